@@ -1,0 +1,1 @@
+//! The reference Respire plugin: one small program for every host.

@@ -1,0 +1,1 @@
+//! A stateful stand-in for the Respire engine, with faults and a journal.

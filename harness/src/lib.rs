@@ -1,0 +1,1 @@
+//! A release gate for Respire's coding-agent plugins.
