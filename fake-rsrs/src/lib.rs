@@ -1,1 +1,35 @@
-//! A stateful stand-in for the Respire engine, with faults and a journal.
+//! A stateful stand-in for the Respire engine `rsrs`, with faults and a journal.
+//!
+//! An [`Engine`] is a folder. Every call, from any process, locks it, answers from the state in it
+//! and appends a [`Call`] to its journal. [`Engine::answer`] never waits: it returns a [`Reply`]
+//! with a delay, and the transport behind [`serve`] does the waiting.
+
+mod answer;
+mod commands;
+mod debris;
+mod engine;
+mod envelope;
+mod error;
+mod fault;
+mod grammar;
+mod home;
+mod ids;
+mod journal;
+mod library;
+mod matching;
+mod setup;
+mod shim;
+mod table;
+mod transport;
+mod world;
+
+pub use answer::{Reply, Request};
+pub use engine::Engine;
+pub use error::Error;
+pub use fault::{Fault, FaultKind};
+pub use journal::{Call, Operation, Transport};
+pub use setup::{InjectState, Memory, Setup, State};
+pub use transport::serve;
+
+/// The version of `rsrs` that the fake claims to be.
+const ENGINE_VERSION: &str = "1.0.0";

@@ -1,0 +1,154 @@
+//! [`Engine`], the handle through which a test creates, steers and reads a fake.
+
+use std::ffi::OsString;
+use std::fs;
+use std::path::{Path, PathBuf, absolute};
+
+use crate::fault::Schedule;
+use crate::home::{Home, TARGETS};
+use crate::journal::Journal;
+use crate::library::Library;
+use crate::world::World;
+use crate::{Call, Error, Fault, InjectState, Reply, Request, Setup, State, answer, shim};
+
+/// A handle on an engine's folder. Any number of handles and processes may use one at once.
+#[derive(Debug, Clone)]
+pub struct Engine {
+    dir: PathBuf,
+}
+
+impl Engine {
+    /// Makes `dir` an engine. One that is already there starts afresh.
+    pub fn create(dir: &Path, setup: &Setup) -> Result<Engine, Error> {
+        let engine = Engine {
+            dir: absolute(dir).map_err(Error::io(dir))?,
+        };
+        let mut world = World {
+            state: setup.state,
+            faults: Schedule::new(setup.faults.clone())?,
+            launcher: setup.launcher,
+            model: setup.model,
+            debris_marker: setup.debris_marker.clone(),
+            home: engine.home_at(&setup.home)?,
+            library: Library::seeded(setup)?,
+        };
+        world.enter(setup.state);
+        fs::create_dir_all(dir).map_err(Error::io(dir))?;
+        world.home.set_model(setup.model)?;
+        let journal = Journal::lock(dir)?;
+        journal.clear()?;
+        world.save(dir, &[])?;
+        Ok(engine)
+    }
+
+    /// Opens a folder that [`Engine::create`] made.
+    pub fn open(dir: &Path) -> Result<Engine, Error> {
+        if !World::file(dir).is_file() {
+            return Err(Error::NotAnEngine(dir.to_owned()));
+        }
+        Ok(Engine {
+            dir: absolute(dir).map_err(Error::io(dir))?,
+        })
+    }
+
+    pub fn set_state(&self, state: State) -> Result<(), Error> {
+        self.change(|world| {
+            world.enter(state);
+            Ok(())
+        })
+    }
+
+    /// Replaces the faults and resets their call counts.
+    pub fn set_faults(&self, faults: Vec<Fault>) -> Result<(), Error> {
+        self.change(|world| {
+            world.faults = Schedule::new(faults)?;
+            Ok(())
+        })
+    }
+
+    pub fn set_launcher(&self, launcher: bool) -> Result<(), Error> {
+        self.change(|world| {
+            world.launcher = launcher;
+            Ok(())
+        })
+    }
+
+    pub fn set_filler(&self, filler: u32) -> Result<(), Error> {
+        self.change(|world| {
+            world.library.filler = filler;
+            Ok(())
+        })
+    }
+
+    /// Creates or removes the empty folder `<home>/.rsrs/models/bge-m3`.
+    pub fn set_model(&self, model: bool) -> Result<(), Error> {
+        self.change(|world| {
+            world.model = model;
+            world.home.set_model(model)
+        })
+    }
+
+    /// Changes the engine's HOME. The model folder moves along; instruction files do not.
+    pub fn set_home(&self, home: &Path) -> Result<(), Error> {
+        self.change(|world| {
+            world.home.set_model(false)?;
+            world.home = self.home_at(home)?;
+            world.home.set_model(world.model)
+        })
+    }
+
+    /// Replaces or removes the instruction file of every inject target under the engine's HOME.
+    pub fn set_inject_state(&self, state: InjectState) -> Result<(), Error> {
+        self.change(|world| {
+            TARGETS
+                .iter()
+                .try_for_each(|target| target.put(&world.home, state))
+        })
+    }
+
+    /// Every call so far, in the order in which they were answered.
+    pub fn journal(&self) -> Result<Vec<Call>, Error> {
+        Journal::lock(&self.dir)?.read()
+    }
+
+    /// Writes an executable script at `path` that acts as `rsrs`. It execs `program`, which must
+    /// pass its further arguments to [`crate::serve`]. Its calls are journalled with `label`.
+    pub fn install(&self, path: &Path, program: &[OsString], label: &str) -> Result<(), Error> {
+        shim::write(path, program, &self.dir, label).map_err(Error::io(path))
+    }
+
+    /// Answers and journals one call without waiting. The caller owes the reply's delay.
+    pub fn answer(&self, request: &Request) -> Result<Reply, Error> {
+        let call = Call::arriving(request);
+        let journal = Journal::lock(&self.dir)?;
+        let (mut world, before) = World::load(&self.dir)?;
+        let reply = answer::answer(&mut world, request, call);
+        // In this order a kill cannot leave a write that the journal does not know.
+        journal.append(&reply.call)?;
+        world.save(&self.dir, &before)?;
+        Ok(reply)
+    }
+
+    /// Journals a call that its transport refused.
+    pub(crate) fn record(&self, call: &Call) -> Result<(), Error> {
+        Journal::lock(&self.dir)?.append(call)
+    }
+
+    pub(crate) fn world(&self) -> Result<World, Error> {
+        Ok(World::load(&self.dir)?.0)
+    }
+
+    fn change(&self, edit: impl FnOnce(&mut World) -> Result<(), Error>) -> Result<(), Error> {
+        let _lock = Journal::lock(&self.dir)?;
+        let (mut world, before) = World::load(&self.dir)?;
+        edit(&mut world)?;
+        world.save(&self.dir, &before)
+    }
+
+    fn home_at(&self, path: &Path) -> Result<Home, Error> {
+        if path.as_os_str().is_empty() {
+            return Ok(Home(self.dir.join("home")));
+        }
+        absolute(path).map(Home).map_err(Error::io(path))
+    }
+}

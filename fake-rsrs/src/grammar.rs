@@ -1,0 +1,223 @@
+//! The engine's command line. It is parsed by clap with default settings, as the real one is.
+
+use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
+
+use crate::{ENGINE_VERSION, Operation};
+
+/// Commands whose flags are not known. They take any arguments, so none is wrongly refused.
+const OPEN_ENDED: [&str; 15] = [
+    "agent-config",
+    "audit",
+    "config",
+    "doctor",
+    "extract",
+    "history",
+    "keygen",
+    "login",
+    "model",
+    "query-log",
+    "register",
+    "resort",
+    "review",
+    "sync",
+    "taxonomy",
+];
+
+/// A command line that names a command.
+pub struct Args {
+    pub command: String,
+    pub json: bool,
+    matches: ArgMatches,
+}
+
+pub enum Parsed {
+    Command(Args),
+    /// Help, `--version` or a usage error.
+    Stopped(clap::Error),
+    NoCommand,
+}
+
+pub fn parse(argv: &[String]) -> Parsed {
+    let has = |flag: &str| argv.iter().any(|arg| arg == flag);
+    let bare = |command: &str| {
+        Parsed::Command(Args {
+            command: command.into(),
+            json: has("--json"),
+            matches: ArgMatches::default(),
+        })
+    };
+    // The engine takes these out before it parses, even after `--`.
+    let words = argv
+        .iter()
+        .map(String::as_str)
+        .filter(|arg| !matches!(*arg, "--client-only" | "--direct"));
+    if has("--roots") {
+        return bare("roots");
+    }
+    if words.clone().filter(|arg| *arg != "--json").eq(["-v"]) {
+        return bare("version");
+    }
+    let mut top = match grammar().try_get_matches_from(["rsrs"].into_iter().chain(words)) {
+        Ok(top) => top,
+        Err(error) => return Parsed::Stopped(error),
+    };
+    match top.remove_subcommand() {
+        Some((command, matches)) => {
+            let json = matches.get_flag("json")
+                || (OPEN_ENDED.contains(&command.as_str()) && has("--json"));
+            Parsed::Command(Args {
+                command,
+                json,
+                matches,
+            })
+        }
+        None => Parsed::NoCommand,
+    }
+}
+
+impl Args {
+    fn get<T: Clone + Send + Sync + 'static>(&self, name: &str) -> Option<&T> {
+        self.matches.try_get_one(name).ok().flatten()
+    }
+
+    pub fn text(&self, name: &str) -> Option<&str> {
+        self.get::<String>(name).map(String::as_str)
+    }
+
+    /// A value that is empty when it is left out.
+    pub fn value(&self, name: &str) -> &str {
+        self.text(name).unwrap_or_default()
+    }
+
+    /// The items of every comma-separated value of a flag.
+    pub fn list(&self, name: &str) -> Vec<String> {
+        let values = self
+            .matches
+            .try_get_many::<String>(name)
+            .ok()
+            .flatten()
+            .into_iter()
+            .flatten();
+        let items = values.flat_map(|value| value.split(',')).map(str::trim);
+        items
+            .filter(|item| !item.is_empty())
+            .map(String::from)
+            .collect()
+    }
+
+    pub fn flag(&self, name: &str) -> bool {
+        self.get(name) == Some(&true)
+    }
+
+    /// A number that the grammar gives a default.
+    pub fn count(&self, name: &str) -> usize {
+        self.get(name).copied().unwrap_or_default()
+    }
+
+    pub fn real(&self, name: &str) -> Option<f32> {
+        self.get(name).copied()
+    }
+
+    pub fn operation(&self) -> Operation {
+        match self.command.as_str() {
+            "status" => Operation::Status,
+            "recall" => Operation::Recall,
+            "diary" => Operation::Lookup,
+            "remember" => Operation::Store,
+            "show" => Operation::Show,
+            "list" => Operation::List,
+            "inject" if self.flag("targets") => Operation::InjectTargets,
+            "inject" if !self.flag("preview") => Operation::Inject,
+            _ => Operation::Other,
+        }
+    }
+
+    /// The text that the call is about.
+    pub fn subject(&self) -> Option<&str> {
+        ["QUERY", "CONTENT", "contains", "content", "ID", "id"]
+            .iter()
+            .find_map(|name| self.text(name))
+    }
+}
+
+fn positional(name: &'static str) -> Arg {
+    Arg::new(name).required(true)
+}
+
+fn option(name: &'static str) -> Arg {
+    Arg::new(name).long(name)
+}
+
+fn switch(name: &'static str) -> Arg {
+    option(name).action(ArgAction::SetTrue)
+}
+
+fn count(name: &'static str, default: &'static str) -> Arg {
+    option(name)
+        .value_parser(value_parser!(usize))
+        .default_value(default)
+}
+
+fn real(name: &'static str) -> Arg {
+    option(name).value_parser(value_parser!(f32))
+}
+
+fn grammar() -> Command {
+    Command::new("rsrs")
+        .version(ENGINE_VERSION)
+        .about("Respire, a memory engine")
+        .arg(switch("json").global(true))
+        .args(["progress-id", "model-task-id"].map(|name| option(name).global(true).hide(true)))
+        .subcommands(["status", "prompt", "mcp"].map(Command::new))
+        .subcommand(Command::new("version").alias("v"))
+        .subcommands([
+            Command::new("recall")
+                .args([
+                    positional("QUERY"),
+                    count("limit", "20"),
+                    real("render-min-score"),
+                ])
+                .args(["titles", "no-related", "trace"].map(switch))
+                .arg(switch("brief").conflicts_with("titles"))
+                .arg(option("mode").value_parser(["fast", "quality"]))
+                .arg(option("intent").value_parser(["auto", "howto", "fact"]))
+                .args(["type", "project", "render-budget-base64"].map(option)),
+            Command::new("remember")
+                .args([positional("CONTENT"), switch("force"), real("emotion")])
+                .args(["title", "importance", "parent", "type", "tags", "project"].map(option))
+                .args(["computer", "merge-ids", "supersedes", "see-also"].map(option)),
+            Command::new("diary")
+                .arg(count("limit", "10"))
+                .args(["contains", "date", "from", "to"].map(option)),
+            Command::new("list")
+                .args([count("limit", "20"), option("since")])
+                .args(["since-resort", "metadata"].map(switch)),
+            Command::new("retitle").args([positional("ID"), option("title")]),
+            Command::new("update")
+                .arg(positional("ID"))
+                .args(["title", "content", "tags", "kind", "importance"].map(option)),
+            Command::new("attach").args([positional("ID"), option("parent").required(true)]),
+            Command::new("inject")
+                .args(["targets", "all", "remove", "preview", "tui"].map(switch))
+                .args(["id", "expected"].map(option)),
+            Command::new("tree").args([option("from"), switch("outline"), count("depth", "3")]),
+            Command::new("chain").args([positional("ID"), count("depth", "3")]),
+            Command::new("candidates").arg(positional("CONTENT")),
+            Command::new("diary-search")
+                .args([
+                    positional("QUERY"),
+                    count("limit", "5"),
+                    count("max-chars", "4000"),
+                ])
+                .arg(option("mode").value_parser(["lexical", "hybrid"])),
+            Command::new("diary-fragment")
+                .args(["ID", "FRAGMENT"].map(positional))
+                .args([count("neighbors", "0"), count("max-chars", "4000")]),
+        ])
+        .subcommands(
+            ["show", "forget", "restore"].map(|name| Command::new(name).arg(positional("ID"))),
+        )
+        .subcommands(OPEN_ENDED.map(|name| {
+            Command::new(name).arg(Arg::new("ARGS").num_args(0..).allow_hyphen_values(true))
+        }))
+}

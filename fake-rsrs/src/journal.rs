@@ -1,0 +1,165 @@
+//! The journal: one JSON line a call. Its file is also the lock of the engine's folder.
+
+use std::fs::{File, OpenOptions};
+use std::io::{self, Write};
+use std::os::unix::fs::FileExt;
+use std::path::{Path, PathBuf};
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::{Error, FaultKind, Request};
+
+/// What a call asks for, in terms that fit any engine.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Operation {
+    /// The engine's health: `status`.
+    Status,
+    /// A search by meaning: `recall`.
+    Recall,
+    /// A search by substring or date: `diary`.
+    Lookup,
+    /// A new memory: `remember`.
+    Store,
+    /// One entry by id: `show`.
+    Show,
+    /// The newest entries: `list`.
+    List,
+    /// An `inject` that writes instruction files.
+    Inject,
+    /// `inject --targets`.
+    InjectTargets,
+    /// Any other command, and the start of the MCP server.
+    Other,
+    /// A usage error, or help printed instead of work.
+    Usage,
+}
+
+/// How a call arrived.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Transport {
+    Cli,
+    Mcp,
+}
+
+/// One call. It is journalled before any waiting, so it is complete even if its process is killed.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Call {
+    /// Arrival, in milliseconds since the Unix epoch.
+    pub at_ms: u64,
+    /// The label of the installed script that was run.
+    pub via: String,
+    pub transport: Transport,
+    /// The arguments after `rsrs`; for an MCP tool, those that it runs.
+    pub argv: Vec<String>,
+    pub operation: Operation,
+    /// The query, `--contains` word, content, id or inject target.
+    pub text: Option<String>,
+    pub title: Option<String>,
+    pub important: bool,
+    pub force: bool,
+    /// The full ids that `recall` or `diary` returned in a readable answer.
+    pub hits: Vec<String>,
+    /// The full ids that a readable pending answer named.
+    pub candidates: Vec<String>,
+    /// The full id of the entry that was written.
+    pub committed: Option<String>,
+    /// The fault that took effect; of several, the earliest in the call's course.
+    pub fault: Option<FaultKind>,
+    pub delay_ms: u64,
+    pub exit: i32,
+    /// What it answers, or would after the delay; for an MCP tool, without the JSON-RPC wrapping.
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Call {
+    /// A call that has just arrived and is not yet understood.
+    pub(crate) fn arriving(request: &Request) -> Call {
+        let now = SystemTime::now()
+            .duration_since(UNIX_EPOCH)
+            .unwrap_or_default();
+        Call {
+            at_ms: now.as_millis() as u64,
+            via: request.via.clone(),
+            transport: request.transport,
+            argv: request.argv.clone(),
+            operation: Operation::Usage,
+            text: None,
+            title: None,
+            important: false,
+            force: false,
+            hits: Vec::new(),
+            candidates: Vec::new(),
+            committed: None,
+            fault: None,
+            delay_ms: 0,
+            exit: 0,
+            stdout: String::new(),
+            stderr: String::new(),
+        }
+    }
+}
+
+/// The journal, locked for as long as this value lives.
+pub(crate) struct Journal {
+    file: File,
+    path: PathBuf,
+}
+
+impl Journal {
+    pub fn lock(dir: &Path) -> Result<Journal, Error> {
+        let path = dir.join("journal.jsonl");
+        let opened = OpenOptions::new()
+            .read(true)
+            .append(true)
+            .create(true)
+            .open(&path);
+        let file = opened.map_err(Error::io(&path))?;
+        file.lock().map_err(Error::io(&path))?;
+        let journal = Journal { file, path };
+        journal.drop_torn_line().map_err(Error::io(&journal.path))?;
+        Ok(journal)
+    }
+
+    /// A process that is killed inside its write leaves half a line, and has committed nothing.
+    fn drop_torn_line(&self) -> io::Result<()> {
+        let mut last = [b'\n'];
+        if let Some(offset) = self.file.metadata()?.len().checked_sub(1) {
+            self.file.read_exact_at(&mut last, offset)?;
+        }
+        if last == [b'\n'] {
+            return Ok(());
+        }
+        let end = std::fs::read(&self.path)?
+            .iter()
+            .rposition(|&byte| byte == b'\n');
+        self.file.set_len(end.map_or(0, |at| at as u64 + 1))
+    }
+
+    pub fn clear(&self) -> Result<(), Error> {
+        self.file.set_len(0).map_err(Error::io(&self.path))
+    }
+
+    pub fn append(&self, call: &Call) -> Result<(), Error> {
+        let mut line = serde_json::to_vec(call).map_err(Error::json(&self.path))?;
+        line.push(b'\n');
+        (&self.file).write_all(&line).map_err(Error::io(&self.path))
+    }
+
+    pub fn read(&self) -> Result<Vec<Call>, Error> {
+        let text = std::fs::read_to_string(&self.path).map_err(Error::io(&self.path))?;
+        let calls: Result<_, _> = text.lines().map(serde_json::from_str).collect();
+        calls.map_err(Error::json(&self.path))
+    }
+}
+
+impl Drop for Journal {
+    fn drop(&mut self) {
+        // Closing is not enough: a process that another thread has just forked shares the lock.
+        let _ = self.file.unlock();
+    }
+}

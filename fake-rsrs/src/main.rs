@@ -1,0 +1,200 @@
+//! The stand-alone program: sets up a fake engine, steers it and prints its journal.
+
+use std::ffi::OsString;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::{env, fs};
+
+use clap::{Args, Parser};
+use fake_rsrs::{Engine, Fault, InjectState, Setup, State};
+use serde_json::json;
+
+/// The hidden first argument with which `bin/rsrs` runs this program.
+const SERVE: &str = "__engine";
+
+/// A stateful stand-in for the Respire engine `rsrs`, with faults and a journal.
+#[derive(Parser)]
+#[command(version)]
+enum Cli {
+    /// Create an engine in DIR, to be run as DIR/bin/rsrs. One that is there starts afresh.
+    Setup {
+        dir: PathBuf,
+        /// A TOML file with memories, faults and settings. Flags override it.
+        #[arg(long, value_name = "FILE")]
+        from: Option<PathBuf>,
+        #[command(flatten)]
+        changes: Changes,
+    },
+    /// Change the engine in DIR, keeping its memories and journal.
+    Set {
+        dir: PathBuf,
+        #[command(flatten)]
+        changes: Changes,
+    },
+    /// Print the calls so far, one JSON object a line.
+    Journal { dir: PathBuf },
+}
+
+#[derive(Args)]
+struct Changes {
+    /// The condition of the machine.
+    #[arg(long)]
+    state: Option<State>,
+    /// Replace the faults, for example with `crash`, `recall:slow=2000` or `store@2:hang`. Repeatable.
+    #[arg(long, value_name = "[OPERATION][@CALL]:KIND[=N]", value_parser = parse_fault)]
+    fault: Vec<Fault>,
+    /// Remove every fault.
+    #[arg(long, conflicts_with = "fault")]
+    no_faults: bool,
+    /// Work in a child process, as npm's `rsrs` does.
+    #[arg(long)]
+    launcher: Option<bool>,
+    /// Whether the optional model is installed under DIR/home.
+    #[arg(long)]
+    model: Option<bool>,
+    /// The number of further entries that are counted and never match.
+    #[arg(long, value_name = "N")]
+    filler: Option<u32>,
+    /// Put the instruction file of every inject target under DIR/home into this state.
+    #[arg(long, value_name = "STATE")]
+    inject: Option<InjectState>,
+}
+
+#[derive(Debug, thiserror::Error)]
+enum Failure {
+    #[error(transparent)]
+    Engine(#[from] fake_rsrs::Error),
+    #[error("{}: {source}", path.display())]
+    Toml {
+        path: PathBuf,
+        source: Box<toml::de::Error>,
+    },
+    #[error("{}: `home` cannot be set here; it is always `home` in the engine's folder", .0.display())]
+    Home(PathBuf),
+    #[error("{} holds other files; name a new or empty folder", .0.display())]
+    Occupied(PathBuf),
+}
+
+fn main() -> ExitCode {
+    let program = match env::current_exe() {
+        Ok(executable) => [executable.into(), SERVE.into()],
+        Err(error) => return fail(format!("cannot find this program's own path: {error}")),
+    };
+    if env::args_os().nth(1).is_some_and(|first| first == SERVE) {
+        return fake_rsrs::serve(&program, env::args_os().skip(2).collect());
+    }
+    run(Cli::parse(), &program).map_or_else(fail, |()| ExitCode::SUCCESS)
+}
+
+fn fail(error: impl std::fmt::Display) -> ExitCode {
+    eprintln!("error: {error}");
+    ExitCode::from(2)
+}
+
+fn run(cli: Cli, program: &[OsString]) -> Result<(), Failure> {
+    match cli {
+        Cli::Setup {
+            dir,
+            from,
+            mut changes,
+        } => {
+            let setup = from.map(read_setup).transpose()?.unwrap_or_default();
+            if Engine::open(&dir).is_err()
+                && dir.read_dir().is_ok_and(|mut files| files.next().is_some())
+            {
+                return Err(Failure::Occupied(dir));
+            }
+            changes.state.get_or_insert(setup.state);
+            apply(&Engine::create(&dir, &setup)?, &dir, changes, program)
+        }
+        Cli::Set { dir, changes } => apply(&Engine::open(&dir)?, &dir, changes, program),
+        Cli::Journal { dir } => {
+            let calls = Engine::open(&dir)?.journal()?;
+            match calls
+                .iter()
+                .try_for_each(|call| writeln!(io::stdout(), "{}", json!(call)))
+            {
+                Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+                    Err(io_failure("stdout".as_ref(), error))
+                }
+                _ => Ok(()),
+            }
+        }
+    }
+}
+
+fn read_setup(path: PathBuf) -> Result<Setup, Failure> {
+    let text = fs::read_to_string(&path).map_err(|error| io_failure(&path, error))?;
+    match toml::from_str::<Setup>(&text) {
+        // `--inject` replaces files under it, which must never be somebody's real ones.
+        Ok(setup) if !setup.home.as_os_str().is_empty() => Err(Failure::Home(path)),
+        Ok(setup) => Ok(setup),
+        Err(error) => Err(Failure::Toml {
+            path,
+            source: Box::new(error),
+        }),
+    }
+}
+
+fn apply(
+    engine: &Engine,
+    dir: &Path,
+    changes: Changes,
+    program: &[OsString],
+) -> Result<(), Failure> {
+    if changes.no_faults || !changes.fault.is_empty() {
+        engine.set_faults(changes.fault)?;
+    }
+    changes
+        .launcher
+        .map_or(Ok(()), |launcher| engine.set_launcher(launcher))?;
+    changes
+        .model
+        .map_or(Ok(()), |model| engine.set_model(model))?;
+    changes
+        .filler
+        .map_or(Ok(()), |filler| engine.set_filler(filler))?;
+    changes
+        .inject
+        .map_or(Ok(()), |state| engine.set_inject_state(state))?;
+    if let Some(state) = changes.state {
+        engine.set_state(state)?;
+        let script = dir.join("bin/rsrs");
+        if state != State::Missing {
+            engine.install(&script, program, "bin")?;
+        } else if script.exists() {
+            fs::remove_file(&script).map_err(|error| io_failure(&script, error))?;
+        }
+    }
+    Ok(())
+}
+
+fn io_failure(path: &Path, source: io::Error) -> Failure {
+    fake_rsrs::Error::Io {
+        path: path.to_owned(),
+        source,
+    }
+    .into()
+}
+
+/// Reads the short form of a fault through its serde form, so that both have the same names.
+fn parse_fault(text: &str) -> Result<Fault, String> {
+    let number = |digits: &str| {
+        digits
+            .parse::<u64>()
+            .map_err(|_| format!("{digits:?} is not a whole number"))
+    };
+    let (scope, kind) = text.split_once(':').unwrap_or(("", text));
+    let (on, call) = match scope.split_once('@') {
+        Some((on, call)) => (on, Some(number(call)?)),
+        None => (scope, None),
+    };
+    let kind = match kind.split_once('=') {
+        Some((name, amount)) => json!({name: number(amount)?}),
+        None => json!(kind),
+    };
+    let on = Some(on).filter(|name| !name.is_empty());
+    serde_json::from_value(json!({"on": on, "call": call, "kind": kind}))
+        .map_err(|error| error.to_string())
+}
