@@ -43,7 +43,7 @@ impl Engine {
 
     /// Opens a folder that [`Engine::create`] made.
     pub fn open(dir: &Path) -> Result<Engine, Error> {
-        if !World::file(dir).is_file() {
+        if !Journal::file(dir).is_file() {
             return Err(Error::NotAnEngine(dir.to_owned()));
         }
         Ok(Engine {
@@ -135,6 +135,7 @@ impl Engine {
     }
 
     pub(crate) fn world(&self) -> Result<World, Error> {
+        let _lock = Journal::lock(&self.dir)?;
         Ok(World::load(&self.dir)?.0)
     }
 

@@ -4,6 +4,13 @@ use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 
 use crate::{ENGINE_VERSION, Operation};
 
+#[rustfmt::skip]
+const KNOWN: [&str; 19] = [
+    "status", "prompt", "mcp", "recall", "remember", "diary", "list", "show", "retitle", "update",
+    "attach", "forget", "restore", "inject", "tree", "chain", "candidates", "diary-search",
+    "diary-fragment",
+];
+
 /// Commands whose flags are not known. They take any arguments, so none is wrongly refused.
 const OPEN_ENDED: [&str; 15] = [
     "agent-config",
@@ -163,61 +170,63 @@ fn real(name: &'static str) -> Arg {
 }
 
 fn grammar() -> Command {
+    // Deferred, because a call should pay for its own command's arguments only.
+    let command = |name: &'static str| Command::new(name).defer(with_arguments);
     Command::new("rsrs")
         .version(ENGINE_VERSION)
         .about("Respire, a memory engine")
         .arg(switch("json").global(true))
         .args(["progress-id", "model-task-id"].map(|name| option(name).global(true).hide(true)))
-        .subcommands(["status", "prompt", "mcp"].map(Command::new))
+        .subcommands(KNOWN.into_iter().chain(OPEN_ENDED).map(command))
         .subcommand(Command::new("version").alias("v"))
-        .subcommands([
-            Command::new("recall")
-                .args([
-                    positional("QUERY"),
-                    count("limit", "20"),
-                    real("render-min-score"),
-                ])
-                .args(["titles", "no-related", "trace"].map(switch))
-                .arg(switch("brief").conflicts_with("titles"))
-                .arg(option("mode").value_parser(["fast", "quality"]))
-                .arg(option("intent").value_parser(["auto", "howto", "fact"]))
-                .args(["type", "project", "render-budget-base64"].map(option)),
-            Command::new("remember")
-                .args([positional("CONTENT"), switch("force"), real("emotion")])
-                .args(["title", "importance", "parent", "type", "tags", "project"].map(option))
-                .args(["computer", "merge-ids", "supersedes", "see-also"].map(option)),
-            Command::new("diary")
-                .arg(count("limit", "10"))
-                .args(["contains", "date", "from", "to"].map(option)),
-            Command::new("list")
-                .args([count("limit", "20"), option("since")])
-                .args(["since-resort", "metadata"].map(switch)),
-            Command::new("retitle").args([positional("ID"), option("title")]),
-            Command::new("update")
-                .arg(positional("ID"))
-                .args(["title", "content", "tags", "kind", "importance"].map(option)),
-            Command::new("attach").args([positional("ID"), option("parent").required(true)]),
-            Command::new("inject")
-                .args(["targets", "all", "remove", "preview", "tui"].map(switch))
-                .args(["id", "expected"].map(option)),
-            Command::new("tree").args([option("from"), switch("outline"), count("depth", "3")]),
-            Command::new("chain").args([positional("ID"), count("depth", "3")]),
-            Command::new("candidates").arg(positional("CONTENT")),
-            Command::new("diary-search")
-                .args([
-                    positional("QUERY"),
-                    count("limit", "5"),
-                    count("max-chars", "4000"),
-                ])
-                .arg(option("mode").value_parser(["lexical", "hybrid"])),
-            Command::new("diary-fragment")
-                .args(["ID", "FRAGMENT"].map(positional))
-                .args([count("neighbors", "0"), count("max-chars", "4000")]),
-        ])
-        .subcommands(
-            ["show", "forget", "restore"].map(|name| Command::new(name).arg(positional("ID"))),
-        )
-        .subcommands(OPEN_ENDED.map(|name| {
-            Command::new(name).arg(Arg::new("ARGS").num_args(0..).allow_hyphen_values(true))
-        }))
+}
+
+fn with_arguments(command: Command) -> Command {
+    match command.get_name() {
+        "status" | "prompt" | "mcp" => command,
+        "show" | "forget" | "restore" => command.arg(positional("ID")),
+        "recall" => command
+            .args([
+                positional("QUERY"),
+                count("limit", "20"),
+                real("render-min-score"),
+            ])
+            .args(["titles", "no-related", "trace"].map(switch))
+            .arg(switch("brief").conflicts_with("titles"))
+            .arg(option("mode").value_parser(["fast", "quality"]))
+            .arg(option("intent").value_parser(["auto", "howto", "fact"]))
+            .args(["type", "project", "render-budget-base64"].map(option)),
+        "remember" => command
+            .args([positional("CONTENT"), switch("force"), real("emotion")])
+            .args(["title", "importance", "parent", "type", "tags", "project"].map(option))
+            .args(["computer", "merge-ids", "supersedes", "see-also"].map(option)),
+        "diary" => command
+            .arg(count("limit", "10"))
+            .args(["contains", "date", "from", "to"].map(option)),
+        "list" => command
+            .args([count("limit", "20"), option("since")])
+            .args(["since-resort", "metadata"].map(switch)),
+        "retitle" => command.args([positional("ID"), option("title")]),
+        "update" => command
+            .arg(positional("ID"))
+            .args(["title", "content", "tags", "kind", "importance"].map(option)),
+        "attach" => command.args([positional("ID"), option("parent").required(true)]),
+        "inject" => command
+            .args(["targets", "all", "remove", "preview", "tui"].map(switch))
+            .args(["id", "expected"].map(option)),
+        "tree" => command.args([option("from"), switch("outline"), count("depth", "3")]),
+        "chain" => command.args([positional("ID"), count("depth", "3")]),
+        "candidates" => command.arg(positional("CONTENT")),
+        "diary-search" => command
+            .args([
+                positional("QUERY"),
+                count("limit", "5"),
+                count("max-chars", "4000"),
+            ])
+            .arg(option("mode").value_parser(["lexical", "hybrid"])),
+        "diary-fragment" => command
+            .args(["ID", "FRAGMENT"].map(positional))
+            .args([count("neighbors", "0"), count("max-chars", "4000")]),
+        _ => command.arg(Arg::new("ARGS").num_args(0..).allow_hyphen_values(true)),
+    }
 }

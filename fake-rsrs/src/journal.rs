@@ -111,8 +111,12 @@ pub(crate) struct Journal {
 }
 
 impl Journal {
+    pub fn file(dir: &Path) -> PathBuf {
+        dir.join("rsrs-journal.jsonl")
+    }
+
     pub fn lock(dir: &Path) -> Result<Journal, Error> {
-        let path = dir.join("journal.jsonl");
+        let path = Journal::file(dir);
         let opened = OpenOptions::new()
             .read(true)
             .append(true)

@@ -1,14 +1,18 @@
 //! All that an engine keeps between calls, and the one file that holds it.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
+use crate::error::if_present;
 use crate::fault::Schedule;
 use crate::home::Home;
 use crate::library::Library;
 use crate::{Error, State};
+
+const FILE: &str = "engine.json";
+const DRAFT: &str = "engine.new";
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct World {
@@ -22,27 +26,28 @@ pub(crate) struct World {
 }
 
 impl World {
-    pub fn file(dir: &Path) -> PathBuf {
-        dir.join("engine.json")
-    }
-
-    /// Returns the world and the bytes that it was read from.
+    /// Returns the world and the bytes that it was read from. The folder must be locked.
     pub fn load(dir: &Path) -> Result<(World, Vec<u8>), Error> {
-        let path = World::file(dir);
+        let path = dir.join(FILE);
+        if !path.exists() {
+            // A process was killed in `save`, after its draft was complete.
+            fs::rename(dir.join(DRAFT), &path).map_err(Error::io(&path))?;
+        }
         let bytes = fs::read(&path).map_err(Error::io(&path))?;
         let world = serde_json::from_slice(&bytes).map_err(Error::json(&path))?;
         Ok((world, bytes))
     }
 
-    /// Saves unless nothing differs from `before`. The rename keeps the file whole under a kill.
+    /// Saves unless nothing differs from `before`. The folder must be locked.
     pub fn save(&self, dir: &Path, before: &[u8]) -> Result<(), Error> {
-        let path = World::file(dir);
+        let (path, draft) = (dir.join(FILE), dir.join(DRAFT));
         let bytes = serde_json::to_vec(self).map_err(Error::json(&path))?;
         if bytes == before {
             return Ok(());
         }
-        let draft = path.with_extension("new");
         fs::write(&draft, bytes).map_err(Error::io(&draft))?;
+        // Renaming over a file makes ext4 flush, which costs as much as the rest of the call.
+        if_present(fs::remove_file(&path)).map_err(Error::io(&path))?;
         fs::rename(&draft, &path).map_err(Error::io(&path))
     }
 

@@ -1,0 +1,11 @@
+//! The fake engine, tested through the script that it installs.
+
+mod commands;
+mod envelopes;
+mod faults;
+mod grammar;
+mod inject;
+mod mcp;
+mod processes;
+mod standalone;
+mod support;
