@@ -1,0 +1,127 @@
+//! The command line, and the exit code of each command.
+
+use std::ffi::OsString;
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::panic::{UnwindSafe, catch_unwind};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, Parser};
+
+use crate::dialect::{HOSTS, Hook, Host};
+use crate::package::{Program, package};
+use crate::places::Places;
+use crate::{hook, mcp};
+
+#[derive(Parser)]
+#[command(name = "respire-adapter", version, about)]
+enum Command {
+    /// Write an installable plugin folder
+    Package {
+        #[arg(long, value_parser = host_parser())]
+        host: &'static Host,
+        /// Ship this build for a Rust target in place of the running program (repeatable)
+        #[arg(long = "binary", value_name = "TARGET=PATH", value_parser = target_and_path)]
+        binaries: Vec<(String, PathBuf)>,
+        /// A new or empty folder, or an earlier package
+        dir: PathBuf,
+    },
+    /// Answer one hook, with the host's payload on stdin (run by the plugin)
+    Hook {
+        hook: Hook,
+        #[command(flatten)]
+        plugin: Plugin,
+    },
+    /// Serve the engine's MCP tools on stdin and stdout (run by the plugin)
+    Mcp(Plugin),
+}
+
+#[derive(Args)]
+struct Plugin {
+    #[arg(long, value_parser = host_parser())]
+    host: &'static Host,
+    /// The installed plugin's folder
+    #[arg(long)]
+    root: PathBuf,
+}
+
+/// Runs the whole program. `args` does not hold the program's name.
+pub fn run(args: Vec<OsString>) -> ExitCode {
+    if args.first().is_some_and(|command| command == "hook") {
+        always_succeed(|| dispatch(args))
+    } else {
+        dispatch(args)
+    }
+}
+
+/// Hosts take a hook's exit 2 as a refusal of the user's prompt, so not even a usage error or a panic may show.
+fn always_succeed(work: impl FnOnce() -> ExitCode + UnwindSafe) -> ExitCode {
+    let _ = catch_unwind(work);
+    ExitCode::SUCCESS
+}
+
+fn dispatch(args: Vec<OsString>) -> ExitCode {
+    match Command::try_parse_from(std::iter::once("respire-adapter".into()).chain(args)) {
+        Ok(Command::Hook { hook, plugin }) => {
+            hook::answer(plugin.host, hook, &Places::new(plugin.host, plugin.root));
+            ExitCode::SUCCESS
+        }
+        Ok(Command::Mcp(Plugin { host, root })) => {
+            mcp::serve(host, &Places::new(host, root)).map_or_else(fail, |()| ExitCode::SUCCESS)
+        }
+        Ok(Command::Package {
+            host,
+            binaries,
+            dir,
+        }) => {
+            let program = if binaries.is_empty() {
+                match std::env::current_exe() {
+                    Ok(path) => Program::Binary(path),
+                    Err(error) => return fail(format!("cannot find the running program: {error}")),
+                }
+            } else {
+                Program::PerTarget(binaries)
+            };
+            package(host.name, &dir, &program).map_or_else(fail, |()| {
+                let _ = writeln!(
+                    io::stdout(),
+                    "wrote the {} plugin to {}",
+                    host.name,
+                    dir.display()
+                );
+                ExitCode::SUCCESS
+            })
+        }
+        Err(usage) => {
+            let _ = usage.print();
+            ExitCode::from(if usage.use_stderr() { 2 } else { 0 })
+        }
+    }
+}
+
+fn fail(error: impl Display) -> ExitCode {
+    let _ = writeln!(io::stderr(), "respire-adapter: {error}");
+    ExitCode::FAILURE
+}
+
+fn host_parser() -> impl TypedValueParser<Value = &'static Host> {
+    PossibleValuesParser::new(HOSTS.iter().map(|host| host.name))
+        .try_map(|name| Host::named(&name).ok_or("unknown host"))
+}
+
+fn target_and_path(argument: &str) -> Result<(String, PathBuf), &'static str> {
+    let (target, path) = argument.split_once('=').ok_or("expected TARGET=PATH")?;
+    Ok((target.to_owned(), path.into()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_panic_in_a_hook_exits_zero() {
+        assert_eq!(always_succeed(|| panic!("a bug")), ExitCode::SUCCESS);
+    }
+}

@@ -1,0 +1,133 @@
+//! Waiting with a deadline, and child processes that do not outlive it.
+
+use std::io;
+use std::os::fd::{AsFd, BorrowedFd};
+use std::os::unix::net::UnixStream;
+use std::os::unix::process::CommandExt;
+use std::process::{Child, Command, ExitStatus, Stdio};
+use std::sync::OnceLock;
+use std::time::{Duration, Instant};
+
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::io::Errno;
+use rustix::process::{Pid, Signal, kill_process_group};
+use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
+
+/// Room for a prompt with several images.
+const MAX_INPUT_BYTES: usize = 128 << 20;
+/// How long a writer that has said everything is given to exit by itself.
+const EXIT_GRACE: Duration = Duration::from_millis(300);
+
+/// A child in a process group of its own, which ends when this is dropped. The npm `rsrs` forwards no signal to the
+/// real program, so ending the child alone is not enough.
+pub struct Tree {
+    pub child: Child,
+    reaped: bool,
+}
+
+impl Tree {
+    pub fn spawn(command: &mut Command) -> io::Result<Self> {
+        // The host's signals do not reach the new group, so from here on they must be caught.
+        termination();
+        Ok(Self {
+            child: command.process_group(0).spawn()?,
+            reaped: false,
+        })
+    }
+
+    /// Ends a child that has closed its output, and spares the rest: the resident runtime that it may have started.
+    pub fn release(mut self) -> io::Result<ExitStatus> {
+        self.reaped = true;
+        let _ = self.child.kill();
+        self.child.wait()
+    }
+}
+
+impl Drop for Tree {
+    fn drop(&mut self) {
+        if !self.reaped {
+            let _ = kill_process_group(Pid::from_child(&self.child), Signal::KILL);
+            let _ = self.child.kill();
+            let _ = self.child.wait();
+        }
+    }
+}
+
+pub struct Output {
+    pub stdout: Vec<u8>,
+    /// False if the command had to be ended.
+    pub finished: bool,
+}
+
+/// Runs `command` until it closes stdout, `complete` accepts what it has printed, or the deadline comes.
+pub fn capture(
+    command: &mut Command,
+    deadline: Instant,
+    complete: impl FnMut(&[u8]) -> bool,
+) -> io::Result<Output> {
+    let mut tree = Tree::spawn(
+        command
+            .stdin(Stdio::null())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null()),
+    )?;
+    let pipe = tree.child.stdout.take().ok_or(io::ErrorKind::BrokenPipe)?;
+    let mut stdout = Vec::new();
+    let finished = read_until(pipe.as_fd(), deadline, &mut stdout, complete);
+    if finished {
+        let _ = tree.release();
+    }
+    Ok(Output { stdout, finished })
+}
+
+/// Appends `source` to `bytes`, and says whether its end was reached. It gives up at the deadline, on a termination
+/// signal, and soon after `complete` accepts the bytes.
+pub fn read_until(
+    source: BorrowedFd<'_>,
+    mut deadline: Instant,
+    bytes: &mut Vec<u8>,
+    mut complete: impl FnMut(&[u8]) -> bool,
+) -> bool {
+    let mut chunk = [0; 1 << 16];
+    while bytes.len() < MAX_INPUT_BYTES && readable(source, deadline) {
+        match rustix::io::read(source, &mut chunk) {
+            Ok(0) => return true,
+            Ok(count) => bytes.extend_from_slice(&chunk[..count]),
+            Err(Errno::INTR | Errno::AGAIN) => continue,
+            Err(_) => return false,
+        }
+        if complete(bytes) {
+            deadline = deadline.min(Instant::now() + EXIT_GRACE);
+        }
+    }
+    false
+}
+
+/// A socket that is readable for good once the program has been asked to end.
+pub fn termination() -> Option<&'static UnixStream> {
+    static RECEIVER: OnceLock<Option<UnixStream>> = OnceLock::new();
+    let register = || -> io::Result<UnixStream> {
+        let (receiver, sender) = UnixStream::pair()?;
+        for signal in [SIGTERM, SIGINT, SIGHUP] {
+            signal_hook::low_level::pipe::register(signal, sender.try_clone()?)?;
+        }
+        Ok(receiver)
+    };
+    RECEIVER.get_or_init(|| register().ok()).as_ref()
+}
+
+fn readable(source: BorrowedFd<'_>, deadline: Instant) -> bool {
+    loop {
+        let left = deadline.checked_duration_since(Instant::now());
+        let Some(timeout) = left.and_then(|left| Timespec::try_from(left).ok()) else {
+            return false;
+        };
+        let mut watched = vec![PollFd::new(&source, PollFlags::IN)];
+        watched.extend(termination().map(|signals| PollFd::new(signals, PollFlags::IN)));
+        match poll(&mut watched, Some(&timeout)) {
+            Ok(ready) => return ready == 1 && !watched[0].revents().is_empty(),
+            Err(Errno::INTR) => {}
+            Err(_) => return false,
+        }
+    }
+}

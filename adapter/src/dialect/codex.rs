@@ -1,0 +1,25 @@
+//! Codex. It takes text that starts with `[` or `{` for JSON, and its trust covers every file in the plugin's folder.
+
+use serde_json::json;
+
+use super::{Hooks, Host};
+use crate::package::{hooks_file, manifest, marketplace};
+use crate::places::variable;
+
+pub const HOST: Host = Host {
+    name: "codex",
+    // It cuts context after 10,000 bytes.
+    hooks: Some(Hooks::usual(2400)),
+    files: || {
+        vec![
+            manifest(".codex-plugin/plugin.json", json!({"skills": "./skills/"})),
+            marketplace(".agents/plugins/marketplace.json"),
+            hooks_file("$PLUGIN_ROOT", 20),
+        ]
+    },
+    data_folder: Some(|| variable("PLUGIN_DATA")),
+    // Editing a config file there would switch the hooks off.
+    config_in_root: false,
+    engine_variable: Some("RESPIRE_RSRS_PATH"),
+    ..Host::USUAL
+};

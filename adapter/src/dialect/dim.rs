@@ -1,0 +1,25 @@
+//! Dim 0.5. Little is known of it, so the package uses only forms that other plugins report to work.
+
+use serde_json::json;
+
+use super::{Hooks, Host};
+use crate::package::{hooks_file, manifest, marketplace};
+
+pub const HOST: Host = Host {
+    name: "dim",
+    // Its limit is unknown; this is within the smallest of any other host.
+    hooks: Some(Hooks::usual(2400)),
+    files: || {
+        vec![
+            manifest(
+                ".codex-plugin/plugin.json",
+                json!({"skills": "./skills/", "hooks": "./hooks/hooks.json"}),
+            ),
+            marketplace(".claude-plugin/marketplace.json"),
+            // The host replaces this form as text; it is not known to set the variable.
+            hooks_file("${CLAUDE_PLUGIN_ROOT}", 20),
+        ]
+    },
+    engine_variable: Some("RESPITE_RSRS"),
+    ..Host::USUAL
+};

@@ -1,0 +1,113 @@
+//! Command hooks: the payload fields and output forms that hosts share, and the points where they differ.
+
+use std::collections::HashMap;
+
+use serde::Deserialize;
+use serde_bytes::ByteBuf;
+use serde_json::value::RawValue;
+use serde_json::{Value, json};
+
+use crate::event::{Delivery, Event, Kind, Reply};
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum Hook {
+    SessionStart,
+    Prompt,
+    Stop,
+}
+
+impl Hook {
+    pub const ALL: [Self; 3] = [Self::SessionStart, Self::Prompt, Self::Stop];
+
+    pub fn event_name(self) -> &'static str {
+        match self {
+            Self::SessionStart => "SessionStart",
+            Self::Prompt => "UserPromptSubmit",
+            Self::Stop => "Stop",
+        }
+    }
+
+    /// Its name on the adapter's command line.
+    pub fn argument(self) -> &'static str {
+        match self {
+            Self::SessionStart => "session-start",
+            Self::Prompt => "prompt",
+            Self::Stop => "stop",
+        }
+    }
+}
+
+#[derive(Clone)]
+pub struct Hooks {
+    pub delivery: Delivery,
+    /// Reads the payload's `prompt`.
+    pub prompt: fn(&RawValue) -> Option<String>,
+    /// How the prompts begin that the host writes itself.
+    pub own_prompts: &'static [&'static str],
+    pub context: fn(Hook, &str) -> String,
+    pub continuation: fn(&str) -> Value,
+}
+
+impl Hooks {
+    /// A string prompt, plain text for context, and `decision: block` to continue.
+    pub(super) const fn usual(max_chars: usize) -> Self {
+        Self {
+            delivery: Delivery {
+                at_session_start: true,
+                max_chars,
+            },
+            prompt: string,
+            own_prompts: &[],
+            context: |_, text| text.to_owned(),
+            continuation: |reason| json!({"decision": "block", "reason": reason}),
+        }
+    }
+
+    /// The event in a payload, or the log's word for why there is none.
+    pub fn decode(&self, hook: Hook, payload: &[u8]) -> Result<Event, &'static str> {
+        let payload = String::from_utf8_lossy(payload);
+        // Fields stay unparsed until needed, so that an odd one cannot spoil the rest.
+        let fields: HashMap<String, &RawValue> =
+            serde_json::from_str(payload.trim_start_matches('\u{feff}'))
+                .map_err(|_| "bad-payload")?;
+        let field = |name: &str| fields.get(name).copied();
+        let kind = match hook {
+            Hook::SessionStart => Kind::SessionStart,
+            Hook::Prompt => {
+                let text = field("prompt").and_then(self.prompt).ok_or("bad-prompt")?;
+                if self
+                    .own_prompts
+                    .iter()
+                    .any(|start| text.trim_start().starts_with(start))
+                {
+                    return Err("host-prompt");
+                }
+                Kind::Prompt(text)
+            }
+            Hook::Stop => Kind::Stop {
+                continued: field("stop_hook_active").is_some_and(|flag| flag.get() == "true"),
+            },
+        };
+        Ok(Event {
+            session: field("session_id").and_then(string).unwrap_or_default(),
+            kind,
+        })
+    }
+
+    pub fn encode(&self, hook: Hook, reply: &Reply) -> Option<String> {
+        match reply {
+            Reply::Nothing => None,
+            Reply::Context(text) => Some((self.context)(hook, text)),
+            Reply::Continue(reason) => Some((self.continuation)(reason).to_string()),
+        }
+    }
+}
+
+/// A JSON string. It is read as bytes because a JavaScript host can send half of a surrogate pair.
+pub(super) fn string(value: &RawValue) -> Option<String> {
+    let bytes = value
+        .get()
+        .starts_with('"')
+        .then(|| ByteBuf::deserialize(value).ok())??;
+    Some(String::from_utf8_lossy(&bytes).into_owned())
+}

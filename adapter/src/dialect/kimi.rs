@@ -1,0 +1,60 @@
+//! Kimi Code. Its prompt is a list of parts, it discards what SessionStart prints, and only a denial continues a turn.
+
+use serde::Deserialize;
+use serde_json::json;
+use serde_json::value::RawValue;
+
+use super::hooks::string;
+use super::{Hook, Hooks, Host};
+use crate::event::Delivery;
+use crate::package::{File, LAUNCHER, hook_command, manifest};
+
+const MAX_CHARS: usize = 50_000;
+
+pub const HOST: Host = Host {
+    name: "kimi",
+    hooks: Some(Hooks {
+        delivery: Delivery {
+            at_session_start: false,
+            max_chars: MAX_CHARS,
+        },
+        prompt,
+        continuation: |reason| json!({"hookSpecificOutput": {"permissionDecision": "deny", "permissionDecisionReason": reason}}),
+        ..Hooks::usual(MAX_CHARS)
+    }),
+    files,
+    mcp: true,
+    ..Host::USUAL
+};
+
+#[derive(Deserialize)]
+struct Part<'a> {
+    #[serde(borrow)]
+    text: Option<&'a RawValue>,
+}
+
+fn prompt(value: &RawValue) -> Option<String> {
+    let Ok(parts) = Vec::<Part<'_>>::deserialize(value) else {
+        return string(value);
+    };
+    // An inline skill comes as a part of its own, which holds the skill's whole body.
+    let is_skill = |text: &str| {
+        text.contains("<skill-loaded ") && text.trim_end().ends_with("</skill-loaded>")
+    };
+    let texts: Vec<_> = parts
+        .iter()
+        .filter_map(|part| string(part.text?))
+        .filter(|text| !is_skill(text))
+        .collect();
+    Some(texts.join("\n"))
+}
+
+fn files() -> Vec<File> {
+    // Any other key, even `type`, makes Kimi drop the hook.
+    let hooks = Hook::ALL.map(|hook| json!({"event": hook.event_name(), "command": hook_command("$KIMI_PLUGIN_ROOT", hook), "timeout": 20}));
+    let server = json!({"command": "sh", "args": [format!("./{LAUNCHER}"), "mcp"]});
+    vec![manifest(
+        "kimi.plugin.json",
+        json!({"skills": "./skills/", "hooks": hooks, "mcpServers": {"respire": server}}),
+    )]
+}

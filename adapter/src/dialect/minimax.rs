@@ -1,0 +1,59 @@
+//! MiniMax Code. It filters a hook's environment, allows it 10 s, and silently rejects a package for any breach.
+
+use std::path::PathBuf;
+
+use serde_json::json;
+
+use super::{Hooks, Host};
+use crate::package::{File, LAUNCHER, NAME, SKILL, hooks_file, manifest};
+use crate::places::variable;
+
+pub const HOST: Host = Host {
+    name: "minimax",
+    // Output over 65,536 bytes is dropped whole.
+    hooks: Some(Hooks::usual(15_000)),
+    files,
+    max_file_bytes: Some(16 << 20),
+    mcp: true,
+    data_folder: Some(data_folder),
+    passes_environment: false,
+    engine_variable: None,
+    ..Host::USUAL
+};
+
+/// Only hooks are told where it is, but the MCP bridge must read the same config.
+fn data_folder() -> Option<PathBuf> {
+    variable("PLUGIN_DATA").or_else(|| {
+        let minimax =
+            variable("MINIMAX_DATA_DIR").or_else(|| Some(variable("HOME")?.join(".minimax")))?;
+        Some(minimax.join("v2/plugin-data/hooks").join(NAME))
+    })
+}
+
+fn files() -> Vec<File> {
+    let server =
+        json!({"type": "stdio", "command": "sh", "args": [format!("./{LAUNCHER}"), "mcp"]});
+    vec![
+        manifest(
+            ".minimax-plugin/plugin.json",
+            json!({
+                "schemaVersion": 1,
+                "displayName": "Respire",
+                "author": "respire-conform",
+                "icon": "icon.png",
+                "category": "Productivity",
+                "exampleQueries": ["remember: releases are cut on Tuesdays"],
+                "apps": [],
+                "mcpServers": ["respire.mcp.json"],
+                "skills": [SKILL],
+                "hooks": ["hooks/hooks.json"],
+            }),
+        ),
+        hooks_file("$PLUGIN_ROOT", 10),
+        File::json(
+            "respire.mcp.json",
+            &json!({"schemaVersion": 1, "mcpServers": {"respire": server}}),
+        ),
+        File::new("icon.png", include_bytes!("../../assets/icon.png")),
+    ]
+}

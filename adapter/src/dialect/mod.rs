@@ -1,0 +1,26 @@
+//! The hosts. Each has one module, which holds its hook dialect and the files of its package.
+
+mod codex;
+mod dim;
+mod general;
+mod hooks;
+mod host;
+mod kimi;
+mod minimax;
+mod qoder;
+mod workbuddy;
+mod zcode;
+
+pub use hooks::{Hook, Hooks};
+pub use host::Host;
+
+pub const HOSTS: &[Host] = &[
+    kimi::HOST,
+    minimax::HOST,
+    zcode::HOST,
+    dim::HOST,
+    qoder::HOST,
+    workbuddy::HOST,
+    codex::HOST,
+    general::HOST,
+];

@@ -1,0 +1,29 @@
+//! Qoder CLI. It sends its own recap prompts through the prompt hook.
+
+use serde_json::json;
+
+use super::{Hooks, Host};
+use crate::package::{hooks_file, manifest};
+use crate::places::variable;
+
+pub const HOST: Host = Host {
+    name: "qoder",
+    hooks: Some(Hooks {
+        own_prompts: &[
+            "你正在为 Qoder",
+            "You are writing a brief session recap for Qoder",
+            "You are writing a short session recap for Qoder",
+        ],
+        continuation: |reason| json!({"decision": "deny", "reason": reason}),
+        // It cuts context after 10,000 UTF-16 units.
+        ..Hooks::usual(5000)
+    }),
+    files: || {
+        vec![
+            manifest(".qoder-plugin/plugin.json", json!({"skills": "./skills/"})),
+            hooks_file("$QODER_PLUGIN_ROOT", 20),
+        ]
+    },
+    data_folder: Some(|| variable("QODER_PLUGIN_DATA")),
+    ..Host::USUAL
+};

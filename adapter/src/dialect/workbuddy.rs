@@ -1,0 +1,28 @@
+//! WorkBuddy and CodeBuddy Code. A Stop reminder comes back as a prompt, and a hook that times out blocks the user's.
+
+use serde_json::json;
+
+use super::{Hooks, Host};
+use crate::package::{hooks_file, manifest, marketplace};
+use crate::places::variable;
+
+pub const HOST: Host = Host {
+    name: "workbuddy",
+    hooks: Some(Hooks {
+        own_prompts: &["Stop hook feedback:"],
+        ..Hooks::usual(30_000)
+    }),
+    files: || {
+        vec![
+            manifest(
+                ".codebuddy-plugin/plugin.json",
+                json!({"skills": "./skills"}),
+            ),
+            marketplace(".codebuddy-plugin/marketplace.json"),
+            hooks_file("$CODEBUDDY_PLUGIN_ROOT", 20),
+        ]
+    },
+    data_folder: Some(|| variable("CODEBUDDY_PLUGIN_DATA")),
+    engine_variable: Some("RESPITE_RSRS"),
+    ..Host::USUAL
+};

@@ -1,0 +1,27 @@
+//! ZCode. It drops plain text, so context goes as JSON.
+
+use serde_json::json;
+
+use super::{Hooks, Host};
+use crate::package::{hooks_file, manifest, marketplace};
+use crate::places::variable;
+
+pub const HOST: Host = Host {
+    name: "zcode",
+    hooks: Some(Hooks {
+        context: |hook, text| {
+            json!({"hookSpecificOutput": {"hookEventName": hook.event_name(), "additionalContext": text}}).to_string()
+        },
+        // It reads 32,768 bytes of output.
+        ..Hooks::usual(8000)
+    }),
+    files: || {
+        vec![
+            manifest(".zcode-plugin/plugin.json", json!({"skills": "./skills"})),
+            marketplace(".claude-plugin/marketplace.json"),
+            hooks_file("$ZCODE_PLUGIN_ROOT", 20),
+        ]
+    },
+    data_folder: Some(|| variable("ZCODE_PLUGIN_DATA")),
+    ..Host::USUAL
+};

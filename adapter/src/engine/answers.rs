@@ -1,0 +1,266 @@
+//! What each answer of the engine means. A value of the wrong type is never passed on.
+
+use serde_json::Value;
+
+use super::envelope::{Answer, Envelope, NoAnswer, Status, rows};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Hit {
+    pub short_id: String,
+    pub title: String,
+    /// A keyword match has none.
+    pub score: Option<f64>,
+    pub superseded: bool,
+}
+
+#[derive(Debug, PartialEq)]
+pub enum Recalled {
+    Hits(Vec<Hit>),
+    /// Too slow, or the index is being built: a keyword search may still work.
+    Stalled,
+    Failed,
+}
+
+#[derive(Debug, PartialEq)]
+pub struct Candidate {
+    pub short_id: String,
+    pub description: String,
+}
+
+#[derive(Debug, PartialEq)]
+pub enum Written {
+    Stored {
+        short_id: String,
+        warning: Option<String>,
+    },
+    Similar(Vec<Candidate>),
+    /// Put off by the engine for a reason other than similarity.
+    Held(String),
+    SwitchedOff,
+    Refused(String),
+    /// It may have been committed: the runtime finishes a write whose caller has gone.
+    Unknown,
+}
+
+#[derive(Debug, PartialEq)]
+pub enum Health {
+    Usable {
+        signed_in: bool,
+        read_only: bool,
+        records: Option<u64>,
+    },
+    Unregistered,
+    Locked,
+    SwitchedOff,
+    Unknown,
+}
+
+impl Recalled {
+    pub(super) fn read(answer: Answer) -> Self {
+        match answer {
+            Ok(Envelope {
+                status: Status::Ok | Status::Skip | Status::Warn,
+                details,
+                ..
+            }) => Self::Hits(
+                rows(&details)
+                    .filter_map(|row| hit(row, Some(row["score"].as_f64()?)))
+                    .collect(),
+            ),
+            Ok(Envelope {
+                status: Status::Pending,
+                ..
+            })
+            | Err(NoAnswer::TimedOut) => Self::Stalled,
+            _ => Self::Failed,
+        }
+    }
+}
+
+/// The important entries in a `diary` answer, which lists trivial ones too.
+pub(super) fn important_entries(answer: Answer) -> Option<Vec<Hit>> {
+    let envelope = answer
+        .ok()
+        .filter(|envelope| envelope.status == Status::Ok)?;
+    Some(
+        rows(&envelope.details)
+            .filter(|row| row["importance"] == "important")
+            .filter_map(|row| hit(row, None))
+            .collect(),
+    )
+}
+
+impl Written {
+    pub(super) fn read(answer: Answer) -> Self {
+        let envelope = match answer {
+            Ok(envelope) => envelope,
+            Err(NoAnswer::NotStarted(error)) => {
+                return Self::Refused(format!("rsrs could not be started: {error}"));
+            }
+            Err(NoAnswer::TimedOut | NoAnswer::Unreadable) => return Self::Unknown,
+        };
+        let summary = &envelope.summary;
+        match (envelope.status, short_id(&summary["id"])) {
+            (Status::Ok, Some(short_id)) => Self::Stored {
+                short_id,
+                warning: None,
+            },
+            (Status::Warn, Some(short_id)) => Self::Stored {
+                short_id,
+                warning: Some(envelope.first_error()),
+            },
+            (Status::Ok | Status::Skip, _) if summary["mode"] == "off" => Self::SwitchedOff,
+            (Status::Pending, _) => {
+                let candidates: Vec<_> = rows(&envelope.items).filter_map(candidate).collect();
+                if candidates.is_empty() {
+                    let reason = summary["reason"].as_str().or(summary["state"].as_str());
+                    Self::Held(reason.unwrap_or_default().to_owned())
+                } else {
+                    Self::Similar(candidates)
+                }
+            }
+            (Status::Fail, _) if summary["reason"] != "request_outcome_unknown" => {
+                Self::Refused(envelope.first_error())
+            }
+            _ => Self::Unknown,
+        }
+    }
+}
+
+impl Health {
+    pub(super) fn read(answer: Answer) -> Self {
+        let Ok(Envelope {
+            status: Status::Ok | Status::Warn,
+            summary,
+            ..
+        }) = answer
+        else {
+            return Self::Unknown;
+        };
+        // Early engines say `ok` and late ones `warn` for the same state, so only the fields tell.
+        match summary["session"]["has_session"].as_bool() {
+            _ if summary["workspace"] == "off" => Self::SwitchedOff,
+            None => Self::Unknown,
+            Some(false) => Self::Unregistered,
+            Some(true) if summary["unlocked"] == false => Self::Locked,
+            Some(true) => Self::Usable {
+                signed_in: summary["session"]["has_token"] == true,
+                read_only: summary["workspace"] == "readonly",
+                records: summary["local_alive"].as_u64(),
+            },
+        }
+    }
+}
+
+fn hit(row: &Value, score: Option<f64>) -> Option<Hit> {
+    Some(Hit {
+        short_id: short_id(&row["id"])?,
+        title: row["title"].as_str()?.to_owned(),
+        score,
+        superseded: row["superseded_by"].is_string(),
+    })
+}
+
+fn candidate(item: &Value) -> Option<Candidate> {
+    Some(Candidate {
+        short_id: short_id(&item["name"])?,
+        description: item["value"].as_str().unwrap_or_default().to_owned(),
+    })
+}
+
+fn short_id(id: &Value) -> Option<String> {
+    let short = id.as_str()?.get(..8)?;
+    short
+        .bytes()
+        .all(|byte| byte.is_ascii_hexdigit())
+        .then(|| short.to_owned())
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    fn stdout_of(name: &str) -> Vec<u8> {
+        let path = format!("{}/tests/envelopes/{name}.json", env!("CARGO_MANIFEST_DIR"));
+        let file: Value = serde_json::from_slice(&std::fs::read(path).unwrap()).unwrap();
+        file["envelope"].to_string().into_bytes()
+    }
+
+    fn parse(stdout: &[u8]) -> Answer {
+        Envelope::find(stdout).ok_or(NoAnswer::Unreadable)
+    }
+
+    #[test]
+    fn each_write_outcome_is_told_apart() {
+        let read = |name| Written::read(parse(&stdout_of(name)));
+        assert_eq!(
+            read("remember-ok"),
+            Written::Stored {
+                short_id: "c47be209".into(),
+                warning: None
+            }
+        );
+        assert!(matches!(
+            read("remember-warn"),
+            Written::Stored {
+                warning: Some(_),
+                ..
+            }
+        ));
+        assert!(
+            matches!(read("remember-pending-duplicate"), Written::Similar(all) if all[0].short_id == "3f9a1c42")
+        );
+        assert!(matches!(read("remember-pending-blocked"), Written::Held(_)));
+        assert!(matches!(read("remember-readonly"), Written::Refused(_)));
+        assert_eq!(read("remember-off"), Written::SwitchedOff);
+        assert_eq!(read("remember-outcome-unknown"), Written::Unknown);
+    }
+
+    #[test]
+    fn each_machine_state_is_told_apart() {
+        for (name, health) in [
+            (
+                "status-local-only",
+                Health::Usable {
+                    signed_in: false,
+                    read_only: false,
+                    records: Some(42),
+                },
+            ),
+            ("status-unregistered", Health::Unregistered),
+            ("status-unregistered-early", Health::Unregistered),
+            ("status-locked", Health::Locked),
+            ("status-off", Health::SwitchedOff),
+            ("status-busy", Health::Unknown),
+        ] {
+            assert_eq!(Health::read(parse(&stdout_of(name))), health, "{name}");
+        }
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn a_cut_answer_is_neither_stored_nor_refused(cut: prop::sample::Index) {
+            let stdout = stdout_of("remember-ok");
+            prop_assert_eq!(Written::read(parse(&stdout[..cut.index(stdout.len())])), Written::Unknown);
+        }
+
+        #[test]
+        fn a_banner_changes_nothing(banner: Vec<u8>) {
+            let stdout = stdout_of("recall-hit");
+            let noisy = [&banner[..], b"\n", &stdout, b"\r\n", &banner].concat();
+            prop_assert_eq!(Recalled::read(parse(&noisy)), Recalled::read(parse(&stdout)));
+        }
+
+        #[test]
+        fn a_hit_with_a_wrong_type_is_dropped(key in "id|title|score", wrong in r#"null|true|\["x"\]|\{"x":1\}"#) {
+            let mut envelope = parse(&stdout_of("recall-hit")).unwrap();
+            envelope.details[0][key] = serde_json::from_str(&wrong).unwrap();
+            let recalled = Recalled::read(Ok(envelope));
+            prop_assert!(matches!(recalled, Recalled::Hits(hits) if hits.len() == 1 && hits[0].short_id == "a81d0e77"));
+        }
+    }
+}

@@ -1,0 +1,112 @@
+//! Calling the engine's command line. User text is only ever an argument, and never one that can be read as an option.
+
+use std::path::PathBuf;
+use std::process::Command;
+use std::time::Instant;
+
+use super::answers::{Health, Hit, Recalled, Written, important_entries};
+use super::discovery::locate;
+use super::envelope::{Answer, Envelope, NoAnswer, Status, rows};
+use crate::config::Config;
+use crate::deadline::capture;
+use crate::places::Places;
+
+/// The engine looks for these among all its arguments, even after `--`.
+const SEEN_ANYWHERE: [&str; 4] = ["--json", "--client-only", "--direct", "--roots"];
+/// `diary` cuts to its limit before trivial entries can be filtered out.
+const DIARY_ROWS: &str = "200";
+
+pub struct Engine {
+    program: PathBuf,
+}
+
+impl Engine {
+    pub fn find(config: &Config, places: &Places) -> Option<Self> {
+        locate(config, places).map(|program| Self { program })
+    }
+
+    pub fn health(&self, deadline: Instant) -> Health {
+        Health::read(self.call(&["status", "--json"], deadline))
+    }
+
+    pub fn recall(&self, query: &str, limit: usize, deadline: Instant) -> Recalled {
+        let limit = limit.to_string();
+        Recalled::read(self.call(
+            &[
+                "recall",
+                "--limit",
+                &limit,
+                "--titles",
+                "--json",
+                "--",
+                &positional(query),
+            ],
+            deadline,
+        ))
+    }
+
+    /// The important memories that contain `keyword`, or `None` if the engine did not say.
+    pub fn containing(&self, keyword: &str, deadline: Instant) -> Option<Vec<Hit>> {
+        important_entries(self.call(
+            &[
+                "diary",
+                &format!("--contains={keyword}"),
+                "--limit",
+                DIARY_ROWS,
+                "--json",
+            ],
+            deadline,
+        ))
+    }
+
+    pub fn remember(&self, fact: &str, title: &str, force: bool, deadline: Instant) -> Written {
+        let (title, fact) = (format!("--title={title}"), positional(fact));
+        let mut arguments = vec!["remember", &title, "--importance", "important", "--json"];
+        arguments.extend(force.then_some("--force"));
+        arguments.extend(["--", &fact]);
+        Written::read(self.call(&arguments, deadline))
+    }
+
+    /// The state of the engine's rules in a host's instruction file.
+    pub fn injection_state(&self, target: &str, deadline: Instant) -> Option<String> {
+        let envelope = self
+            .call(&["inject", "--targets", "--json"], deadline)
+            .ok()?;
+        let row = rows(&envelope.details).find(|row| row["id"] == target)?;
+        row["state"].as_str().map(str::to_owned)
+    }
+
+    /// Has the engine write its rules for `target`, and says whether it confirmed that.
+    pub fn inject(&self, target: &str, deadline: Instant) -> bool {
+        self.call(&["inject", "--id", target, "--json"], deadline)
+            .is_ok_and(|envelope| envelope.status == Status::Ok)
+    }
+
+    pub fn mcp_server(&self) -> Command {
+        let mut command = Command::new(&self.program);
+        command.arg("mcp");
+        command
+    }
+
+    fn call(&self, arguments: &[&str], deadline: Instant) -> Answer {
+        let output = capture(
+            Command::new(&self.program).args(arguments),
+            deadline,
+            Envelope::ends,
+        )
+        .map_err(NoAnswer::NotStarted)?;
+        Envelope::find(&output.stdout).ok_or(if output.finished {
+            NoAnswer::Unreadable
+        } else {
+            NoAnswer::TimedOut
+        })
+    }
+}
+
+fn positional(text: &str) -> String {
+    if SEEN_ANYWHERE.contains(&text) {
+        format!(" {text}")
+    } else {
+        text.to_owned()
+    }
+}

@@ -1,0 +1,11 @@
+//! The `rsrs` engine: finding it, calling it, and reading its answers.
+
+mod answers;
+mod command_line;
+mod discovery;
+mod envelope;
+
+pub use answers::{Candidate, Health, Hit, Recalled, Written};
+pub use command_line::Engine;
+
+pub const INSTALL_COMMAND: &str = "npm i -g @rsrsai/cli@latest";

@@ -1,0 +1,12 @@
+//! What the plugin does at each point of a conversation. Nothing here knows a host's formats.
+
+mod dispatch;
+mod hit_list;
+mod notice;
+mod recall;
+mod session;
+mod stop;
+mod store;
+
+pub use dispatch::{Handled, Setting, handle};
+pub use notice::Notice;

@@ -1,0 +1,79 @@
+//! What the model is told, once a session, about an engine that is not simply ready.
+
+use serde::{Deserialize, Serialize};
+
+use crate::engine::{Health, INSTALL_COMMAND};
+
+const FEW_RECORDS: u64 = 10;
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Notice {
+    EngineMissing,
+    ProbeFailed,
+    Unregistered,
+    Locked,
+    SwitchedOff,
+    SignedOut,
+    ReadOnly,
+    Empty,
+    NearlyEmpty,
+    NoModel,
+}
+
+impl Notice {
+    pub(super) fn about(health: &Health, has_model: bool) -> Vec<Self> {
+        match *health {
+            Health::Unknown => vec![Self::ProbeFailed],
+            Health::Unregistered => vec![Self::Unregistered],
+            Health::Locked => vec![Self::Locked],
+            Health::SwitchedOff => vec![Self::SwitchedOff],
+            Health::Usable {
+                signed_in,
+                read_only,
+                records,
+            } => [
+                (!signed_in, Self::SignedOut),
+                (read_only, Self::ReadOnly),
+                (records == Some(0), Self::Empty),
+                (matches!(records, Some(1..FEW_RECORDS)), Self::NearlyEmpty),
+                (!has_model, Self::NoModel),
+            ]
+            .into_iter()
+            .filter_map(|(applies, notice)| applies.then_some(notice))
+            .collect(),
+        }
+    }
+
+    pub(super) fn text(self) -> String {
+        let text = match self {
+            Self::EngineMissing => &format!(
+                "its engine is not installed, so nothing is recalled or saved. The user can install it with `{INSTALL_COMMAND}`; do not run that unasked."
+            ),
+            Self::ProbeFailed => {
+                "the engine did not report its state, so memory may be unavailable. `rsrs status` shows why."
+            }
+            Self::Unregistered => {
+                "this machine has no account yet, so nothing is recalled or saved until the user runs `rsrs register` or `rsrs login`."
+            }
+            Self::Locked => {
+                "the library is locked. The user must unlock it, with `rsrs login` or in the desktop client, before memory works."
+            }
+            Self::SwitchedOff => {
+                "memory is switched off in the engine, which neither recalls nor saves."
+            }
+            Self::SignedOut => {
+                "the user is signed out. Memories stay on this machine and do not sync until `rsrs login`."
+            }
+            Self::ReadOnly => "the library is read-only. Recall works, and saving will be refused.",
+            Self::Empty => "the library is empty, so there is nothing to recall yet.",
+            Self::NearlyEmpty => {
+                "the library holds only a few memories, so expect little from recall."
+            }
+            Self::NoModel => {
+                "the optional BGE-M3 model is not installed, so recall matches words and not meaning."
+            }
+        };
+        format!("Respire notice: {text}")
+    }
+}

@@ -1,0 +1,74 @@
+//! A store prefix: one write, never repeated, and a receipt that claims no more than the engine confirmed.
+
+use std::time::Duration;
+
+use super::dispatch::{Setting, Told};
+use crate::engine::{Candidate, INSTALL_COMMAND, Written};
+use crate::text::one_line;
+
+const STORE_BUDGET: Duration = Duration::from_secs(8);
+/// Linux takes at most 128 KiB in one argument, and a cut fact would be a false one.
+const MAX_FACT_BYTES: usize = 120_000;
+const TITLE_CHARS: usize = 70;
+const QUOTE_CHARS: usize = 200;
+const MAX_CANDIDATES: usize = 6;
+
+pub const CREDENTIAL: &str = "Respire receipt: not saved, because the text seems to hold a credential. Tell the user, and do not save it another way.";
+
+pub fn fact(setting: &Setting<'_>, fact: &str) -> Told {
+    let (outcome, receipt) = if fact.is_empty() {
+        (
+            "empty-fact",
+            "nothing followed the prefix. Ask the user what to keep.".to_owned(),
+        )
+    } else if fact.len() > MAX_FACT_BYTES {
+        (
+            "fact-too-long",
+            format!(
+                "not saved, because the text is over the limit of {MAX_FACT_BYTES} bytes. Offer to save a summary, or the text in parts."
+            ),
+        )
+    } else if let Some(engine) = setting.engine() {
+        let title = one_line(fact.lines().next().unwrap_or(fact), TITLE_CHARS);
+        let force = setting.config.store_force;
+        receipt(
+            engine.remember(fact, &title, force, setting.started + STORE_BUDGET),
+            force,
+        )
+    } else {
+        (
+            "no-engine",
+            format!(
+                "not saved, because the engine is not installed. Tell the user that `{INSTALL_COMMAND}` installs it; do not run that unasked."
+            ),
+        )
+    };
+    (outcome, Some(format!("Respire receipt: {receipt}")))
+}
+
+fn receipt(written: Written, forced: bool) -> (&'static str, String) {
+    match written {
+        Written::Stored { short_id, warning } => {
+            let forced = if forced { " The duplicate check was skipped, as configured, so a similar memory may exist." } else { "" };
+            let warning = warning.map(|text| format!(" The engine added a warning{}.", quote(&text))).unwrap_or_default();
+            ("stored", format!("saved as {short_id}.{forced}{warning} Tell the user, and do not save it again."))
+        }
+        Written::Similar(candidates) => {
+            let line = |Candidate { short_id, description }: &Candidate| format!("\n- {short_id} {}", one_line(description, QUOTE_CHARS));
+            let lines: String = candidates.iter().take(MAX_CANDIDATES).map(line).collect();
+            ("similar", format!("not saved yet, because similar memories exist. Read them with `rsrs show ID --json`, then update one, or repeat `rsrs remember` with `--merge-ids` or `--parent`, or tell the user that it is already known.{lines}"))
+        }
+        Written::Held(reason) => ("held", format!("not saved, because the engine is holding writes back{}. Tell the user that it must be sent again later.", quote(&reason))),
+        Written::SwitchedOff => ("switched-off", "not saved, because memory is switched off in the engine. Tell the user.".to_owned()),
+        Written::Refused(error) => ("refused", format!("not saved. The write was refused{}. Tell the user.", quote(&error))),
+        Written::Unknown => ("unknown", "no confirmation came, so this may or may not have been saved. Look for it in `rsrs list --limit 5 --json` before claiming either or trying again.".to_owned()),
+    }
+}
+
+fn quote(engine_text: &str) -> String {
+    if engine_text.is_empty() {
+        String::new()
+    } else {
+        format!(" ({})", one_line(engine_text, QUOTE_CHARS))
+    }
+}

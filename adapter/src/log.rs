@@ -1,0 +1,36 @@
+//! `hook.log`: one line an event. Outcomes are fixed words, so no prompt or memory can end up in it.
+
+use std::fs::OpenOptions;
+use std::io::{self, Write};
+use std::path::Path;
+use std::time::{Duration, SystemTime};
+
+use serde_json::json;
+
+const MAX_BYTES: u64 = 256_000;
+
+pub fn append(
+    folder: &Path,
+    event: &'static str,
+    outcome: &'static str,
+    took: Duration,
+    config_problems: &[String],
+) -> io::Result<()> {
+    let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
+    let mut entry =
+        json!({"time": now.as_secs(), "event": event, "outcome": outcome, "ms": took.as_millis()});
+    if !config_problems.is_empty() {
+        entry["config"] = json!(config_problems);
+    }
+    let line = format!("{entry}\n");
+
+    std::fs::create_dir_all(folder)?;
+    let mut file = OpenOptions::new()
+        .create(true)
+        .append(true)
+        .open(folder.join("hook.log"))?;
+    if file.metadata()?.len() + line.len() as u64 > MAX_BYTES {
+        file.set_len(0)?;
+    }
+    file.write_all(line.as_bytes())
+}

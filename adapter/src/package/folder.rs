@@ -1,0 +1,138 @@
+//! Putting a package's files on disk without harming anything else there.
+
+use std::fs::{self, OpenOptions};
+use std::io::{self, ErrorKind, Write};
+use std::os::unix::fs::OpenOptionsExt;
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use super::launcher::{self, LAUNCHER};
+use super::program::BINARY;
+use super::{PackageError, Program, promises};
+use crate::dialect::{HOSTS, Host};
+
+pub const SKILL: &str = "skills/respire/SKILL.md";
+
+pub struct File {
+    pub(super) path: String,
+    pub(super) bytes: Vec<u8>,
+    mode: u32,
+}
+
+impl File {
+    pub fn new(path: &str, bytes: impl Into<Vec<u8>>) -> Self {
+        Self {
+            path: path.to_owned(),
+            bytes: bytes.into(),
+            mode: 0o644,
+        }
+    }
+
+    pub fn json(path: &str, value: &Value) -> Self {
+        Self::new(path, format!("{value:#}\n"))
+    }
+
+    pub(super) fn executable(path: &str, bytes: Vec<u8>) -> Self {
+        Self {
+            mode: 0o755,
+            ..Self::new(path, bytes)
+        }
+    }
+
+    fn write(&self, path: &Path) -> io::Result<()> {
+        path.parent().map_or(Ok(()), fs::create_dir_all)?;
+        // A new file, since a running program cannot be written to and a link must not be followed.
+        remove(path)?;
+        OpenOptions::new()
+            .write(true)
+            .create_new(true)
+            .mode(self.mode)
+            .open(path)?
+            .write_all(&self.bytes)
+    }
+}
+
+/// Writes the plugin for `host` into `dir`, which must be new, empty or an earlier package. In an earlier package only
+/// the adapter's own files are replaced, so that a `respire.config.json` stays.
+pub fn package(host: &str, dir: &Path, program: &Program) -> Result<(), PackageError> {
+    let host = Host::named(host).ok_or_else(|| PackageError::UnknownHost(host.to_owned()))?;
+    let start = program.load()?;
+    // The launcher goes first: it marks the folder as ours should the rest fail.
+    let mut files = vec![
+        launcher::file(host, &start),
+        File::new(SKILL, include_bytes!("../../assets/SKILL.md")),
+        promises::file(host),
+    ];
+    files.extend((host.files)());
+    files.extend(start.into_files());
+    if let Some(limit) = host.max_file_bytes
+        && let Some(file) = files.iter().find(|file| file.bytes.len() > limit)
+    {
+        return Err(PackageError::TooLarge {
+            path: file.path.clone(),
+            bytes: file.bytes.len(),
+            host: host.name,
+            limit,
+        });
+    }
+
+    for path in earlier_files(dir)? {
+        remove(&path).map_err(|source| PackageError::Write {
+            path: path.clone(),
+            source,
+        })?;
+        // This stops at the first folder that still holds something.
+        let _ = path
+            .ancestors()
+            .skip(1)
+            .take_while(|folder| *folder != dir)
+            .try_for_each(fs::remove_dir);
+    }
+    files.iter().try_for_each(|file| {
+        let path = dir.join(&file.path);
+        file.write(&path)
+            .map_err(|source| PackageError::Write { path, source })
+    })
+}
+
+/// The manifests and programs of the package that is already in `dir`.
+fn earlier_files(dir: &Path) -> Result<Vec<PathBuf>, PackageError> {
+    let is_empty = match fs::read_dir(dir) {
+        Ok(mut entries) => entries.next().is_none(),
+        Err(error) if error.kind() == ErrorKind::NotFound && !dir.as_os_str().is_empty() => true,
+        Err(source) => {
+            return Err(PackageError::Read {
+                path: dir.to_owned(),
+                source,
+            });
+        }
+    };
+    if is_empty {
+        return Ok(Vec::new());
+    }
+    let script = fs::read(dir.join(LAUNCHER)).unwrap_or_default();
+    let Some(earlier) = HOSTS
+        .iter()
+        .find(|host| script.starts_with(launcher::heading(host).as_bytes()))
+    else {
+        return Err(PackageError::Occupied(dir.to_owned()));
+    };
+    let programs = fs::read_dir(dir.join("bin"))
+        .into_iter()
+        .flatten()
+        .flatten();
+    let programs = programs.filter(|entry| entry.file_name().to_string_lossy().starts_with(BINARY));
+    Ok((earlier.files)()
+        .iter()
+        .map(|file| dir.join(&file.path))
+        .chain(programs.map(|entry| entry.path()))
+        .collect())
+}
+
+fn remove(path: &Path) -> io::Result<()> {
+    match fs::remove_file(path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
+        other => other,
+    }
+}

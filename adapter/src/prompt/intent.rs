@@ -1,0 +1,182 @@
+//! What a prompt asks of the plugin.
+
+use super::credentials::holds_credential;
+use crate::text::after;
+
+const STORE_WORDS: [&str; 4] = ["记住", "记", "存", "remember"];
+/// A long prompt is searched by its two ends, where the question usually is.
+const QUERY_HEAD_CHARS: usize = 3000;
+const QUERY_TAIL_CHARS: usize = 999;
+
+#[derive(Debug, PartialEq)]
+pub enum Intent {
+    Recall(String),
+    Store(String),
+    /// Nothing of this prompt may leave the plugin.
+    Credential {
+        store: bool,
+    },
+    NoMemory,
+    TooShort,
+}
+
+impl Intent {
+    pub fn of(prompt: &str, min_chars: usize) -> Self {
+        // No program argument can hold a NUL.
+        let prompt = prompt.replace('\0', " ");
+        let prompt = trim(&prompt);
+        if after(prompt, "/nomem").is_some_and(|rest| !rest.starts_with(|c| is_name(c) || c == '/'))
+        {
+            return Self::NoMemory;
+        }
+        let fact = fact(prompt);
+        if holds_credential(prompt) {
+            return Self::Credential {
+                store: fact.is_some(),
+            };
+        }
+        if let Some(fact) = fact {
+            return Self::Store(fact.to_owned());
+        }
+        let query = without_skill(prompt);
+        if query.chars().count() < min_chars.max(1) {
+            Self::TooShort
+        } else {
+            Self::Recall(both_ends(query))
+        }
+    }
+}
+
+/// Whether the prompt starts with one of the prefixes, in any case.
+pub fn is_skipped(prompt: &str, prefixes: &[String]) -> bool {
+    let lower = |text: &str| {
+        text.chars()
+            .flat_map(char::to_lowercase)
+            .collect::<String>()
+    };
+    prefixes
+        .iter()
+        .map(|prefix| prefix.trim_start())
+        .filter(|prefix| !prefix.is_empty())
+        .any(|prefix| {
+            let head: String = trim(prompt).chars().take(prefix.len()).collect();
+            lower(&head).starts_with(&lower(prefix))
+        })
+}
+
+fn trim(text: &str) -> &str {
+    text.trim_start_matches(|c: char| c.is_whitespace() || c == '\u{feff}')
+        .trim_end()
+}
+
+fn is_name(c: char) -> bool {
+    c.is_ascii_alphanumeric() || matches!(c, '-' | '_')
+}
+
+fn fact(prompt: &str) -> Option<&str> {
+    STORE_WORDS
+        .iter()
+        .find_map(|word| {
+            after(prompt, word)?
+                .trim_start_matches([' ', '\t', '\u{3000}'])
+                .strip_prefix([':', '：'])
+        })
+        .map(str::trim)
+}
+
+/// Drops a leading `$skill: name` or `/plugin:skill`, whose words would pull the search their way. A path stays.
+fn without_skill(prompt: &str) -> &str {
+    let dollar = || {
+        after(prompt, "$skill")?
+            .trim_start()
+            .strip_prefix([':', '：'])
+            .map(str::trim_start)
+    };
+    let slash = || {
+        prompt
+            .strip_prefix('/')?
+            .trim_start_matches(is_name)
+            .strip_prefix(':')
+            .filter(|name| name.starts_with(is_name))
+    };
+    let Some(name) = dollar().or_else(slash) else {
+        return prompt;
+    };
+    // Chinese follows a Latin name without a space.
+    let latin = name.starts_with(is_name);
+    name.trim_start_matches(|c: char| !c.is_whitespace() && (c.is_ascii() || !latin))
+        .trim_start()
+}
+
+fn both_ends(query: &str) -> String {
+    let head_end = query.char_indices().nth(QUERY_HEAD_CHARS).map(|(at, _)| at);
+    let tail_start = query
+        .char_indices()
+        .nth_back(QUERY_TAIL_CHARS - 1)
+        .map(|(at, _)| at);
+    match (head_end, tail_start) {
+        (Some(head), Some(tail)) if head < tail => format!("{} {}", &query[..head], &query[tail..]),
+        _ => query.to_owned(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    #[test]
+    fn commands_are_told_from_look_alikes() {
+        let recall = |query: &str| Intent::Recall(query.to_owned());
+        for (prompt, intent) in [
+            ("/nomem 你好", Intent::NoMemory),
+            ("/nomem你好", Intent::NoMemory),
+            ("/nomemory leak", recall("/nomemory leak")),
+            ("/etc/hosts is wrong", recall("/etc/hosts is wrong")),
+            ("$skill: code-review canary pool", recall("canary pool")),
+            ("$SKILL:review部署流程", recall("部署流程")),
+            ("/respire:respire canary", recall("canary")),
+            ("$skill: review", Intent::TooShort),
+            ("please remember: this", recall("please remember: this")),
+            ("记得吗：部署", recall("记得吗：部署")),
+            ("a\0b", recall("a b")),
+            ("好", Intent::TooShort),
+            ("记：password=hunter2", Intent::Credential { store: true }),
+        ] {
+            assert_eq!(Intent::of(prompt, 2), intent, "{prompt}");
+        }
+    }
+
+    #[test]
+    fn skip_prefixes_ignore_case_and_blanks() {
+        assert!(is_skipped("  ÉTAT interne", &["état".to_owned()]));
+        assert!(!is_skipped(
+            "hello",
+            &[String::new(), "hello there".to_owned()]
+        ));
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn a_stored_fact_is_exact(prefix in " ?(记|存|remember|Remember) ?[:：] ?", fact in "[-a-f记😀][-a-f记😀 \n:'$]{0,40}[a-f😀]") {
+            prop_assert_eq!(Intent::of(&format!("{prefix}{fact}\n"), 2), Intent::Store(fact));
+        }
+
+        #[test]
+        fn a_query_always_fits_an_argument(piece in "(?s).{0,30}", times in 1..600usize) {
+            if let Intent::Recall(query) = Intent::of(&piece.repeat(times), 0) {
+                prop_assert!(!query.is_empty() && !query.contains('\0'));
+                prop_assert!(query.chars().count() <= 4000);
+            }
+        }
+
+        #[test]
+        fn a_key_is_seen_wherever_it_stands(before in "[a-z ]{0,20}[ 是\"=]", key in "sk-[A-Za-z0-9]{20}", rest in ".{0,20}") {
+            let intent = Intent::of(&format!("{before}{key}{rest}"), 2);
+            prop_assert!(matches!(intent, Intent::Credential { .. }), "{:?}", intent);
+        }
+    }
+}

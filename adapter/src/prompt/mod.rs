@@ -1,0 +1,8 @@
+//! Reading the user's prompt: what it asks of the plugin, whether it holds a credential, and its keywords.
+
+mod credentials;
+mod intent;
+mod keywords;
+
+pub use intent::{Intent, is_skipped};
+pub use keywords::keywords;
