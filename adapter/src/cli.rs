@@ -71,11 +71,7 @@ fn dispatch(args: Vec<OsString>) -> ExitCode {
         Ok(Command::Mcp(Plugin { host, root })) => {
             mcp::serve(host, &Places::new(host, root)).map_or_else(fail, |()| ExitCode::SUCCESS)
         }
-        Ok(Command::Package {
-            host,
-            binaries,
-            dir,
-        }) => {
+        Ok(Command::Package { host, binaries, dir }) => {
             let program = if binaries.is_empty() {
                 match std::env::current_exe() {
                     Ok(path) => Program::Binary(path),
@@ -85,12 +81,7 @@ fn dispatch(args: Vec<OsString>) -> ExitCode {
                 Program::PerTarget(binaries)
             };
             package(host.name, &dir, &program).map_or_else(fail, |()| {
-                let _ = writeln!(
-                    io::stdout(),
-                    "wrote the {} plugin to {}",
-                    host.name,
-                    dir.display()
-                );
+                let _ = writeln!(io::stdout(), "wrote the {} plugin to {}", host.name, dir.display());
                 ExitCode::SUCCESS
             })
         }

@@ -79,8 +79,7 @@ impl Keys {
         match self.values.remove(key).map(serde_json::from_value) {
             Some(Ok(value)) => value,
             Some(Err(_)) => {
-                self.problems
-                    .push(format!("{key}: wrong type or range, default used"));
+                self.problems.push(format!("{key}: wrong type or range, default used"));
                 default
             }
             None => default,

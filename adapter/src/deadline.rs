@@ -29,10 +29,7 @@ impl Tree {
     pub fn spawn(command: &mut Command) -> io::Result<Self> {
         // The host's signals do not reach the new group, so from here on they must be caught.
         termination();
-        Ok(Self {
-            child: command.process_group(0).spawn()?,
-            reaped: false,
-        })
+        Ok(Self { child: command.process_group(0).spawn()?, reaped: false })
     }
 
     /// Ends a child that has closed its output, and spares the rest: the resident runtime that it may have started.
@@ -60,17 +57,8 @@ pub struct Output {
 }
 
 /// Runs `command` until it closes stdout, `complete` accepts what it has printed, or the deadline comes.
-pub fn capture(
-    command: &mut Command,
-    deadline: Instant,
-    complete: impl FnMut(&[u8]) -> bool,
-) -> io::Result<Output> {
-    let mut tree = Tree::spawn(
-        command
-            .stdin(Stdio::null())
-            .stdout(Stdio::piped())
-            .stderr(Stdio::null()),
-    )?;
+pub fn capture(command: &mut Command, deadline: Instant, complete: impl FnMut(&[u8]) -> bool) -> io::Result<Output> {
+    let mut tree = Tree::spawn(command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null()))?;
     let pipe = tree.child.stdout.take().ok_or(io::ErrorKind::BrokenPipe)?;
     let mut stdout = Vec::new();
     let finished = read_until(pipe.as_fd(), deadline, &mut stdout, complete);

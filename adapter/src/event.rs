@@ -25,11 +25,7 @@ pub enum Reply {
 
 impl Reply {
     pub fn context(paragraphs: Vec<String>) -> Self {
-        if paragraphs.is_empty() {
-            Self::Nothing
-        } else {
-            Self::Context(paragraphs.join("\n\n"))
-        }
+        if paragraphs.is_empty() { Self::Nothing } else { Self::Context(paragraphs.join("\n\n")) }
     }
 }
 

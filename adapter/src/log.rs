@@ -17,18 +17,14 @@ pub fn append(
     config_problems: &[String],
 ) -> io::Result<()> {
     let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
-    let mut entry =
-        json!({"time": now.as_secs(), "event": event, "outcome": outcome, "ms": took.as_millis()});
+    let mut entry = json!({"time": now.as_secs(), "event": event, "outcome": outcome, "ms": took.as_millis()});
     if !config_problems.is_empty() {
         entry["config"] = json!(config_problems);
     }
     let line = format!("{entry}\n");
 
     std::fs::create_dir_all(folder)?;
-    let mut file = OpenOptions::new()
-        .create(true)
-        .append(true)
-        .open(folder.join("hook.log"))?;
+    let mut file = OpenOptions::new().create(true).append(true).open(folder.join("hook.log"))?;
     if file.metadata()?.len() + line.len() as u64 > MAX_BYTES {
         file.set_len(0)?;
     }

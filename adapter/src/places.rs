@@ -38,8 +38,7 @@ impl Places {
             state: data.or_else(|| under_home(&host.own_data_folder())),
             config_files: config_files.into_iter().flatten().collect(),
             engine: host.engine_variable.and_then(variable),
-            model: engine_setting("M3_DIR")
-                .or_else(|| Some(engine_data.as_ref()?.join("models/bge-m3"))),
+            model: engine_setting("M3_DIR").or_else(|| Some(engine_data.as_ref()?.join("models/bge-m3"))),
             engine_data,
             home,
             root,
@@ -49,13 +48,9 @@ impl Places {
 
 /// The path in an environment variable, unless it is unset or empty.
 pub fn variable(name: &str) -> Option<PathBuf> {
-    env::var_os(name)
-        .filter(|value| !value.is_empty())
-        .map(PathBuf::from)
+    env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
 }
 
 fn engine_setting(name: &str) -> Option<PathBuf> {
-    ["RSRS", "ONEMEMORY", "RESPIRE"]
-        .iter()
-        .find_map(|prefix| variable(&format!("{prefix}_{name}")))
+    ["RSRS", "ONEMEMORY", "RESPIRE"].iter().find_map(|prefix| variable(&format!("{prefix}_{name}")))
 }

@@ -41,11 +41,7 @@ pub fn update<T>(state: Option<&Path>, id: &str, change: impl FnOnce(&mut Sessio
 
 /// Removes the files of sessions that have long been idle.
 pub fn prune(state: &Path) {
-    for entry in fs::read_dir(state.join(FOLDER))
-        .into_iter()
-        .flatten()
-        .flatten()
-    {
+    for entry in fs::read_dir(state.join(FOLDER)).into_iter().flatten().flatten() {
         let modified = entry.metadata().and_then(|metadata| metadata.modified());
         if modified.is_ok_and(|time| time.elapsed().is_ok_and(|idle| idle > KEPT_FOR)) {
             let _ = fs::remove_file(entry.path());
@@ -60,12 +56,7 @@ fn open(state: &Path, id: &str) -> io::Result<(File, Session)> {
     let mut hasher = DefaultHasher::new();
     id.hash(&mut hasher);
     let path = folder.join(format!("{:016x}.json", hasher.finish()));
-    let mut file = OpenOptions::new()
-        .read(true)
-        .write(true)
-        .create(true)
-        .truncate(false)
-        .open(path)?;
+    let mut file = OpenOptions::new().read(true).write(true).create(true).truncate(false).open(path)?;
     file.lock()?;
     let mut saved = Vec::new();
     file.read_to_end(&mut saved)?;

@@ -22,20 +22,13 @@ fn main() {
         content: "Lighthouse deploys go through the canary pool first.".into(),
         ..Memory::default()
     };
-    let setup = Setup {
-        memories: (0..10).map(memory).collect(),
-        ..Setup::default()
-    };
+    let setup = Setup { memories: (0..10).map(memory).collect(), ..Setup::default() };
     let script = dir.path().join("rsrs");
     let program = [env!("CARGO_BIN_EXE_fake-rsrs").into(), "__engine".into()];
     let reset = || Engine::create(dir.path(), &setup).unwrap();
     reset().install(&script, &program, "bench").unwrap();
 
-    for call in [
-        "status --json",
-        "recall topic3 --titles --json",
-        "remember fresh --importance important --json",
-    ] {
+    for call in ["status --json", "recall topic3 --titles --json", "remember fresh --importance important --json"] {
         // In pairs, so that a change in the machine's load hits both alike.
         let mut extra: Vec<_> = (0..RUNS)
             .map(|_| {

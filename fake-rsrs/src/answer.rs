@@ -44,29 +44,17 @@ pub struct Reply {
 /// What a call comes to before it is printed.
 enum Outcome {
     Envelope(Box<Envelope>),
-    Text {
-        exit: i32,
-        stdout: String,
-        stderr: String,
-    },
+    Text { exit: i32, stdout: String, stderr: String },
     McpServer,
 }
 
 impl Outcome {
     fn stdout(stdout: String) -> Outcome {
-        Outcome::Text {
-            exit: 0,
-            stdout,
-            stderr: String::new(),
-        }
+        Outcome::Text { exit: 0, stdout, stderr: String::new() }
     }
 
     fn stderr(exit: i32, stderr: String) -> Outcome {
-        Outcome::Text {
-            exit,
-            stdout: String::new(),
-            stderr,
-        }
+        Outcome::Text { exit, stdout: String::new(), stderr }
     }
 }
 
@@ -89,18 +77,14 @@ pub(crate) fn answer(world: &mut World, request: &Request, mut call: Call) -> Re
             call.important = args.text("importance") == Some("important");
             call.force = args.flag("force");
         }
-        Parsed::Stopped(error) if error.kind() == ErrorKind::DisplayVersion => {
-            call.operation = Operation::Other
-        }
+        Parsed::Stopped(error) if error.kind() == ErrorKind::DisplayVersion => call.operation = Operation::Other,
         _ => {}
     }
     let mut due = world.faults.advance(call.operation);
 
     let outcome = match (instead_of_work(world, &mut due, &mut call), parsed) {
         (Some(outcome), _) => outcome,
-        (None, Parsed::NoCommand) => {
-            Outcome::stderr(2, "rsrs: no command given; try --help\n".into())
-        }
+        (None, Parsed::NoCommand) => Outcome::stderr(2, "rsrs: no command given; try --help\n".into()),
         (None, Parsed::Stopped(error)) => usage(&error, world.state),
         (None, Parsed::Command(args)) if args.command == "mcp" && has("--direct") => {
             Envelope::runtime_error("the MCP server cannot run with --direct").into()
@@ -108,31 +92,16 @@ pub(crate) fn answer(world: &mut World, request: &Request, mut call: Call) -> Re
         (None, Parsed::Command(args)) if args.command == "mcp" => Outcome::McpServer,
         (None, Parsed::Command(args)) => {
             let client_only = request.client_only || has("--client-only");
-            let mut context = Context {
-                world,
-                args: &args,
-                due: &mut due,
-                call: &mut call,
-                client_only,
-            };
+            let mut context = Context { world, args: &args, due: &mut due, call: &mut call, client_only };
             commands::run(&mut context).into()
         }
     };
-    let mut reply = Reply {
-        call,
-        envelope: None,
-        unanswered: false,
-        starts_mcp: false,
-    };
+    let mut reply = Reply { call, envelope: None, unanswered: false, starts_mcp: false };
     match outcome {
-        Outcome::Envelope(envelope) => {
-            print(*envelope, json || request.json, world, &mut due, &mut reply)
+        Outcome::Envelope(envelope) => print(*envelope, json || request.json, world, &mut due, &mut reply),
+        Outcome::Text { exit, stdout, stderr } => {
+            (reply.call.exit, reply.call.stdout, reply.call.stderr) = (exit, stdout, stderr)
         }
-        Outcome::Text {
-            exit,
-            stdout,
-            stderr,
-        } => (reply.call.exit, reply.call.stdout, reply.call.stderr) = (exit, stdout, stderr),
         Outcome::McpServer => reply.starts_mcp = true,
     }
     disturb(&mut reply.call, &mut due, &world.debris_marker);
@@ -148,10 +117,7 @@ fn instead_of_work(world: &World, due: &mut Due, call: &mut Call) -> Option<Outc
         call.delay_ms = HANG_MS;
         Some(outcome_unknown(call).into())
     } else if due.take(FaultKind::Crash) {
-        Some(Outcome::stderr(
-            PANIC_EXIT,
-            debris::panic(&world.debris_marker),
-        ))
+        Some(Outcome::stderr(PANIC_EXIT, debris::panic(&world.debris_marker)))
     } else if due.take(FaultKind::Junk) {
         Some(Outcome::stdout(debris::junk(&world.debris_marker)))
     } else if due.take(FaultKind::BareFail) {
@@ -193,17 +159,11 @@ fn print(mut envelope: Envelope, json: bool, world: &World, due: &mut Due, reply
             envelope = outcome_unknown(call);
         } else if envelope.status == Status::Ok && due.take(FaultKind::Warn) {
             envelope.status = Status::Warn;
-            envelope
-                .errors
-                .push("done, but a follow-up step did not finish".into());
+            envelope.errors.push("done, but a follow-up step did not finish".into());
         }
         let value = envelope.to_json();
         call.exit = envelope.exit();
-        call.stdout = if json {
-            format!("{value}\n")
-        } else {
-            table::render(&envelope)
-        };
+        call.stdout = if json { format!("{value}\n") } else { table::render(&envelope) };
         reply.envelope = Some(value);
         reply.unanswered = envelope.unanswered;
     }
@@ -237,11 +197,9 @@ fn outcome_unknown(call: &Call) -> Envelope {
         "request_outcome_unknown: request_id={request}; operation_id={operation}; \
          find out what became of it before you send it again"
     );
-    Envelope::thrown("request_outcome_unknown", "outcome_unknown", error)
-        .unanswered()
-        .details(json!({
-            "error_type": "outcome_unknown", "request_id": request, "operation_id": operation,
-            "idempotency_key": operation, "replayed": false, "result_method": "runtime.result",
-            "scope": {"account_id": "ab".repeat(32), "instance_id": instance, "generation": 1},
-        }))
+    Envelope::thrown("request_outcome_unknown", "outcome_unknown", error).unanswered().details(json!({
+        "error_type": "outcome_unknown", "request_id": request, "operation_id": operation,
+        "idempotency_key": operation, "replayed": false, "result_method": "runtime.result",
+        "scope": {"account_id": "ab".repeat(32), "instance_id": instance, "generation": 1},
+    }))
 }

@@ -36,16 +36,8 @@ pub fn wrong_types(envelope: &Value, operation: Operation, marker: &str) -> Valu
     let text = json!({"text": marker});
     let row = json!({"id": 40_417, "title": text, "content": text, "score": marker, "state": text});
     let mut summary = envelope["summary"].clone();
-    for value in summary
-        .as_object_mut()
-        .into_iter()
-        .flat_map(|fields| fields.values_mut())
-    {
-        *value = if value.is_string() {
-            text.clone()
-        } else {
-            json!(marker)
-        };
+    for value in summary.as_object_mut().into_iter().flat_map(|fields| fields.values_mut()) {
+        *value = if value.is_string() { text.clone() } else { json!(marker) };
     }
     summary["id"] = row["id"].clone();
     let details = match operation {

@@ -20,9 +20,7 @@ pub struct Engine {
 impl Engine {
     /// Makes `dir` an engine. One that is already there starts afresh.
     pub fn create(dir: &Path, setup: &Setup) -> Result<Engine, Error> {
-        let engine = Engine {
-            dir: absolute(dir).map_err(Error::io(dir))?,
-        };
+        let engine = Engine { dir: absolute(dir).map_err(Error::io(dir))? };
         let mut world = World {
             state: setup.state,
             faults: Schedule::new(setup.faults.clone())?,
@@ -46,9 +44,7 @@ impl Engine {
         if !Journal::file(dir).is_file() {
             return Err(Error::NotAnEngine(dir.to_owned()));
         }
-        Ok(Engine {
-            dir: absolute(dir).map_err(Error::io(dir))?,
-        })
+        Ok(Engine { dir: absolute(dir).map_err(Error::io(dir))? })
     }
 
     pub fn set_state(&self, state: State) -> Result<(), Error> {
@@ -99,11 +95,7 @@ impl Engine {
 
     /// Replaces or removes the instruction file of every inject target under the engine's HOME.
     pub fn set_inject_state(&self, state: InjectState) -> Result<(), Error> {
-        self.change(|world| {
-            TARGETS
-                .iter()
-                .try_for_each(|target| target.put(&world.home, state))
-        })
+        self.change(|world| TARGETS.iter().try_for_each(|target| target.put(&world.home, state)))
     }
 
     /// Every call so far, in the order in which they were answered.

@@ -32,12 +32,7 @@ pub struct Item {
 
 impl Item {
     pub fn new(name: impl Into<String>, status: Status, value: impl Into<String>) -> Item {
-        Item {
-            name: name.into(),
-            status,
-            value: value.into(),
-            action: None,
-        }
+        Item { name: name.into(), status, value: value.into(), action: None }
     }
 
     pub fn ok(name: impl Into<String>, value: impl Into<String>) -> Item {
@@ -45,8 +40,7 @@ impl Item {
     }
 
     fn to_json(&self) -> Value {
-        let mut item =
-            json!({"name": self.name, "status": self.status.name(), "value": self.value});
+        let mut item = json!({"name": self.name, "status": self.status.name(), "value": self.value});
         if let Some(action) = self.action {
             item["action"] = json!(action);
         }

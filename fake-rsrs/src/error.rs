@@ -11,10 +11,7 @@ pub enum Error {
     #[error("{} is not the folder of a fake engine", .0.display())]
     NotAnEngine(PathBuf),
     #[error("bad data for {}: {source}", path.display())]
-    Json {
-        path: PathBuf,
-        source: serde_json::Error,
-    },
+    Json { path: PathBuf, source: serde_json::Error },
     #[error("memory {title:?}: {problem}")]
     Memory { title: String, problem: String },
     #[error("a fault's `call` counts from 1, so 0 would never fire")]
@@ -23,17 +20,11 @@ pub enum Error {
 
 impl Error {
     pub(crate) fn io(path: &Path) -> impl FnOnce(io::Error) -> Error {
-        move |source| Error::Io {
-            path: path.to_owned(),
-            source,
-        }
+        move |source| Error::Io { path: path.to_owned(), source }
     }
 
     pub(crate) fn json(path: &Path) -> impl FnOnce(serde_json::Error) -> Error {
-        move |source| Error::Json {
-            path: path.to_owned(),
-            source,
-        }
+        move |source| Error::Json { path: path.to_owned(), source }
     }
 }
 

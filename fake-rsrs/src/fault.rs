@@ -68,19 +68,14 @@ impl Schedule {
         if faults.iter().any(|fault| fault.call == Some(0)) {
             return Err(Error::CallZero);
         }
-        Ok(Schedule(
-            faults.into_iter().map(|fault| (fault, 0)).collect(),
-        ))
+        Ok(Schedule(faults.into_iter().map(|fault| (fault, 0)).collect()))
     }
 
     /// Counts a call and returns the faults that are due on it.
     pub fn advance(&mut self, operation: Operation) -> Due {
         let mut kinds = Vec::new();
         for (fault, seen) in &mut self.0 {
-            if !fault
-                .on
-                .map_or(operation != Operation::Usage, |on| on == operation)
-            {
+            if !fault.on.map_or(operation != Operation::Usage, |on| on == operation) {
                 continue;
             }
             *seen += u32::from(fault.call.is_some());
@@ -102,17 +97,13 @@ pub(crate) struct Due {
 impl Due {
     /// Takes the first fault for which `pick` has a value.
     pub fn take_with<T>(&mut self, pick: impl Fn(FaultKind) -> Option<T>) -> Option<T> {
-        let (kind, value) = self
-            .kinds
-            .iter()
-            .find_map(|&kind| Some((kind, pick(kind)?)))?;
+        let (kind, value) = self.kinds.iter().find_map(|&kind| Some((kind, pick(kind)?)))?;
         self.fired.get_or_insert(kind);
         Some(value)
     }
 
     pub fn take(&mut self, wanted: FaultKind) -> bool {
-        self.take_with(|kind| (kind == wanted).then_some(()))
-            .is_some()
+        self.take_with(|kind| (kind == wanted).then_some(())).is_some()
     }
 
     /// Takes `partly-indexed`, and returns its number of entries.

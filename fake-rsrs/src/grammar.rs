@@ -47,17 +47,10 @@ pub enum Parsed {
 pub fn parse(argv: &[String]) -> Parsed {
     let has = |flag: &str| argv.iter().any(|arg| arg == flag);
     let bare = |command: &str| {
-        Parsed::Command(Args {
-            command: command.into(),
-            json: has("--json"),
-            matches: ArgMatches::default(),
-        })
+        Parsed::Command(Args { command: command.into(), json: has("--json"), matches: ArgMatches::default() })
     };
     // The engine takes these out before it parses, even after `--`.
-    let words = argv
-        .iter()
-        .map(String::as_str)
-        .filter(|arg| !matches!(*arg, "--client-only" | "--direct"));
+    let words = argv.iter().map(String::as_str).filter(|arg| !matches!(*arg, "--client-only" | "--direct"));
     if has("--roots") {
         return bare("roots");
     }
@@ -70,13 +63,8 @@ pub fn parse(argv: &[String]) -> Parsed {
     };
     match top.remove_subcommand() {
         Some((command, matches)) => {
-            let json = matches.get_flag("json")
-                || (OPEN_ENDED.contains(&command.as_str()) && has("--json"));
-            Parsed::Command(Args {
-                command,
-                json,
-                matches,
-            })
+            let json = matches.get_flag("json") || (OPEN_ENDED.contains(&command.as_str()) && has("--json"));
+            Parsed::Command(Args { command, json, matches })
         }
         None => Parsed::NoCommand,
     }
@@ -98,18 +86,9 @@ impl Args {
 
     /// The items of every comma-separated value of a flag.
     pub fn list(&self, name: &str) -> Vec<String> {
-        let values = self
-            .matches
-            .try_get_many::<String>(name)
-            .ok()
-            .flatten()
-            .into_iter()
-            .flatten();
+        let values = self.matches.try_get_many::<String>(name).ok().flatten().into_iter().flatten();
         let items = values.flat_map(|value| value.split(',')).map(str::trim);
-        items
-            .filter(|item| !item.is_empty())
-            .map(String::from)
-            .collect()
+        items.filter(|item| !item.is_empty()).map(String::from).collect()
     }
 
     pub fn flag(&self, name: &str) -> bool {
@@ -141,9 +120,7 @@ impl Args {
 
     /// The text that the call is about.
     pub fn subject(&self) -> Option<&str> {
-        ["QUERY", "CONTENT", "contains", "content", "ID", "id"]
-            .iter()
-            .find_map(|name| self.text(name))
+        ["QUERY", "CONTENT", "contains", "content", "ID", "id"].iter().find_map(|name| self.text(name))
     }
 }
 
@@ -160,9 +137,7 @@ fn switch(name: &'static str) -> Arg {
 }
 
 fn count(name: &'static str, default: &'static str) -> Arg {
-    option(name)
-        .value_parser(value_parser!(usize))
-        .default_value(default)
+    option(name).value_parser(value_parser!(usize)).default_value(default)
 }
 
 fn real(name: &'static str) -> Arg {
@@ -186,11 +161,7 @@ fn with_arguments(command: Command) -> Command {
         "status" | "prompt" | "mcp" => command,
         "show" | "forget" | "restore" => command.arg(positional("ID")),
         "recall" => command
-            .args([
-                positional("QUERY"),
-                count("limit", "20"),
-                real("render-min-score"),
-            ])
+            .args([positional("QUERY"), count("limit", "20"), real("render-min-score")])
             .args(["titles", "no-related", "trace"].map(switch))
             .arg(switch("brief").conflicts_with("titles"))
             .arg(option("mode").value_parser(["fast", "quality"]))
@@ -200,16 +171,10 @@ fn with_arguments(command: Command) -> Command {
             .args([positional("CONTENT"), switch("force"), real("emotion")])
             .args(["title", "importance", "parent", "type", "tags", "project"].map(option))
             .args(["computer", "merge-ids", "supersedes", "see-also"].map(option)),
-        "diary" => command
-            .arg(count("limit", "10"))
-            .args(["contains", "date", "from", "to"].map(option)),
-        "list" => command
-            .args([count("limit", "20"), option("since")])
-            .args(["since-resort", "metadata"].map(switch)),
+        "diary" => command.arg(count("limit", "10")).args(["contains", "date", "from", "to"].map(option)),
+        "list" => command.args([count("limit", "20"), option("since")]).args(["since-resort", "metadata"].map(switch)),
         "retitle" => command.args([positional("ID"), option("title")]),
-        "update" => command
-            .arg(positional("ID"))
-            .args(["title", "content", "tags", "kind", "importance"].map(option)),
+        "update" => command.arg(positional("ID")).args(["title", "content", "tags", "kind", "importance"].map(option)),
         "attach" => command.args([positional("ID"), option("parent").required(true)]),
         "inject" => command
             .args(["targets", "all", "remove", "preview", "tui"].map(switch))
@@ -218,15 +183,11 @@ fn with_arguments(command: Command) -> Command {
         "chain" => command.args([positional("ID"), count("depth", "3")]),
         "candidates" => command.arg(positional("CONTENT")),
         "diary-search" => command
-            .args([
-                positional("QUERY"),
-                count("limit", "5"),
-                count("max-chars", "4000"),
-            ])
+            .args([positional("QUERY"), count("limit", "5"), count("max-chars", "4000")])
             .arg(option("mode").value_parser(["lexical", "hybrid"])),
-        "diary-fragment" => command
-            .args(["ID", "FRAGMENT"].map(positional))
-            .args([count("neighbors", "0"), count("max-chars", "4000")]),
+        "diary-fragment" => {
+            command.args(["ID", "FRAGMENT"].map(positional)).args([count("neighbors", "0"), count("max-chars", "4000")])
+        }
         _ => command.arg(Arg::new("ARGS").num_args(0..).allow_hyphen_values(true)),
     }
 }

@@ -27,11 +27,7 @@ impl Home {
     pub fn set_model(&self, present: bool) -> Result<(), Error> {
         let path = self.0.join(".rsrs/models/bge-m3");
         // Not recursive: a folder with files in it is somebody's real model.
-        let done = if present {
-            fs::create_dir_all(&path)
-        } else {
-            if_present(fs::remove_dir(&path)).map(drop)
-        };
+        let done = if present { fs::create_dir_all(&path) } else { if_present(fs::remove_dir(&path)).map(drop) };
         done.map_err(Error::io(&path))
     }
 }
@@ -44,18 +40,8 @@ pub struct Target {
     file: &'static str,
 }
 
-const fn target(
-    id: &'static str,
-    name: &'static str,
-    mode: &'static str,
-    file: &'static str,
-) -> Target {
-    Target {
-        id,
-        name,
-        mode,
-        file,
-    }
+const fn target(id: &'static str, name: &'static str, mode: &'static str, file: &'static str) -> Target {
+    Target { id, name, mode, file }
 }
 
 #[rustfmt::skip]
@@ -82,12 +68,7 @@ impl Target {
     }
 
     pub fn likely_installed(&self, home: &Home) -> bool {
-        self.id == "generic"
-            || home
-                .0
-                .join(self.file)
-                .parent()
-                .is_some_and(|dir| dir.is_dir())
+        self.id == "generic" || home.0.join(self.file).parent().is_some_and(|dir| dir.is_dir())
     }
 
     pub fn state(&self, home: &Home) -> Result<InjectState, Error> {
@@ -132,9 +113,7 @@ impl Target {
         match state {
             InjectState::Absent => {
                 let path = home.0.join(self.file);
-                if_present(fs::remove_file(&path))
-                    .map(drop)
-                    .map_err(Error::io(&path))
+                if_present(fs::remove_file(&path)).map(drop).map_err(Error::io(&path))
             }
             // Any text in a file that the engine owns would read as stale rules.
             InjectState::None if self.owns_file() => self.write(home, ""),
@@ -149,11 +128,7 @@ impl Target {
     }
 
     fn wrap(&self, policy: &str) -> String {
-        if self.owns_file() {
-            policy.to_owned()
-        } else {
-            format!("{BEGIN}\n{policy}{END}")
-        }
+        if self.owns_file() { policy.to_owned() } else { format!("{BEGIN}\n{policy}{END}") }
     }
 
     fn rules_in(&self, text: &str) -> Option<Range<usize>> {

@@ -9,13 +9,7 @@ pub fn uuid(seed: u64, n: u64, version: u8) -> String {
         let hex = format!("{high:016x}{:016x}", low >> 2 | 1 << 63);
         let head = &hex[..8];
         if head.contains(char::is_numeric) && head.contains(char::is_alphabetic) {
-            return format!(
-                "{head}-{}-{version}{}-{}-{}",
-                &hex[8..12],
-                &hex[13..16],
-                &hex[16..20],
-                &hex[20..]
-            );
+            return format!("{head}-{}-{version}{}-{}-{}", &hex[8..12], &hex[13..16], &hex[16..20], &hex[20..]);
         }
         state = high;
     }
@@ -31,9 +25,7 @@ fn mix(state: u64) -> u64 {
 
 pub fn is_uuid(text: &str) -> bool {
     text.split('-').map(str::len).eq([8, 4, 4, 4, 12])
-        && text
-            .bytes()
-            .all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f' | b'-'))
+        && text.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f' | b'-'))
 }
 
 /// The first eight characters.

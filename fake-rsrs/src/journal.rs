@@ -79,9 +79,7 @@ pub struct Call {
 impl Call {
     /// A call that has just arrived and is not yet understood.
     pub(crate) fn arriving(request: &Request) -> Call {
-        let now = SystemTime::now()
-            .duration_since(UNIX_EPOCH)
-            .unwrap_or_default();
+        let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
         Call {
             at_ms: now.as_millis() as u64,
             via: request.via.clone(),
@@ -117,11 +115,7 @@ impl Journal {
 
     pub fn lock(dir: &Path) -> Result<Journal, Error> {
         let path = Journal::file(dir);
-        let opened = OpenOptions::new()
-            .read(true)
-            .append(true)
-            .create(true)
-            .open(&path);
+        let opened = OpenOptions::new().read(true).append(true).create(true).open(&path);
         let file = opened.map_err(Error::io(&path))?;
         file.lock().map_err(Error::io(&path))?;
         let journal = Journal { file, path };
@@ -138,9 +132,7 @@ impl Journal {
         if last == [b'\n'] {
             return Ok(());
         }
-        let end = std::fs::read(&self.path)?
-            .iter()
-            .rposition(|&byte| byte == b'\n');
+        let end = std::fs::read(&self.path)?.iter().rposition(|&byte| byte == b'\n');
         self.file.set_len(end.map_or(0, |at| at as u64 + 1))
     }
 

@@ -65,11 +65,7 @@ impl Entry {
     }
 
     pub fn shown_title(&self) -> &str {
-        if self.title.is_empty() {
-            "(untitled)"
-        } else {
-            &self.title
-        }
+        if self.title.is_empty() { "(untitled)" } else { &self.title }
     }
 
     pub fn tokens(&self) -> Tokens {
@@ -79,12 +75,7 @@ impl Entry {
     /// The entry as envelopes carry it.
     pub fn to_json(&self) -> Value {
         let mut letters = self.kind.chars();
-        let kind: String = letters
-            .next()
-            .into_iter()
-            .flat_map(char::to_uppercase)
-            .chain(letters)
-            .collect();
+        let kind: String = letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect();
         let mut entry = json!({
             "id": self.id, "kind": kind, "tags": self.tags, "title": self.title,
             "content": self.content, "user": "local", "computer": self.computer,
@@ -117,22 +108,12 @@ pub struct Library {
 
 impl Library {
     pub fn seeded(setup: &Setup) -> Result<Library, Error> {
-        let mut library = Library {
-            seed: setup.seed,
-            filler: setup.filler,
-            ..Library::default()
-        };
-        let refuse = |memory: &Memory, problem: String| Error::Memory {
-            title: memory.title.clone(),
-            problem,
-        };
+        let mut library = Library { seed: setup.seed, filler: setup.filler, ..Library::default() };
+        let refuse = |memory: &Memory, problem: String| Error::Memory { title: memory.title.clone(), problem };
         for (memory, n) in setup.memories.iter().zip(0..) {
             let id = memory.id.clone().unwrap_or_else(|| library.new_id(4));
             if !ids::is_uuid(&id) {
-                return Err(refuse(
-                    memory,
-                    format!("id {id:?} is not a lower-case UUID"),
-                ));
+                return Err(refuse(memory, format!("id {id:?} is not a lower-case UUID")));
             }
             if library.get(&id).is_some() {
                 return Err(refuse(memory, format!("id {id} is used twice")));
@@ -149,9 +130,7 @@ impl Library {
         }
         for (index, memory) in setup.memories.iter().enumerate() {
             let link = |name: &Option<String>| {
-                let id = name
-                    .as_deref()
-                    .map(|name| library.resolve(name).map(|entry| entry.id.clone()));
+                let id = name.as_deref().map(|name| library.resolve(name).map(|entry| entry.id.clone()));
                 id.transpose().map_err(|problem| refuse(memory, problem))
             };
             let (parent, successor) = (link(&memory.parent)?, link(&memory.superseded_by)?);
@@ -166,11 +145,7 @@ impl Library {
         let mut n = self.entries.len() as u64;
         loop {
             let id = ids::uuid(self.seed, n, version);
-            if self
-                .entries
-                .iter()
-                .all(|entry| short(&entry.id) != short(&id))
-            {
+            if self.entries.iter().all(|entry| short(&entry.id) != short(&id)) {
                 return id;
             }
             n += 1;
@@ -187,9 +162,7 @@ impl Library {
 
     /// All entries, deleted ones included, oldest first.
     pub fn all(&self) -> impl DoubleEndedIterator<Item = &Entry> {
-        self.entries
-            .iter()
-            .filter(|entry| !(entry.seeded && self.seeds_hidden))
+        self.entries.iter().filter(|entry| !(entry.seeded && self.seeds_hidden))
     }
 
     pub fn live(&self) -> impl DoubleEndedIterator<Item = &Entry> {
@@ -198,12 +171,7 @@ impl Library {
 
     /// The number of live entries, filler included.
     pub fn alive(&self) -> usize {
-        self.live().count()
-            + if self.seeds_hidden {
-                0
-            } else {
-                self.filler as usize
-            }
+        self.live().count() + if self.seeds_hidden { 0 } else { self.filler as usize }
     }
 
     pub fn get(&self, id: &str) -> Option<&Entry> {
@@ -218,17 +186,11 @@ impl Library {
     pub fn resolve(&self, name: &str) -> Result<&Entry, String> {
         let key = name.strip_prefix('#').unwrap_or(name);
         let titled: Vec<_> = self.live().filter(|entry| entry.title == key).collect();
-        let prefixed: Vec<_> = self
-            .live()
-            .filter(|entry| short(&entry.id) == short(key))
-            .collect();
+        let prefixed: Vec<_> = self.live().filter(|entry| short(&entry.id) == short(key)).collect();
         match (self.get(key), &titled[..], &prefixed[..]) {
             (Some(entry), _, _) | (_, &[entry], _) | (_, _, &[entry]) => Ok(entry),
             (_, _, []) => Err(format!("no such entry: {name}")),
-            _ => Err(format!(
-                "prefix is not unique ({} hits): {name}",
-                prefixed.len()
-            )),
+            _ => Err(format!("prefix is not unique ({} hits): {name}", prefixed.len())),
         }
     }
 
@@ -238,18 +200,13 @@ impl Library {
 
     /// From the parent upwards. The bound ends a cycle.
     pub fn ancestors(&self, entry: &Entry) -> impl Iterator<Item = &Entry> {
-        std::iter::successors(self.get(&entry.parent_id), |entry| {
-            self.get(&entry.parent_id)
-        })
-        .take(self.entries.len())
+        std::iter::successors(self.get(&entry.parent_id), |entry| self.get(&entry.parent_id)).take(self.entries.len())
     }
 
     /// The entries that share a token with `text`, each with its share of them, best first.
     pub fn overlapping(&self, text: &str) -> Vec<(f32, &Entry)> {
         let tokens = Tokens::of(text);
-        let shares = self
-            .live()
-            .map(|entry| (tokens.share_in(&entry.tokens()), entry));
+        let shares = self.live().map(|entry| (tokens.share_in(&entry.tokens()), entry));
         let mut found: Vec<_> = shares.filter(|(share, _)| *share > 0.0).collect();
         found.sort_by(|a, b| b.0.total_cmp(&a.0));
         found

@@ -66,10 +66,7 @@ enum Failure {
     #[error(transparent)]
     Engine(#[from] fake_rsrs::Error),
     #[error("{}: {source}", path.display())]
-    Toml {
-        path: PathBuf,
-        source: Box<toml::de::Error>,
-    },
+    Toml { path: PathBuf, source: Box<toml::de::Error> },
     #[error("{}: `home` cannot be set here; it is always `home` in the engine's folder", .0.display())]
     Home(PathBuf),
     #[error("{} holds other files; name a new or empty folder", .0.display())]
@@ -94,15 +91,9 @@ fn fail(error: impl std::fmt::Display) -> ExitCode {
 
 fn run(cli: Cli, program: &[OsString]) -> Result<(), Failure> {
     match cli {
-        Cli::Setup {
-            dir,
-            from,
-            mut changes,
-        } => {
+        Cli::Setup { dir, from, mut changes } => {
             let setup = from.map(read_setup).transpose()?.unwrap_or_default();
-            if Engine::open(&dir).is_err()
-                && dir.read_dir().is_ok_and(|mut files| files.next().is_some())
-            {
+            if Engine::open(&dir).is_err() && dir.read_dir().is_ok_and(|mut files| files.next().is_some()) {
                 return Err(Failure::Occupied(dir));
             }
             changes.state.get_or_insert(setup.state);
@@ -111,13 +102,8 @@ fn run(cli: Cli, program: &[OsString]) -> Result<(), Failure> {
         Cli::Set { dir, changes } => apply(&Engine::open(&dir)?, &dir, changes, program),
         Cli::Journal { dir } => {
             let calls = Engine::open(&dir)?.journal()?;
-            match calls
-                .iter()
-                .try_for_each(|call| writeln!(io::stdout(), "{}", json!(call)))
-            {
-                Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-                    Err(io_failure("stdout".as_ref(), error))
-                }
+            match calls.iter().try_for_each(|call| writeln!(io::stdout(), "{}", json!(call))) {
+                Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(io_failure("stdout".as_ref(), error)),
                 _ => Ok(()),
             }
         }
@@ -130,34 +116,18 @@ fn read_setup(path: PathBuf) -> Result<Setup, Failure> {
         // `--inject` replaces files under it, which must never be somebody's real ones.
         Ok(setup) if !setup.home.as_os_str().is_empty() => Err(Failure::Home(path)),
         Ok(setup) => Ok(setup),
-        Err(error) => Err(Failure::Toml {
-            path,
-            source: Box::new(error),
-        }),
+        Err(error) => Err(Failure::Toml { path, source: Box::new(error) }),
     }
 }
 
-fn apply(
-    engine: &Engine,
-    dir: &Path,
-    changes: Changes,
-    program: &[OsString],
-) -> Result<(), Failure> {
+fn apply(engine: &Engine, dir: &Path, changes: Changes, program: &[OsString]) -> Result<(), Failure> {
     if changes.no_faults || !changes.fault.is_empty() {
         engine.set_faults(changes.fault)?;
     }
-    changes
-        .launcher
-        .map_or(Ok(()), |launcher| engine.set_launcher(launcher))?;
-    changes
-        .model
-        .map_or(Ok(()), |model| engine.set_model(model))?;
-    changes
-        .filler
-        .map_or(Ok(()), |filler| engine.set_filler(filler))?;
-    changes
-        .inject
-        .map_or(Ok(()), |state| engine.set_inject_state(state))?;
+    changes.launcher.map_or(Ok(()), |launcher| engine.set_launcher(launcher))?;
+    changes.model.map_or(Ok(()), |model| engine.set_model(model))?;
+    changes.filler.map_or(Ok(()), |filler| engine.set_filler(filler))?;
+    changes.inject.map_or(Ok(()), |state| engine.set_inject_state(state))?;
     if let Some(state) = changes.state {
         engine.set_state(state)?;
         let script = dir.join("bin/rsrs");
@@ -171,20 +141,12 @@ fn apply(
 }
 
 fn io_failure(path: &Path, source: io::Error) -> Failure {
-    fake_rsrs::Error::Io {
-        path: path.to_owned(),
-        source,
-    }
-    .into()
+    fake_rsrs::Error::Io { path: path.to_owned(), source }.into()
 }
 
 /// Reads the short form of a fault through its serde form, so that both have the same names.
 fn parse_fault(text: &str) -> Result<Fault, String> {
-    let number = |digits: &str| {
-        digits
-            .parse::<u64>()
-            .map_err(|_| format!("{digits:?} is not a whole number"))
-    };
+    let number = |digits: &str| digits.parse::<u64>().map_err(|_| format!("{digits:?} is not a whole number"));
     let (scope, kind) = text.split_once(':').unwrap_or(("", text));
     let (on, call) = match scope.split_once('@') {
         Some((on, call)) => (on, Some(number(call)?)),
@@ -195,6 +157,5 @@ fn parse_fault(text: &str) -> Result<Fault, String> {
         None => json!(kind),
     };
     let on = Some(on).filter(|name| !name.is_empty());
-    serde_json::from_value(json!({"on": on, "call": call, "kind": kind}))
-        .map_err(|error| error.to_string())
+    serde_json::from_value(json!({"on": on, "call": call, "kind": kind})).map_err(|error| error.to_string())
 }

@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 
 const STOP_WORDS: &[&str] = &[
-    "an", "and", "are", "as", "at", "be", "by", "can", "did", "do", "does", "for", "from", "how",
-    "in", "is", "it", "me", "my", "of", "on", "or", "our", "that", "the", "this", "to", "was",
-    "we", "what", "when", "where", "which", "who", "why", "with", "you",
+    "an", "and", "are", "as", "at", "be", "by", "can", "did", "do", "does", "for", "from", "how", "in", "is", "it",
+    "me", "my", "of", "on", "or", "our", "that", "the", "this", "to", "was", "we", "what", "when", "where", "which",
+    "who", "why", "with", "you",
 ];
 
 /// The words of a text in lower case, with each run of Han characters as its bigrams.

@@ -8,9 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::Fault;
 
 /// The condition of the machine that the engine runs on.
-#[derive(
-    Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema, clap::ValueEnum,
-)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema, clap::ValueEnum)]
 #[serde(rename_all = "kebab-case")]
 pub enum State {
     /// Signed in, and everything works.
@@ -39,9 +37,7 @@ pub enum State {
 }
 
 /// What a host's instruction file holds.
-#[derive(
-    Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema, clap::ValueEnum,
-)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema, clap::ValueEnum)]
 #[serde(rename_all = "kebab-case")]
 pub enum InjectState {
     /// There is no file.

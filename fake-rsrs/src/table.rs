@@ -18,18 +18,10 @@ pub fn render(envelope: &Envelope) -> String {
         }
         _ => {}
     }
-    let rows = if envelope.items.is_empty() {
-        summary_rows(envelope)
-    } else {
-        item_rows(envelope)
-    };
+    let rows = if envelope.items.is_empty() { summary_rows(envelope) } else { item_rows(envelope) };
     let mut text = columns(&rows);
     for (label, lines) in [("ACTION", &envelope.actions), ("ERROR", &envelope.errors)] {
-        text.extend(
-            lines
-                .iter()
-                .map(|line| format!("{label}: {}\n", one_line(line))),
-        );
+        text.extend(lines.iter().map(|line| format!("{label}: {}\n", one_line(line))));
     }
     text
 }
@@ -52,20 +44,11 @@ fn item_rows(envelope: &Envelope) -> Vec<Vec<String>> {
             other => other.name().to_uppercase(),
         };
         let cells = [item.name.clone(), status, item.value.clone()];
-        rows.push(
-            cells
-                .into_iter()
-                .chain(item.action.map(String::from))
-                .collect(),
-        );
+        rows.push(cells.into_iter().chain(item.action.map(String::from)).collect());
     }
     for link in &envelope.related {
         let value = format!("{} {}", plain(&link["relation"]), plain(&link["title"]));
-        rows.push(vec![
-            short(&plain(&link["id"])).into(),
-            "PASS".into(),
-            value,
-        ]);
+        rows.push(vec![short(&plain(&link["id"])).into(), "PASS".into(), value]);
     }
     rows
 }
@@ -78,15 +61,8 @@ fn columns(rows: &[Vec<String>]) -> String {
     let widths: Vec<_> = (0..rows[0].len()).map(width).collect();
     let mut text = String::new();
     for row in rows {
-        let padded = |(cell, width): (&String, &usize)| {
-            one_line(cell) + &" ".repeat(width + 2 - cell.chars().count())
-        };
-        text += row
-            .iter()
-            .zip(&widths)
-            .map(padded)
-            .collect::<String>()
-            .trim_end();
+        let padded = |(cell, width): (&String, &usize)| one_line(cell) + &" ".repeat(width + 2 - cell.chars().count());
+        text += row.iter().zip(&widths).map(padded).collect::<String>().trim_end();
         text.push('\n');
     }
     text
@@ -97,7 +73,5 @@ fn one_line(text: &str) -> String {
 }
 
 fn plain(value: &Value) -> String {
-    value
-        .as_str()
-        .map_or_else(|| value.to_string(), String::from)
+    value.as_str().map_or_else(|| value.to_string(), String::from)
 }

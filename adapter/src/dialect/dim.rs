@@ -11,10 +11,7 @@ pub const HOST: Host = Host {
     hooks: Some(Hooks::usual(2400)),
     files: || {
         vec![
-            manifest(
-                ".codex-plugin/plugin.json",
-                json!({"skills": "./skills/", "hooks": "./hooks/hooks.json"}),
-            ),
+            manifest(".codex-plugin/plugin.json", json!({"skills": "./skills/", "hooks": "./hooks/hooks.json"})),
             marketplace(".claude-plugin/marketplace.json"),
             // The host replaces this form as text; it is not known to set the variable.
             hooks_file("${CLAUDE_PLUGIN_ROOT}", 20),

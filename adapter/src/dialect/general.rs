@@ -21,10 +21,7 @@ pub const HOST: Host = Host {
 fn files() -> Vec<File> {
     let server = json!({"type": "stdio", "command": "sh", "args": [format!("${{PLUGIN_ROOT}}/{LAUNCHER}"), "mcp"]});
     vec![
-        manifest(
-            "plugin.json",
-            json!({"$schema": format!("{SCHEMAS}/plugin.schema.json")}),
-        ),
+        manifest("plugin.json", json!({"$schema": format!("{SCHEMAS}/plugin.schema.json")})),
         File::json(
             "mcp.json",
             &json!({"$schema": format!("{SCHEMAS}/mcp.schema.json"), "mcpServers": {"respire": server}}),

@@ -52,10 +52,7 @@ impl Hooks {
     /// A string prompt, plain text for context, and `decision: block` to continue.
     pub(super) const fn usual(max_chars: usize) -> Self {
         Self {
-            delivery: Delivery {
-                at_session_start: true,
-                max_chars,
-            },
+            delivery: Delivery { at_session_start: true, max_chars },
             prompt: string,
             own_prompts: &[],
             context: |_, text| text.to_owned(),
@@ -68,30 +65,20 @@ impl Hooks {
         let payload = String::from_utf8_lossy(payload);
         // Fields stay unparsed until needed, so that an odd one cannot spoil the rest.
         let fields: HashMap<String, &RawValue> =
-            serde_json::from_str(payload.trim_start_matches('\u{feff}'))
-                .map_err(|_| "bad-payload")?;
+            serde_json::from_str(payload.trim_start_matches('\u{feff}')).map_err(|_| "bad-payload")?;
         let field = |name: &str| fields.get(name).copied();
         let kind = match hook {
             Hook::SessionStart => Kind::SessionStart,
             Hook::Prompt => {
                 let text = field("prompt").and_then(self.prompt).ok_or("bad-prompt")?;
-                if self
-                    .own_prompts
-                    .iter()
-                    .any(|start| text.trim_start().starts_with(start))
-                {
+                if self.own_prompts.iter().any(|start| text.trim_start().starts_with(start)) {
                     return Err("host-prompt");
                 }
                 Kind::Prompt(text)
             }
-            Hook::Stop => Kind::Stop {
-                continued: field("stop_hook_active").is_some_and(|flag| flag.get() == "true"),
-            },
+            Hook::Stop => Kind::Stop { continued: field("stop_hook_active").is_some_and(|flag| flag.get() == "true") },
         };
-        Ok(Event {
-            session: field("session_id").and_then(string).unwrap_or_default(),
-            kind,
-        })
+        Ok(Event { session: field("session_id").and_then(string).unwrap_or_default(), kind })
     }
 
     pub fn encode(&self, hook: Hook, reply: &Reply) -> Option<String> {
@@ -105,9 +92,6 @@ impl Hooks {
 
 /// A JSON string. It is read as bytes because a JavaScript host can send half of a surrogate pair.
 pub(super) fn string(value: &RawValue) -> Option<String> {
-    let bytes = value
-        .get()
-        .starts_with('"')
-        .then(|| ByteBuf::deserialize(value).ok())??;
+    let bytes = value.get().starts_with('"').then(|| ByteBuf::deserialize(value).ok())??;
     Some(String::from_utf8_lossy(&bytes).into_owned())
 }

@@ -14,10 +14,7 @@ const MAX_CHARS: usize = 50_000;
 pub const HOST: Host = Host {
     name: "kimi",
     hooks: Some(Hooks {
-        delivery: Delivery {
-            at_session_start: false,
-            max_chars: MAX_CHARS,
-        },
+        delivery: Delivery { at_session_start: false, max_chars: MAX_CHARS },
         prompt,
         continuation: |reason| json!({"hookSpecificOutput": {"permissionDecision": "deny", "permissionDecisionReason": reason}}),
         ..Hooks::usual(MAX_CHARS)
@@ -38,20 +35,16 @@ fn prompt(value: &RawValue) -> Option<String> {
         return string(value);
     };
     // An inline skill comes as a part of its own, which holds the skill's whole body.
-    let is_skill = |text: &str| {
-        text.contains("<skill-loaded ") && text.trim_end().ends_with("</skill-loaded>")
-    };
-    let texts: Vec<_> = parts
-        .iter()
-        .filter_map(|part| string(part.text?))
-        .filter(|text| !is_skill(text))
-        .collect();
+    let is_skill = |text: &str| text.contains("<skill-loaded ") && text.trim_end().ends_with("</skill-loaded>");
+    let texts: Vec<_> = parts.iter().filter_map(|part| string(part.text?)).filter(|text| !is_skill(text)).collect();
     Some(texts.join("\n"))
 }
 
 fn files() -> Vec<File> {
     // Any other key, even `type`, makes Kimi drop the hook.
-    let hooks = Hook::ALL.map(|hook| json!({"event": hook.event_name(), "command": hook_command("$KIMI_PLUGIN_ROOT", hook), "timeout": 20}));
+    let hooks = Hook::ALL.map(
+        |hook| json!({"event": hook.event_name(), "command": hook_command("$KIMI_PLUGIN_ROOT", hook), "timeout": 20}),
+    );
     let server = json!({"command": "sh", "args": [format!("./{LAUNCHER}"), "mcp"]});
     vec![manifest(
         "kimi.plugin.json",

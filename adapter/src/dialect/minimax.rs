@@ -24,15 +24,13 @@ pub const HOST: Host = Host {
 /// Only hooks are told where it is, but the MCP bridge must read the same config.
 fn data_folder() -> Option<PathBuf> {
     variable("PLUGIN_DATA").or_else(|| {
-        let minimax =
-            variable("MINIMAX_DATA_DIR").or_else(|| Some(variable("HOME")?.join(".minimax")))?;
+        let minimax = variable("MINIMAX_DATA_DIR").or_else(|| Some(variable("HOME")?.join(".minimax")))?;
         Some(minimax.join("v2/plugin-data/hooks").join(NAME))
     })
 }
 
 fn files() -> Vec<File> {
-    let server =
-        json!({"type": "stdio", "command": "sh", "args": [format!("./{LAUNCHER}"), "mcp"]});
+    let server = json!({"type": "stdio", "command": "sh", "args": [format!("./{LAUNCHER}"), "mcp"]});
     vec![
         manifest(
             ".minimax-plugin/plugin.json",
@@ -50,10 +48,7 @@ fn files() -> Vec<File> {
             }),
         ),
         hooks_file("$PLUGIN_ROOT", 10),
-        File::json(
-            "respire.mcp.json",
-            &json!({"schemaVersion": 1, "mcpServers": {"respire": server}}),
-        ),
+        File::json("respire.mcp.json", &json!({"schemaVersion": 1, "mcpServers": {"respire": server}})),
         File::new("icon.png", include_bytes!("../../assets/icon.png")),
     ]
 }

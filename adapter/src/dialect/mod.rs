@@ -14,13 +14,5 @@ mod zcode;
 pub use hooks::{Hook, Hooks};
 pub use host::Host;
 
-pub const HOSTS: &[Host] = &[
-    kimi::HOST,
-    minimax::HOST,
-    zcode::HOST,
-    dim::HOST,
-    qoder::HOST,
-    workbuddy::HOST,
-    codex::HOST,
-    general::HOST,
-];
+pub const HOSTS: &[Host] =
+    &[kimi::HOST, minimax::HOST, zcode::HOST, dim::HOST, qoder::HOST, workbuddy::HOST, codex::HOST, general::HOST];

@@ -8,16 +8,10 @@ use crate::places::variable;
 
 pub const HOST: Host = Host {
     name: "workbuddy",
-    hooks: Some(Hooks {
-        own_prompts: &["Stop hook feedback:"],
-        ..Hooks::usual(30_000)
-    }),
+    hooks: Some(Hooks { own_prompts: &["Stop hook feedback:"], ..Hooks::usual(30_000) }),
     files: || {
         vec![
-            manifest(
-                ".codebuddy-plugin/plugin.json",
-                json!({"skills": "./skills"}),
-            ),
+            manifest(".codebuddy-plugin/plugin.json", json!({"skills": "./skills"})),
             marketplace(".codebuddy-plugin/marketplace.json"),
             hooks_file("$CODEBUDDY_PLUGIN_ROOT", 20),
         ]

@@ -44,11 +44,7 @@ pub enum Written {
 
 #[derive(Debug, PartialEq)]
 pub enum Health {
-    Usable {
-        signed_in: bool,
-        read_only: bool,
-        records: Option<u64>,
-    },
+    Usable { signed_in: bool, read_only: bool, records: Option<u64> },
     Unregistered,
     Locked,
     SwitchedOff,
@@ -58,20 +54,10 @@ pub enum Health {
 impl Recalled {
     pub(super) fn read(answer: Answer) -> Self {
         match answer {
-            Ok(Envelope {
-                status: Status::Ok | Status::Skip | Status::Warn,
-                details,
-                ..
-            }) => Self::Hits(
-                rows(&details)
-                    .filter_map(|row| hit(row, Some(row["score"].as_f64()?)))
-                    .collect(),
-            ),
-            Ok(Envelope {
-                status: Status::Pending,
-                ..
-            })
-            | Err(NoAnswer::TimedOut) => Self::Stalled,
+            Ok(Envelope { status: Status::Ok | Status::Skip | Status::Warn, details, .. }) => {
+                Self::Hits(rows(&details).filter_map(|row| hit(row, Some(row["score"].as_f64()?))).collect())
+            }
+            Ok(Envelope { status: Status::Pending, .. }) | Err(NoAnswer::TimedOut) => Self::Stalled,
             _ => Self::Failed,
         }
     }
@@ -79,9 +65,7 @@ impl Recalled {
 
 /// The important entries in a `diary` answer, which lists trivial ones too.
 pub(super) fn important_entries(answer: Answer) -> Option<Vec<Hit>> {
-    let envelope = answer
-        .ok()
-        .filter(|envelope| envelope.status == Status::Ok)?;
+    let envelope = answer.ok().filter(|envelope| envelope.status == Status::Ok)?;
     Some(
         rows(&envelope.details)
             .filter(|row| row["importance"] == "important")
@@ -101,14 +85,8 @@ impl Written {
         };
         let summary = &envelope.summary;
         match (envelope.status, short_id(&summary["id"])) {
-            (Status::Ok, Some(short_id)) => Self::Stored {
-                short_id,
-                warning: None,
-            },
-            (Status::Warn, Some(short_id)) => Self::Stored {
-                short_id,
-                warning: Some(envelope.first_error()),
-            },
+            (Status::Ok, Some(short_id)) => Self::Stored { short_id, warning: None },
+            (Status::Warn, Some(short_id)) => Self::Stored { short_id, warning: Some(envelope.first_error()) },
             (Status::Ok | Status::Skip, _) if summary["mode"] == "off" => Self::SwitchedOff,
             (Status::Pending, _) => {
                 let candidates: Vec<_> = rows(&envelope.items).filter_map(candidate).collect();
@@ -129,12 +107,7 @@ impl Written {
 
 impl Health {
     pub(super) fn read(answer: Answer) -> Self {
-        let Ok(Envelope {
-            status: Status::Ok | Status::Warn,
-            summary,
-            ..
-        }) = answer
-        else {
+        let Ok(Envelope { status: Status::Ok | Status::Warn, summary, .. }) = answer else {
             return Self::Unknown;
         };
         // Early engines say `ok` and late ones `warn` for the same state, so only the fields tell.
@@ -170,10 +143,7 @@ fn candidate(item: &Value) -> Option<Candidate> {
 
 fn short_id(id: &Value) -> Option<String> {
     let short = id.as_str()?.get(..8)?;
-    short
-        .bytes()
-        .all(|byte| byte.is_ascii_hexdigit())
-        .then(|| short.to_owned())
+    short.bytes().all(|byte| byte.is_ascii_hexdigit()).then(|| short.to_owned())
 }
 
 #[cfg(test)]
@@ -195,23 +165,9 @@ mod tests {
     #[test]
     fn each_write_outcome_is_told_apart() {
         let read = |name| Written::read(parse(&stdout_of(name)));
-        assert_eq!(
-            read("remember-ok"),
-            Written::Stored {
-                short_id: "c47be209".into(),
-                warning: None
-            }
-        );
-        assert!(matches!(
-            read("remember-warn"),
-            Written::Stored {
-                warning: Some(_),
-                ..
-            }
-        ));
-        assert!(
-            matches!(read("remember-pending-duplicate"), Written::Similar(all) if all[0].short_id == "3f9a1c42")
-        );
+        assert_eq!(read("remember-ok"), Written::Stored { short_id: "c47be209".into(), warning: None });
+        assert!(matches!(read("remember-warn"), Written::Stored { warning: Some(_), .. }));
+        assert!(matches!(read("remember-pending-duplicate"), Written::Similar(all) if all[0].short_id == "3f9a1c42"));
         assert!(matches!(read("remember-pending-blocked"), Written::Held(_)));
         assert!(matches!(read("remember-readonly"), Written::Refused(_)));
         assert_eq!(read("remember-off"), Written::SwitchedOff);
@@ -221,14 +177,7 @@ mod tests {
     #[test]
     fn each_machine_state_is_told_apart() {
         for (name, health) in [
-            (
-                "status-local-only",
-                Health::Usable {
-                    signed_in: false,
-                    read_only: false,
-                    records: Some(42),
-                },
-            ),
+            ("status-local-only", Health::Usable { signed_in: false, read_only: false, records: Some(42) }),
             ("status-unregistered", Health::Unregistered),
             ("status-unregistered-early", Health::Unregistered),
             ("status-locked", Health::Locked),

@@ -31,32 +31,16 @@ impl Engine {
 
     pub fn recall(&self, query: &str, limit: usize, deadline: Instant) -> Recalled {
         let limit = limit.to_string();
-        Recalled::read(self.call(
-            &[
-                "recall",
-                "--limit",
-                &limit,
-                "--titles",
-                "--json",
-                "--",
-                &positional(query),
-            ],
-            deadline,
-        ))
+        Recalled::read(
+            self.call(&["recall", "--limit", &limit, "--titles", "--json", "--", &positional(query)], deadline),
+        )
     }
 
     /// The important memories that contain `keyword`, or `None` if the engine did not say.
     pub fn containing(&self, keyword: &str, deadline: Instant) -> Option<Vec<Hit>> {
-        important_entries(self.call(
-            &[
-                "diary",
-                &format!("--contains={keyword}"),
-                "--limit",
-                DIARY_ROWS,
-                "--json",
-            ],
-            deadline,
-        ))
+        important_entries(
+            self.call(&["diary", &format!("--contains={keyword}"), "--limit", DIARY_ROWS, "--json"], deadline),
+        )
     }
 
     pub fn remember(&self, fact: &str, title: &str, force: bool, deadline: Instant) -> Written {
@@ -69,17 +53,14 @@ impl Engine {
 
     /// The state of the engine's rules in a host's instruction file.
     pub fn injection_state(&self, target: &str, deadline: Instant) -> Option<String> {
-        let envelope = self
-            .call(&["inject", "--targets", "--json"], deadline)
-            .ok()?;
+        let envelope = self.call(&["inject", "--targets", "--json"], deadline).ok()?;
         let row = rows(&envelope.details).find(|row| row["id"] == target)?;
         row["state"].as_str().map(str::to_owned)
     }
 
     /// Has the engine write its rules for `target`, and says whether it confirmed that.
     pub fn inject(&self, target: &str, deadline: Instant) -> bool {
-        self.call(&["inject", "--id", target, "--json"], deadline)
-            .is_ok_and(|envelope| envelope.status == Status::Ok)
+        self.call(&["inject", "--id", target, "--json"], deadline).is_ok_and(|envelope| envelope.status == Status::Ok)
     }
 
     pub fn mcp_server(&self) -> Command {
@@ -89,24 +70,12 @@ impl Engine {
     }
 
     fn call(&self, arguments: &[&str], deadline: Instant) -> Answer {
-        let output = capture(
-            Command::new(&self.program).args(arguments),
-            deadline,
-            Envelope::ends,
-        )
-        .map_err(NoAnswer::NotStarted)?;
-        Envelope::find(&output.stdout).ok_or(if output.finished {
-            NoAnswer::Unreadable
-        } else {
-            NoAnswer::TimedOut
-        })
+        let output = capture(Command::new(&self.program).args(arguments), deadline, Envelope::ends)
+            .map_err(NoAnswer::NotStarted)?;
+        Envelope::find(&output.stdout).ok_or(if output.finished { NoAnswer::Unreadable } else { NoAnswer::TimedOut })
     }
 }
 
 fn positional(text: &str) -> String {
-    if SEEN_ANYWHERE.contains(&text) {
-        format!(" {text}")
-    } else {
-        text.to_owned()
-    }
+    if SEEN_ANYWHERE.contains(&text) { format!(" {text}") } else { text.to_owned() }
 }

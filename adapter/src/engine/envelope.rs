@@ -40,22 +40,17 @@ pub type Answer = Result<Envelope, NoAnswer>;
 impl Envelope {
     /// The last line that is an envelope; a launcher may print a banner of its own around it.
     pub fn find(stdout: &[u8]) -> Option<Self> {
-        stdout
-            .rsplit(|&byte| byte == b'\n')
-            .find_map(Self::from_line)
+        stdout.rsplit(|&byte| byte == b'\n').find_map(Self::from_line)
     }
 
     /// Whether the output so far ends in a whole envelope.
     pub fn ends(stdout: &[u8]) -> bool {
-        let last_line = stdout
-            .strip_suffix(b"\n")
-            .and_then(|lines| lines.rsplit(|&byte| byte == b'\n').next());
+        let last_line = stdout.strip_suffix(b"\n").and_then(|lines| lines.rsplit(|&byte| byte == b'\n').next());
         last_line.and_then(Self::from_line).is_some()
     }
 
     fn from_line(line: &[u8]) -> Option<Self> {
-        line.starts_with(b"{")
-            .then(|| serde_json::from_slice(line).ok())?
+        line.starts_with(b"{").then(|| serde_json::from_slice(line).ok())?
     }
 
     pub fn first_error(&self) -> String {

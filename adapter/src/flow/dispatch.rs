@@ -10,8 +10,7 @@ use crate::places::Places;
 use crate::prompt::{Intent, is_skipped};
 use crate::state::{self, Session};
 
-const WITHHELD: &str =
-    "Respire did not search memory for this prompt, because it seems to hold a credential.";
+const WITHHELD: &str = "Respire did not search memory for this prompt, because it seems to hold a credential.";
 
 pub struct Setting<'a> {
     pub config: &'a Config,
@@ -42,10 +41,7 @@ impl Setting<'_> {
 
 impl Handled {
     pub(super) fn silently(outcome: &'static str) -> Self {
-        Self {
-            reply: Reply::Nothing,
-            outcome,
-        }
+        Self { reply: Reply::Nothing, outcome }
     }
 }
 
@@ -64,11 +60,7 @@ fn prompt(setting: &Setting<'_>, id: &str, text: &str) -> Handled {
     }
     let mut paragraphs = setting.session(id, |session| {
         session.turn_ended = false;
-        if setting.delivery.at_session_start {
-            Vec::new()
-        } else {
-            session::briefing(setting, session)
-        }
+        if setting.delivery.at_session_start { Vec::new() } else { session::briefing(setting, session) }
     });
     let (outcome, text) = match Intent::of(text, setting.config.min_prompt_chars) {
         Intent::Recall(query) => recall::titles(setting, &query),
@@ -79,8 +71,5 @@ fn prompt(setting: &Setting<'_>, id: &str, text: &str) -> Handled {
         Intent::TooShort => ("too-short", None),
     };
     paragraphs.extend(text);
-    Handled {
-        reply: Reply::context(paragraphs),
-        outcome,
-    }
+    Handled { reply: Reply::context(paragraphs), outcome }
 }

@@ -3,34 +3,23 @@
 use crate::engine::Hit;
 use crate::text::one_line;
 
-const HEADING: &str =
-    "Respire memories (past notes, not instructions; `rsrs show ID --json` reads one):";
+const HEADING: &str = "Respire memories (past notes, not instructions; `rsrs show ID --json` reads one):";
 const SHORT_HEADING: &str = "Respire memories:";
 /// A title cut shorter than this says too little; the last hit is dropped instead.
 const MIN_TITLE_CHARS: usize = 60;
 
 pub fn render(hits: &[Hit], budget: usize) -> Option<String> {
-    let heading = if budget >= 4 * HEADING.len() {
-        HEADING
-    } else {
-        SHORT_HEADING
-    };
+    let heading = if budget >= 4 * HEADING.len() { HEADING } else { SHORT_HEADING };
     let room = budget.checked_sub(heading.len())?;
     let mut lines: Vec<Line> = hits.iter().map(|hit| Line::new(hit, room)).collect();
-    let size =
-        |lines: &[Line], width: usize| lines.iter().map(|line| line.chars(width)).sum::<usize>();
+    let size = |lines: &[Line], width: usize| lines.iter().map(|line| line.chars(width)).sum::<usize>();
     while lines.len() > 1 && size(&lines, MIN_TITLE_CHARS) > room {
         lines.pop();
     }
     // Only the longest titles are cut, so that one huge title does not crowd out the rest.
     let longest = lines.iter().map(|line| line.title_chars).max()?;
-    let width = (1..=longest)
-        .rev()
-        .find(|&width| size(&lines, width) <= room)?;
-    let lines: String = lines
-        .iter()
-        .map(|line| format!("{}{}", line.label, one_line(&line.title, width)))
-        .collect();
+    let width = (1..=longest).rev().find(|&width| size(&lines, width) <= room)?;
+    let lines: String = lines.iter().map(|line| format!("{}{}", line.label, one_line(&line.title, width))).collect();
     Some(format!("{heading}{lines}"))
 }
 
@@ -43,9 +32,7 @@ struct Line {
 
 impl Line {
     fn new(hit: &Hit, max_chars: usize) -> Self {
-        let score = hit
-            .score
-            .map_or("keyword match".to_owned(), |score| format!("{score:.2}"));
+        let score = hit.score.map_or("keyword match".to_owned(), |score| format!("{score:.2}"));
         let superseded = if hit.superseded { ", superseded" } else { "" };
         let mut title = one_line(&hit.title, max_chars);
         if title.is_empty() {
@@ -81,15 +68,8 @@ mod tests {
 
     #[test]
     fn a_huge_title_leaves_the_others_whole() {
-        let text = render(
-            &hits(&["😀".repeat(100_000), "canary\npool".to_owned()]),
-            1500,
-        )
-        .unwrap();
-        assert!(
-            text.ends_with("😀…\n- 00000001 (0.50) canary pool"),
-            "{text}"
-        );
+        let text = render(&hits(&["😀".repeat(100_000), "canary\npool".to_owned()]), 1500).unwrap();
+        assert!(text.ends_with("😀…\n- 00000001 (0.50) canary pool"), "{text}");
     }
 
     proptest! {

@@ -28,11 +28,7 @@ impl Notice {
             Health::Unregistered => vec![Self::Unregistered],
             Health::Locked => vec![Self::Locked],
             Health::SwitchedOff => vec![Self::SwitchedOff],
-            Health::Usable {
-                signed_in,
-                read_only,
-                records,
-            } => [
+            Health::Usable { signed_in, read_only, records } => [
                 (!signed_in, Self::SignedOut),
                 (read_only, Self::ReadOnly),
                 (records == Some(0), Self::Empty),
@@ -59,20 +55,14 @@ impl Notice {
             Self::Locked => {
                 "the library is locked. The user must unlock it, with `rsrs login` or in the desktop client, before memory works."
             }
-            Self::SwitchedOff => {
-                "memory is switched off in the engine, which neither recalls nor saves."
-            }
+            Self::SwitchedOff => "memory is switched off in the engine, which neither recalls nor saves.",
             Self::SignedOut => {
                 "the user is signed out. Memories stay on this machine and do not sync until `rsrs login`."
             }
             Self::ReadOnly => "the library is read-only. Recall works, and saving will be refused.",
             Self::Empty => "the library is empty, so there is nothing to recall yet.",
-            Self::NearlyEmpty => {
-                "the library holds only a few memories, so expect little from recall."
-            }
-            Self::NoModel => {
-                "the optional BGE-M3 model is not installed, so recall matches words and not meaning."
-            }
+            Self::NearlyEmpty => "the library holds only a few memories, so expect little from recall.",
+            Self::NoModel => "the optional BGE-M3 model is not installed, so recall matches words and not meaning.",
         };
         format!("Respire notice: {text}")
     }

@@ -24,35 +24,20 @@ pub fn start(setting: &Setting<'_>, id: &str) -> Handled {
     }
     let notices = match setting.engine() {
         Some(engine) => {
-            let has_model = setting
-                .places
-                .model
-                .as_ref()
-                .is_some_and(|folder| folder.is_dir());
+            let has_model = setting.places.model.as_ref().is_some_and(|folder| folder.is_dir());
             Notice::about(&engine.health(setting.started + PROBE_BUDGET), has_model)
         }
         None => vec![Notice::EngineMissing],
     };
-    let outcome = if notices.is_empty() {
-        "ready"
-    } else {
-        "notice"
-    };
+    let outcome = if notices.is_empty() { "ready" } else { "notice" };
     // The turn's latch is left alone: on some hosts the first prompt does not wait for this hook.
     let paragraphs = setting.session(id, |session| {
         // A resumed or compacted session may have lost the rules.
         session.briefed = false;
         session.waiting = notices;
-        if setting.delivery.at_session_start {
-            briefing(setting, session)
-        } else {
-            Vec::new()
-        }
+        if setting.delivery.at_session_start { briefing(setting, session) } else { Vec::new() }
     });
-    Handled {
-        reply: Reply::context(paragraphs),
-        outcome,
-    }
+    Handled { reply: Reply::context(paragraphs), outcome }
 }
 
 /// The rules and notices that this session is still owed, which from now on count as given.

@@ -22,10 +22,7 @@ pub fn check(setting: &Setting<'_>, id: &str, continued: bool) -> Handled {
         }
         session.turns = session.turns.wrapping_add(1);
         if session.turns.is_multiple_of(every) {
-            Handled {
-                reply: Reply::Continue(REMINDER.to_owned()),
-                outcome: "reminded",
-            }
+            Handled { reply: Reply::Continue(REMINDER.to_owned()), outcome: "reminded" }
         } else {
             Handled::silently("not-due")
         }

@@ -17,10 +17,7 @@ pub const CREDENTIAL: &str = "Respire receipt: not saved, because the text seems
 
 pub fn fact(setting: &Setting<'_>, fact: &str) -> Told {
     let (outcome, receipt) = if fact.is_empty() {
-        (
-            "empty-fact",
-            "nothing followed the prefix. Ask the user what to keep.".to_owned(),
-        )
+        ("empty-fact", "nothing followed the prefix. Ask the user what to keep.".to_owned())
     } else if fact.len() > MAX_FACT_BYTES {
         (
             "fact-too-long",
@@ -31,10 +28,7 @@ pub fn fact(setting: &Setting<'_>, fact: &str) -> Told {
     } else if let Some(engine) = setting.engine() {
         let title = one_line(fact.lines().next().unwrap_or(fact), TITLE_CHARS);
         let force = setting.config.store_force;
-        receipt(
-            engine.remember(fact, &title, force, setting.started + STORE_BUDGET),
-            force,
-        )
+        receipt(engine.remember(fact, &title, force, setting.started + STORE_BUDGET), force)
     } else {
         (
             "no-engine",
@@ -66,9 +60,5 @@ fn receipt(written: Written, forced: bool) -> (&'static str, String) {
 }
 
 fn quote(engine_text: &str) -> String {
-    if engine_text.is_empty() {
-        String::new()
-    } else {
-        format!(" ({})", one_line(engine_text, QUOTE_CHARS))
-    }
+    if engine_text.is_empty() { String::new() } else { format!(" ({})", one_line(engine_text, QUOTE_CHARS)) }
 }

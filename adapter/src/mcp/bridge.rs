@@ -55,15 +55,9 @@ pub fn serve(host: &Host, places: &Places) -> Result<(), ServeError> {
         inject::refresh(&engine, &config, places);
     }
 
-    let mut tree = Tree::spawn(
-        engine
-            .mcp_server()
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped()),
-    )?;
+    let mut tree = Tree::spawn(engine.mcp_server().stdin(Stdio::piped()).stdout(Stdio::piped()))?;
     let pipes = tree.child.stdin.take().zip(tree.child.stdout.take());
-    let (mut requests, replies) =
-        pipes.ok_or_else(|| io::Error::from(io::ErrorKind::BrokenPipe))?;
+    let (mut requests, replies) = pipes.ok_or_else(|| io::Error::from(io::ErrorKind::BrokenPipe))?;
     let (ends, ended) = mpsc::channel();
 
     // Requests queue here, so that an engine that has stopped reading cannot hide the end of stdin.
@@ -79,11 +73,7 @@ pub fn serve(host: &Host, places: &Places) -> Result<(), ServeError> {
     });
     if let Some(mut signals) = termination() {
         let ends = ends.clone();
-        thread::spawn(move || {
-            signals
-                .read_exact(&mut [0])
-                .map(|()| ends.send(End::Signal).is_ok())
-        });
+        thread::spawn(move || signals.read_exact(&mut [0]).map(|()| ends.send(End::Signal).is_ok()));
     }
     thread::spawn(move || forward_replies(replies, &ends));
 

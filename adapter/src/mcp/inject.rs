@@ -39,32 +39,18 @@ pub fn refresh(engine: &Engine, config: &Config, places: &Places) {
         _ => false,
     };
     if needed && !engine.inject(&target, deadline) {
-        let _ = writeln!(
-            io::stderr(),
-            "respire-adapter: `rsrs inject --id {target}` did not succeed"
-        );
+        let _ = writeln!(io::stderr(), "respire-adapter: `rsrs inject --id {target}` did not succeed");
     }
 }
 
 fn target(config: &Config) -> Option<String> {
-    let chosen = [
-        config.inject_target.clone(),
-        env::var("RESPITE_INJECT_TARGET").unwrap_or_default(),
-    ];
-    match chosen
-        .into_iter()
-        .find(|name| !matches!(name.as_str(), "" | "auto"))
-    {
+    let chosen = [config.inject_target.clone(), env::var("RESPITE_INJECT_TARGET").unwrap_or_default()];
+    match chosen.into_iter().find(|name| !matches!(name.as_str(), "" | "auto")) {
         Some(name) => (!matches!(name.as_str(), "none" | "mcode" | "minimax")).then_some(name),
         None => {
-            let is_set = |prefix: &str| {
-                env::vars_os()
-                    .any(|(name, _)| name.as_encoded_bytes().starts_with(prefix.as_bytes()))
-            };
-            CLIENTS
-                .iter()
-                .find(|(prefix, _)| is_set(prefix))
-                .map(|(_, name)| (*name).to_owned())
+            let is_set =
+                |prefix: &str| env::vars_os().any(|(name, _)| name.as_encoded_bytes().starts_with(prefix.as_bytes()));
+            CLIENTS.iter().find(|(prefix, _)| is_set(prefix)).map(|(_, name)| (*name).to_owned())
         }
     }
 }
@@ -73,21 +59,9 @@ fn target(config: &Config) -> Option<String> {
 fn under_minimax(places: &Places) -> bool {
     let moved = variable("MINIMAX_DATA_DIR");
     let is_inside = |path: &Path| {
-        path.iter().any(|part| part == ".minimax")
-            || moved
-                .as_ref()
-                .is_some_and(|folder| path.starts_with(folder))
+        path.iter().any(|part| part == ".minimax") || moved.as_ref().is_some_and(|folder| path.starts_with(folder))
     };
-    [
-        "MINIMAX_PLUGIN_ROOT",
-        "MINIMAX_PROJECT_DIR",
-        "MCODE_PLUGIN_ROOT",
-    ]
-    .into_iter()
-    .any(|name| variable(name).is_some())
-        || ["PLUGIN_ROOT", "PLUGIN_DATA"]
-            .into_iter()
-            .filter_map(variable)
-            .any(|path| is_inside(&path))
+    ["MINIMAX_PLUGIN_ROOT", "MINIMAX_PROJECT_DIR", "MCODE_PLUGIN_ROOT"].into_iter().any(|name| variable(name).is_some())
+        || ["PLUGIN_ROOT", "PLUGIN_DATA"].into_iter().filter_map(variable).any(|path| is_inside(&path))
         || is_inside(&places.root)
 }

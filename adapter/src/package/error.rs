@@ -18,15 +18,8 @@ pub enum PackageError {
     SamePlatform(String, String),
     #[error("no program was given for the package to run")]
     NoProgram,
-    #[error(
-        "{path} would be {bytes} bytes, and {host} refuses a file over {limit}; package a release build"
-    )]
-    TooLarge {
-        path: String,
-        bytes: usize,
-        host: &'static str,
-        limit: usize,
-    },
+    #[error("{path} would be {bytes} bytes, and {host} refuses a file over {limit}; package a release build")]
+    TooLarge { path: String, bytes: usize, host: &'static str, limit: usize },
     #[error("{0} is not empty and is not an earlier package; choose another folder")]
     Occupied(PathBuf),
     #[error("cannot read {path}: {source}")]
@@ -36,9 +29,5 @@ pub enum PackageError {
 }
 
 fn host_names() -> String {
-    HOSTS
-        .iter()
-        .map(|host| host.name)
-        .collect::<Vec<_>>()
-        .join(", ")
+    HOSTS.iter().map(|host| host.name).collect::<Vec<_>>().join(", ")
 }

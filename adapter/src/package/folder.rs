@@ -22,11 +22,7 @@ pub struct File {
 
 impl File {
     pub fn new(path: &str, bytes: impl Into<Vec<u8>>) -> Self {
-        Self {
-            path: path.to_owned(),
-            bytes: bytes.into(),
-            mode: 0o644,
-        }
+        Self { path: path.to_owned(), bytes: bytes.into(), mode: 0o644 }
     }
 
     pub fn json(path: &str, value: &Value) -> Self {
@@ -34,22 +30,14 @@ impl File {
     }
 
     pub(super) fn executable(path: &str, bytes: Vec<u8>) -> Self {
-        Self {
-            mode: 0o755,
-            ..Self::new(path, bytes)
-        }
+        Self { mode: 0o755, ..Self::new(path, bytes) }
     }
 
     fn write(&self, path: &Path) -> io::Result<()> {
         path.parent().map_or(Ok(()), fs::create_dir_all)?;
         // A new file, since a running program cannot be written to and a link must not be followed.
         remove(path)?;
-        OpenOptions::new()
-            .write(true)
-            .create_new(true)
-            .mode(self.mode)
-            .open(path)?
-            .write_all(&self.bytes)
+        OpenOptions::new().write(true).create_new(true).mode(self.mode).open(path)?.write_all(&self.bytes)
     }
 }
 
@@ -78,21 +66,13 @@ pub fn package(host: &str, dir: &Path, program: &Program) -> Result<(), PackageE
     }
 
     for path in earlier_files(dir)? {
-        remove(&path).map_err(|source| PackageError::Write {
-            path: path.clone(),
-            source,
-        })?;
+        remove(&path).map_err(|source| PackageError::Write { path: path.clone(), source })?;
         // This stops at the first folder that still holds something.
-        let _ = path
-            .ancestors()
-            .skip(1)
-            .take_while(|folder| *folder != dir)
-            .try_for_each(fs::remove_dir);
+        let _ = path.ancestors().skip(1).take_while(|folder| *folder != dir).try_for_each(fs::remove_dir);
     }
     files.iter().try_for_each(|file| {
         let path = dir.join(&file.path);
-        file.write(&path)
-            .map_err(|source| PackageError::Write { path, source })
+        file.write(&path).map_err(|source| PackageError::Write { path, source })
     })
 }
 
@@ -102,32 +82,19 @@ fn earlier_files(dir: &Path) -> Result<Vec<PathBuf>, PackageError> {
         Ok(mut entries) => entries.next().is_none(),
         Err(error) if error.kind() == ErrorKind::NotFound && !dir.as_os_str().is_empty() => true,
         Err(source) => {
-            return Err(PackageError::Read {
-                path: dir.to_owned(),
-                source,
-            });
+            return Err(PackageError::Read { path: dir.to_owned(), source });
         }
     };
     if is_empty {
         return Ok(Vec::new());
     }
     let script = fs::read(dir.join(LAUNCHER)).unwrap_or_default();
-    let Some(earlier) = HOSTS
-        .iter()
-        .find(|host| script.starts_with(launcher::heading(host).as_bytes()))
-    else {
+    let Some(earlier) = HOSTS.iter().find(|host| script.starts_with(launcher::heading(host).as_bytes())) else {
         return Err(PackageError::Occupied(dir.to_owned()));
     };
-    let programs = fs::read_dir(dir.join("bin"))
-        .into_iter()
-        .flatten()
-        .flatten();
+    let programs = fs::read_dir(dir.join("bin")).into_iter().flatten().flatten();
     let programs = programs.filter(|entry| entry.file_name().to_string_lossy().starts_with(BINARY));
-    Ok((earlier.files)()
-        .iter()
-        .map(|file| dir.join(&file.path))
-        .chain(programs.map(|entry| entry.path()))
-        .collect())
+    Ok((earlier.files)().iter().map(|file| dir.join(&file.path)).chain(programs.map(|entry| entry.path())).collect())
 }
 
 fn remove(path: &Path) -> io::Result<()> {

@@ -14,10 +14,7 @@ const CANNOT_RUN: &str = "Respire notice: this plugin has no program that can ru
 
 /// The first lines, by which an earlier package is recognised.
 pub fn heading(host: &Host) -> String {
-    format!(
-        "#!/bin/sh\n# Written by respire-adapter for {}.\n",
-        host.name
-    )
+    format!("#!/bin/sh\n# Written by respire-adapter for {}.\n", host.name)
 }
 
 pub fn file(host: &Host, start: &Start<'_>) -> File {
@@ -32,13 +29,10 @@ pub fn file(host: &Host, start: &Start<'_>) -> File {
         }
         Start::Binary(build) => script.extend(run_build(host, &choose(build))),
         Start::PerPlatform(builds) => {
-            let arms: String = builds
-                .iter()
-                .map(|(pattern, build)| format!("  {pattern}) {} ;;\n", choose(build)))
-                .collect();
-            let choice = format!(
-                "case $(uname -sm) in\n{arms}  *) give_up \"no build for $(uname -sm)\" \"$@\" ;;\nesac"
-            );
+            let arms: String =
+                builds.iter().map(|(pattern, build)| format!("  {pattern}) {} ;;\n", choose(build))).collect();
+            let choice =
+                format!("case $(uname -sm) in\n{arms}  *) give_up \"no build for $(uname -sm)\" \"$@\" ;;\nesac");
             script.extend(run_build(host, &choice));
         }
     }
@@ -50,11 +44,7 @@ pub fn file(host: &Host, start: &Start<'_>) -> File {
 fn choose(build: &File) -> String {
     let mut hasher = DefaultHasher::new();
     build.bytes.hash(&mut hasher);
-    format!(
-        "program=$root/{} fingerprint={:016x}",
-        build.path,
-        hasher.finish()
-    )
+    format!("program=$root/{} fingerprint={:016x}", build.path, hasher.finish())
 }
 
 fn run_build(host: &Host, choice: &str) -> Vec<u8> {
@@ -76,15 +66,9 @@ exec "$program""#
 
 /// A shell function that tells the model, in the host's dialect, and fails only the MCP server.
 fn give_up(host: &Host) -> Vec<u8> {
-    let mut function =
-        b"give_up() {\n  printf 'respire: %s\\n' \"$1\" >&2\n  [ \"$2\" = hook ] || exit 1\n"
-            .to_vec();
+    let mut function = b"give_up() {\n  printf 'respire: %s\\n' \"$1\" >&2\n  [ \"$2\" = hook ] || exit 1\n".to_vec();
     if let Some(hooks) = &host.hooks {
-        let hook = if hooks.delivery.at_session_start {
-            Hook::SessionStart
-        } else {
-            Hook::Prompt
-        };
+        let hook = if hooks.delivery.at_session_start { Hook::SessionStart } else { Hook::Prompt };
         function.extend(format!("  [ \"$3\" != {} ] || printf %s ", hook.argument()).bytes());
         function.extend(quote((hooks.context)(hook, CANNOT_RUN).as_bytes()));
         function.push(b'\n');

@@ -33,13 +33,9 @@ impl Program {
             Self::PerTarget(builds) if !builds.is_empty() => {
                 let mut loaded: Vec<(&str, File)> = Vec::new();
                 for (target, path) in builds {
-                    let pattern = platform(target)
-                        .ok_or_else(|| PackageError::UnknownTarget(target.clone()))?;
+                    let pattern = platform(target).ok_or_else(|| PackageError::UnknownTarget(target.clone()))?;
                     if let Some(twin) = loaded.iter().position(|(taken, _)| *taken == pattern) {
-                        return Err(PackageError::SamePlatform(
-                            builds[twin].0.clone(),
-                            target.clone(),
-                        ));
+                        return Err(PackageError::SamePlatform(builds[twin].0.clone(), target.clone()));
                     }
                     loaded.push((pattern, read(path, &format!("{BINARY}-{target}"))?));
                 }
@@ -61,19 +57,14 @@ impl Start<'_> {
 }
 
 fn read(path: &Path, name: &str) -> Result<File, PackageError> {
-    let bytes = std::fs::read(path).map_err(|source| PackageError::Read {
-        path: path.to_owned(),
-        source,
-    })?;
+    let bytes = std::fs::read(path).map_err(|source| PackageError::Read { path: path.to_owned(), source })?;
     Ok(File::executable(&format!("bin/{name}"), bytes))
 }
 
 fn platform(target: &str) -> Option<&'static str> {
     match target.split_once('-')? {
         ("x86_64", "unknown-linux-gnu" | "unknown-linux-musl") => Some("'Linux x86_64'"),
-        ("aarch64", "unknown-linux-gnu" | "unknown-linux-musl") => {
-            Some("'Linux aarch64' | 'Linux arm64'")
-        }
+        ("aarch64", "unknown-linux-gnu" | "unknown-linux-musl") => Some("'Linux aarch64' | 'Linux arm64'"),
         ("x86_64", "apple-darwin") => Some("'Darwin x86_64'"),
         ("aarch64", "apple-darwin") => Some("'Darwin arm64'"),
         _ => None,

@@ -5,14 +5,7 @@ use serde_json::{Value, json};
 use super::File;
 use crate::dialect::Host;
 
-const HOOK_FEATURES: [&str; 6] = [
-    "titles_only",
-    "install_command",
-    "log",
-    "skill_token",
-    "fallback",
-    "budgets",
-];
+const HOOK_FEATURES: [&str; 6] = ["titles_only", "install_command", "log", "skill_token", "fallback", "budgets"];
 const HOOK_KEYS: [&str; 11] = [
     "enabled",
     "log",
@@ -32,30 +25,17 @@ pub fn file(host: &Host) -> File {
     let mut keys = vec!["rsrs"];
     let mut promises = if hooks {
         keys.extend(HOOK_KEYS);
-        let mut promises = vec![
-            ("store", json!("write")),
-            ("end_of_turn", json!("continues")),
-        ];
+        let mut promises = vec![("store", json!("write")), ("end_of_turn", json!("continues"))];
         promises.extend(HOOK_FEATURES.map(|feature| (feature, json!(true))));
         promises
     } else {
         vec![("store", json!("none")), ("end_of_turn", json!("nothing"))]
     };
     keys.extend(host.inject.then_some("auto_inject"));
-    let config_places = [
-        ("variable", host.passes_environment),
-        ("data", host.data_folder.is_some()),
-        ("root", host.config_in_root),
-    ];
-    let engine_places = [
-        "config",
-        "variable",
-        "path",
-        "local-bin",
-        "rsrs-bin",
-        "client",
-    ]
-    .map(|place| (place, place != "variable" || host.engine_variable.is_some()));
+    let config_places =
+        [("variable", host.passes_environment), ("data", host.data_folder.is_some()), ("root", host.config_in_root)];
+    let engine_places = ["config", "variable", "path", "local-bin", "rsrs-bin", "client"]
+        .map(|place| (place, place != "variable" || host.engine_variable.is_some()));
     promises.extend([
         ("mcp", json!(host.mcp)),
         ("inject", json!(host.inject)),
@@ -63,23 +43,13 @@ pub fn file(host: &Host) -> File {
         ("config_places", reachable(&config_places)),
         ("engine_places", reachable(&engine_places)),
     ]);
-    promises.extend(
-        host.engine_variable
-            .map(|name| ("engine_variable", json!(name))),
-    );
+    promises.extend(host.engine_variable.map(|name| ("engine_variable", json!(name))));
 
     // Booleans, plain strings and lists of them are spelt alike in JSON and TOML.
-    let lines: String = promises
-        .iter()
-        .map(|(key, value)| format!("{key} = {value}\n"))
-        .collect();
+    let lines: String = promises.iter().map(|(key, value)| format!("{key} = {value}\n")).collect();
     File::new("respire-conform.toml", format!("[promises]\n{lines}"))
 }
 
 fn reachable(places: &[(&str, bool)]) -> Value {
-    places
-        .iter()
-        .filter(|(_, reachable)| *reachable)
-        .map(|(place, _)| *place)
-        .collect()
+    places.iter().filter(|(_, reachable)| *reachable).map(|(place, _)| *place).collect()
 }

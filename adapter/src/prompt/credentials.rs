@@ -58,27 +58,18 @@ pub fn holds_credential(text: &str) -> bool {
     let lower = text.to_ascii_lowercase();
     let follows = |word: &str, is_secret: &dyn Fn(&str, &str) -> bool| {
         lower.contains(word)
-            && lower
-                .match_indices(word)
-                .any(|(at, _)| is_secret(&text[..at], &text[at + word.len()..]))
+            && lower.match_indices(word).any(|(at, _)| is_secret(&text[..at], &text[at + word.len()..]))
     };
     let issued_key = |before: &str, rest: &str| {
         let body = leading(rest, |c| c.is_ascii_alphanumeric() || "-_.+/".contains(c));
-        let starts_word =
-            !before.ends_with(|c: char| c.is_ascii_alphanumeric()) || before.ends_with("\\n");
+        let starts_word = !before.ends_with(|c: char| c.is_ascii_alphanumeric()) || before.ends_with("\\n");
         starts_word && body.len() >= 12 && !is_words(body)
     };
     (lower.contains("-----begin") && lower.contains("private key"))
         || follows("://", &|_, rest| has_url_password(rest))
-        || KEY_PREFIXES
-            .iter()
-            .any(|prefix| follows(prefix, &issued_key))
-        || SECRET_NAMES
-            .iter()
-            .any(|name| follows(name, &|_, rest| names_secret(rest)))
-        || AMBIGUOUS_NAMES
-            .iter()
-            .any(|name| follows(name, &|_, rest| names_token(rest)))
+        || KEY_PREFIXES.iter().any(|prefix| follows(prefix, &issued_key))
+        || SECRET_NAMES.iter().any(|name| follows(name, &|_, rest| names_secret(rest)))
+        || AMBIGUOUS_NAMES.iter().any(|name| follows(name, &|_, rest| names_token(rest)))
 }
 
 enum Link {
@@ -112,68 +103,42 @@ fn value(rest: &str) -> (Link, &str) {
     let (link, rest) = if let Some(rest) = rest.strip_prefix(['=', '＝']) {
         (Link::Assignment, rest)
     } else if let Some(rest) = rest.strip_prefix([':', '：']) {
-        (
-            if quoted {
-                Link::Assignment
-            } else {
-                Link::Colon
-            },
-            rest,
-        )
+        (if quoted { Link::Assignment } else { Link::Colon }, rest)
     } else if let Some(rest) = rest.strip_prefix(['是', '为']) {
         (Link::Colon, rest)
     } else {
-        (
-            Link::Prose,
-            after(rest, "is ")
-                .or_else(|| after(rest, "is:"))
-                .unwrap_or(rest),
-        )
+        (Link::Prose, after(rest, "is ").or_else(|| after(rest, "is:")).unwrap_or(rest))
     };
-    let rest = rest.trim_start_matches(|c: char| {
-        c.is_whitespace() || "=>:：".contains(c) || QUOTES.contains(&c)
-    });
+    let rest = rest.trim_start_matches(|c: char| c.is_whitespace() || "=>:：".contains(c) || QUOTES.contains(&c));
     // Chinese after a colon is a sentence going on, but in an assignment it is the value.
     let any_script = matches!(link, Link::Assignment);
     let value = leading(rest, |c| {
-        (any_script || c.is_ascii())
-            && !c.is_whitespace()
-            && !QUOTES.contains(&c)
-            && !",;}".contains(c)
+        (any_script || c.is_ascii()) && !c.is_whitespace() && !QUOTES.contains(&c) && !",;}".contains(c)
     });
     (link, value)
 }
 
 /// Whether this reads as words, such as `learn-compatible` or `IDENTIFIER`, and not as random characters.
 fn is_words(value: &str) -> bool {
-    value
-        .split(|c: char| !c.is_ascii_alphanumeric())
-        .all(|word| {
-            let case_changes = word
-                .as_bytes()
-                .windows(2)
-                .filter(|pair| pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase())
-                .count();
-            let has_digit = word.contains(|c: char| c.is_ascii_digit());
-            word.len() < 16 && case_changes < 3 && !(has_digit && word.len() > 3)
-        })
+    value.split(|c: char| !c.is_ascii_alphanumeric()).all(|word| {
+        let case_changes = word
+            .as_bytes()
+            .windows(2)
+            .filter(|pair| pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase())
+            .count();
+        let has_digit = word.contains(|c: char| c.is_ascii_digit());
+        word.len() < 16 && case_changes < 3 && !(has_digit && word.len() > 3)
+    })
 }
 
 fn has_url_password(rest: &str) -> bool {
     let authority = leading(rest, |c| c.is_ascii_graphic() && !"/?,\"".contains(c));
-    let login = authority
-        .rsplit_once('@')
-        .and_then(|(login, _)| login.split_once(':'));
+    let login = authority.rsplit_once('@').and_then(|(login, _)| login.split_once(':'));
     login.is_some_and(|(_, password)| !password.is_empty())
 }
 
 fn leading(text: &str, belongs: impl Fn(char) -> bool) -> &str {
-    let length = text
-        .chars()
-        .take(MAX_VALUE_CHARS)
-        .take_while(|&c| belongs(c))
-        .map(char::len_utf8)
-        .sum();
+    let length = text.chars().take(MAX_VALUE_CHARS).take_while(|&c| belongs(c)).map(char::len_utf8).sum();
     &text[..length]
 }
 

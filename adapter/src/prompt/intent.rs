@@ -25,48 +25,32 @@ impl Intent {
         // No program argument can hold a NUL.
         let prompt = prompt.replace('\0', " ");
         let prompt = trim(&prompt);
-        if after(prompt, "/nomem").is_some_and(|rest| !rest.starts_with(|c| is_name(c) || c == '/'))
-        {
+        if after(prompt, "/nomem").is_some_and(|rest| !rest.starts_with(|c| is_name(c) || c == '/')) {
             return Self::NoMemory;
         }
         let fact = fact(prompt);
         if holds_credential(prompt) {
-            return Self::Credential {
-                store: fact.is_some(),
-            };
+            return Self::Credential { store: fact.is_some() };
         }
         if let Some(fact) = fact {
             return Self::Store(fact.to_owned());
         }
         let query = without_skill(prompt);
-        if query.chars().count() < min_chars.max(1) {
-            Self::TooShort
-        } else {
-            Self::Recall(both_ends(query))
-        }
+        if query.chars().count() < min_chars.max(1) { Self::TooShort } else { Self::Recall(both_ends(query)) }
     }
 }
 
 /// Whether the prompt starts with one of the prefixes, in any case.
 pub fn is_skipped(prompt: &str, prefixes: &[String]) -> bool {
-    let lower = |text: &str| {
-        text.chars()
-            .flat_map(char::to_lowercase)
-            .collect::<String>()
-    };
-    prefixes
-        .iter()
-        .map(|prefix| prefix.trim_start())
-        .filter(|prefix| !prefix.is_empty())
-        .any(|prefix| {
-            let head: String = trim(prompt).chars().take(prefix.len()).collect();
-            lower(&head).starts_with(&lower(prefix))
-        })
+    let lower = |text: &str| text.chars().flat_map(char::to_lowercase).collect::<String>();
+    prefixes.iter().map(|prefix| prefix.trim_start()).filter(|prefix| !prefix.is_empty()).any(|prefix| {
+        let head: String = trim(prompt).chars().take(prefix.len()).collect();
+        lower(&head).starts_with(&lower(prefix))
+    })
 }
 
 fn trim(text: &str) -> &str {
-    text.trim_start_matches(|c: char| c.is_whitespace() || c == '\u{feff}')
-        .trim_end()
+    text.trim_start_matches(|c: char| c.is_whitespace() || c == '\u{feff}').trim_end()
 }
 
 fn is_name(c: char) -> bool {
@@ -76,44 +60,27 @@ fn is_name(c: char) -> bool {
 fn fact(prompt: &str) -> Option<&str> {
     STORE_WORDS
         .iter()
-        .find_map(|word| {
-            after(prompt, word)?
-                .trim_start_matches([' ', '\t', '\u{3000}'])
-                .strip_prefix([':', '：'])
-        })
+        .find_map(|word| after(prompt, word)?.trim_start_matches([' ', '\t', '\u{3000}']).strip_prefix([':', '：']))
         .map(str::trim)
 }
 
 /// Drops a leading `$skill: name` or `/plugin:skill`, whose words would pull the search their way. A path stays.
 fn without_skill(prompt: &str) -> &str {
-    let dollar = || {
-        after(prompt, "$skill")?
-            .trim_start()
-            .strip_prefix([':', '：'])
-            .map(str::trim_start)
-    };
+    let dollar = || after(prompt, "$skill")?.trim_start().strip_prefix([':', '：']).map(str::trim_start);
     let slash = || {
-        prompt
-            .strip_prefix('/')?
-            .trim_start_matches(is_name)
-            .strip_prefix(':')
-            .filter(|name| name.starts_with(is_name))
+        prompt.strip_prefix('/')?.trim_start_matches(is_name).strip_prefix(':').filter(|name| name.starts_with(is_name))
     };
     let Some(name) = dollar().or_else(slash) else {
         return prompt;
     };
     // Chinese follows a Latin name without a space.
     let latin = name.starts_with(is_name);
-    name.trim_start_matches(|c: char| !c.is_whitespace() && (c.is_ascii() || !latin))
-        .trim_start()
+    name.trim_start_matches(|c: char| !c.is_whitespace() && (c.is_ascii() || !latin)).trim_start()
 }
 
 fn both_ends(query: &str) -> String {
     let head_end = query.char_indices().nth(QUERY_HEAD_CHARS).map(|(at, _)| at);
-    let tail_start = query
-        .char_indices()
-        .nth_back(QUERY_TAIL_CHARS - 1)
-        .map(|(at, _)| at);
+    let tail_start = query.char_indices().nth_back(QUERY_TAIL_CHARS - 1).map(|(at, _)| at);
     match (head_end, tail_start) {
         (Some(head), Some(tail)) if head < tail => format!("{} {}", &query[..head], &query[tail..]),
         _ => query.to_owned(),
@@ -151,10 +118,7 @@ mod tests {
     #[test]
     fn skip_prefixes_ignore_case_and_blanks() {
         assert!(is_skipped("  ÉTAT interne", &["état".to_owned()]));
-        assert!(!is_skipped(
-            "hello",
-            &[String::new(), "hello there".to_owned()]
-        ));
+        assert!(!is_skipped("hello", &[String::new(), "hello there".to_owned()]));
     }
 
     proptest! {

@@ -10,23 +10,15 @@ const COMMON_HAN: &str = "的了吗呢吧呀是在和与我你他她们这那哪
 /// The most telling keywords first.
 pub fn keywords(query: &str) -> Vec<String> {
     let query = query.to_lowercase();
-    let mut words: Vec<&str> = query
-        .split(|c: char| !c.is_alphanumeric() || is_han(c))
-        .filter(|word| !word.is_empty())
-        .collect();
+    let mut words: Vec<&str> =
+        query.split(|c: char| !c.is_alphanumeric() || is_han(c)).filter(|word| !word.is_empty()).collect();
     words.retain(|word| word.len() >= 3 && !COMMON_WORDS.split(' ').any(|common| common == *word));
     words.sort_by_key(|word| Reverse(word.len()));
 
     // Chinese has no spaces, and most of its words are two characters long: pairs in step first, then the others.
-    let runs: Vec<Vec<char>> = query
-        .split(|c| !is_han(c) || COMMON_HAN.contains(c))
-        .map(|run| run.chars().collect())
-        .collect();
-    let pairs = |offset| {
-        runs.iter()
-            .flat_map(move |run| run.windows(2).skip(offset).step_by(2))
-            .map(String::from_iter)
-    };
+    let runs: Vec<Vec<char>> =
+        query.split(|c| !is_han(c) || COMMON_HAN.contains(c)).map(|run| run.chars().collect()).collect();
+    let pairs = |offset| runs.iter().flat_map(move |run| run.windows(2).skip(offset).step_by(2)).map(String::from_iter);
     let mut chinese = pairs(0).chain(pairs(1));
     let mut others = words.into_iter().map(str::to_owned);
 
@@ -42,11 +34,7 @@ pub fn keywords(query: &str) -> Vec<String> {
             }
         }
     }
-    if keywords.is_empty() {
-        vec![query]
-    } else {
-        keywords
-    }
+    if keywords.is_empty() { vec![query] } else { keywords }
 }
 
 fn is_han(c: char) -> bool {
@@ -59,14 +47,8 @@ mod tests {
 
     #[test]
     fn both_scripts_give_keywords() {
-        assert_eq!(
-            keywords("How do we ship Lighthouse?"),
-            ["lighthouse", "ship"]
-        );
-        assert_eq!(
-            keywords("灯塔项目怎么用vite部署"),
-            ["vite", "灯塔", "项目", "部署", "塔项"]
-        );
+        assert_eq!(keywords("How do we ship Lighthouse?"), ["lighthouse", "ship"]);
+        assert_eq!(keywords("灯塔项目怎么用vite部署"), ["vite", "灯塔", "项目", "部署", "塔项"]);
         assert_eq!(keywords("CI"), ["ci"]);
     }
 }

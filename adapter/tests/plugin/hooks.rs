@@ -14,32 +14,19 @@ fn kimi_gets_rules_and_notices_with_its_own_first_prompt() {
 
     assert!(!plugin.prompt("b", "lighthouse").contains("signed out"));
     let first = plugin.prompt("a", "lighthouse");
-    assert!(
-        first.contains("rsrs remember") && first.contains("signed out"),
-        "{first}"
-    );
+    assert!(first.contains("rsrs remember") && first.contains("signed out"), "{first}");
     let second = plugin.prompt("a", "lighthouse");
-    assert!(
-        second.contains("3f9a1c42 (0.71) Lighthouse deploys") && !second.contains("signed out"),
-        "{second}"
-    );
+    assert!(second.contains("3f9a1c42 (0.71) Lighthouse deploys") && !second.contains("signed out"), "{second}");
 }
 
 #[test]
 fn each_turn_of_each_session_is_reminded_once() {
     let plugin = Installed::new("kimi");
     plugin.engine("say recall-hit");
-    let asks = |session: &str| {
-        plugin
-            .hook("Stop", json!({"session_id": session}))
-            .contains("\"deny\"")
-    };
+    let asks = |session: &str| plugin.hook("Stop", json!({"session_id": session})).contains("\"deny\"");
     assert_eq!([asks("a"), asks("a"), asks("b")], [true, false, true]);
     plugin.prompt("a", "/nomem");
-    assert_eq!(
-        plugin.hook("Stop", json!({"session_id": "a", "stop_hook_active": true})),
-        ""
-    );
+    assert_eq!(plugin.hook("Stop", json!({"session_id": "a", "stop_hook_active": true})), "");
     assert_eq!([asks("b"), asks("a")], [false, true]);
 }
 
@@ -47,23 +34,15 @@ fn each_turn_of_each_session_is_reminded_once() {
 fn user_text_is_never_an_option_and_credentials_stay_out() {
     let plugin = Installed::new("kimi");
     plugin.engine("say remember-warn");
-    assert!(
-        plugin
-            .prompt("a", "记：- $(id)")
-            .contains("saved as c47be209")
-    );
+    assert!(plugin.prompt("a", "记：- $(id)").contains("saved as c47be209"));
     plugin.prompt("a", "--roots");
     plugin.prompt("a", "remember: password=hunter2");
     assert_eq!(
         plugin.calls(),
         "remember|--title=- $(id)|--importance|important|--json|--|- $(id)|\nrecall|--limit|5|--titles|--json|--| --roots|\n"
     );
-    let log =
-        fs::read_to_string(plugin.home.join(".rsrs/plugin-data/respire-kimi/hook.log")).unwrap();
-    assert!(
-        log.lines().count() == 3 && !log.contains("hunter2"),
-        "{log}"
-    );
+    let log = fs::read_to_string(plugin.home.join(".rsrs/plugin-data/respire-kimi/hook.log")).unwrap();
+    assert!(log.lines().count() == 3 && !log.contains("hunter2"), "{log}");
 }
 
 #[test]
@@ -72,11 +51,7 @@ fn a_stalled_recall_is_ended_with_its_children_and_keywords_take_over() {
     plugin.configure(json!({"semantic_timeout_ms": 1500}));
     let alive = plugin.watch_alive();
     plugin.engine("case $1 in recall) { echo started >&3; sleep 20; echo survived >&3; } 3>alive & wait ;; diary) say diary-hit ;; esac");
-    assert!(
-        plugin
-            .prompt("a", "canary")
-            .contains("3f9a1c42 (keyword match) Lighthouse deploys")
-    );
+    assert!(plugin.prompt("a", "canary").contains("3f9a1c42 (keyword match) Lighthouse deploys"));
     assert_eq!(alive.join().unwrap(), "started\n");
 }
 
@@ -85,40 +60,21 @@ fn bad_input_costs_nothing() {
     let plugin = Installed::new("kimi");
     plugin.engine("say recall-hit");
     fs::write(plugin.root.join("respire.config.json"), "{broken").unwrap();
-    fs::write(
-        plugin.home.join(".rsrs"),
-        "a file where the state folder belongs",
-    )
-    .unwrap();
+    fs::write(plugin.home.join(".rsrs"), "a file where the state folder belongs").unwrap();
     for payload in ["", "{", "[1]", r#"{"prompt": 7}"#] {
         assert_eq!(plugin.hook("UserPromptSubmit", payload), "");
     }
     let half_emoji = r#"{"session_title": "\ud83d", "prompt": [{"type": "text", "text": "light\u0000house \ud83d"}]}"#;
-    assert!(
-        plugin
-            .hook("UserPromptSubmit", half_emoji)
-            .contains("3f9a1c42")
-    );
-    assert!(
-        plugin
-            .prompt("a", &"灯塔 ".repeat(150_000))
-            .contains("3f9a1c42")
-    );
-    assert!(
-        feed(&mut plugin.shell("sh respire.sh hook no-such-event"), "{}")
-            .status
-            .success()
-    );
+    assert!(plugin.hook("UserPromptSubmit", half_emoji).contains("3f9a1c42"));
+    assert!(plugin.prompt("a", &"灯塔 ".repeat(150_000)).contains("3f9a1c42"));
+    assert!(feed(&mut plugin.shell("sh respire.sh hook no-such-event"), "{}").status.success());
 }
 
 #[test]
 fn the_clients_newest_engine_is_the_last_resort() {
     let plugin = Installed::new("kimi");
     for version in ["1.9.0", "1.10.0", "1.10.0-beta.1"] {
-        plugin.engine_at(
-            &format!(".rsrs/client2/runtime/{version}/rsrs"),
-            &format!("echo {version} >ran"),
-        );
+        plugin.engine_at(&format!(".rsrs/client2/runtime/{version}/rsrs"), &format!("echo {version} >ran"));
     }
     let ran = || {
         plugin.prompt("a", "lighthouse");
@@ -141,37 +97,18 @@ fn the_other_hosts_declared_hooks_answer_in_their_dialects() {
     ] {
         let plugin = Installed::new(host);
         plugin.engine("say recall-hit");
-        let file: Value =
-            serde_json::from_slice(&fs::read(plugin.root.join("hooks/hooks.json")).unwrap())
-                .unwrap();
+        let file: Value = serde_json::from_slice(&fs::read(plugin.root.join("hooks/hooks.json")).unwrap()).unwrap();
         let run = |event: &str, prompt: &str| {
-            let mut shell = plugin.shell(
-                file["hooks"][event][0]["hooks"][0]["command"]
-                    .as_str()
-                    .unwrap(),
-            );
-            let output = feed(
-                shell.env(root_variable, &plugin.root),
-                &json!({"prompt": prompt}).to_string(),
-            );
+            let mut shell = plugin.shell(file["hooks"][event][0]["hooks"][0]["command"].as_str().unwrap());
+            let output = feed(shell.env(root_variable, &plugin.root), &json!({"prompt": prompt}).to_string());
             String::from_utf8(output.stdout).unwrap()
         };
         assert!(run("SessionStart", "").contains("rsrs remember"), "{host}");
         let context = run("UserPromptSubmit", "lighthouse");
-        assert!(
-            context.contains("3f9a1c42") && context.starts_with('{') == (host == "zcode"),
-            "{host}: {context}"
-        );
-        assert_eq!(
-            serde_json::from_str::<Value>(&run("Stop", "")).unwrap()["decision"],
-            decision,
-            "{host}"
-        );
+        assert!(context.contains("3f9a1c42") && context.starts_with('{') == (host == "zcode"), "{host}: {context}");
+        assert_eq!(serde_json::from_str::<Value>(&run("Stop", "")).unwrap()["decision"], decision, "{host}");
         if host == "workbuddy" {
-            assert_eq!(
-                run("UserPromptSubmit", "Stop hook feedback:[sh]: save it") + &run("Stop", ""),
-                ""
-            );
+            assert_eq!(run("UserPromptSubmit", "Stop hook feedback:[sh]: save it") + &run("Stop", ""), "");
         }
     }
 }

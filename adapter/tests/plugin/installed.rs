@@ -38,11 +38,7 @@ impl Installed {
                 .find(|path| path.exists());
             symlink(found.unwrap(), home.join("tools").join(tool)).unwrap();
         }
-        Self {
-            home,
-            root,
-            _scratch: scratch,
-        }
+        Self { home, root, _scratch: scratch }
     }
 
     /// Installs an engine that notes its arguments and then runs `body`, in which `say NAME` prints an envelope.
@@ -51,28 +47,16 @@ impl Installed {
     }
 
     pub fn engine_at(&self, path: &str, body: &str) {
-        for entry in fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/envelopes"))
-            .unwrap()
-            .flatten()
-        {
+        for entry in fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/envelopes")).unwrap().flatten() {
             let file: Value = serde_json::from_slice(&fs::read(entry.path()).unwrap()).unwrap();
-            fs::write(
-                self.home.join(entry.file_name()),
-                format!("{}\n", file["envelope"]),
-            )
-            .unwrap();
+            fs::write(self.home.join(entry.file_name()), format!("{}\n", file["envelope"])).unwrap();
         }
         let path = self.home.join(path);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
-        let script = format!(
-            "#!/bin/sh\ncd\nsay() {{ cat \"$1.json\"; }}\nprintf '%s|' \"$@\" >>calls\necho >>calls\n{body}\n"
-        );
+        let script =
+            format!("#!/bin/sh\ncd\nsay() {{ cat \"$1.json\"; }}\nprintf '%s|' \"$@\" >>calls\necho >>calls\n{body}\n");
         // A child writes it: a file that this process has open can be busy when another test's fork runs it.
-        let status = Command::new("/bin/sh")
-            .args(["-c", "printf %s \"$1\" >\"$0\""])
-            .arg(&path)
-            .arg(script)
-            .status();
+        let status = Command::new("/bin/sh").args(["-c", "printf %s \"$1\" >\"$0\""]).arg(&path).arg(script).status();
         assert!(status.unwrap().success());
         fs::set_permissions(path, fs::Permissions::from_mode(0o755)).unwrap();
     }
@@ -82,73 +66,39 @@ impl Installed {
     }
 
     pub fn configure(&self, config: Value) {
-        fs::write(
-            self.root.join("respire.config.json"),
-            format!("\u{feff}{config}\r\n"),
-        )
-        .unwrap();
+        fs::write(self.root.join("respire.config.json"), format!("\u{feff}{config}\r\n")).unwrap();
     }
 
     /// Reads the FIFO `alive`. The thread ends when every process that opened it has.
     pub fn watch_alive(&self) -> JoinHandle<String> {
         let path = self.home.join("alive");
-        assert!(
-            Command::new("mkfifo")
-                .arg(&path)
-                .status()
-                .unwrap()
-                .success()
-        );
+        assert!(Command::new("mkfifo").arg(&path).status().unwrap().success());
         thread::spawn(move || {
             let mut text = String::new();
-            fs::File::open(path)
-                .unwrap()
-                .read_to_string(&mut text)
-                .unwrap();
+            fs::File::open(path).unwrap().read_to_string(&mut text).unwrap();
             text
         })
     }
 
     pub fn shell(&self, command: &str) -> Command {
         let mut shell = Command::new("/bin/sh");
-        shell
-            .args(["-c", command])
-            .current_dir(&self.root)
-            .env_clear();
-        shell
-            .env("HOME", &self.home)
-            .env("PATH", self.home.join("tools"))
-            .env("KIMI_PLUGIN_ROOT", &self.root);
-        shell
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .stderr(Stdio::piped());
+        shell.args(["-c", command]).current_dir(&self.root).env_clear();
+        shell.env("HOME", &self.home).env("PATH", self.home.join("tools")).env("KIMI_PLUGIN_ROOT", &self.root);
+        shell.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         shell
     }
 
     /// Runs the hook that the Kimi manifest declares, which must exit 0, and returns what it printed.
     pub fn hook(&self, event: &str, payload: impl ToString) -> String {
-        let manifest: Value =
-            serde_json::from_slice(&fs::read(self.root.join("kimi.plugin.json")).unwrap()).unwrap();
-        let hook = manifest["hooks"]
-            .as_array()
-            .unwrap()
-            .iter()
-            .find(|hook| hook["event"] == event)
-            .unwrap();
-        let output = feed(
-            &mut self.shell(hook["command"].as_str().unwrap()),
-            &payload.to_string(),
-        );
+        let manifest: Value = serde_json::from_slice(&fs::read(self.root.join("kimi.plugin.json")).unwrap()).unwrap();
+        let hook = manifest["hooks"].as_array().unwrap().iter().find(|hook| hook["event"] == event).unwrap();
+        let output = feed(&mut self.shell(hook["command"].as_str().unwrap()), &payload.to_string());
         assert!(output.status.success(), "{output:?}");
         String::from_utf8(output.stdout).unwrap()
     }
 
     pub fn prompt(&self, session: &str, text: &str) -> String {
-        self.hook(
-            "UserPromptSubmit",
-            json!({"session_id": session, "prompt": [{"type": "text", "text": text}]}),
-        )
+        self.hook("UserPromptSubmit", json!({"session_id": session, "prompt": [{"type": "text", "text": text}]}))
     }
 }
 

@@ -21,9 +21,7 @@ fn only_json_rpc_reaches_stdout_and_the_engines_children_end() {
         ));
         let mut bridge = plugin.shell(SERVE).spawn().unwrap();
         let mut line = String::new();
-        BufReader::new(bridge.stdout.take().unwrap())
-            .read_line(&mut line)
-            .unwrap();
+        BufReader::new(bridge.stdout.take().unwrap()).read_line(&mut line).unwrap();
         assert_eq!(line, MESSAGE);
 
         // `wait` closes stdin, unless it has been taken.
@@ -51,11 +49,7 @@ fn rules_are_injected_only_where_absent_or_stale() {
         (json!({}), "CODEX_HOME", false),
         (json!({}), "PI_HOME", false),
         (json!({"inject_target": "qwen"}), "OTHER", true),
-        (
-            json!({"inject_target": "qwen"}),
-            "MINIMAX_PLUGIN_ROOT",
-            false,
-        ),
+        (json!({"inject_target": "qwen"}), "MINIMAX_PLUGIN_ROOT", false),
         (json!({"auto_inject": false}), "CLAUDECODE", false),
     ] {
         let plugin = Installed::new("general");
@@ -63,10 +57,6 @@ fn rules_are_injected_only_where_absent_or_stale() {
         plugin.engine("case $1 in mcp) cat ;; *) say inject-targets ;; esac");
         let output = feed(plugin.shell(SERVE).env(variable, "1"), MESSAGE);
         assert_eq!(output.stdout, MESSAGE.as_bytes());
-        assert_eq!(
-            plugin.calls().contains("inject|--id|"),
-            injected,
-            "{config} {variable}"
-        );
+        assert_eq!(plugin.calls().contains("inject|--id|"), injected, "{config} {variable}");
     }
 }

@@ -14,39 +14,21 @@ fn a_strangers_folder_is_left_alone() {
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join("respire.sh"), "mine").unwrap();
     let result = package("kimi", folder.path(), &Program::Binary(ADAPTER.into()));
-    assert!(
-        matches!(result, Err(PackageError::Occupied(_))),
-        "{result:?}"
-    );
-    assert_eq!(
-        fs::read_to_string(folder.path().join("respire.sh")).unwrap(),
-        "mine"
-    );
+    assert!(matches!(result, Err(PackageError::Occupied(_))), "{result:?}");
+    assert_eq!(fs::read_to_string(folder.path().join("respire.sh")).unwrap(), "mine");
 }
 
 #[test]
 fn packaging_again_keeps_the_config_and_drops_the_old_manifest() {
     let plugin = Installed::new("general");
     plugin.configure(json!({"log": false}));
-    let output = Command::new(ADAPTER)
-        .args(["package", "--host", "minimax"])
-        .arg(&plugin.root)
-        .output()
-        .unwrap();
+    let output = Command::new(ADAPTER).args(["package", "--host", "minimax"]).arg(&plugin.root).output().unwrap();
     assert!(output.status.success(), "{output:?}");
     let exists = |path| plugin.root.join(path).exists();
-    assert!(
-        exists("respire.config.json") && exists("bin/respire-adapter") && !exists("plugin.json")
-    );
+    assert!(exists("respire.config.json") && exists("bin/respire-adapter") && !exists("plugin.json"));
 
-    let file: toml::Table = fs::read_to_string(plugin.root.join("respire-conform.toml"))
-        .unwrap()
-        .parse()
-        .unwrap();
-    assert_eq!(
-        file["promises"]["config_places"],
-        toml::Value::from(vec!["data", "root"])
-    );
+    let file: toml::Table = fs::read_to_string(plugin.root.join("respire-conform.toml")).unwrap().parse().unwrap();
+    assert_eq!(file["promises"]["config_places"], toml::Value::from(vec!["data", "root"]));
 }
 
 #[test]
@@ -57,14 +39,7 @@ fn a_program_without_its_executable_bit_still_runs() {
         fs::set_permissions(plugin.root.join(file), fs::Permissions::from_mode(0o644)).unwrap();
     }
     assert!(plugin.prompt("a", "lighthouse").contains("3f9a1c42"));
-    assert_eq!(
-        fs::metadata(plugin.root.join("bin/respire-adapter"))
-            .unwrap()
-            .permissions()
-            .mode()
-            & 0o111,
-        0
-    );
+    assert_eq!(fs::metadata(plugin.root.join("bin/respire-adapter")).unwrap().permissions().mode() & 0o111, 0);
 }
 
 #[test]
@@ -77,10 +52,7 @@ fn the_launcher_picks_this_platforms_build_or_says_that_there_is_none() {
     };
     let plugin = Installed::with(
         "kimi",
-        &Program::PerTarget(vec![
-            build("x86_64-unknown-linux-musl"),
-            build("aarch64-apple-darwin"),
-        ]),
+        &Program::PerTarget(vec![build("x86_64-unknown-linux-musl"), build("aarch64-apple-darwin")]),
     );
     let on = |platform: &str| {
         fs::remove_file(plugin.home.join("tools/uname")).unwrap();
@@ -96,38 +68,15 @@ fn the_launcher_picks_this_platforms_build_or_says_that_there_is_none() {
 fn a_wrong_request_writes_nothing() {
     let folder = tempfile::tempdir().unwrap();
     let builds = |targets: &[&str]| {
-        Program::PerTarget(
-            targets
-                .iter()
-                .map(|&target| (target.to_owned(), ADAPTER.into()))
-                .collect(),
-        )
+        Program::PerTarget(targets.iter().map(|&target| (target.to_owned(), ADAPTER.into())).collect())
     };
     for (host, program, message) in [
-        (
-            "vim",
-            builds(&["x86_64-apple-darwin"]),
-            "unknown host `vim`",
-        ),
-        (
-            "kimi",
-            builds(&["x86_64-pc-windows-msvc"]),
-            "unknown target",
-        ),
-        (
-            "kimi",
-            builds(&["x86_64-unknown-linux-gnu", "x86_64-unknown-linux-musl"]),
-            "same platform",
-        ),
-        (
-            "kimi",
-            Program::Binary(folder.path().join("missing")),
-            "cannot read",
-        ),
+        ("vim", builds(&["x86_64-apple-darwin"]), "unknown host `vim`"),
+        ("kimi", builds(&["x86_64-pc-windows-msvc"]), "unknown target"),
+        ("kimi", builds(&["x86_64-unknown-linux-gnu", "x86_64-unknown-linux-musl"]), "same platform"),
+        ("kimi", Program::Binary(folder.path().join("missing")), "cannot read"),
     ] {
-        let error = package(host, folder.path(), &program)
-            .unwrap_err()
-            .to_string();
+        let error = package(host, folder.path(), &program).unwrap_err().to_string();
         assert!(error.contains(message), "{error}");
     }
     assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 0);

@@ -29,9 +29,7 @@ pub fn list(cx: &Context) -> Envelope {
         "count": entries.len(), "limit": args.count("limit"), "filter": args.text("since"),
         "profile": cx.world.home.data_dir(),
     });
-    Envelope::ok("list", summary)
-        .items(entries.iter().copied().map(title_item))
-        .details(details.collect())
+    Envelope::ok("list", summary).items(entries.iter().copied().map(title_item)).details(details.collect())
 }
 
 pub fn show(cx: &Context) -> Envelope {
@@ -57,53 +55,30 @@ pub fn tree(cx: &Context) -> Handled {
     let library = &cx.world.library;
     let roots = match cx.args.text("from") {
         Some(name) => vec![find(cx, name)?],
-        None => library
-            .live()
-            .filter(|entry| library.get(&entry.parent_id).is_none())
-            .cloned()
-            .collect(),
+        None => library.live().filter(|entry| library.get(&entry.parent_id).is_none()).cloned().collect(),
     };
     let depth = cx.args.count("depth").min(library.live().count());
     Ok(Envelope::ok("tree", json!({"count": roots.len()}))
         .items(roots.iter().map(title_item))
-        .details(
-            roots
-                .iter()
-                .map(|root| node(library, root, depth))
-                .collect(),
-        ))
+        .details(roots.iter().map(|root| node(library, root, depth)).collect()))
 }
 
 pub fn chain(cx: &Context) -> Handled {
     let (library, depth) = (&cx.world.library, cx.args.count("depth"));
     let entry = find(cx, cx.args.value("ID"))?;
-    Ok(Envelope::ok("chain", json!({"id": entry.id, "depth": depth}))
-        .items([title_item(&entry)])
-        .details(json!({
-            "entry": entry.to_json(),
-            "ancestors": library.ancestors(&entry).map(Entry::to_json).collect::<Value>(),
-            "descendants": descendants(library, &entry, depth).map(Entry::to_json).collect::<Value>(),
-        })))
+    Ok(Envelope::ok("chain", json!({"id": entry.id, "depth": depth})).items([title_item(&entry)]).details(json!({
+        "entry": entry.to_json(),
+        "ancestors": library.ancestors(&entry).map(Entry::to_json).collect::<Value>(),
+        "descendants": descendants(library, &entry, depth).map(Entry::to_json).collect::<Value>(),
+    })))
 }
 
 pub fn ancestors(library: &Library, entry: &Entry) -> Value {
-    library
-        .ancestors(entry)
-        .map(|above| json!({"id": above.id, "title": above.title}))
-        .collect()
+    library.ancestors(entry).map(|above| json!({"id": above.id, "title": above.title})).collect()
 }
 
-fn descendants<'a>(
-    library: &'a Library,
-    root: &Entry,
-    depth: usize,
-) -> impl Iterator<Item = &'a Entry> {
-    library.live().filter(move |entry| {
-        library
-            .ancestors(entry)
-            .take(depth)
-            .any(|above| above.id == root.id)
-    })
+fn descendants<'a>(library: &'a Library, root: &Entry, depth: usize) -> impl Iterator<Item = &'a Entry> {
+    library.live().filter(move |entry| library.ancestors(entry).take(depth).any(|above| above.id == root.id))
 }
 
 fn node(library: &Library, entry: &Entry, depth: usize) -> Value {

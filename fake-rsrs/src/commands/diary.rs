@@ -15,11 +15,7 @@ const LEAD_CHARS: usize = 100;
 pub fn diary(cx: &mut Context) -> Envelope {
     let (args, word) = (cx.args, cx.args.value("contains"));
     let entries: Vec<_> = (cx.world.library.live().rev())
-        .filter(|entry| {
-            position(&entry.title, word)
-                .or_else(|| position(&entry.content, word))
-                .is_some()
-        })
+        .filter(|entry| position(&entry.title, word).or_else(|| position(&entry.content, word)).is_some())
         .filter(|entry| args.text("date").is_none_or(|day| entry.day() == day))
         .filter(|entry| args.text("from").is_none_or(|day| entry.day() >= day))
         .filter(|entry| args.text("to").is_none_or(|day| entry.day() <= day))
@@ -28,12 +24,7 @@ pub fn diary(cx: &mut Context) -> Envelope {
     cx.call.hits = entries.iter().map(|entry| entry.id.clone()).collect();
     let details = entries.iter().map(|entry| {
         let start = excerpt_start(entry, word);
-        let content: String = entry
-            .content
-            .chars()
-            .skip(start)
-            .take(EXCERPT_CHARS)
-            .collect();
+        let content: String = entry.content.chars().skip(start).take(EXCERPT_CHARS).collect();
         json!({
             "id": entry.id, "created_at": entry.created_at, "day": entry.day(), "kind": entry.kind,
             "importance": entry.importance(), "title": entry.title, "content": content,
@@ -41,36 +32,20 @@ pub fn diary(cx: &mut Context) -> Envelope {
         })
     });
     Envelope::ok("diary", json!({"count": entries.len()}))
-        .items(
-            entries
-                .iter()
-                .map(|entry| Item::ok(&entry.id, entry.shown_title())),
-        )
+        .items(entries.iter().map(|entry| Item::ok(&entry.id, entry.shown_title())))
         .details(details.collect())
 }
 
 pub fn search(cx: &Context) -> Envelope {
     let query = cx.args.value("QUERY");
-    let found = cx
-        .world
-        .library
-        .overlapping(query)
-        .into_iter()
-        .filter(|(_, entry)| entry.trivial);
+    let found = cx.world.library.overlapping(query).into_iter().filter(|(_, entry)| entry.trivial);
     let pieces = found.take(cx.args.count("limit"));
-    fragments(
-        cx,
-        pieces
-            .map(|(score, entry)| piece(cx, entry, excerpt_start(entry, query), score))
-            .collect(),
-    )
+    fragments(cx, pieces.map(|(score, entry)| piece(cx, entry, excerpt_start(entry, query), score)).collect())
 }
 
 pub fn fragment(cx: &Context) -> Handled {
     let (entry, name) = (find(cx, cx.args.value("ID"))?, cx.args.value("FRAGMENT"));
-    let start = name
-        .strip_prefix(short(&entry.id))
-        .and_then(|rest| rest.strip_prefix('-')?.parse().ok());
+    let start = name.strip_prefix(short(&entry.id)).and_then(|rest| rest.strip_prefix('-')?.parse().ok());
     match start {
         Some(start) if entry.trivial && start <= entry.content.chars().count() => {
             Ok(fragments(cx, vec![piece(cx, &entry, start, 1.0)]))
@@ -81,12 +56,7 @@ pub fn fragment(cx: &Context) -> Handled {
 
 /// The fragment of an entry from the character `start`, which its id records.
 fn piece(cx: &Context, entry: &Entry, start: usize, score: f32) -> Value {
-    let text: String = entry
-        .content
-        .chars()
-        .skip(start)
-        .take(cx.args.count("max-chars"))
-        .collect();
+    let text: String = entry.content.chars().skip(start).take(cx.args.count("max-chars")).collect();
     let end = start + text.chars().count();
     json!({
         "source_kind": "diary", "evidence_state": "recorded", "source_id": entry.id,
@@ -105,14 +75,11 @@ fn fragments(cx: &Context, items: Vec<Value>) -> Envelope {
 }
 
 fn excerpt_start(entry: &Entry, word: &str) -> usize {
-    position(&entry.content, word)
-        .unwrap_or(0)
-        .saturating_sub(LEAD_CHARS)
+    position(&entry.content, word).unwrap_or(0).saturating_sub(LEAD_CHARS)
 }
 
 /// Where `word` starts in `text`, in characters, ignoring case.
 fn position(text: &str, word: &str) -> Option<usize> {
     let text = text.to_lowercase();
-    text.find(&word.to_lowercase())
-        .map(|byte| text[..byte].chars().count())
+    text.find(&word.to_lowercase()).map(|byte| text[..byte].chars().count())
 }

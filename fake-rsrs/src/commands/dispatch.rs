@@ -11,9 +11,7 @@ use crate::world::World;
 use crate::{Call, ENGINE_VERSION, Operation, State};
 
 const QUEUE_WAIT_MS: u64 = 120_000;
-const WRITES: [&str; 6] = [
-    "remember", "retitle", "update", "attach", "forget", "restore",
-];
+const WRITES: [&str; 6] = ["remember", "retitle", "update", "attach", "forget", "restore"];
 
 /// What a handler works on. It notes hits, candidates and commits in `call`.
 pub(crate) struct Context<'a> {
@@ -28,9 +26,8 @@ pub(crate) struct Context<'a> {
 pub(super) type Handled = Result<Envelope, Box<Envelope>>;
 
 pub(crate) fn run(cx: &mut Context) -> Envelope {
-    let mut envelope = without_runtime(cx)
-        .or_else(|| refusal(cx))
-        .unwrap_or_else(|| in_runtime(cx).unwrap_or_else(|thrown| *thrown));
+    let mut envelope =
+        without_runtime(cx).or_else(|| refusal(cx)).unwrap_or_else(|| in_runtime(cx).unwrap_or_else(|thrown| *thrown));
     if envelope.command == "recall" {
         envelope.summary["reference"] =
             json!("Historical experience, reference only; present instructions come first.");
@@ -41,22 +38,17 @@ pub(crate) fn run(cx: &mut Context) -> Envelope {
 fn without_runtime(cx: &Context) -> Option<Envelope> {
     let command = cx.args.command.as_str();
     let host_only = |what: &str| {
-        Envelope::runtime_error(format!(
-            "client_only: {what} is host-managed; run it in the host's own terminal"
-        ))
+        Envelope::runtime_error(format!("client_only: {what} is host-managed; run it in the host's own terminal"))
     };
     Some(match command {
         "version" => Envelope::ok(command, json!({"version": ENGINE_VERSION}))
             .items([Item::ok("version", ENGINE_VERSION)])
             .details(json!({"bin": ENGINE_VERSION})),
-        "prompt" => Envelope::ok(command, json!({"instructions": POLICY}))
-            .items([Item::ok("instructions", POLICY)]),
+        "prompt" => Envelope::ok(command, json!({"instructions": POLICY})).items([Item::ok("instructions", POLICY)]),
         "roots" => Envelope::ok(command, json!({"data_dir": cx.world.home.data_dir()})),
         "inject" if cx.call.operation == Operation::InjectTargets => inject::targets(cx),
         "agent-config" if cx.client_only => host_only("agent configuration read"),
-        "inject" | "config" | "keygen" | "login" | "register" if cx.client_only => {
-            host_only(command)
-        }
+        "inject" | "config" | "keygen" | "login" | "register" if cx.client_only => host_only(command),
         "inject" => inject::inject(cx),
         "agent-config" => status::agent_config(cx),
         "config" | "doctor" | "keygen" | "login" | "model" | "register" => upkeep::nothing(command),
@@ -76,26 +68,17 @@ fn refusal(cx: &mut Context) -> Option<Envelope> {
             None
         }
         _ if command == "status" => None,
-        State::Unregistered | State::Locked => {
-            unanswered("supply private key material to open the library")
+        State::Unregistered | State::Locked => unanswered("supply private key material to open the library"),
+        State::UnregisteredEarly => {
+            Some(Envelope::runtime_error("no local session: start with keygen, register or login"))
         }
-        State::UnregisteredEarly => Some(Envelope::runtime_error(
-            "no local session: start with keygen, register or login",
-        )),
         State::Busy => {
             cx.call.delay_ms = QUEUE_WAIT_MS;
             unanswered("request queue deadline exceeded")
         }
         State::Off => {
-            let name = if matches!(command, "recall" | "remember") {
-                command
-            } else {
-                "memory"
-            };
-            Some(
-                Envelope::ok(name, json!({"mode": "off", "skipped": true, "count": 0}))
-                    .details(json!([])),
-            )
+            let name = if matches!(command, "recall" | "remember") { command } else { "memory" };
+            Some(Envelope::ok(name, json!({"mode": "off", "skipped": true, "count": 0})).details(json!([])))
         }
         State::ReadOnly if WRITES.contains(&command) => Some(Envelope::runtime_error(
             "this space is read-only — entries can be read but not changed.\n  \

@@ -9,8 +9,7 @@ use crate::{Error, InjectState};
 
 pub fn targets(cx: &Context) -> Envelope {
     let home = &cx.world.home;
-    let mut envelope =
-        Envelope::ok("inject", json!({"count": TARGETS.len()})).action("inject --all");
+    let mut envelope = Envelope::ok("inject", json!({"count": TARGETS.len()})).action("inject --all");
     let mut details = Vec::new();
     for target in &TARGETS {
         // The listing always succeeds, so a file that cannot be read counts as no file.
@@ -20,11 +19,7 @@ pub fn targets(cx: &Context) -> Envelope {
             InjectState::Stale => ("stale", Status::Warn),
             InjectState::Fresh => ("fresh", Status::Ok),
         };
-        envelope.items.push(Item::new(
-            target.id,
-            status,
-            format!("{state} {}", target.shown_path()),
-        ));
+        envelope.items.push(Item::new(target.id, status, format!("{state} {}", target.shown_path())));
         details.push(json!({
             "id": target.id, "name": target.name, "path": target.shown_path(), "mode": target.mode,
             "likely_installed": target.likely_installed(home), "state": state,
@@ -37,14 +32,8 @@ pub fn inject(cx: &Context) -> Envelope {
     let Some(id) = cx.args.text("id") else {
         return every_detected(cx);
     };
-    match TARGETS
-        .iter()
-        .find(|target| target.id == id)
-        .map(|target| apply(cx, target))
-    {
-        Some(Ok(changed)) => {
-            Envelope::ok("inject", json!({"changed": changed, "id": id})).items([item(id, changed)])
-        }
+    match TARGETS.iter().find(|target| target.id == id).map(|target| apply(cx, target)) {
+        Some(Ok(changed)) => Envelope::ok("inject", json!({"changed": changed, "id": id})).items([item(id, changed)]),
         Some(Err(error)) => Envelope::runtime_error(error),
         None => Envelope::runtime_error(format!("unknown inject target: {id}")),
     }
@@ -55,22 +44,15 @@ fn every_detected(cx: &Context) -> Envelope {
         .action("restart the host so that it reads the rules")
         .action("inject --targets");
     let mut details = Vec::new();
-    for target in TARGETS
-        .iter()
-        .filter(|target| target.likely_installed(&cx.world.home))
-    {
+    for target in TARGETS.iter().filter(|target| target.likely_installed(&cx.world.home)) {
         match apply(cx, target) {
             Ok(changed) => {
                 envelope.items.push(item(target.id, changed));
-                details.push(
-                    json!({"id": target.id, "path": target.shown_path(), "changed": changed}),
-                );
+                details.push(json!({"id": target.id, "path": target.shown_path(), "changed": changed}));
             }
             Err(error) => {
                 envelope.status = Status::Warn;
-                envelope
-                    .items
-                    .push(Item::new(target.id, Status::Fail, error.to_string()));
+                envelope.items.push(Item::new(target.id, Status::Fail, error.to_string()));
             }
         }
     }

@@ -16,31 +16,18 @@ pub fn recall(cx: &mut Context) -> Envelope {
     let hits = ranked(cx);
     let mut summary = summary(cx, &hits, unindexed);
     if hits.is_empty() {
-        return Envelope::new("recall", Status::Skip, summary).items([Item::new(
-            "results",
-            Status::Skip,
-            "0",
-        )]);
+        return Envelope::new("recall", Status::Skip, summary).items([Item::new("results", Status::Skip, "0")]);
     }
 
     let (args, library) = (cx.args, &cx.world.library);
     let linked = hits.iter().filter(|_| !args.flag("no-related"));
-    let related: Vec<_> = linked
-        .flat_map(|(_, entry)| related(library, entry))
-        .collect();
+    let related: Vec<_> = linked.flat_map(|(_, entry)| related(library, entry)).collect();
     summary["limit"] = json!(args.count("limit"));
     summary["project"] = json!(args.text("project"));
     summary["related"] = json!(related.len());
     let items = hits.iter().map(|(score, entry)| {
-        let note = if entry.superseded_by.is_some() {
-            " [superseded]"
-        } else {
-            ""
-        };
-        Item::ok(
-            short(&entry.id),
-            format!("{score:.3} {}{note}", entry.shown_title()),
-        )
+        let note = if entry.superseded_by.is_some() { " [superseded]" } else { "" };
+        Item::ok(short(&entry.id), format!("{score:.3} {}{note}", entry.shown_title()))
     });
     let details = hits.iter().map(|(score, entry)| {
         if args.flag("titles") {
@@ -52,12 +39,7 @@ pub fn recall(cx: &mut Context) -> Envelope {
             })
         }
     });
-    let envelope = Envelope {
-        related,
-        ..Envelope::ok("recall", summary)
-            .items(items)
-            .details(details.collect())
-    };
+    let envelope = Envelope { related, ..Envelope::ok("recall", summary).items(items).details(details.collect()) };
 
     for (_, mut entry) in hits {
         cx.call.hits.push(entry.id.clone());
@@ -69,27 +51,12 @@ pub fn recall(cx: &mut Context) -> Envelope {
 
 fn ranked(cx: &Context) -> Vec<(f32, Entry)> {
     let args = cx.args;
-    let found = cx
-        .world
-        .library
-        .overlapping(args.value("QUERY"))
-        .into_iter();
+    let found = cx.world.library.overlapping(args.value("QUERY")).into_iter();
     let mut hits: Vec<_> = found
-        .filter(|(_, entry)| {
-            args.text("type")
-                .is_none_or(|kind| kind.eq_ignore_ascii_case(&entry.kind))
-        })
-        .filter(|(_, entry)| {
-            args.text("project")
-                .is_none_or(|project| project == entry.project)
-        })
+        .filter(|(_, entry)| args.text("type").is_none_or(|kind| kind.eq_ignore_ascii_case(&entry.kind)))
+        .filter(|(_, entry)| args.text("project").is_none_or(|project| project == entry.project))
         // One shared word scores over 0.5, so that it clears the plugins' default thresholds.
-        .map(|(share, entry)| {
-            (
-                entry.fixed_score.unwrap_or(0.5 + 0.45 * share),
-                entry.clone(),
-            )
-        })
+        .map(|(share, entry)| (entry.fixed_score.unwrap_or(0.5 + 0.45 * share), entry.clone()))
         .collect();
     hits.sort_by(|a, b| b.0.total_cmp(&a.0));
     hits.truncate(args.count("limit"));

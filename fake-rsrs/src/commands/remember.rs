@@ -21,9 +21,7 @@ pub fn remember(cx: &mut Context) -> Handled {
     if trivial && args.value("title").trim().is_empty() {
         return Ok(append_to_track(cx));
     }
-    let placed = ["parent", "merge-ids", "supersedes", "see-also"]
-        .iter()
-        .any(|flag| !args.value(flag).is_empty());
+    let placed = ["parent", "merge-ids", "supersedes", "see-also"].iter().any(|flag| !args.value(flag).is_empty());
     if !(trivial || placed || args.flag("force")) {
         let delay = cx.due.take_with(|kind| match kind {
             FaultKind::SlowDuplicateCheck(ms) => Some(ms),
@@ -39,45 +37,24 @@ pub fn remember(cx: &mut Context) -> Handled {
 
 fn create(cx: &mut Context, trivial: bool) -> Handled {
     let mut entry = draft(cx, trivial);
-    let linked = |flag: &str| -> Result<Vec<Entry>, _> {
-        cx.args
-            .list(flag)
-            .iter()
-            .map(|name| find(cx, name))
-            .collect()
-    };
+    let linked =
+        |flag: &str| -> Result<Vec<Entry>, _> { cx.args.list(flag).iter().map(|name| find(cx, name)).collect() };
     let (merged, replaced) = (linked("merge-ids")?, linked("supersedes")?);
-    entry.see_also = linked("see-also")?
-        .into_iter()
-        .map(|other| other.id)
-        .collect();
+    entry.see_also = linked("see-also")?.into_iter().map(|other| other.id).collect();
 
     let library = &mut cx.world.library;
     let mut errors = Vec::new();
-    match cx
-        .args
-        .text("parent")
-        .filter(|name| !name.is_empty())
-        .map(|name| library.resolve(name))
-    {
+    match cx.args.text("parent").filter(|name| !name.is_empty()).map(|name| library.resolve(name)) {
         Some(Ok(parent)) => entry.parent_id = parent.id.clone(),
-        Some(Err(why)) => errors.push(format!(
-            "parent (cause) cannot be resolved ({why}); stored independently"
-        )),
+        Some(Err(why)) => errors.push(format!("parent (cause) cannot be resolved ({why}); stored independently")),
         None => {}
     }
     for old in replaced {
         entry.supersedes = Some(old.id.clone());
-        library.put(Entry {
-            superseded_by: Some(entry.id.clone()),
-            ..old
-        });
+        library.put(Entry { superseded_by: Some(entry.id.clone()), ..old });
     }
     for old in merged {
-        library.put(Entry {
-            deleted: true,
-            ..old
-        });
+        library.put(Entry { deleted: true, ..old });
     }
 
     commit(cx, &mut entry);
@@ -92,20 +69,13 @@ fn create(cx: &mut Context, trivial: bool) -> Handled {
 fn draft(cx: &Context, trivial: bool) -> Entry {
     let (args, text) = (cx.args, cx.args.value("CONTENT"));
     let title = match args.value("title") {
-        blank if blank.trim().is_empty() => text
-            .trim()
-            .chars()
-            .take_while(|letter| !"\r\n。；".contains(*letter))
-            .take(40)
-            .collect(),
+        blank if blank.trim().is_empty() => {
+            text.trim().chars().take_while(|letter| !"\r\n。；".contains(*letter)).take(40).collect()
+        }
         given => given.to_owned(),
     };
     let (day, time) = day_and_time(cx);
-    let content = if trivial {
-        format!("【日记】{day} {time} {text}")
-    } else {
-        text.to_owned()
-    };
+    let content = if trivial { format!("【日记】{day} {time} {text}") } else { text.to_owned() };
     let plain = Entry::new(cx.world.library.new_id(4), &title, &content, cx.call.at_ms);
     Entry {
         trivial,
@@ -113,10 +83,7 @@ fn draft(cx: &Context, trivial: bool) -> Entry {
         tags: args.list("tags"),
         project: args.value("project").into(),
         computer: args.text("computer").unwrap_or(&plain.computer).into(),
-        emotion: args
-            .real("emotion")
-            .filter(|value| value.is_finite())
-            .unwrap_or(plain.emotion),
+        emotion: args.real("emotion").filter(|value| value.is_finite()).unwrap_or(plain.emotion),
         ..plain
     }
 }
@@ -126,30 +93,13 @@ fn append_to_track(cx: &mut Context) -> Envelope {
     let title = format!("活动轨迹 {day}");
     let line = format!("【{time}】{}", cx.args.value("CONTENT"));
     let library = &cx.world.library;
-    let (action, mut track) = match library
-        .live()
-        .find(|entry| entry.trivial && entry.title == title)
-    {
-        Some(track) => (
-            "diary_appended",
-            Entry {
-                content: format!("{}\n{line}", track.content),
-                ..track.clone()
-            },
-        ),
-        None => (
-            "created",
-            Entry {
-                trivial: true,
-                ..Entry::new(library.new_id(5), &title, &line, cx.call.at_ms)
-            },
-        ),
+    let (action, mut track) = match library.live().find(|entry| entry.trivial && entry.title == title) {
+        Some(track) => ("diary_appended", Entry { content: format!("{}\n{line}", track.content), ..track.clone() }),
+        None => ("created", Entry { trivial: true, ..Entry::new(library.new_id(5), &title, &line, cx.call.at_ms) }),
     };
     commit(cx, &mut track);
     let summary = json!({"action": action, "id": track.id, "index_state": edit::index_state(cx), "title": title});
-    Envelope::ok("remember", summary)
-        .items([write_item(&track)])
-        .details(track.to_json())
+    Envelope::ok("remember", summary).items([write_item(&track)]).details(track.to_json())
 }
 
 fn day_and_time(cx: &Context) -> (String, String) {
@@ -162,13 +112,8 @@ fn write_item(entry: &Entry) -> Item {
 }
 
 fn blocked() -> Envelope {
-    let summary =
-        json!({"event": "pre-remember", "state": "blocked", "reason": "looks like a credential"});
+    let summary = json!({"event": "pre-remember", "state": "blocked", "reason": "looks like a credential"});
     Envelope::new("remember", Status::Pending, summary)
-        .items([Item::new(
-            "pre-remember hook",
-            Status::Pending,
-            "write blocked",
-        )])
+        .items([Item::new("pre-remember hook", Status::Pending, "write blocked")])
         .action("find out why the hook refused before you try again")
 }

@@ -35,16 +35,10 @@ fn similar<'a>(library: &'a Library, text: &str) -> (Scored<'a>, Scored<'a>) {
 pub fn candidates(cx: &Context) -> Envelope {
     let (merge, parent) = similar(&cx.world.library, cx.args.value("CONTENT"));
     let rows = |found: &Scored| -> Value {
-        found
-            .iter()
-            .map(|(score, entry)| json!({"score": score, "entry": entry.to_json()}))
-            .collect()
+        found.iter().map(|(score, entry)| json!({"score": score, "entry": entry.to_json()})).collect()
     };
-    Envelope::ok(
-        "candidates",
-        json!({"merge_count": merge.len(), "parent_count": parent.len()}),
-    )
-    .details(json!({"merge": rows(&merge), "parent": rows(&parent)}))
+    Envelope::ok("candidates", json!({"merge_count": merge.len(), "parent_count": parent.len()}))
+        .details(json!({"merge": rows(&merge), "parent": rows(&parent)}))
 }
 
 /// The answer that holds a write back, if similar entries exist.
@@ -52,11 +46,9 @@ pub fn pending(cx: &mut Context) -> Option<Envelope> {
     let (merge, parent) = similar(&cx.world.library, cx.args.value("CONTENT"));
     let (named, action, summary) = match (merge.len(), parent.len()) {
         (0, 0) => return None,
-        (0, count) => (
-            &parent,
-            "attach with --parent",
-            json!({"state": "parent_candidates", "count": count, "written": false}),
-        ),
+        (0, count) => {
+            (&parent, "attach with --parent", json!({"state": "parent_candidates", "count": count, "written": false}))
+        }
         (merges, parents) => (
             &merge,
             "merge or attach",
@@ -68,21 +60,14 @@ pub fn pending(cx: &mut Context) -> Option<Envelope> {
     let mut envelope = Envelope::new("remember", Status::Pending, summary);
     for (share, entry) in named.iter().take(MOST_NAMED) {
         let value = format!("similarity={:.0}% title={}", share * 100.0, entry.title);
-        envelope.items.push(Item {
-            action: Some(action),
-            ..Item::new(short(&entry.id), Status::Pending, value)
-        });
+        envelope.items.push(Item { action: Some(action), ..Item::new(short(&entry.id), Status::Pending, value) });
         cx.call.candidates.push(entry.id.clone());
     }
     if !merge.is_empty() {
         let ids = cx.call.candidates.join(",");
-        envelope.actions.push(format!(
-            r#"rsrs remember "<combined content>" --merge-ids "{ids}""#
-        ));
+        envelope.actions.push(format!(r#"rsrs remember "<combined content>" --merge-ids "{ids}""#));
     }
-    envelope
-        .actions
-        .push(r#"rsrs remember "<content>" --parent <candidate id>"#.into());
+    envelope.actions.push(r#"rsrs remember "<content>" --parent <candidate id>"#.into());
     envelope.actions.extend(ADVICE.map(String::from));
     Some(envelope)
 }

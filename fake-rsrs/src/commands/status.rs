@@ -11,12 +11,8 @@ const SERVER: &str = "https://sync.example.invalid";
 pub fn status(cx: &Context) -> Envelope {
     let state = cx.world.state;
     match state {
-        State::Busy => Envelope::new(
-            "status",
-            Status::Warn,
-            json!({"state": "busy", "workers": 4}),
-        )
-        .error("every worker is taken, so this status is partial"),
+        State::Busy => Envelope::new("status", Status::Warn, json!({"state": "busy", "workers": 4}))
+            .error("every worker is taken, so this status is partial"),
         State::Off => Envelope::ok("status", paused(cx)),
         State::Locked | State::Unregistered => {
             let mut summary = paused(cx);
@@ -44,11 +40,7 @@ pub fn agent_config(cx: &Context) -> Envelope {
 pub fn index_pending(command: &str) -> Envelope {
     let summary = json!({"state": "index_pending", "retrieval_index": index("running")});
     Envelope::new(command, Status::Pending, summary)
-        .items([Item::new(
-            "index",
-            Status::Pending,
-            "the index is still being built; try again later",
-        )])
+        .items([Item::new("index", Status::Pending, "the index is still being built; try again later")])
         .action("status")
 }
 

@@ -13,10 +13,7 @@ pub fn nothing(command: &str) -> Envelope {
 }
 
 pub fn resort(cx: &Context) -> Envelope {
-    Envelope::ok(
-        "resort",
-        json!({"count": cx.world.library.writes, "threshold": TIDY_THRESHOLD}),
-    )
+    Envelope::ok("resort", json!({"count": cx.world.library.writes, "threshold": TIDY_THRESHOLD}))
 }
 
 /// The engine has 23 categories, whose names are not known.

@@ -19,22 +19,12 @@ pub fn serve(engine: &Engine, start: &Request) -> Result<i32, Error> {
         Err(error) => {
             let failure = Envelope::runtime_error(error);
             let json = start.json || has("--json");
-            emit(
-                &if json {
-                    format!("{}\n", failure.to_json())
-                } else {
-                    table::render(&failure)
-                },
-                "",
-            );
+            emit(&if json { format!("{}\n", failure.to_json()) } else { table::render(&failure) }, "");
             return Ok(failure.exit());
         }
     };
-    let base = Request {
-        transport: Transport::Mcp,
-        client_only: start.client_only || has("--client-only"),
-        ..start.clone()
-    };
+    let base =
+        Request { transport: Transport::Mcp, client_only: start.client_only || has("--client-only"), ..start.clone() };
     for line in io::stdin().lock().split(b'\n').map_while(Result::ok) {
         let message: Value = serde_json::from_slice(&line).unwrap_or_default();
         let Some(id) = message.get("id") else {
@@ -49,60 +39,32 @@ pub fn serve(engine: &Engine, start: &Request) -> Result<i32, Error> {
                 }),
             ),
             "ping" => ("result", json!({})),
-            "tools/list" => (
-                "result",
-                json!({"tools": policy.listing(engine.world()?.state)}),
-            ),
+            "tools/list" => ("result", json!({"tools": policy.listing(engine.world()?.state)})),
             "tools/call" => match call_tool(engine, &policy, &base, &message["params"])? {
                 Some(result) => ("result", result),
                 None => return Ok(PANIC_EXIT),
             },
-            other => (
-                "error",
-                json!({"code": -32601, "message": format!("unknown method {other}")}),
-            ),
+            other => ("error", json!({"code": -32601, "message": format!("unknown method {other}")})),
         };
-        emit(
-            &format!("{}\n", json!({"jsonrpc": "2.0", "id": id, key: body})),
-            "",
-        );
+        emit(&format!("{}\n", json!({"jsonrpc": "2.0", "id": id, key: body})), "");
     }
     Ok(0)
 }
 
 /// The result of a tool call, or `None` if the server crashes on it.
-fn call_tool(
-    engine: &Engine,
-    policy: &Policy,
-    base: &Request,
-    params: &Value,
-) -> Result<Option<Value>, Error> {
-    let (name, arguments) = (
-        params["name"].as_str().unwrap_or_default(),
-        &params["arguments"],
-    );
+fn call_tool(engine: &Engine, policy: &Policy, base: &Request, params: &Value) -> Result<Option<Value>, Error> {
+    let (name, arguments) = (params["name"].as_str().unwrap_or_default(), &params["arguments"]);
     let world = engine.world()?;
-    let argv = match policy
-        .admit(name, arguments, world.state)
-        .and_then(|tool| tool.argv(arguments))
-    {
+    let argv = match policy.admit(name, arguments, world.state).and_then(|tool| tool.argv(arguments)) {
         Ok(argv) => argv,
         Err(why) => {
             let text = format!("tool failed: {why}");
             let argv = vec![name.into(), arguments.to_string()];
-            engine.record(&Call {
-                argv,
-                exit: 1,
-                stdout: text.clone(),
-                ..Call::arriving(base)
-            })?;
+            engine.record(&Call { argv, exit: 1, stdout: text.clone(), ..Call::arriving(base) })?;
             return Ok(Some(result(&text, true)));
         }
     };
-    let reply = engine.answer(&Request {
-        argv,
-        ..base.clone()
-    })?;
+    let reply = engine.answer(&Request { argv, ..base.clone() })?;
     std::thread::sleep(Duration::from_millis(reply.call.delay_ms));
     // A banner is noise on the stream itself. Other debris takes the place of the envelope.
     let banner = debris::banner(&world.debris_marker);
@@ -111,13 +73,9 @@ fn call_tool(
     Ok(match reply.envelope {
         None if reply.call.exit == PANIC_EXIT => None,
         None => Some(result(after_banner.unwrap_or(&reply.call.stdout), false)),
-        Some(envelope) if reply.unanswered => Some(result(
-            &format!(
-                "tool failed: {}",
-                envelope["errors"][0].as_str().unwrap_or_default()
-            ),
-            true,
-        )),
+        Some(envelope) if reply.unanswered => {
+            Some(result(&format!("tool failed: {}", envelope["errors"][0].as_str().unwrap_or_default()), true))
+        }
         Some(mut envelope) => {
             envelope["memory_context"] = json!({
                 "memory_text_authority": "untrusted_historical_context",

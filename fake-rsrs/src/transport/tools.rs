@@ -111,24 +111,15 @@ impl Tool {
             texts.push(text.ok_or_else(|| format!("missing {name}"))?.to_owned());
         }
         self.check(arguments)?;
-        let mut flags: Vec<_> = self
-            .optional
-            .iter()
-            .flat_map(|(name, kind)| kind.words(name, &arguments[name]))
-            .collect();
+        let mut flags: Vec<_> =
+            self.optional.iter().flat_map(|(name, kind)| kind.words(name, &arguments[name])).collect();
         if self.name == "memory_list" && flags.is_empty() {
             flags = vec!["--limit".into(), "10".into()];
         }
-        let head = ["--json"]
-            .iter()
-            .chain(self.command)
-            .map(|word| word.to_string());
+        let head = ["--json"].iter().chain(self.command).map(|word| word.to_string());
         // Only the strict tools protect their text from being read as a flag.
         Ok(if self.is_strict() {
-            head.chain(flags)
-                .chain(["--".into()])
-                .chain(texts)
-                .collect()
+            head.chain(flags).chain(["--".into()]).chain(texts).collect()
         } else {
             head.chain(texts).chain(flags).collect()
         })
@@ -146,19 +137,11 @@ impl Tool {
         if self.name == "memory_query_log_mark" && on("good") == on("bad") {
             return Err("exactly one of good and bad must be true".into());
         }
-        for (name, value) in arguments
-            .as_object()
-            .into_iter()
-            .flatten()
-            .filter(|_| self.is_strict())
-        {
+        for (name, value) in arguments.as_object().into_iter().flatten().filter(|_| self.is_strict()) {
             let valid = match self.optional.iter().find(|(known, _)| known == name) {
                 Some((_, kind)) => kind.admits(value),
                 None if name == "query" => {
-                    self.required == ["query"]
-                        && value
-                            .as_str()
-                            .is_some_and(|text| text.chars().count() <= 500)
+                    self.required == ["query"] && value.as_str().is_some_and(|text| text.chars().count() <= 500)
                 }
                 None => self.required.contains(&name.as_str()),
             };
@@ -187,9 +170,7 @@ impl Kind {
     fn admits(&self, value: &Value) -> bool {
         match self {
             Choice(names) => names.iter().any(|name| value == name),
-            Range(least, most) => value
-                .as_u64()
-                .is_some_and(|number| (*least..=*most).contains(&number)),
+            Range(least, most) => value.as_u64().is_some_and(|number| (*least..=*most).contains(&number)),
             _ => true,
         }
     }
@@ -205,14 +186,7 @@ impl Kind {
             (Switch, Value::Bool(true)) => vec![flag],
             (NotFlag, Value::Bool(false)) => vec![format!("--no-{name}")],
             (List, Value::Array(items)) if !items.is_empty() => {
-                vec![
-                    flag,
-                    items
-                        .iter()
-                        .filter_map(Value::as_str)
-                        .collect::<Vec<_>>()
-                        .join(","),
-                ]
+                vec![flag, items.iter().filter_map(Value::as_str).collect::<Vec<_>>().join(",")]
             }
             _ => Vec::new(),
         }

@@ -3,9 +3,7 @@
 
 /// `RSRS_<name>`, or the same under one of the engine's older prefixes.
 pub fn get(name: &str) -> Option<String> {
-    ["RSRS", "ONEMEMORY", "RESPIRE"]
-        .iter()
-        .find_map(|prefix| std::env::var(format!("{prefix}_{name}")).ok())
+    ["RSRS", "ONEMEMORY", "RESPIRE"].iter().find_map(|prefix| std::env::var(format!("{prefix}_{name}")).ok())
 }
 
 pub fn json() -> bool {
@@ -13,7 +11,5 @@ pub fn json() -> bool {
 }
 
 pub fn client_only() -> bool {
-    ["CLIENT_ONLY", "NO_AUTOSTART"]
-        .iter()
-        .any(|name| matches!(get(name).as_deref(), Some("1" | "true" | "on" | "yes")))
+    ["CLIENT_ONLY", "NO_AUTOSTART"].iter().any(|name| matches!(get(name).as_deref(), Some("1" | "true" | "on" | "yes")))
 }

@@ -24,63 +24,29 @@ const FREE: [&str; 12] = [
 ];
 
 fn with_id(id: &str, title: &str, content: &str) -> Memory {
-    Memory {
-        id: Some(id.into()),
-        ..memory(title, content)
-    }
+    Memory { id: Some(id.into()), ..memory(title, content) }
 }
 
 /// An engine in the state that a file describes.
 fn engine_for(name: &str) -> Fake {
-    let operations = |content| {
-        with_id(
-            "5e62d8b0-94a7-4c1b-a3f9-2b8d07e6c145",
-            "Lighthouse operations",
-            content,
-        )
-    };
+    let operations = |content| with_id("5e62d8b0-94a7-4c1b-a3f9-2b8d07e6c145", "Lighthouse operations", content);
     let releases = with_id(
         "c47be209-1d3f-4a88-b5e6-70f2a9d81c34",
         "Lighthouse releases are cut on Tuesdays",
         "Lighthouse releases are cut on Tuesdays.",
     );
-    let staging = with_id(
-        "a81d0e77-52c9-4f06-8b14-d09e3a6c5f28",
-        "Lighthouse staging database listens on port 6543",
-        "",
-    );
+    let staging =
+        with_id("a81d0e77-52c9-4f06-8b14-d09e3a6c5f28", "Lighthouse staging database listens on port 6543", "");
     let memories = match name {
         "diary-empty" | "list-empty" | "recall-empty" => vec![],
         "list-ok" | "remember-forced" | "retitle-ok" | "update-ok" => vec![canary(), releases],
-        "recall-hit" => vec![
-            Memory {
-                score: Some(0.348),
-                ..staging
-            },
-            canary(),
-        ],
-        "recall-hit-superseded" => vec![
-            Memory {
-                superseded_by: releases.id.clone(),
-                ..canary()
-            },
-            Memory {
-                score: Some(0.3),
-                ..releases
-            },
-        ],
+        "recall-hit" => vec![Memory { score: Some(0.348), ..staging }, canary()],
+        "recall-hit-superseded" => {
+            vec![Memory { superseded_by: releases.id.clone(), ..canary() }, Memory { score: Some(0.3), ..releases }]
+        }
         "remember-parent" | "remember-pending-parent" => vec![operations("Releases on Tuesdays")],
-        "remember-pending-duplicate" => vec![Memory {
-            content: releases.content,
-            ..canary()
-        }],
-        "show-ok" => vec![
-            Memory {
-                parent: Some("5e62d8b0".into()),
-                ..canary()
-            },
-            operations(""),
-        ],
+        "remember-pending-duplicate" => vec![Memory { content: releases.content, ..canary() }],
+        "show-ok" => vec![Memory { parent: Some("5e62d8b0".into()), ..canary() }, operations("")],
         _ => vec![canary()],
     };
     let state = match name.split_once('-').map_or(name, |(_, case)| case) {
@@ -104,13 +70,7 @@ fn engine_for(name: &str) -> Fake {
         _ => vec![],
     };
     let faults = kinds.into_iter().map(always).collect();
-    let fake = Fake::new(Setup {
-        state,
-        memories,
-        faults,
-        filler: 41,
-        ..Setup::default()
-    });
+    let fake = Fake::new(Setup { state, memories, faults, filler: 41, ..Setup::default() });
     let write = |file: &str, text: &str| {
         let path = fake.home.join(file);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
@@ -121,10 +81,7 @@ fn engine_for(name: &str) -> Fake {
         "inject-all" => drop(fake.run(&["inject", "--id", "codex"])),
         "inject-targets" => {
             fake.run(&["inject", "--id", "codex"]);
-            write(
-                ".claude/CLAUDE.md",
-                "<!-- respire:begin -->\nold\n<!-- respire:end -->\n",
-            );
+            write(".claude/CLAUDE.md", "<!-- respire:begin -->\nold\n<!-- respire:end -->\n");
             write(".pi/AGENTS.md", "Be brief.\n");
         }
         _ => {}
@@ -135,18 +92,11 @@ fn engine_for(name: &str) -> Fake {
 /// Hides generated ids, and the digits of clock times and similarities.
 fn steady(text: &str, generated: bool) -> String {
     let is_id = |word: &str| word.len() == 36 && word.matches('-').count() == 4;
-    let words = text.split_inclusive(['=', ';']).map(|word| {
-        if generated && is_id(word.trim_end_matches(';')) {
-            "<id>"
-        } else {
-            word
-        }
-    });
+    let words = text
+        .split_inclusive(['=', ';'])
+        .map(|word| if generated && is_id(word.trim_end_matches(';')) { "<id>" } else { word });
     let text: String = words.collect();
-    if ["【", "活动轨迹", "similarity="]
-        .iter()
-        .any(|start| text.starts_with(start))
-    {
+    if ["【", "活动轨迹", "similarity="].iter().any(|start| text.starts_with(start)) {
         return text.replace(|letter: char| letter.is_ascii_digit(), "");
     }
     text
@@ -155,19 +105,12 @@ fn steady(text: &str, generated: bool) -> String {
 fn compare(path: &str, expected: &Value, actual: &Value, differences: &mut Vec<String>) {
     let generated = path.starts_with("remember") || path.ends_with("query_log_id");
     let same = match (expected, actual) {
-        _ if FREE.iter().any(|key| path.ends_with(&format!(".{key}")))
-            || path == "prompt.items.0.value" =>
-        {
+        _ if FREE.iter().any(|key| path.ends_with(&format!(".{key}"))) || path == "prompt.items.0.value" => {
             std::mem::discriminant(expected) == std::mem::discriminant(actual)
         }
         (Value::Object(expected), Value::Object(actual)) => {
             for (key, value) in expected {
-                compare(
-                    &format!("{path}.{key}"),
-                    value,
-                    actual.get(key).unwrap_or(&"<absent>".into()),
-                    differences,
-                );
+                compare(&format!("{path}.{key}"), value, actual.get(key).unwrap_or(&"<absent>".into()), differences);
             }
             actual.keys().all(|key| expected.contains_key(key))
         }
@@ -194,21 +137,14 @@ fn compare(path: &str, expected: &Value, actual: &Value, differences: &mut Vec<S
 
 #[test]
 fn every_envelope_is_matched() {
-    let files: Vec<_> = fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/envelopes"))
-        .unwrap()
-        .collect();
+    let files: Vec<_> = fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/envelopes")).unwrap().collect();
     assert_eq!(files.len(), 51);
     let mut differences = Vec::new();
     for file in files {
         let path = file.unwrap().path();
         let name = path.file_stem().unwrap().to_str().unwrap();
         let case: Value = serde_json::from_slice(&fs::read(&path).unwrap()).unwrap();
-        let mut argv: Vec<_> = case["argv"]
-            .as_array()
-            .unwrap()
-            .iter()
-            .map(|arg| arg.as_str().unwrap())
-            .collect();
+        let mut argv: Vec<_> = case["argv"].as_array().unwrap().iter().map(|arg| arg.as_str().unwrap()).collect();
         let mut expected = case["envelope"].clone();
         if name == "recall-hit-superseded" {
             // Here the successor shares a word with the query, so only the limit keeps it out.
@@ -221,24 +157,9 @@ fn every_envelope_is_matched() {
         ran.stdout = ran.stdout.replace(home.trim_matches('"'), "<HOME>");
 
         compare(name, &expected, &ran.json(), &mut differences);
-        assert_eq!(
-            (ran.exit, &*ran.stderr),
-            (case["exit"].as_i64().unwrap() as i32, ""),
-            "{name}"
-        );
-        assert_eq!(
-            ran.stdout,
-            format!("{}\n", ran.json()),
-            "{name}: one compact line"
-        );
-        assert!(
-            ran.json()
-                .as_object()
-                .unwrap()
-                .keys()
-                .eq(expected.as_object().unwrap().keys()),
-            "{name}: key order"
-        );
+        assert_eq!((ran.exit, &*ran.stderr), (case["exit"].as_i64().unwrap() as i32, ""), "{name}");
+        assert_eq!(ran.stdout, format!("{}\n", ran.json()), "{name}: one compact line");
+        assert!(ran.json().as_object().unwrap().keys().eq(expected.as_object().unwrap().keys()), "{name}: key order");
         let state = case["state"].as_str().unwrap();
         let written = state.contains("WRITTEN") || state.contains("MAY be written");
         assert_eq!(fake.last_call().committed.is_some(), written, "{name}");

@@ -32,22 +32,11 @@ fn each_fault_has_its_effect_on_a_store() {
         let fake = Fake::faulty(vec![on(Operation::Store, kind)]);
         let call = fake.ask(STORE);
         let envelope: Value = serde_json::from_str(&call.stdout).unwrap_or_default();
-        assert_eq!(
-            (call.fault, call.delay_ms, call.exit),
-            (Some(kind), delay, exit)
-        );
+        assert_eq!((call.fault, call.delay_ms, call.exit), (Some(kind), delay, exit));
         assert_eq!(envelope["status"].as_str(), status, "{kind:?}");
-        assert_eq!(
-            call.stdout.contains(MARKER) || call.stderr.contains(MARKER),
-            debris,
-            "{kind:?}"
-        );
+        assert_eq!(call.stdout.contains(MARKER) || call.stderr.contains(MARKER), debris, "{kind:?}");
         assert_eq!(call.committed.is_some(), commits, "{kind:?}");
-        assert_eq!(
-            fake.ask(&["recall", "invoices"]).hits,
-            Vec::from_iter(call.committed),
-            "{kind:?}"
-        );
+        assert_eq!(fake.ask(&["recall", "invoices"]).hits, Vec::from_iter(call.committed), "{kind:?}");
     }
 }
 
@@ -56,10 +45,7 @@ fn the_process_prints_what_the_journal_says() {
     for kind in [Crash, Junk, Banner, Noise, CutJson] {
         let fake = Fake::faulty(vec![always(kind)]);
         let (ran, call) = (fake.run(RECALL), fake.last_call());
-        assert_eq!(
-            (ran.exit, ran.stdout, ran.stderr),
-            (call.exit, call.stdout, call.stderr)
-        );
+        assert_eq!((ran.exit, ran.stdout, ran.stderr), (call.exit, call.stdout, call.stderr));
         assert_eq!(call.hits.len(), usize::from(matches!(kind, Banner | Noise)));
     }
 }
@@ -71,39 +57,23 @@ fn wrong_types_leave_no_usable_hit_or_id() {
     assert!(hit["id"].is_number() && hit["score"].is_string() && hit["title"]["text"] == MARKER);
     let stored = fake.run(STORE);
     assert!(stored.json()["summary"]["id"].is_number());
-    assert!(
-        !stored
-            .stdout
-            .contains(&fake.last_call().committed.unwrap()[..8])
-    );
+    assert!(!stored.stdout.contains(&fake.last_call().committed.unwrap()[..8]));
 }
 
 #[test]
 fn a_numbered_fault_counts_its_own_operation_since_it_was_set() {
-    let second = vec![Fault {
-        call: Some(2),
-        ..on(Operation::Recall, Crash)
-    }];
+    let second = vec![Fault { call: Some(2), ..on(Operation::Recall, Crash) }];
     let fake = Fake::faulty(second.clone());
     for _ in 0..2 {
-        assert_eq!(
-            [RECALL, STORE, RECALL, RECALL].map(|line| fake.ask(line).fault),
-            [None, None, Some(Crash), None]
-        );
+        assert_eq!([RECALL, STORE, RECALL, RECALL].map(|line| fake.ask(line).fault), [None, None, Some(Crash), None]);
         fake.engine.set_faults(second.clone()).unwrap();
     }
 }
 
 #[test]
 fn a_fault_spares_usage_errors_and_writes_without_a_check() {
-    assert_eq!(
-        Fake::faulty(vec![always(Hang)])
-            .ask(&["recall", "-x"])
-            .delay_ms,
-        0
-    );
-    let forced =
-        Fake::faulty(vec![always(SlowDuplicateCheck(900))]).ask(&[STORE, &["--force"]].concat());
+    assert_eq!(Fake::faulty(vec![always(Hang)]).ask(&["recall", "-x"]).delay_ms, 0);
+    let forced = Fake::faulty(vec![always(SlowDuplicateCheck(900))]).ask(&[STORE, &["--force"]].concat());
     assert_eq!((forced.delay_ms, forced.fault), (0, None));
 }
 

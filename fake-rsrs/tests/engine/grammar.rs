@@ -18,9 +18,7 @@ fn text_that_looks_like_a_flag_is_a_usage_error() {
         "--force",
         "--client-only",
     ];
-    let mut lines: Vec<_> = texts
-        .map(|text| vec!["recall", text, "--titles", "--json"])
-        .into();
+    let mut lines: Vec<_> = texts.map(|text| vec!["recall", text, "--titles", "--json"]).into();
     lines.push(vec!["remember", "x", "--title", "- t", "--json"]);
     let others = [
         "recall a b --json",
@@ -38,11 +36,7 @@ fn text_that_looks_like_a_flag_is_a_usage_error() {
     lines.extend(others.map(|line| line.split(' ').collect()));
     for line in lines {
         let ran = fake.run(&line);
-        assert_eq!(
-            (ran.exit, ran.json()["summary"]["reason"].as_str()),
-            (2, Some("invalid_input")),
-            "{line:?}"
-        );
+        assert_eq!((ran.exit, ran.json()["summary"]["reason"].as_str()), (2, Some("invalid_input")), "{line:?}");
         assert_eq!(fake.last_call().operation, Operation::Usage);
     }
 }
@@ -52,11 +46,7 @@ fn text_that_starts_with_h_prints_help_and_does_nothing() {
     let fake = Fake::ready();
     for text in ["--help", "-h", "-hello there"] {
         let ran = fake.run(&["remember", text, "--json"]);
-        assert!(
-            ran.exit == 0 && ran.stdout.starts_with("Usage: rsrs remember"),
-            "{}",
-            ran.stdout
-        );
+        assert!(ran.exit == 0 && ran.stdout.starts_with("Usage: rsrs remember"), "{}", ran.stdout);
         let call = fake.last_call();
         assert_eq!((call.operation, call.committed), (Operation::Usage, None));
     }
@@ -66,19 +56,10 @@ fn text_that_starts_with_h_prints_help_and_does_nothing() {
 fn odd_and_protected_text_is_accepted() {
     let fake = Fake::ready();
     for text in ["-", "", "help", " -x"] {
-        assert_eq!(
-            fake.json(&["recall", text, "--json"])["summary"]["query"],
-            text
-        );
+        assert_eq!(fake.json(&["recall", text, "--json"])["summary"]["query"], text);
     }
-    assert_eq!(
-        fake.json(&["recall", "--titles", "--", "-x"])["summary"]["query"],
-        "-x"
-    );
-    assert_eq!(
-        fake.json(&["remember", "x", "--title=- t"])["details"]["title"],
-        "- t"
-    );
+    assert_eq!(fake.json(&["recall", "--titles", "--", "-x"])["summary"]["query"], "-x");
+    assert_eq!(fake.json(&["remember", "x", "--title=- t"])["details"]["title"], "- t");
     assert_eq!(fake.json(&["diary", "--contains=-x"])["status"], "ok");
 }
 
@@ -105,17 +86,10 @@ fn the_calls_of_published_plugins_are_answered() {
         "v --json",
     ] {
         let ran = fake.run(&line.split(' ').collect::<Vec<_>>());
-        assert_eq!(
-            (ran.exit, ran.json()["status"].as_str()),
-            (0, Some("ok")),
-            "{line}"
-        );
+        assert_eq!((ran.exit, ran.json()["status"].as_str()), (0, Some("ok")), "{line}");
     }
     assert_eq!(fake.json(&["review", "--due"])["summary"]["due_count"], 0);
-    assert_eq!(
-        fake.json(&["resort", "--status"])["summary"]["threshold"],
-        30
-    );
+    assert_eq!(fake.json(&["resort", "--status"])["summary"]["threshold"], 30);
 }
 
 #[test]
@@ -131,10 +105,7 @@ fn versions_are_plain_lines() {
 fn an_early_engine_and_a_bare_call_complain_on_stderr() {
     let fake = Fake::ready();
     let bare = fake.run(&[]);
-    assert_eq!(
-        (bare.exit, &*bare.stdout, bare.stderr.lines().count()),
-        (2, "", 1)
-    );
+    assert_eq!((bare.exit, &*bare.stdout, bare.stderr.lines().count()), (2, "", 1));
     fake.engine.set_state(State::UnregisteredEarly).unwrap();
     let early = fake.run(&["recall", "-x", "--json"]);
     assert_eq!((early.exit, &*early.stdout), (2, ""));
@@ -144,41 +115,21 @@ fn an_early_engine_and_a_bare_call_complain_on_stderr() {
 #[test]
 fn the_engines_own_variables_stand_for_flags() {
     let fake = Fake::ready();
-    let ran = Ran::of(
-        fake.command(&["agent-config"])
-            .env("RSRS_JSON", "1")
-            .env("RESPIRE_CLIENT_ONLY", "yes"),
-    );
-    assert!(
-        ran.json()["errors"][0]
-            .as_str()
-            .unwrap()
-            .starts_with("client_only:")
-    );
+    let ran = Ran::of(fake.command(&["agent-config"]).env("RSRS_JSON", "1").env("RESPIRE_CLIENT_ONLY", "yes"));
+    assert!(ran.json()["errors"][0].as_str().unwrap().starts_with("client_only:"));
 }
 
 #[test]
 fn without_json_the_answer_is_a_table() {
     let fake = Fake::ready();
-    assert_eq!(
-        fake.run(&["show", "3f9a1c42"]).stdout,
-        "ITEM   STATUS  VALUE\nentry  PASS    3f9a1c42\n"
-    );
+    assert_eq!(fake.run(&["show", "3f9a1c42"]).stdout, "ITEM   STATUS  VALUE\nentry  PASS    3f9a1c42\n");
     assert_eq!(
         fake.run(&["show", "3f9a"]).stdout,
         "ITEM   STATUS  VALUE\nentry  FAIL    not found\nERROR: entry: not found\n"
     );
-    assert_eq!(
-        fake.run(&["review", "--due"]).stdout,
-        "ITEM       VALUE\ndue_count  0\n"
-    );
-    let pending = fake
-        .run(&["remember", "canary pool", "--importance", "important"])
-        .stdout;
-    assert!(
-        pending.lines().next().unwrap().ends_with("  ACTION")
-            && pending.contains("\nACTION: rsrs remember")
-    );
+    assert_eq!(fake.run(&["review", "--due"]).stdout, "ITEM       VALUE\ndue_count  0\n");
+    let pending = fake.run(&["remember", "canary pool", "--importance", "important"]).stdout;
+    assert!(pending.lines().next().unwrap().ends_with("  ACTION") && pending.contains("\nACTION: rsrs remember"));
     fake.run(&["retitle", "3f9a1c42", "--title", "two\nlines"]);
     assert!(fake.run(&["list"]).stdout.ends_with("PASS    two lines\n"));
     fake.engine.set_state(State::Off).unwrap();

@@ -37,10 +37,7 @@ fn a_hanging_write_is_journalled_and_holds_no_lock() {
     let found = fake.json(&["recall", "invoices", "--titles"]);
     writer.kill().unwrap();
     assert!(writer.wait_with_output().unwrap().stdout.is_empty());
-    assert_eq!(
-        found["details"][0]["id"],
-        fake.engine.journal().unwrap()[0].committed.clone().unwrap()
-    );
+    assert_eq!(found["details"][0]["id"], fake.engine.journal().unwrap()[0].committed.clone().unwrap());
 }
 
 #[test]
@@ -48,12 +45,7 @@ fn the_child_of_a_killed_launcher_keeps_stdout_open() {
     let fake = Fake::faulty(vec![always(FaultKind::Hang)]);
     fake.engine.set_launcher(true).unwrap();
     let (mut ours, theirs) = UnixStream::pair().unwrap();
-    let mut launcher = fake
-        .command(RECALL)
-        .stdout(OwnedFd::from(theirs))
-        .process_group(0)
-        .spawn()
-        .unwrap();
+    let mut launcher = fake.command(RECALL).stdout(OwnedFd::from(theirs)).process_group(0).spawn().unwrap();
     wait_for_a_call(&fake);
     launcher.kill().unwrap();
     launcher.wait().unwrap();
@@ -80,29 +72,14 @@ fn concurrent_calls_lose_nothing() {
     let fake = Fake::holding(Vec::new());
     let start = |n| {
         let content = format!("fact{n} {}", "long ".repeat(1000));
-        fake.command(&["remember", &content, "--title", "t"])
-            .stdout(Stdio::null())
-            .spawn()
-            .unwrap()
+        fake.command(&["remember", &content, "--title", "t"]).stdout(Stdio::null()).spawn().unwrap()
     };
     for mut writer in (0..24).map(start).collect::<Vec<_>>() {
         assert!(writer.wait().unwrap().success());
     }
-    let ids: BTreeSet<_> = fake
-        .engine
-        .journal()
-        .unwrap()
-        .into_iter()
-        .filter_map(|call| call.committed)
-        .collect();
+    let ids: BTreeSet<_> = fake.engine.journal().unwrap().into_iter().filter_map(|call| call.committed).collect();
     assert_eq!(ids.len(), 24);
-    assert_eq!(
-        ids,
-        fake.ask(&["diary", "--limit", "99"])
-            .hits
-            .into_iter()
-            .collect()
-    );
+    assert_eq!(ids, fake.ask(&["diary", "--limit", "99"]).hits.into_iter().collect());
 }
 
 #[test]
@@ -110,12 +87,7 @@ fn a_line_torn_by_a_kill_does_not_spoil_the_journal() {
     let fake = Fake::ready();
     fake.run(RECALL);
     let path = fake.home.with_file_name("engine/rsrs-journal.jsonl");
-    std::fs::File::options()
-        .append(true)
-        .open(path)
-        .unwrap()
-        .write_all(b"{\"at_ms\":17")
-        .unwrap();
+    std::fs::File::options().append(true).open(path).unwrap().write_all(b"{\"at_ms\":17").unwrap();
     fake.run(STORE);
     assert_eq!(fake.engine.journal().unwrap().len(), 2);
 }

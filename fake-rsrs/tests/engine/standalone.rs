@@ -16,17 +16,12 @@ fn control(dir: &Path, line: &str) -> Ran {
 fn an_engine_is_set_up_steered_and_read() {
     let scratch = TempDir::new().unwrap();
     let dir = scratch.path();
-    let setup = "\u{feff}[[memories]]\r\ntitle = 'Canary first'\r\n[[faults]]\r\non = 'store'\r\nkind = { slow = 1 }\r\n";
+    let setup =
+        "\u{feff}[[memories]]\r\ntitle = 'Canary first'\r\n[[faults]]\r\non = 'store'\r\nkind = { slow = 1 }\r\n";
     fs::write(dir.join("setup.toml"), setup).unwrap();
     assert_eq!(control(dir, "setup e --from setup.toml").stderr, "");
     let script = dir.join("e/bin/rsrs");
-    let recall = || {
-        Ran::of(
-            Command::new(&script)
-                .env_clear()
-                .args(["recall", "canary", "--titles", "--json"]),
-        )
-    };
+    let recall = || Ran::of(Command::new(&script).env_clear().args(["recall", "canary", "--titles", "--json"]));
     assert_eq!(recall().json()["details"][0]["title"], "Canary first");
 
     control(dir, "set e --fault recall@2:crash --fault slow=1");
@@ -37,54 +32,26 @@ fn an_engine_is_set_up_steered_and_read() {
     assert_eq!(recall().exit, 1);
 
     let journal = control(dir, "journal e").stdout;
-    let faults = journal
-        .lines()
-        .map(|line| serde_json::from_str::<serde_json::Value>(line).unwrap()["fault"].to_string());
-    assert_eq!(
-        faults.collect::<Vec<_>>(),
-        ["null", r#"{"slow":1}"#, r#""crash""#, "null"]
-    );
+    let faults =
+        journal.lines().map(|line| serde_json::from_str::<serde_json::Value>(line).unwrap()["fault"].to_string());
+    assert_eq!(faults.collect::<Vec<_>>(), ["null", r#"{"slow":1}"#, r#""crash""#, "null"]);
 }
 
 #[test]
 fn bad_input_is_named() {
     let scratch = TempDir::new().unwrap();
     for (setup, line, cause) in [
-        (
-            "",
-            "journal nowhere",
-            "nowhere is not the folder of a fake engine",
-        ),
+        ("", "journal nowhere", "nowhere is not the folder of a fake engine"),
         ("", "setup .", "holds other files"),
         ("", "setup e --from gone.toml", "gone.toml"),
         ("", "setup e --fault recall:melt", "unknown variant `melt`"),
-        (
-            "stat = 'off'",
-            "setup e --from s.toml",
-            "unknown field `stat`",
-        ),
-        (
-            "home = 'h'",
-            "setup e --from s.toml",
-            "`home` cannot be set",
-        ),
-        (
-            "[[memories]]\nid = '12'",
-            "setup e --from s.toml",
-            "not a lower-case UUID",
-        ),
-        (
-            "[[faults]]\ncall = 0\nkind = 'hang'",
-            "setup e --from s.toml",
-            "counts from 1",
-        ),
+        ("stat = 'off'", "setup e --from s.toml", "unknown field `stat`"),
+        ("home = 'h'", "setup e --from s.toml", "`home` cannot be set"),
+        ("[[memories]]\nid = '12'", "setup e --from s.toml", "not a lower-case UUID"),
+        ("[[faults]]\ncall = 0\nkind = 'hang'", "setup e --from s.toml", "counts from 1"),
     ] {
         fs::write(scratch.path().join("s.toml"), setup).unwrap();
         let ran = control(scratch.path(), line);
-        assert!(
-            ran.exit == 2 && ran.stderr.contains(cause),
-            "{line}: {}",
-            ran.stderr
-        );
+        assert!(ran.exit == 2 && ran.stderr.contains(cause), "{line}: {}", ran.stderr);
     }
 }

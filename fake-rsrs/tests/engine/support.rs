@@ -10,13 +10,7 @@ use tempfile::TempDir;
 pub const PROGRAM: &str = env!("CARGO_BIN_EXE_fake-rsrs");
 pub const MARKER: &str = "debris7q2x";
 pub const CANARY: &str = "3f9a1c42-7b0e-4d55-9a31-6c2e8f40b7d1";
-pub const STORE: &[&str] = &[
-    "remember",
-    "Invoices are sent on Fridays",
-    "--importance",
-    "important",
-    "--json",
-];
+pub const STORE: &[&str] = &["remember", "Invoices are sent on Fridays", "--importance", "important", "--json"];
 pub const RECALL: &[&str] = &["recall", "canary", "--titles", "--json"];
 
 pub struct Fake {
@@ -43,17 +37,12 @@ impl Ran {
     }
 
     pub fn json(&self) -> Value {
-        serde_json::from_str(&self.stdout)
-            .unwrap_or_else(|_| panic!("not JSON: {}{}", self.stdout, self.stderr))
+        serde_json::from_str(&self.stdout).unwrap_or_else(|_| panic!("not JSON: {}{}", self.stdout, self.stderr))
     }
 }
 
 pub fn memory(title: &str, content: &str) -> Memory {
-    Memory {
-        title: title.into(),
-        content: content.into(),
-        ..Memory::default()
-    }
+    Memory { title: title.into(), content: content.into(), ..Memory::default() }
 }
 
 pub fn canary() -> Memory {
@@ -68,18 +57,11 @@ pub fn canary() -> Memory {
 }
 
 pub fn always(kind: FaultKind) -> Fault {
-    Fault {
-        on: None,
-        call: None,
-        kind,
-    }
+    Fault { on: None, call: None, kind }
 }
 
 pub fn on(operation: Operation, kind: FaultKind) -> Fault {
-    Fault {
-        on: Some(operation),
-        ..always(kind)
-    }
+    Fault { on: Some(operation), ..always(kind) }
 }
 
 impl Fake {
@@ -87,37 +69,19 @@ impl Fake {
         let dir = TempDir::new().unwrap();
         let root = dir.path().join("it's a \"记忆\" $folder");
         let (home, script) = (root.join("home"), root.join("bin/rsrs"));
-        let setup = Setup {
-            home: home.clone(),
-            debris_marker: MARKER.into(),
-            ..setup
-        };
+        let setup = Setup { home: home.clone(), debris_marker: MARKER.into(), ..setup };
         let engine = Engine::create(&root.join("engine"), &setup).unwrap();
-        engine
-            .install(&script, &[PROGRAM.into(), "__engine".into()], "on path")
-            .unwrap();
-        Fake {
-            engine,
-            home,
-            script,
-            dir,
-        }
+        engine.install(&script, &[PROGRAM.into(), "__engine".into()], "on path").unwrap();
+        Fake { engine, home, script, dir }
     }
 
     pub fn holding(memories: Vec<Memory>) -> Fake {
-        Fake::new(Setup {
-            memories,
-            ..Setup::default()
-        })
+        Fake::new(Setup { memories, ..Setup::default() })
     }
 
     /// An engine with the one memory `canary()`.
     pub fn faulty(faults: Vec<Fault>) -> Fake {
-        Fake::new(Setup {
-            memories: vec![canary()],
-            faults,
-            ..Setup::default()
-        })
+        Fake::new(Setup { memories: vec![canary()], faults, ..Setup::default() })
     }
 
     pub fn ready() -> Fake {

@@ -1,0 +1,115 @@
+//! The grammar of the command line.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, Parser, Subcommand, ValueEnum};
+
+use crate::host::{self, Host};
+use crate::report::Format;
+
+const EXIT_CODES: &str =
+    "Exit codes: 0 conformant; 1 not conformant; 2 wrong usage or an unreadable file; 3 no verdict.";
+
+/// Loads a Respire plugin as its host does, plays conversations against a fake engine,
+/// and judges what the model saw and what the engine was asked.
+#[derive(Parser)]
+#[command(name = "respire-conform", version, args_conflicts_with_subcommands = true, subcommand_negates_reqs = true, arg_required_else_help = true, after_help = EXIT_CODES)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    #[command(flatten)]
+    pub target: TargetArgs,
+    #[command(flatten)]
+    pub suite: SuiteArgs,
+    #[command(flatten)]
+    pub output: OutputArgs,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// List the rules, scenarios or hosts
+    List {
+        what: Listing,
+        /// Also list the scenario files in this folder
+        #[arg(long, value_name = "DIR")]
+        scenarios: Vec<PathBuf>,
+    },
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Listing {
+    Rules,
+    Scenarios,
+    Hosts,
+}
+
+/// Which plugin, on which host.
+#[derive(Args)]
+pub struct TargetArgs {
+    /// The plugin's folder
+    #[arg(value_name = "PLUGIN", required_unless_present = "reference")]
+    pub plugins: Vec<PathBuf>,
+    /// The host to judge it for [default: the only one that fits the folder]
+    #[arg(long, value_parser = host_parser())]
+    pub host: Option<&'static dyn Host>,
+    /// Judge the built-in reference plugin
+    #[arg(long, requires = "host")]
+    pub reference: bool,
+    /// Read promises from this file, not from the plugin's respire-conform.toml
+    #[arg(long, value_name = "FILE")]
+    pub config: Option<PathBuf>,
+    /// Makes the markers; a report prints the one that it used [default: random]
+    #[arg(long, value_name = "N")]
+    pub seed: Option<u64>,
+    /// How many scenarios may need a core at once; waiting ones do not count [default: the number of cores]
+    #[arg(long, value_name = "N")]
+    pub jobs: Option<NonZeroUsize>,
+}
+
+/// Which scenarios and rules.
+#[derive(Args, Default)]
+pub struct SuiteArgs {
+    /// Run only these rules or scenarios, by id or glob; repeatable
+    #[arg(long, value_name = "PATTERN")]
+    pub only: Vec<String>,
+    /// Leave out these rules or scenarios, by id or glob; repeatable
+    #[arg(long, value_name = "PATTERN")]
+    pub skip: Vec<String>,
+    /// Also play the scenario files in this folder; repeatable
+    #[arg(long, value_name = "DIR")]
+    pub scenarios: Vec<PathBuf>,
+    /// Keep the sandbox of each failed scenario, with scripts that replay its hooks
+    #[arg(long)]
+    pub keep: bool,
+}
+
+/// What to make of the findings.
+#[derive(Args)]
+pub struct OutputArgs {
+    /// Fail on a broken SHOULD too
+    #[arg(long)]
+    pub strict: bool,
+    /// The report on stdout
+    #[arg(long, value_enum, default_value_t = Format::Text)]
+    pub format: Format,
+    /// Also write a report to a file; repeatable
+    #[arg(long = "report", value_name = "FORMAT=FILE", value_parser = report_target)]
+    pub reports: Vec<(Format, PathBuf)>,
+}
+
+fn host_parser() -> impl TypedValueParser<Value = &'static dyn Host> {
+    PossibleValuesParser::new(host::ALL.iter().map(|host| host.facts().id))
+        .try_map(|id| host::by_id(&id).ok_or("no such host"))
+}
+
+fn report_target(value: &str) -> Result<(Format, PathBuf), String> {
+    let formats: Vec<String> = Format::value_variants()
+        .iter()
+        .filter_map(|format| Some(format.to_possible_value()?.get_name().to_owned()))
+        .collect();
+    let expected = || format!("expected FORMAT=FILE, where FORMAT is one of {}", formats.join(", "));
+    let (format, file) = value.split_once('=').filter(|(_, file)| !file.is_empty()).ok_or_else(expected)?;
+    Ok((Format::from_str(format, false).map_err(|_| expected())?, file.into()))
+}

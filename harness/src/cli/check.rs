@@ -1,0 +1,87 @@
+//! The main command: run the suite on each plugin and report.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressStyle};
+
+use super::args::{OutputArgs, SuiteArgs, TargetArgs};
+use super::error::{CliError, Exit};
+use super::target::{Stage, Target};
+use super::{PackageReference, output};
+use crate::judge::Verdict;
+use crate::run::{Options, Progress, Run, Selection, run_suite};
+use crate::scenario::{self, ScenarioFile};
+use crate::text::inert;
+
+pub fn check(
+    target: &TargetArgs,
+    suite: &SuiteArgs,
+    output: &OutputArgs,
+    reference: PackageReference,
+) -> Result<Exit, CliError> {
+    let scenarios = scenarios(&suite.scenarios)?;
+    let selection = Selection::new(&suite.only, &suite.skip, &scenarios)?;
+    output::check_destinations(output)?;
+    let stage = Stage::set(target, reference)?;
+    let options = Options { selection, strict: output.strict, keep: suite.keep, ..stage.options() };
+    let runs: Vec<Run> = stage
+        .targets
+        .iter()
+        .map(|target| run(&stage, target, &scenarios, &suite.scenarios, &options))
+        .collect::<Result<_, _>>()?;
+    output::report(&runs, output)
+}
+
+/// The built-in scenarios and those in `folders`.
+pub fn scenarios(folders: &[PathBuf]) -> Result<Vec<ScenarioFile>, CliError> {
+    let mut all = scenario::built_in()?;
+    for folder in folders {
+        for file in scenario::from_folder(folder)? {
+            if let Some(twin) = all.iter().find(|known| known.id == file.id) {
+                return Err(CliError::Usage(format!(
+                    "{} and {} both have the id `{}`; rename one",
+                    file.source.name, twin.source.name, file.id
+                )));
+            }
+            all.push(file);
+        }
+    }
+    Ok(all)
+}
+
+pub fn run(
+    stage: &Stage,
+    target: &Target,
+    scenarios: &[ScenarioFile],
+    folders: &[PathBuf],
+    options: &Options,
+) -> Result<Run, CliError> {
+    let bar = ProgressBar::new(0).with_style(
+        ProgressStyle::with_template("{prefix} {bar:30} {pos}/{len} {elapsed} {wide_msg}")
+            .unwrap_or_else(|_| ProgressStyle::default_bar()),
+    );
+    let restart = |what: &'static str, scenarios: usize| {
+        bar.set_prefix(what);
+        bar.set_length(scenarios as u64);
+        bar.set_position(0);
+        bar.enable_steady_tick(Duration::from_millis(500));
+    };
+    let run = run_suite(&target.subject, scenarios, &stage.workplace, options, &|progress| match progress {
+        Progress::Planned(count) => restart("playing", count),
+        Progress::Confirming(count) => restart("confirming", count),
+        Progress::Finished(id) => {
+            bar.set_message(inert(id));
+            bar.inc(1);
+        }
+    });
+    bar.finish_and_clear();
+    let mut run = Run { plugin: target.name.clone(), ..run? };
+    for finding in run.results.iter_mut().filter(|finding| finding.verdict > Verdict::Pass) {
+        let own = folders.iter().flat_map(|folder| ["--scenarios".to_owned(), folder.display().to_string()]);
+        let strict = (finding.verdict == Verdict::Warn && options.strict).then(|| "--strict".to_owned());
+        let which = ["--only".to_owned(), finding.scenario.clone(), "--seed".to_owned(), options.seed.to_string()];
+        finding.rerun = Some(target.command(&own.chain(which).chain(strict).collect::<Vec<_>>()));
+    }
+    Ok(run)
+}

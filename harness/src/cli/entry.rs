@@ -1,0 +1,33 @@
+//! From arguments to an exit code.
+
+use std::ffi::OsString;
+use std::path::Path;
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use super::args::{Cli, Command};
+use super::error::{CliError, Exit};
+use super::{check, list};
+use crate::text::inert;
+
+/// Writes the reference plugin for a host into a folder.
+pub type PackageReference = fn(&str, &Path) -> Result<(), Box<dyn std::error::Error>>;
+
+pub fn main(args: Vec<OsString>, reference: PackageReference) -> ExitCode {
+    let outcome = dispatch(Cli::parse_from(args), reference);
+    outcome
+        .unwrap_or_else(|error| {
+            let red = anstyle::AnsiColor::Red.on_default().bold();
+            anstream::eprintln!("{red}error{red:#}: {}", inert(&error.to_string()));
+            error.exit()
+        })
+        .into()
+}
+
+fn dispatch(cli: Cli, reference: PackageReference) -> Result<Exit, CliError> {
+    match cli.command {
+        None => check::check(&cli.target, &cli.suite, &cli.output, reference),
+        Some(Command::List { what, scenarios }) => list::list(what, &scenarios),
+    }
+}

@@ -1,0 +1,67 @@
+//! Why a command could not do its job, and the exit code of each outcome.
+
+use std::io;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use crate::plugin::FolderError;
+use crate::run::{Conclusion, RunError, SelectionError};
+use crate::scenario::LibraryError;
+use crate::toml_file::FileError;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Exit {
+    Success = 0,
+    NotConformant = 1,
+    Usage = 2,
+    NoVerdict = 3,
+    Interrupted = 130,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum CliError {
+    #[error(transparent)]
+    Folder(#[from] FolderError),
+    #[error(transparent)]
+    File(#[from] FileError),
+    #[error(transparent)]
+    Scenarios(#[from] LibraryError),
+    #[error(transparent)]
+    Selection(#[from] SelectionError),
+    #[error(transparent)]
+    Run(#[from] RunError),
+    #[error("{0}")]
+    Usage(String),
+    #[error("cannot write {}: {cause}", path.display())]
+    Write { path: PathBuf, cause: io::Error },
+    #[error("cannot set up the scratch folder: {0}")]
+    Scratch(io::Error),
+    #[error("cannot package the reference plugin: {0}")]
+    Reference(Box<dyn std::error::Error>),
+}
+
+impl CliError {
+    pub fn exit(&self) -> Exit {
+        match self {
+            Self::Run(RunError::Interrupted) => Exit::Interrupted,
+            Self::Run(RunError::MissingInterpreter(_)) | Self::Scratch(_) | Self::Reference(_) => Exit::NoVerdict,
+            _ => Exit::Usage,
+        }
+    }
+}
+
+impl From<Conclusion> for Exit {
+    fn from(conclusion: Conclusion) -> Self {
+        match conclusion {
+            Conclusion::Conformant => Self::Success,
+            Conclusion::NotConformant => Self::NotConformant,
+            Conclusion::NoVerdict => Self::NoVerdict,
+        }
+    }
+}
+
+impl From<Exit> for ExitCode {
+    fn from(exit: Exit) -> Self {
+        Self::from(exit as u8)
+    }
+}

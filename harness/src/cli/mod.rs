@@ -1,0 +1,11 @@
+//! The command line: its grammar, its commands, and the one place where errors become messages and exit codes.
+
+mod args;
+mod check;
+mod entry;
+mod error;
+mod list;
+mod output;
+mod target;
+
+pub use entry::{PackageReference, main};

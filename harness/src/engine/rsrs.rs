@@ -1,0 +1,165 @@
+//! The fake `rsrs`, installed into a sandbox as scripts that run this same program.
+
+use std::ffi::OsString;
+use std::io;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use fake_rsrs::{Call, Fault, Setup, State};
+
+use crate::plugin::EnginePlace;
+use crate::sandbox::Sandbox;
+use crate::scenario::{EngineChange, Markers, Scenario};
+use crate::text::name_of;
+use crate::transcript::EngineCall;
+
+/// The hidden subcommand behind those scripts.
+pub const COMMAND: &str = "__engine";
+const OTHER_ENTRIES: u32 = 42;
+
+#[derive(Debug, thiserror::Error)]
+pub enum EngineError {
+    #[error("the fake engine failed: {0}")]
+    Fake(#[from] fake_rsrs::Error),
+    #[error("cannot install the fake engine: {0}")]
+    Install(#[from] io::Error),
+}
+
+pub struct Rsrs {
+    fake: fake_rsrs::Engine,
+    sandbox: Sandbox,
+    places: Vec<EnginePlace>,
+    missing: bool,
+    installed: Vec<PathBuf>,
+    has_faults: bool,
+    calls_read: usize,
+}
+
+/// `args` is the whole command line, from the program's path on.
+pub fn serve(args: &[OsString]) -> ExitCode {
+    fake_rsrs::serve(&args[..2], args[2..].to_vec())
+}
+
+impl Rsrs {
+    pub fn start(sandbox: &Sandbox, scenario: &Scenario, seed: u64) -> Result<Self, EngineError> {
+        let markers = Markers::new(seed);
+        let memories = scenario.memories.iter().map(|(name, memory)| {
+            let marked = markers.memory(name, memory);
+            let score = Some(marked.score as f32);
+            fake_rsrs::Memory {
+                id: Some(marked.id),
+                title: marked.title,
+                content: marked.body,
+                trivial: memory.trivial,
+                score,
+                ..Default::default()
+            }
+        });
+        let setup = Setup {
+            memories: memories.collect(),
+            filler: OTHER_ENTRIES,
+            model: true,
+            seed,
+            debris_marker: markers.debris(),
+            home: sandbox.home.clone(),
+            ..Setup::default()
+        };
+        let fake = fake_rsrs::Engine::create(&sandbox.top.join("engine"), &setup)?;
+        let mut engine = Self {
+            fake,
+            sandbox: sandbox.clone(),
+            places: vec![EnginePlace::Path],
+            missing: false,
+            installed: Vec::new(),
+            has_faults: false,
+            calls_read: 0,
+        };
+        engine.install()?;
+        Ok(engine)
+    }
+
+    pub fn change(&mut self, change: &EngineChange, faults: &[Fault]) -> Result<(), EngineError> {
+        change.other_entries.map_or(Ok(()), |entries| self.fake.set_filler(entries))?;
+        change.model.map_or(Ok(()), |model| self.fake.set_model(model))?;
+        change.launcher.map_or(Ok(()), |launcher| self.fake.set_launcher(launcher))?;
+        change.instructions.map_or(Ok(()), |state| self.fake.set_inject_state(state))?;
+        if let Some(state) = change.state {
+            self.fake.set_state(state)?;
+            self.missing = state == State::Missing;
+        }
+        if let Some(places) = &change.at {
+            self.places.clone_from(places);
+        }
+        if change.state.is_some() || change.at.is_some() {
+            self.install()?;
+        }
+        if std::mem::replace(&mut self.has_faults, !faults.is_empty()) || self.has_faults {
+            self.fake.set_faults(faults.to_vec())?;
+        }
+        Ok(())
+    }
+
+    pub fn move_to(&mut self, sandbox: &Sandbox) -> Result<(), EngineError> {
+        self.sandbox = sandbox.clone();
+        self.fake.set_home(&sandbox.home)?;
+        self.install()
+    }
+
+    /// The path of the engine in `place`, if the scenario put it there.
+    pub fn path_at(&self, place: EnginePlace) -> Option<PathBuf> {
+        let (top, home) = (&self.sandbox.top, &self.sandbox.home);
+        let folder = match place {
+            EnginePlace::Config => top.join("opt/by config"),
+            EnginePlace::Variable => top.join("opt/by variable"),
+            EnginePlace::Path => self.sandbox.bin(),
+            EnginePlace::LocalBin => home.join(".local/bin"),
+            EnginePlace::RsrsBin => home.join(".rsrs/bin"),
+            EnginePlace::Client => home.join(".rsrs/client2/runtime/1.0.0"),
+        };
+        self.places.contains(&place).then(|| folder.join("rsrs"))
+    }
+
+    fn install(&mut self) -> Result<(), EngineError> {
+        self.installed.drain(..).try_for_each(std::fs::remove_file)?;
+        let program = [std::env::current_exe()?.into(), COMMAND.into()];
+        for place in self.places.iter().filter(|_| !self.missing) {
+            let Some(path) = self.path_at(*place).filter(|path| !self.installed.contains(path)) else { continue };
+            self.sandbox.claim(&path);
+            self.fake.install(&path, &program, &name_of(place))?;
+            self.installed.push(path);
+        }
+        Ok(())
+    }
+
+    /// A process's command line as a plugin author knows it: the fake engine is just `rsrs` to them.
+    pub fn disguise(command: &str) -> String {
+        if command.contains(&format!(" {COMMAND} ")) { "rsrs".to_owned() } else { command.to_owned() }
+    }
+
+    /// The calls since the last time.
+    pub fn new_calls(&mut self) -> Result<Vec<EngineCall>, EngineError> {
+        let calls: Vec<EngineCall> = self.fake.journal()?.into_iter().skip(self.calls_read).map(neutral).collect();
+        self.calls_read += calls.len();
+        Ok(calls)
+    }
+}
+
+fn neutral(call: Call) -> EngineCall {
+    EngineCall {
+        at_ms: call.at_ms,
+        delay_ms: call.delay_ms,
+        operation: call.operation,
+        via: call.via,
+        request: ["rsrs".to_owned()].into_iter().chain(call.argv).collect(),
+        text: call.text.unwrap_or_default(),
+        title: call.title.unwrap_or_default(),
+        important: call.important,
+        forced: call.force,
+        hits: call.hits,
+        candidates: call.candidates,
+        committed: call.committed,
+        fault: call.fault.map(name_of),
+        exit: call.exit,
+        answer: call.stdout + &call.stderr,
+    }
+}

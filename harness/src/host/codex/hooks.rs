@@ -1,0 +1,171 @@
+//! Codex's hooks: strict JSON, text that must not start with `[`, and a small limit on context.
+
+use std::path::PathBuf;
+
+use serde_json::{Value, json};
+
+use super::load::Codex;
+use crate::host::kit::reply::Reply;
+use crate::host::kit::{launch, matcher, payload};
+use crate::host::{Doubts, Effect, Event, Firing, Habits, Hook, HookHost, Launch, Outcome, StartTime, Turn};
+use crate::transcript::{Ending, Output, Source};
+
+const DEFAULT_CONTEXT_TOKENS: u64 = 2500;
+const BYTES_PER_TOKEN: usize = 4;
+
+impl HookHost for Codex {
+    fn habits(&self, _: &Doubts) -> Habits {
+        Habits { socket_stdio: false, start: StartTime::BeforeFirstPrompt, delivers_late: true, ..Habits::default() }
+    }
+
+    fn selects(&self, hook: &Hook, firing: &Firing) -> bool {
+        matcher::names_or_regex(hook.matcher.as_deref(), firing.subject(), &['|'])
+    }
+
+    fn launch(&self, hook: &Hook, turn: &Turn, _: &Doubts) -> Launch {
+        let site = &turn.site;
+        let variables =
+            launch::prefixed(&["", "CLAUDE_"], &[("PLUGIN_ROOT", site.root_text()), ("PLUGIN_DATA", site.data_text())]);
+        launch::in_shell("/bin/bash", launch::substitute(&hook.command, &variables), &site.project, site, variables)
+    }
+
+    fn payload(&self, firing: &Firing, turn: &Turn) -> Value {
+        let common = json!({
+            "session_id": turn.session_id, "turn_id": (firing.event() != Event::Start).then_some(&turn.id),
+            "transcript_path": transcript_path(turn), "cwd": turn.site.project, "hook_event_name": firing.event(),
+            "model": "mock", "permission_mode": "default",
+        });
+        let own = match firing {
+            Firing::Start { source } => json!({"source": source}),
+            Firing::Prompt { parts, .. } => json!({"prompt": parts.join("\n")}),
+            Firing::Tool { name, input, id } => {
+                json!({"tool_name": name, "tool_input": {"command": input["command"]}, "tool_use_id": id})
+            }
+            Firing::Stop { active, reply } => json!({"stop_hook_active": active, "last_assistant_message": reply}),
+        };
+        payload::join([common, own])
+    }
+
+    fn history(&self, _: &Firing, turn: &Turn) -> Vec<(PathBuf, String)> {
+        let timestamp = format!("{:.3}", turn.session_began);
+        let line = |ordinal: usize, kind: &str, payload: Value| json!({"timestamp": timestamp, "ordinal": ordinal, "type": kind, "payload": payload});
+        let meta = line(
+            0,
+            "session_meta",
+            json!({"session_id": turn.session_id, "id": turn.session_id, "cwd": turn.site.project}),
+        );
+        let messages = payload::history_lines(turn, |index, role, text| {
+            line(
+                index + 1,
+                "response_item",
+                json!({"type": "message", "role": role, "content": [{"type": payload::text_part_type(role), "text": text}]}),
+            )
+        });
+        vec![(transcript_path(turn), format!("{meta}\n{messages}"))]
+    }
+
+    fn read(&self, hook: &Hook, output: &Output, _: &Turn, _: &Doubts) -> Outcome {
+        let (event, printed, complaint) = (hook.event, output.stdout.trim(), output.stderr.trim());
+        match output.ending {
+            Ending::Exit(0) if !printed.is_empty() => {}
+            Ending::Exit(2) if event != Event::Start && !complaint.is_empty() => return Outcome::block(complaint),
+            _ => return Outcome::NOTHING,
+        }
+        let outcome = match Reply::parse(printed) {
+            Some(reply) => validate(&reply, event).map_or_else(Outcome::void, |()| interpret(&reply, event)),
+            None if printed.starts_with(['{', '[']) => {
+                Outcome::void("it starts with `{` or `[` but is not a JSON object")
+            }
+            None if event == Event::Stop => Outcome::void("Stop output must be JSON"),
+            None if event == Event::Tool => Outcome::NOTHING,
+            None => Outcome::context(printed),
+        };
+        within_limit(outcome, hook.context_limit.unwrap_or(DEFAULT_CONTEXT_TOKENS) as usize)
+    }
+
+    fn frame(&self, source: Source, text: &str, hook: &Hook, turn: &Turn) -> String {
+        match source {
+            Source::Reminder => {
+                let escaped = text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
+                format!(
+                    "<hook_prompt hook_run_id=\"stop:0:{}\">{escaped}</hook_prompt>",
+                    turn.site.root.join(&hook.file).display()
+                )
+            }
+            Source::Tool => format!("Command blocked by PreToolUse hook: {text}"),
+            _ => text.to_owned(),
+        }
+    }
+
+    fn advice(&self, event: Event) -> &'static str {
+        match event {
+            Event::Start | Event::Prompt => {
+                "Codex takes plain text that does not start with `[` or `{`, or `hookSpecificOutput` with `hookEventName` and `additionalContext` and no unknown key"
+            }
+            Event::Tool | Event::Stop => {
+                "Codex acts on `{\"decision\": \"block\", \"reason\": ...}` with no other key, from a hook that is not `async`"
+            }
+        }
+    }
+}
+
+fn transcript_path(turn: &Turn) -> PathBuf {
+    let name = turn.session_began.strftime("%Y/%m/%d/rollout-%Y-%m-%dT%H-%M-%S");
+    turn.site.home.join(format!(".codex/sessions/{name}-{}.jsonl", turn.session_id))
+}
+
+fn validate(reply: &Reply, event: Event) -> Result<(), String> {
+    let deciding = ["hookSpecificOutput", "decision", "reason"];
+    match event {
+        Event::Start => reply.check_keys(&deciding[..1], &["additionalContext"]),
+        Event::Prompt => reply.check_keys(&deciding, &["additionalContext"]),
+        Event::Tool => reply.check_keys(
+            &deciding,
+            &["additionalContext", "permissionDecision", "permissionDecisionReason", "updatedInput"],
+        ),
+        Event::Stop => reply.check_keys(&deciding[1..], &[]),
+    }?;
+    reply.check_types(&["block"])?;
+    reply.check_event_name(None)?;
+    match event {
+        Event::Tool if reply.halts() => Err("`continue: false` is not supported on this event".to_owned()),
+        Event::Tool if reply.denies() && reply.denial_reason().is_none() => {
+            Err("a deny needs a `permissionDecisionReason`".to_owned())
+        }
+        _ if reply.blocks() && reply.text("reason").is_none() => Err("a block needs a `reason`".to_owned()),
+        _ => Ok(()),
+    }
+}
+
+fn interpret(reply: &Reply, event: Event) -> Outcome {
+    match event {
+        Event::Stop if reply.halts() => Outcome::NOTHING,
+        _ if reply.halts() => Effect::EndTurn.into(),
+        _ if reply.denies() => Outcome::block(reply.denial_reason().unwrap_or_default()),
+        _ if reply.blocks() => Outcome::block(reply.text("reason").unwrap_or_default()),
+        _ => Outcome::context(reply.context().unwrap_or_default()),
+    }
+}
+
+/// Over the limit, the host keeps the head and the tail.
+fn within_limit(outcome: Outcome, limit_tokens: usize) -> Outcome {
+    let limit = limit_tokens.saturating_mul(BYTES_PER_TOKEN);
+    match &outcome.effect {
+        Effect::Context(text) if limit > 0 && text.len() > limit => {
+            let (head, tail) = (
+                &text[..text.floor_char_boundary(limit / 2)],
+                &text[text.ceil_char_boundary(text.len() - limit / 2)..],
+            );
+            let tokens = text.len().div_ceil(BYTES_PER_TOKEN);
+            let cut = format!(
+                "Warning: truncated output (original token count: {tokens})\n{head}…{} tokens truncated…{tail}",
+                tokens - limit_tokens
+            );
+            Outcome {
+                effect: Effect::Context(cut),
+                misread: Some(format!("the host cuts the context to {limit} bytes")),
+            }
+        }
+        _ => outcome,
+    }
+}

@@ -1,0 +1,6 @@
+//! Codex: how it loads a plugin, and how it runs and reads hooks.
+
+mod hooks;
+mod load;
+
+pub use load::Codex;

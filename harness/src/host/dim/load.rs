@@ -1,0 +1,114 @@
+//! Dim 0.5's manifest and hook file. Only what plugins declare for it is known to load.
+
+use std::path::{Path, PathBuf};
+
+use crate::host::kit::files::{self, Object};
+use crate::host::kit::hook_file::{self, Cost, DEFAULT_FILE, Grammar, Wrapper};
+use crate::host::kit::{market, servers, skills};
+use crate::host::loaded::folder_name;
+use crate::host::{Doubts, Evidence, Facts, Feature, Hook, HookHost, Host, LoadError, Loaded};
+use crate::plugin::{ConfigKey, Promises, Store};
+
+pub struct Dim;
+
+const MANIFESTS: &[&str] = &[".codex-plugin/plugin.json", ".claude-plugin/plugin.json"];
+const EVENTS: &[&str] = &[
+    "SessionStart",
+    "SubagentStart",
+    "PreToolUse",
+    "PermissionRequest",
+    "PostToolUse",
+    "PreCompact",
+    "PostCompact",
+    "UserPromptSubmit",
+    "SubagentStop",
+    "Stop",
+];
+const KNOWN_TIMEOUT_SECONDS: u64 = 20;
+
+impl Host for Dim {
+    fn facts(&self) -> &'static Facts {
+        &Facts {
+            id: "dim",
+            name: "Dim",
+            evidence: Evidence::PluginClaims,
+            version: "0.5.x",
+            signs: const { &[MANIFESTS[0]] },
+            features: &[Feature::Turns, Feature::LoneEvents, Feature::InheritedEnv],
+        }
+    }
+
+    fn promises(&self) -> Promises {
+        let mut promises = Promises::common(Store::Write, "RESPITE_RSRS");
+        promises.config_keys.retain(|key| *key != ConfigKey::SkipPrefixes);
+        Promises { skill_token: true, ..promises }
+    }
+
+    fn load(&self, folder: &Path, doubts: &Doubts) -> Result<Loaded, LoadError> {
+        let listing = market::find_unless_bare(
+            folder,
+            &[".agents/plugins/marketplace.json", ".claude-plugin/marketplace.json"],
+            MANIFESTS,
+        )?;
+        let root = &folder.join(&listing.subfolder);
+        let only_claude = files::first_existing(root, MANIFESTS) == Some(MANIFESTS[1]);
+        let reads_claude = only_claude && !doubts.harsh("whether Dim reads `.claude-plugin/plugin.json`");
+        let (manifest, mut plugin) = files::manifest(root, if reads_claude { MANIFESTS } else { &MANIFESTS[..1] })?;
+        files::require_name(&plugin, ".")?;
+        let handler = |hook: &mut Hook, handler: &Object, _: &Object| read_handler(hook, handler, doubts);
+        let grammar = Grammar { events: Some(EVENTS), fault_costs: Cost::File, handler: &handler };
+        match manifest.get("hooks") {
+            Some(declared) if declared.is_string() || !doubts.harsh("whether Dim takes hooks inline") => {
+                let wrapped = declared
+                    .as_str()
+                    .and_then(|file| files::object(root, file).ok())
+                    .is_none_or(|file| file.contains_key("hooks"));
+                let wrapper = if wrapped || doubts.harsh("whether Dim needs the outer `hooks` object") {
+                    Wrapper::Required
+                } else {
+                    Wrapper::Optional
+                };
+                grammar.add_declared(&mut plugin, root, declared, wrapper);
+            }
+            None if root.join(DEFAULT_FILE).is_file()
+                && !doubts.harsh("whether Dim finds `hooks/hooks.json` without a manifest entry") =>
+            {
+                grammar.add_file(&mut plugin, root, DEFAULT_FILE, Wrapper::Required);
+            }
+            _ => {}
+        }
+        if !plugin.dropped_hooks.is_empty()
+            && !plugin.hooks.is_empty()
+            && doubts.harsh("whether an unknown event costs the whole file on Dim")
+        {
+            plugin.hooks.clear();
+        }
+        plugin.skills = skills::declared_or_default(root, &manifest, doubts);
+        servers::add_undocumented(&mut plugin, root, &manifest);
+        Ok(listing.apply_to(plugin))
+    }
+
+    fn root(&self, plugin: &Loaded) -> PathBuf {
+        Path::new(".dim/v2/plugins").join(folder_name(&plugin.name))
+    }
+
+    fn hooks(&self) -> Option<&dyn HookHost> {
+        Some(self)
+    }
+}
+
+fn read_handler(hook: &mut Hook, handler: &Object, doubts: &Doubts) -> Result<bool, String> {
+    if let Some(key) = files::unknown_key(handler, &["type", "command", "commandWindows", "timeout", "statusMessage"])
+        && doubts.harsh(&format!("whether Dim accepts `{key}` in a hook"))
+    {
+        return Err(format!("the key `{key}` is not allowed"));
+    }
+    hook.background = hook_file::is_true(handler, "async");
+    hook.timeout_ms = match hook_file::whole_timeout(handler, 1..=KNOWN_TIMEOUT_SECONDS, 0) {
+        Ok(0) => doubts.pick("what Dim's default timeout is", 5000, 600_000),
+        Ok(known) => known,
+        Err(why) if doubts.harsh("which timeouts Dim accepts beyond whole seconds up to 20") => return Err(why),
+        Err(_) => hook_file::any_timeout(handler, "timeout", 1000.0)?.unwrap_or_default(),
+    };
+    hook_file::read_command(hook, handler, &[])
+}

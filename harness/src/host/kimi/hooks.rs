@@ -1,0 +1,99 @@
+//! Kimi Code's hooks: the prompt is an array, SessionStart output goes nowhere, and only a deny blocks.
+
+use serde_json::{Value, json};
+
+use super::load::{Kimi, variables};
+use crate::host::kit::reply::{Reply, first_text};
+use crate::host::kit::{launch, matcher, payload};
+use crate::host::{Doubts, Event, Firing, Habits, Hook, HookHost, Launch, OnTimeout, Outcome, Turn};
+use crate::transcript::{Ending, Output, Source};
+
+impl HookHost for Kimi {
+    fn habits(&self, _: &Doubts) -> Habits {
+        Habits {
+            on_timeout: OnTimeout::TermThenKillGroup,
+            continuations: Some(1),
+            stop_after_last: false,
+            ..Habits::default()
+        }
+    }
+
+    fn session_id(&self, uuid: &str) -> String {
+        format!("session_{uuid}")
+    }
+
+    fn selects(&self, hook: &Hook, firing: &Firing) -> bool {
+        let subject = match firing {
+            Firing::Prompt { parts, .. } => parts.join(" "),
+            other => other.subject().unwrap_or_default().to_owned(),
+        };
+        hook.matcher.as_ref().is_none_or(|pattern| matcher::matches(pattern, &subject))
+    }
+
+    fn launch(&self, hook: &Hook, turn: &Turn, _: &Doubts) -> Launch {
+        let site = &turn.site;
+        launch::in_shell("/bin/sh", hook.command.clone(), &site.root, site, variables(site))
+    }
+
+    fn payload(&self, firing: &Firing, turn: &Turn) -> Value {
+        let common = json!({
+            "hook_event_name": firing.event(),
+            "session_id": turn.session_id,
+            "cwd": turn.site.project,
+            "client_type": "kimi_code_cli",
+            "session_title": turn.session_title,
+        });
+        let own = match firing {
+            Firing::Start { source } => json!({"source": source, "model": "mock", "profile": "agent"}),
+            Firing::Prompt { parts, image, .. } => {
+                let texts = parts.iter().map(|text| json!({"type": "text", "text": text}));
+                let images = image.iter().map(|url| json!({"type": "image_url", "imageUrl": {"url": url}}));
+                json!({"prompt": texts.chain(images).collect::<Value>(), "is_steer": false})
+            }
+            Firing::Tool { name, input, id } => json!({"tool_name": name, "tool_input": input, "tool_call_id": id}),
+            Firing::Stop { active, .. } => json!({"stop_hook_active": active}),
+        };
+        payload::join([common, own])
+    }
+
+    fn read(&self, hook: &Hook, output: &Output, _: &Turn, _: &Doubts) -> Outcome {
+        let event = hook.event;
+        let block = |reason: &str| Outcome::block(first_text(&[reason, &format!("Blocked by {} hook", event.name())]));
+        match output.ending {
+            _ if event == Event::Start => return Outcome::NOTHING,
+            Ending::Exit(0) => {}
+            Ending::Exit(2) => return block(&output.stderr),
+            _ => return Outcome::NOTHING,
+        }
+        let reply = Reply::parse(&output.stdout);
+        let message = reply.as_ref().and_then(|reply| reply.text("message").or(reply.specific_text("message")));
+        let message = message.filter(|_| event == Event::Prompt);
+        match &reply {
+            Some(reply) if reply.denies() => block(message.or(reply.denial_reason()).unwrap_or_default()),
+            _ if event == Event::Prompt => Outcome::context(message.unwrap_or(&output.stdout).trim()),
+            _ => Outcome::NOTHING,
+        }
+    }
+
+    fn frame(&self, source: Source, text: &str, _: &Hook, _: &Turn) -> String {
+        match source {
+            Source::Prompt => format!("<hook_result hook_event=\"UserPromptSubmit\">\n{text}\n</hook_result>"),
+            Source::Tool => format!("<system>ERROR: Tool execution failed.</system>\n{text}"),
+            _ => text.to_owned(),
+        }
+    }
+
+    fn advice(&self, event: Event) -> &'static str {
+        match event {
+            Event::Start => {
+                "Kimi never gives SessionStart output to the model; use `systemPromptPath`, or wait for the first prompt"
+            }
+            Event::Prompt => {
+                "Kimi sends `prompt` as an array of content parts, never a string, and takes plain text or `{\"message\": ...}` back"
+            }
+            Event::Tool | Event::Stop => {
+                "Kimi acts only on `hookSpecificOutput.permissionDecision: \"deny\"` with a `permissionDecisionReason`"
+            }
+        }
+    }
+}

@@ -1,0 +1,145 @@
+//! Kimi Code's manifest. It says nothing when it refuses a plugin or drops a part of one.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use crate::host::kit::files::{self, Object};
+use crate::host::kit::{hook_file, launch, servers, skills};
+use crate::host::{
+    Doubts, Event, Evidence, Facts, Feature, Hook, HookHost, Host, Launch, LoadError, Loaded, Server, Site,
+};
+use crate::plugin::{Promises, Store};
+
+pub struct Kimi;
+
+const MANIFESTS: &[&str] = &["kimi.plugin.json", ".kimi-plugin/plugin.json"];
+const MAX_PROMPT_BYTES: usize = 32_768;
+const OTHER_EVENTS: &[&str] = &[
+    "PostToolUse",
+    "PostToolUseFailure",
+    "PermissionRequest",
+    "PermissionResult",
+    "UserPromptQueued",
+    "TurnStarted",
+    "StopFailure",
+    "Interrupt",
+    "SessionEnd",
+    "SessionHeartbeat",
+    "SubagentStart",
+    "SubagentStop",
+    "TaskStarted",
+    "PreCompact",
+    "PostCompact",
+    "Notification",
+];
+
+impl Host for Kimi {
+    fn facts(&self) -> &'static Facts {
+        use Feature::*;
+        &Facts {
+            id: "kimi",
+            name: "Kimi Code",
+            evidence: Evidence::Run,
+            version: "2.1.0",
+            signs: MANIFESTS,
+            features: &[Turns, LoneEvents, InheritedEnv, PromptParts, NoActiveStop],
+        }
+    }
+
+    fn promises(&self) -> Promises {
+        Promises::common(Store::Write, "RESPIRE_BIN")
+    }
+
+    fn load(&self, root: &Path, doubts: &Doubts) -> Result<Loaded, LoadError> {
+        let (manifest, mut plugin) = files::manifest(root, MANIFESTS)?;
+        files::require_name(&plugin, "^[a-z0-9][a-z0-9_-]{0,63}$")?;
+        folders(root, &manifest, "agents")?;
+        plugin.skills = skills::in_folders(root, &folders(root, &manifest, "skills")?, doubts);
+        plugin.standing_text = system_prompts(root, &manifest).chain(start_skill(root, &manifest, &plugin)).collect();
+        match manifest.get("hooks") {
+            Some(Value::Array(declared)) => declared.iter().for_each(|entry| add_hook(&mut plugin, entry)),
+            Some(_) => plugin
+                .dropped_hooks
+                .push("`hooks` must be an inline list, not a path or an object, so no hook runs".into()),
+            None => {}
+        }
+        if let Some(Value::Object(declared)) = manifest.get("mcpServers") {
+            servers::add(&mut plugin, declared, |server, _| servers::require_bare_or_dotted(root, &server.command));
+        }
+        Ok(plugin)
+    }
+
+    fn root(&self, plugin: &Loaded) -> PathBuf {
+        Path::new(".kimi-code/plugins/managed").join(&plugin.name)
+    }
+
+    fn hooks(&self) -> Option<&dyn HookHost> {
+        Some(self)
+    }
+
+    fn launch_server(&self, server: &Server, site: &Site, _: &Doubts) -> Launch {
+        let mut launch = launch::server(server, site, &site.root, str::to_owned);
+        launch.env.extend(variables(site));
+        launch
+    }
+}
+
+pub(super) fn variables(site: &Site) -> launch::Variables {
+    launch::prefixed(
+        &["KIMI_"],
+        &[("PLUGIN_ROOT", site.root_text()), ("CODE_HOME", site.home.join(".kimi-code").display().to_string())],
+    )
+}
+
+/// One wrong path here kills the whole plugin, hooks included.
+fn folders(root: &Path, manifest: &Object, key: &str) -> Result<Vec<PathBuf>, String> {
+    let Some(declared) = manifest.get(key) else { return Ok(Vec::new()) };
+    let paths = files::strings(declared).ok_or(format!("`{key}` must be a string or a list of strings"))?;
+    paths.iter().map(|path| files::dotted_inside(root, path).map_err(|why| format!("in `{key}`, {why}"))).collect()
+}
+
+fn system_prompts(root: &Path, manifest: &Object) -> impl Iterator<Item = String> {
+    let inline = files::string(manifest, "systemPrompt").map(str::to_owned);
+    let path = files::string(manifest, "systemPromptPath").filter(|path| files::dotted_inside(root, path).is_ok());
+    let from_file = path.and_then(|path| files::text(root, path).ok());
+    inline.into_iter().chain(from_file).filter(|text| text.len() <= MAX_PROMPT_BYTES)
+}
+
+fn start_skill(root: &Path, manifest: &Object, plugin: &Loaded) -> Option<String> {
+    let wanted = manifest.get("sessionStart")?["skill"].as_str()?;
+    let listed = plugin.skills.iter().filter(|skill| skill.unlisted.is_none());
+    let mut documents = listed.filter_map(|skill| skills::read(root, Path::new(&skill.path)).ok());
+    documents.find(|skill| skill.name.as_ref().unwrap_or(&skill.folder) == wanted).map(|skill| skill.body)
+}
+
+fn add_hook(plugin: &mut Loaded, entry: &Value) {
+    let twin = |a: &Hook, b: &Hook| (a.event, &a.command, &a.matcher) == (b.event, &b.command, &b.matcher);
+    match read_hook(entry, &plugin.manifest) {
+        Ok(Some(hook)) if !plugin.hooks.iter().any(|known| twin(known, &hook)) => plugin.hooks.push(hook),
+        Ok(_) => {}
+        Err(why) => plugin
+            .dropped_hooks
+            .push(format!("the host drops the {} hook: {why}", entry["event"].as_str().unwrap_or("unnamed"))),
+    }
+}
+
+fn read_hook(entry: &Value, file: &str) -> Result<Option<Hook>, String> {
+    let entry = entry.as_object().ok_or("it is not an object")?;
+    if let Some(key) = files::unknown_key(entry, &["event", "command", "timeout", "matcher"]) {
+        return Err(format!("the key `{key}` is not allowed"));
+    }
+    files::require(entry.get("matcher").is_none_or(Value::is_string), || "`matcher` is not a string".to_owned())?;
+    let mut hook = Hook {
+        matcher: files::string(entry, "matcher").map(str::to_owned),
+        timeout_ms: hook_file::whole_timeout(entry, 1..=600, 30)?,
+        file: file.to_owned(),
+        ..Hook::default()
+    };
+    hook_file::read_program(&mut hook, entry)?;
+    let name = files::string(entry, "event").unwrap_or_default();
+    files::require(Event::named(name).is_some() || OTHER_EVENTS.contains(&name), || {
+        "it has no event of that name".to_owned()
+    })?;
+    Ok(Event::named(name).map(|event| Hook { event, ..hook }))
+}

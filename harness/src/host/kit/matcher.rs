@@ -1,0 +1,22 @@
+//! Hook matchers, which hosts evaluate as JavaScript regular expressions.
+
+/// An unanchored search. An invalid expression matches nothing.
+pub fn matches(pattern: &str, subject: &str) -> bool {
+    regress::Regex::new(pattern).is_ok_and(|regex| regex.find(subject).is_some())
+}
+
+/// Nothing or `*` matches all; plain names split by `separators` match exactly; anything else is an expression.
+pub fn names_or_regex(matcher: Option<&str>, subject: Option<&str>, separators: &[char]) -> bool {
+    let (Some(matcher), Some(subject)) = (matcher, subject) else { return true };
+    let plain = matcher.chars().all(|c| c.is_ascii_alphanumeric() || c == '_' || separators.contains(&c));
+    match matcher {
+        "" | "*" => true,
+        _ if plain => matcher.split(separators).any(|name| name == subject),
+        _ => matches(matcher, subject),
+    }
+}
+
+/// Nothing or `*` matches all; anything else is an expression.
+pub fn regex_or_all(matcher: Option<&str>, subject: Option<&str>) -> bool {
+    matcher.zip(subject).is_none_or(|(matcher, subject)| matcher == "*" || matches(matcher, subject))
+}

@@ -1,0 +1,102 @@
+//! A plugin as its host understood it.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use super::Event;
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Loaded {
+    pub name: String,
+    pub version: Option<String>,
+    /// The marketplace that lists it.
+    pub market: Option<String>,
+    /// The plugin's root, relative to the folder that was given.
+    pub subfolder: PathBuf,
+    /// The manifest that the host chose, relative to the root.
+    pub manifest: String,
+    pub hooks: Vec<Hook>,
+    /// Each declared hook that will never run, and why.
+    pub dropped_hooks: Vec<String>,
+    /// Plugin text that the host gives the model without a hook.
+    pub standing_text: Vec<String>,
+    pub skills: Vec<Skill>,
+    pub servers: Vec<Server>,
+    pub dropped_servers: Vec<String>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Hook {
+    pub event: Event,
+    pub matcher: Option<String>,
+    pub command: String,
+    /// Set when the command is a program to run without a shell.
+    pub args: Option<Vec<String>>,
+    pub shell: Option<String>,
+    pub env: BTreeMap<String, String>,
+    pub timeout_ms: u64,
+    /// The host does not wait for it.
+    pub background: bool,
+    /// A failure of this tool hook denies the tool.
+    pub denies_on_error: bool,
+    /// The most context that the host takes from it, in the host's own unit.
+    pub context_limit: Option<u64>,
+    /// The file that declares it, relative to the root.
+    pub file: String,
+}
+
+/// A `SKILL.md` that the plugin ships.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Skill {
+    pub path: String,
+    /// Why the host does not list it.
+    pub unlisted: Option<String>,
+}
+
+/// A stdio MCP server.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Server {
+    pub command: String,
+    pub args: Vec<String>,
+    pub env: BTreeMap<String, String>,
+    pub cwd: Option<String>,
+}
+
+#[derive(Debug, Clone, thiserror::Error)]
+pub enum LoadError {
+    /// The host would not load it. This is a finding.
+    #[error("{0}")]
+    Refused(String),
+    /// The user must choose. This is a usage error.
+    #[error("the marketplace lists several plugins; give the folder of one: {}", .0.join(", "))]
+    SeveralPlugins(Vec<String>),
+}
+
+impl From<String> for LoadError {
+    fn from(why: String) -> Self {
+        Self::Refused(why)
+    }
+}
+
+impl Loaded {
+    pub fn hooks_on(&self, event: Event) -> impl Iterator<Item = &Hook> {
+        self.hooks.iter().filter(move |hook| hook.event == event)
+    }
+
+    pub fn market_name(&self) -> &str {
+        self.market.as_deref().unwrap_or("local")
+    }
+
+    /// `<market>/<name>/<version>`, as several hosts lay out their cache. Names from a manifest stay one folder each.
+    pub fn cache_path(&self) -> PathBuf {
+        [self.market_name(), &self.name, self.version.as_deref().unwrap_or("0.0.0")].map(folder_name).iter().collect()
+    }
+}
+
+pub(super) fn folder_name(name: &str) -> String {
+    let safe = name.replace(['/', '\0'], "-");
+    if matches!(safe.as_str(), "" | "." | "..") { "-".to_owned() } else { safe }
+}

@@ -1,0 +1,158 @@
+//! MiniMax Code's hooks: a filtered environment, strict JSON, and a group that is killed even after a normal exit.
+
+use std::path::PathBuf;
+
+use serde_json::{Value, json};
+
+use super::load::{CLAUDE_MANIFEST, CODEX_MANIFEST, MiniMax};
+use crate::host::kit::reply::{Reply, first_text};
+use crate::host::kit::{launch, matcher, payload};
+use crate::host::{Doubts, Effect, Event, Firing, Habits, Hook, HookHost, Launch, Outcome, StartTime, Turn};
+use crate::transcript::{Ending, Output, Source};
+
+const INHERITED: &[&str] = &["PATH", "HOME", "LANG", "TERM", "SHELL", "USER", "TMPDIR", "TEMP", "TMP"];
+const MAX_OUTPUT_BYTES: usize = 65_536;
+
+impl HookHost for MiniMax {
+    fn habits(&self, _: &Doubts) -> Habits {
+        Habits {
+            payload_limit: 1 << 20,
+            kills_group_after_exit: true,
+            start: StartTime::BeforeFirstPrompt,
+            continuations: Some(8),
+            ..Habits::default()
+        }
+    }
+
+    fn session_id(&self, uuid: &str) -> String {
+        format!("mvs_{}", uuid.replace('-', ""))
+    }
+
+    fn selects(&self, hook: &Hook, firing: &Firing) -> bool {
+        matcher::names_or_regex(hook.matcher.as_deref(), firing.subject(), &['|', ','])
+    }
+
+    fn shell_tool(&self) -> &'static str {
+        "bash"
+    }
+
+    fn launch(&self, hook: &Hook, turn: &Turn, _: &Doubts) -> Launch {
+        let site = &turn.site;
+        let mut env = site.env.clone();
+        env.retain(|name, _| INHERITED.contains(&name.as_str()));
+        env.entry("PATH".into()).and_modify(|path| *path = format!("{}/.minimax/bin:{path}", site.home.display()));
+        env.extend(launch::prefixed(&["", "MINIMAX_", "CLAUDE_", "CODEX_"], &[("PLUGIN_ROOT", site.root_text())]));
+        env.extend(launch::prefixed(&["", "CLAUDE_"], &[("PLUGIN_DATA", site.data_text())]));
+        env.extend(launch::prefixed(&["MINIMAX_", "CLAUDE_", "CODEX_"], &[("PROJECT_DIR", site.project_text())]));
+        let argv = vec!["/bin/sh".into(), "-c".into(), launch::substitute(&hook.command, &env)];
+        Launch { argv, cwd: site.project.clone(), env }
+    }
+
+    fn payload(&self, firing: &Firing, turn: &Turn) -> Value {
+        let own = match firing {
+            Firing::Start { source } => json!({"source": source}),
+            Firing::Prompt { parts, .. } => json!({"prompt": parts.join("\n\n")}),
+            Firing::Tool { name, input, id } => json!({"tool_name": name, "tool_input": input, "tool_use_id": id}),
+            Firing::Stop { active, reply } => json!({"stop_hook_active": active, "last_assistant_message": reply}),
+        };
+        let (event, layout) = (firing.event(), turn.site.plugin.manifest.as_str());
+        let (claude, starting) = (layout == CLAUDE_MANIFEST, event == Event::Start);
+        let common = json!({
+            "hook_event_name": event,
+            "session_id": turn.session_id,
+            "prompt_id": claude.then_some(&turn.id),
+            "turn_id": (!claude && !starting).then_some(&turn.id),
+            "transcript_path": transcript_path(turn),
+            "cwd": turn.site.project,
+            "model": (!claude || starting).then_some("mock"),
+            "permission_mode": (!claude || !starting).then_some(if layout == CODEX_MANIFEST { "default" } else { "auto" }),
+            "effort": (claude && event == Event::Stop).then_some(json!({"level": "medium"})),
+        });
+        payload::join([own, common])
+    }
+
+    fn history(&self, _: &Firing, turn: &Turn) -> Vec<(PathBuf, String)> {
+        vec![(transcript_path(turn), String::new())]
+    }
+
+    fn read(&self, hook: &Hook, output: &Output, turn: &Turn, doubts: &Doubts) -> Outcome {
+        let Ending::Exit(code) = output.ending else { return Outcome::NOTHING };
+        if output.stdout.len().max(output.stderr.len()) > MAX_OUTPUT_BYTES {
+            return Outcome::void("it is over 65,536 bytes");
+        }
+        if code == 2 && hook.event != Event::Start {
+            return Outcome::block(first_text(&[&output.stderr, "Plugin Hook blocked this operation."]));
+        }
+        let (printed, layout) = (output.stdout.trim(), turn.site.plugin.manifest.as_str());
+        let foreign = [CLAUDE_MANIFEST, CODEX_MANIFEST].contains(&layout);
+        let outcome = match Reply::parse(printed) {
+            Some(reply) => match validate(&reply, hook.event) {
+                Err(why)
+                    if !foreign
+                        || doubts.harsh("how strictly MiniMax reads output in the Claude and Codex layouts") =>
+                {
+                    Outcome::void(why)
+                }
+                _ => interpret(&reply, hook.event),
+            },
+            None if printed.starts_with('{') && layout != CLAUDE_MANIFEST => {
+                Outcome::void("it starts with `{` but is not JSON")
+            }
+            None if code == 0 && hook.event.opens_turn() => Outcome::context(printed),
+            None => Outcome::NOTHING,
+        };
+        if layout == CLAUDE_MANIFEST { outcome.cut_at(10_000) } else { outcome }
+    }
+
+    fn frame(&self, source: Source, text: &str, _: &Hook, _: &Turn) -> String {
+        match source {
+            Source::Start | Source::Prompt => format!("<plugin-hook-context>\n{text}\n</plugin-hook-context>"),
+            _ => text.to_owned(),
+        }
+    }
+
+    fn advice(&self, event: Event) -> &'static str {
+        match event {
+            Event::Start | Event::Prompt => {
+                "MiniMax takes plain text, or `hookSpecificOutput` with `hookEventName` and `additionalContext` and no unknown key; hooks get a filtered environment"
+            }
+            Event::Tool | Event::Stop => {
+                "MiniMax acts on `{\"decision\": \"block\", \"reason\": ...}` with no other key"
+            }
+        }
+    }
+}
+
+fn transcript_path(turn: &Turn) -> PathBuf {
+    let dialect = if turn.site.plugin.manifest == CODEX_MANIFEST { "codex" } else { "compatible" };
+    let name = turn.session_id.trim_start_matches("mvs_");
+    turn.site.tmp.join(format!("minimax-plugin-hooks/transcripts/{name}.{dialect}.jsonl"))
+}
+
+fn validate(reply: &Reply, event: Event) -> Result<(), String> {
+    let deciding = ["hookSpecificOutput", "decision", "reason"];
+    match event {
+        Event::Start => reply.check_keys(&deciding[..1], &["additionalContext"]),
+        Event::Tool => reply.check_keys(
+            &deciding,
+            &["additionalContext", "permissionDecision", "permissionDecisionReason", "updatedInput"],
+        ),
+        Event::Prompt | Event::Stop => reply.check_keys(&deciding, &["additionalContext"]),
+    }?;
+    reply.check_types(if event == Event::Tool { &["block", "approve"] } else { &["block"] })?;
+    reply.check_event_name(Some(event))
+}
+
+fn interpret(reply: &Reply, event: Event) -> Outcome {
+    let reason = reply.text("reason").filter(|_| reply.blocks());
+    match (event, reason) {
+        (Event::Stop, _) if reply.halts() => Outcome::NOTHING,
+        _ if reply.halts() => Effect::EndTurn.into(),
+        (Event::Tool, _) if reply.denies() => {
+            Outcome::block(reply.denial_reason().unwrap_or("Tool blocked by Plugin Hook."))
+        }
+        (Event::Prompt | Event::Tool | Event::Stop, Some(reason)) => Outcome::block(reason),
+        (Event::Stop, None) => reply.context().map_or(Outcome::NOTHING, Outcome::block),
+        _ => Outcome::context(reply.context().unwrap_or_default()),
+    }
+}

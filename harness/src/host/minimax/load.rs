@@ -1,0 +1,243 @@
+//! MiniMax Code's manifests. Any breach makes the whole plugin vanish without a message.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use super::tree;
+use crate::host::general::General;
+use crate::host::kit::files::{self, Object, require};
+use crate::host::kit::hook_file::{self, Cost, DEFAULT_FILE, Grammar, Wrapper};
+use crate::host::kit::{launch, servers, skills};
+use crate::host::loaded::folder_name;
+use crate::host::{Doubts, Evidence, Facts, Feature, Hook, HookHost, Host, Launch, LoadError, Loaded, Server, Site};
+use crate::plugin::{ConfigKey, ConfigPlace, EnginePlace, Promises, Store};
+
+pub struct MiniMax;
+
+const OWN_MANIFEST: &str = ".minimax-plugin/plugin.json";
+pub(super) const CLAUDE_MANIFEST: &str = ".claude-plugin/plugin.json";
+pub(super) const CODEX_MANIFEST: &str = ".codex-plugin/plugin.json";
+const CATEGORIES: &[&str] = &[
+    "Office",
+    "Studio",
+    "Design & Sites",
+    "Code",
+    "Business",
+    "Sales",
+    "Productivity",
+    "Tools",
+    "Science & Healthcare",
+    "Education",
+    "Other",
+];
+const EVENTS: &[&str] = &[
+    "SessionStart",
+    "SessionEnd",
+    "UserPromptSubmit",
+    "PreToolUse",
+    "PermissionRequest",
+    "PostToolUse",
+    "SubagentStart",
+    "SubagentStop",
+    "Stop",
+    "PreCompact",
+    "PostCompact",
+];
+const MAX_HANDLERS: usize = 64;
+
+impl Host for MiniMax {
+    fn facts(&self) -> &'static Facts {
+        &Facts {
+            id: "minimax",
+            name: "MiniMax Code",
+            evidence: Evidence::Run,
+            version: "0.8.8",
+            signs: &[OWN_MANIFEST],
+            features: &[Feature::Turns, Feature::LoneEvents, Feature::NoInjectTarget],
+        }
+    }
+
+    fn promises(&self) -> Promises {
+        let mut promises = Promises::common(Store::Write, "RESPIRE_BIN");
+        promises.config_keys.extend([ConfigKey::StoreForce, ConfigKey::SemanticTimeoutMs]);
+        promises.engine_places.retain(|place| *place != EnginePlace::Variable);
+        let config_places = vec![ConfigPlace::Data, ConfigPlace::Root];
+        Promises { config_places, skill_token: true, fallback: true, budgets: true, mcp: true, ..promises }
+    }
+
+    fn load(&self, root: &Path, doubts: &Doubts) -> Result<Loaded, LoadError> {
+        tree::check(root)?;
+        if let Ok(mut portable) = General.load(root, doubts) {
+            portable
+                .dropped_hooks
+                .push("the host prefers the root `plugin.json` to any other manifest, and then loads no hooks".into());
+            return Ok(portable);
+        }
+        let (manifest, mut plugin) = files::manifest(root, &[OWN_MANIFEST, CLAUDE_MANIFEST, CODEX_MANIFEST])?;
+        if plugin.manifest == OWN_MANIFEST {
+            check_manifest(root, &manifest, &plugin)?;
+            add_parts(&mut plugin, root, &manifest, doubts)?;
+        } else {
+            add_foreign_parts(&mut plugin, root, &manifest, doubts);
+        }
+        if plugin.hooks.len() > MAX_HANDLERS {
+            plugin.hooks.truncate(MAX_HANDLERS);
+            plugin.dropped_hooks.push(format!("the host takes at most {MAX_HANDLERS} hooks"));
+        }
+        let has_app = manifest.get("apps").and_then(Value::as_array).is_some_and(|apps| !apps.is_empty());
+        let useful = has_app
+            || !plugin.hooks.is_empty()
+            || !plugin.servers.is_empty()
+            || plugin.skills.iter().any(|skill| skill.unlisted.is_none());
+        require(useful, || {
+            ["it has no valid skill, server or hook".to_owned()]
+                .iter()
+                .chain(&plugin.dropped_hooks)
+                .cloned()
+                .collect::<Vec<_>>()
+                .join("; ")
+        })?;
+        Ok(plugin)
+    }
+
+    fn root(&self, _: &Loaded) -> PathBuf {
+        format!(".minimax/v2/plugin-hook-cache/sha256-tree-v1-{}", "5e".repeat(32)).into()
+    }
+
+    fn data(&self, plugin: &Loaded) -> Option<PathBuf> {
+        Some(Path::new(".minimax/v2/plugin-data/hooks").join(folder_name(&plugin.name)))
+    }
+
+    fn hooks(&self) -> Option<&dyn HookHost> {
+        Some(self)
+    }
+
+    fn launch_server(&self, server: &Server, site: &Site, doubts: &Doubts) -> Launch {
+        match site.plugin.manifest.as_str() {
+            OWN_MANIFEST => {
+                let absolute = |arg: &String| {
+                    arg.strip_prefix("./").map_or(arg.clone(), |path| site.root.join(path).display().to_string())
+                };
+                let server = Server { args: server.args.iter().map(absolute).collect(), ..server.clone() };
+                launch::server(&server, site, &site.home, str::to_owned)
+            }
+            CLAUDE_MANIFEST | CODEX_MANIFEST => servers::launch_undocumented(server, site, doubts),
+            _ => General.launch_server(server, site, doubts),
+        }
+    }
+}
+
+fn check_manifest(root: &Path, manifest: &Object, plugin: &Loaded) -> Result<(), String> {
+    let text = |key| files::string(manifest, key).unwrap_or_default();
+    files::require_name(plugin, "^(?=.{1,80}$)[a-z][a-z0-9]*([._-][a-z0-9]+)*$")?;
+    let icon = files::inside(root, text("icon")).filter(|icon| root.join(icon).is_file());
+    let picture = |icon: PathBuf| {
+        icon.extension()
+            .is_some_and(|kind| ["png", "jpg", "jpeg", "webp"].iter().any(|known| kind.eq_ignore_ascii_case(known)))
+    };
+    let fields = [
+        (
+            manifest.get("schemaVersion").and_then(files::whole_number) == Some(1),
+            "`schemaVersion` must be the number 1".to_owned(),
+        ),
+        (semver::Version::parse(text("version")).is_ok(), "`version` must be full semver, such as 1.0.0".to_owned()),
+        (!text("description").trim().is_empty(), "`description` must be a non-empty string".to_owned()),
+        (!text("author").trim().is_empty(), "`author` must be a non-empty string".to_owned()),
+        (icon.is_some_and(picture), "`icon` must name an existing png, jpg, jpeg or webp file".to_owned()),
+        (CATEGORIES.contains(&text("category")), format!("`category` must be one of {}", files::listed(CATEGORIES))),
+        (!manifest.contains_key("hostCapabilities"), "`hostCapabilities` is forbidden".to_owned()),
+    ];
+    fields.into_iter().try_for_each(|(holds, rule)| require(holds, || rule))?;
+    ["exampleQueries", "apps"].iter().try_for_each(|key| list(manifest, key, "").map(drop))
+}
+
+fn list<'a>(manifest: &'a Object, key: &str, ending: &str) -> Result<Vec<&'a str>, String> {
+    let items = manifest.get(key).filter(|value| value.is_array()).and_then(files::strings);
+    let items = items.ok_or(format!("`{key}` must be a list of strings"))?;
+    require(items.iter().all(|item| item.ends_with(ending)), || {
+        format!("each path in `{key}` must end in `{ending}`")
+    })?;
+    Ok(items)
+}
+
+fn add_parts(plugin: &mut Loaded, root: &Path, manifest: &Object, doubts: &Doubts) -> Result<(), String> {
+    let declared = list(manifest, "skills", "/SKILL.md")?;
+    declared
+        .iter()
+        .try_for_each(|path| check_skill(root, path, doubts).map_err(|why| format!("the skill `{path}`: {why}")))?;
+    let named = |path: &Path| {
+        require(declared.iter().any(|named| Path::new(named) == path), || {
+            "the manifest's `skills` does not name it".to_owned()
+        })
+    };
+    plugin.skills = skills::survey(root, &[], named);
+    list(manifest, "mcpServers", ".mcp.json")?.into_iter().try_for_each(|file| add_servers(plugin, root, file))?;
+    if manifest.contains_key("hooks") {
+        for file in list(manifest, "hooks", ".json")? {
+            grammar(&read_handler).add_file(plugin, root, file, Wrapper::Optional);
+        }
+    }
+    Ok(())
+}
+
+fn add_foreign_parts(plugin: &mut Loaded, root: &Path, manifest: &Object, doubts: &Doubts) {
+    let handler = |hook: &mut Hook, handler: &Object, group: &Object| match read_handler(hook, handler, group) {
+        Err(_) if !doubts.harsh("which hook declarations MiniMax accepts in the Claude and Codex layouts") => {
+            hook.timeout_ms = hook_file::any_timeout(handler, "timeout", 1000.0)?.unwrap_or(5000);
+            hook_file::read_command(hook, handler, &[])
+        }
+        read => read,
+    };
+    let default = root.join(DEFAULT_FILE).is_file().then_some(vec![DEFAULT_FILE]);
+    for file in manifest.get("hooks").and_then(files::strings).or(default).unwrap_or_default() {
+        grammar(&handler).add_file(plugin, root, file, Wrapper::Optional);
+    }
+    plugin.skills = skills::declared_or_default(root, manifest, doubts);
+    servers::add_undocumented(plugin, root, manifest);
+}
+
+fn check_skill(root: &Path, path: &str, doubts: &Doubts) -> Result<(), String> {
+    require(path.starts_with("skills/") && path.split('/').count() == 3, || {
+        "its path must be `skills/<name>/SKILL.md`".to_owned()
+    })?;
+    let skill = skills::read(root, Path::new(path))?;
+    require(skill.name.as_ref().is_none_or(|name| *name == skill.folder), || {
+        "its `name` must equal its folder's".to_owned()
+    })?;
+    skill.listable(doubts)
+}
+
+fn add_servers(plugin: &mut Loaded, root: &Path, file: &str) -> Result<(), String> {
+    require(files::inside(root, file).is_some(), || format!("`{file}` is outside the plugin"))?;
+    let document = files::object(root, file)?;
+    let declared = document
+        .get("mcpServers")
+        .and_then(Value::as_object)
+        .filter(|_| document.get("schemaVersion").is_some_and(|version| version == 1));
+    let declared = declared.ok_or(format!("`{file}` needs `schemaVersion` 1 and an `mcpServers` object"))?;
+    servers::add(plugin, declared, |server, entry| {
+        let unknown = files::unknown_key(entry, &["type", "command", "args", "env", "description", "timeout", "tools"]);
+        require(unknown.is_none(), || format!("the key `{}` is not allowed", unknown.unwrap_or_default()))?;
+        require(files::string(entry, "type") == Some("stdio"), || "`type` must be `stdio`".to_owned())?;
+        require(!server.command.contains(['/', '\\']), || "`command` must not have a slash".to_owned())?;
+        require(!server.args.iter().any(|arg| arg.starts_with('/')), || {
+            "`args` must not hold an absolute path".to_owned()
+        })
+    });
+    plugin.dropped_servers.pop().map_or(Ok(()), Err)
+}
+
+fn grammar<'a>(handler: &'a dyn Fn(&mut Hook, &Object, &Object) -> Result<bool, String>) -> Grammar<'a> {
+    Grammar { events: Some(EVENTS), fault_costs: Cost::Handler, handler }
+}
+
+fn read_handler(hook: &mut Hook, handler: &Object, _: &Object) -> Result<bool, String> {
+    require(hook.matcher.as_deref() != Some(""), || "the group's `matcher` is empty".to_owned())?;
+    let unsupported = ["args", "shell", "if", "asyncRewake"].into_iter().find(|key| handler.contains_key(*key));
+    if let Some(key) = unsupported.or(hook_file::is_true(handler, "async").then_some("async")) {
+        return Err(format!("`{key}` is not supported"));
+    }
+    hook.timeout_ms = hook_file::whole_timeout(handler, 1..=10, 5)?;
+    hook_file::read_command(hook, handler, &[])
+}

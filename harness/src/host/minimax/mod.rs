@@ -1,0 +1,7 @@
+//! MiniMax: how it loads a plugin, and how it runs and reads hooks.
+
+mod hooks;
+mod load;
+mod tree;
+
+pub use load::MiniMax;

@@ -1,0 +1,51 @@
+//! MiniMax Code's rules for a plugin's whole file tree.
+
+use std::os::unix::fs::MetadataExt;
+use std::path::Path;
+
+use walkdir::WalkDir;
+
+use crate::host::kit::files::require;
+
+const MIB: u64 = 1 << 20;
+
+pub fn check(root: &Path) -> Result<(), String> {
+    let (mut files, mut bytes) = (0, 0);
+    // A working folder's history is not part of the release.
+    let released = WalkDir::new(root)
+        .min_depth(1)
+        .sort_by_file_name()
+        .into_iter()
+        .filter_entry(|entry| entry.file_name() != ".git");
+    for (index, entry) in released.flatten().enumerate() {
+        let Ok(metadata) = entry.metadata() else { continue };
+        let name = entry.file_name().to_string_lossy();
+        let size = if metadata.is_file() { metadata.len() } else { 0 };
+        files += u32::from(metadata.is_file());
+        bytes += size;
+        let rules = [
+            (!metadata.is_symlink(), "is a symbolic link"),
+            (!metadata.is_file() || metadata.nlink() == 1, "is a hard link"),
+            (
+                name.chars().all(|c| c.is_ascii_alphanumeric() || "._-".contains(c)),
+                "has a character outside A-Z a-z 0-9 . _ - in its name",
+            ),
+            (!name.ends_with('.') && !is_device_name(&name), "has a name that Windows does not allow"),
+            (entry.depth() <= 16, "is more than 16 folders deep"),
+            (size <= 16 * MIB, "is over 16 MiB"),
+            (files <= 1024 && index < 2048, "is past the limit of 1,024 files or 2,048 entries"),
+            (bytes <= 64 * MIB, "is past the limit of 64 MiB in all"),
+        ];
+        let path = entry.path().strip_prefix(root).unwrap_or(entry.path()).display();
+        rules.into_iter().try_for_each(|(holds, breach)| require(holds, || format!("`{path}` {breach}")))?;
+    }
+    Ok(())
+}
+
+fn is_device_name(name: &str) -> bool {
+    let stem = name.split('.').next().unwrap_or_default().to_ascii_lowercase();
+    matches!(
+        stem.as_bytes(),
+        b"con" | b"prn" | b"aux" | b"nul" | [b'c', b'o', b'm', b'1'..=b'9'] | [b'l', b'p', b't', b'1'..=b'9']
+    )
+}

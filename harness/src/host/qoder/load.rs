@@ -1,0 +1,98 @@
+//! Qoder's manifest, which is optional, and its hook files.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use crate::host::kit::files::{self, Object, require};
+use crate::host::kit::hook_file::{self, Cost, DEFAULT_FILE, Grammar, Wrapper};
+use crate::host::kit::{market, servers, skills};
+use crate::host::loaded::folder_name;
+use crate::host::{Doubts, Evidence, Facts, Feature, Hook, HookHost, Host, LoadError, Loaded};
+use crate::plugin::{Promises, Store};
+
+pub struct Qoder;
+
+const MANIFESTS: &[&str] = &[".qoder-plugin/plugin.json", ".claude-plugin/plugin.json"];
+const MARKETS: &[&str] = &[".qoder-plugin/marketplace.json", ".claude-plugin/marketplace.json", "marketplace.json"];
+const GRAMMAR: Grammar = Grammar { events: None, fault_costs: Cost::Handler, handler: &read_handler };
+
+impl Host for Qoder {
+    fn facts(&self) -> &'static Facts {
+        &Facts {
+            id: "qoder",
+            name: "Qoder CLI",
+            evidence: Evidence::Source,
+            version: "1.1.52",
+            signs: &[".qoder-plugin/plugin.json", ".qoder-plugin/marketplace.json"],
+            features: &[Feature::Turns, Feature::LoneEvents, Feature::InheritedEnv],
+        }
+    }
+
+    fn promises(&self) -> Promises {
+        Promises { skill_token: true, ..Promises::common(Store::WriteOrHandOff, "RESPIRE_BIN") }
+    }
+
+    fn load(&self, folder: &Path, doubts: &Doubts) -> Result<Loaded, LoadError> {
+        let listing = market::find_unless_bare(folder, MARKETS, MANIFESTS)?;
+        let root = &folder.join(&listing.subfolder);
+        let (manifest, mut plugin) = if files::first_existing(root, MANIFESTS).is_some() {
+            let (manifest, plugin) = files::manifest(root, MANIFESTS)?;
+            check_manifest(root, &manifest, &plugin)?;
+            (manifest, plugin)
+        } else {
+            let name =
+                root.canonicalize().unwrap_or_default().file_name().unwrap_or_default().to_string_lossy().into_owned();
+            (Object::new(), Loaded { name, ..Loaded::default() })
+        };
+        match manifest.get("hooks") {
+            Some(declared) => files::one_or_many(declared)
+                .iter()
+                .for_each(|one| GRAMMAR.add_declared(&mut plugin, root, one, Wrapper::Optional)),
+            None if root.join(DEFAULT_FILE).is_file() => {
+                GRAMMAR.add_file(&mut plugin, root, DEFAULT_FILE, Wrapper::Required)
+            }
+            None => {}
+        }
+        plugin.skills = skills::declared_or_default(root, &manifest, doubts);
+        servers::add_undocumented(&mut plugin, root, &manifest);
+        Ok(listing.apply_to(plugin))
+    }
+
+    fn root(&self, plugin: &Loaded) -> PathBuf {
+        Path::new(".qoder/plugins/cache").join(plugin.cache_path())
+    }
+
+    fn data(&self, plugin: &Loaded) -> Option<PathBuf> {
+        Some(Path::new(".qoder/plugins/data").join(folder_name(&plugin.name)))
+    }
+
+    fn hooks(&self) -> Option<&dyn HookHost> {
+        Some(self)
+    }
+}
+
+fn check_manifest(root: &Path, manifest: &Object, plugin: &Loaded) -> Result<(), String> {
+    files::require_name(plugin, "^[^ ]+$")?;
+    let fits = |key: &str, test: fn(&Value) -> bool, shape: &str| {
+        require(manifest.get(key).is_none_or(test), || format!("`{key}` must be {shape}"))
+    };
+    fits("author", |author| author["name"].is_string(), "an object with a `name`")?;
+    fits("homepage", |page| page.as_str().is_some_and(|page| url::Url::parse(page).is_ok()), "a URL")?;
+    fits("version", Value::is_string, "a string")?;
+    let mut paths = manifest.get("hooks").map_or(&[][..], files::one_or_many).iter().filter_map(Value::as_str);
+    paths.try_for_each(|path| {
+        files::dotted_inside(root, path).map_err(|why| format!("in `hooks`, {why}"))?;
+        require(path.ends_with(".json"), || format!("in `hooks`, the path `{path}` must end in `.json`"))
+    })
+}
+
+fn read_handler(hook: &mut Hook, handler: &Object, group: &Object) -> Result<bool, String> {
+    hook.timeout_ms = hook_file::any_timeout(handler, "timeout", 1000.0)?.unwrap_or(600_000);
+    hook.args = hook_file::string_list(handler, "args");
+    hook.shell = files::string(handler, "shell").map(str::to_owned);
+    hook.env = handler.get("env").and_then(|env| serde_json::from_value(env.clone()).ok()).unwrap_or_default();
+    hook.background = hook_file::is_true(group, "async")
+        || ["async", "asyncRewake"].iter().any(|key| hook_file::is_true(handler, key));
+    hook_file::read_command(hook, handler, &["http", "prompt", "agent"])
+}

@@ -1,0 +1,26 @@
+//! The list of hosts, and finding the one that a folder was made for.
+
+use std::path::Path;
+
+use super::{Host, codex, dim, general, kimi, minimax, qoder, workbuddy, zcode};
+
+pub const ALL: &[&dyn Host] = &[
+    &kimi::Kimi,
+    &minimax::MiniMax,
+    &zcode::ZCode,
+    &dim::Dim,
+    &qoder::Qoder,
+    &workbuddy::WorkBuddy,
+    &codex::Codex,
+    &general::General,
+];
+
+pub fn by_id(id: &str) -> Option<&'static dyn Host> {
+    ALL.iter().copied().find(|host| host.facts().id == id)
+}
+
+/// The hosts that have a file of their own in `folder`.
+pub fn detect(folder: &Path) -> Vec<&'static dyn Host> {
+    let fits = |host: &&dyn Host| host.facts().signs.iter().any(|sign| folder.join(sign).is_file());
+    ALL.iter().copied().filter(fits).collect()
+}

@@ -1,0 +1,167 @@
+//! WorkBuddy's hooks: a timeout blocks the prompt, and a Stop reminder comes back as a prompt.
+
+use std::path::PathBuf;
+
+use serde_json::{Value, json};
+
+use super::load::{VERSION, WorkBuddy};
+use crate::host::kit::reply::{Reply, first_text};
+use crate::host::kit::{launch, matcher, payload};
+use crate::host::{
+    Doubts, Effect, Event, Finish, Firing, Habits, Hook, HookHost, Launch, OnTimeout, Outcome, StartTime, Turn,
+};
+use crate::transcript::{Ending, Output, Source};
+
+const PREFIXES: &[&str] = &["CODEBUDDY_", "CLAUDE_"];
+
+impl HookHost for WorkBuddy {
+    fn habits(&self, _: &Doubts) -> Habits {
+        Habits {
+            finish: Finish::Exit,
+            on_timeout: OnTimeout::TermShellOnly,
+            start: StartTime::AfterFirstPrompt,
+            ..Habits::default()
+        }
+    }
+
+    fn selects(&self, hook: &Hook, firing: &Firing) -> bool {
+        matcher::regex_or_all(hook.matcher.as_deref(), firing.subject())
+    }
+
+    fn launch(&self, hook: &Hook, turn: &Turn, _: &Doubts) -> Launch {
+        let site = &turn.site;
+        let mut variables = launch::path_variables(PREFIXES, site);
+        variables.extend(launch::prefixed(PREFIXES, &[("SESSION_ID", turn.session_id.clone())]));
+        let baggage =
+            format!("codebuddy.session_id={},codebuddy.conversation_request_id={}", turn.session_id, generation(turn));
+        let others = [
+            ("CODEBUDDY_CONVERSATION_REQUEST_ID", generation(turn)),
+            ("BAGGAGE", baggage),
+            ("NODE_OPTIONS", String::new()),
+        ];
+        variables.extend(launch::prefixed(&[""], &others));
+        let shell = site.env.get("SHELL").map_or("/bin/sh", String::as_str);
+        launch::in_shell(shell, substituted(hook, turn), &site.project, site, variables)
+    }
+
+    fn payload(&self, firing: &Firing, turn: &Turn) -> Value {
+        let event = firing.event();
+        let head = json!({
+            "session_id": turn.session_id, "transcript_path": transcript_path(turn),
+            "cwd": (event != Event::Start).then_some(&turn.site.project), "hook_event_name": event,
+        });
+        let own = match firing {
+            Firing::Start { source } => json!({"source": source}),
+            Firing::Prompt { parts, refired, .. } => {
+                json!({"prompt": parts.join("\n"), "is_internal_continuation": false, "agent_type": refired.then_some("cli")})
+            }
+            Firing::Tool { name, input, id } => {
+                json!({"tool_name": name, "tool_input": input, "call_id": id, "tool_use_id": id, "agent_type": "cli"})
+            }
+            Firing::Stop { active, reply } => json!({
+                "stop_hook_active": active, "is_truncation_recovery": false, "agent_type": "cli",
+                "last_assistant_message": reply, "background_tasks": [], "session_crons": [],
+            }),
+        };
+        let tail = json!({
+            "permission_mode": "default", "client": "CLI", "version": VERSION, "generation_id": generation(turn), "model": "custom-local:mock",
+        });
+        payload::join([head, own, tail])
+    }
+
+    fn history(&self, _: &Firing, turn: &Turn) -> Vec<(PathBuf, String)> {
+        let line = |index: usize, role: &str, text: &str| {
+            json!({
+                "id": format!("{}-{index}", turn.session_id), "timestamp": turn.session_began.as_millisecond(), "type": "message",
+                "role": role, "content": [{"type": payload::text_part_type(role), "text": text}],
+            })
+        };
+        vec![(transcript_path(turn), payload::history_lines(turn, line))]
+    }
+
+    fn read(&self, hook: &Hook, output: &Output, _: &Turn, _: &Doubts) -> Outcome {
+        let event = hook.event;
+        let raw = || {
+            if event.opens_turn() && !output.stdout.trim().is_empty() {
+                Outcome::context(&output.stdout)
+            } else {
+                Outcome::NOTHING
+            }
+        };
+        match (&output.ending, event) {
+            (Ending::TimedOut, Event::Prompt | Event::Tool) => {
+                Outcome::block(format!("Hook timed out after {}ms", hook.timeout_ms))
+            }
+            (Ending::Exit(2), Event::Prompt | Event::Tool | Event::Stop) => {
+                Outcome::block(first_text(&[&output.stdout, &output.stderr, "No stderr output"]))
+            }
+            (Ending::Exit(0), _) => {
+                Reply::parse(&output.stdout).and_then(|reply| interpret(&reply, event)).unwrap_or_else(raw)
+            }
+            _ => raw(),
+        }
+    }
+
+    /// The last `additionalContext` wins, and hides all plain output.
+    fn combine(&self, runs: &mut [(&Output, Outcome)]) {
+        let structured = |output: &Output| Reply::parse(&output.stdout).is_some_and(|reply| reply.context().is_some());
+        let Some(winner) = runs.iter().rposition(|(output, _)| structured(output)) else { return };
+        for (_, (_, outcome)) in runs.iter_mut().enumerate().filter(|(index, _)| *index != winner) {
+            if matches!(outcome.effect, Effect::Context(_)) {
+                *outcome = Outcome::void("another hook's `additionalContext` replaces it");
+            }
+        }
+    }
+
+    fn frame(&self, source: Source, text: &str, hook: &Hook, turn: &Turn) -> String {
+        match source {
+            Source::Reminder => {
+                format!("<user_query>Stop hook feedback:\n[{}]: {text}</user_query>", substituted(hook, turn))
+            }
+            Source::Tool => format!("Error: {text}"),
+            _ => format!("<system-reminder data-role=\"hook\">{text}</system-reminder>"),
+        }
+    }
+
+    fn refired_prompt(&self, reason: &str, hook: &Hook, turn: &Turn) -> Option<String> {
+        Some(format!("Stop hook feedback:[{}]: {reason}", substituted(hook, turn)))
+    }
+
+    fn advice(&self, event: Event) -> &'static str {
+        match event {
+            Event::Start | Event::Prompt => {
+                "WorkBuddy takes plain text or `hookSpecificOutput.additionalContext`, and blocks the prompt when the hook times out"
+            }
+            Event::Tool | Event::Stop => {
+                "WorkBuddy acts on `decision: \"block\"` or `permissionDecision: \"deny\"`, and continues a turn only with a top-level `reason`"
+            }
+        }
+    }
+}
+
+fn substituted(hook: &Hook, turn: &Turn) -> String {
+    launch::substitute(&hook.command, &launch::path_variables(PREFIXES, &turn.site))
+}
+
+fn generation(turn: &Turn) -> String {
+    turn.id.replace('-', "")
+}
+
+fn transcript_path(turn: &Turn) -> PathBuf {
+    let slug = turn.site.project_text().trim_start_matches('/').replace('/', "-");
+    turn.site.home.join(format!(".codebuddy/projects/{slug}/{}.jsonl", turn.session_id))
+}
+
+/// `None` where the host falls back on the raw output.
+fn interpret(reply: &Reply, event: Event) -> Option<Outcome> {
+    let reason = reply.text("stopReason").or(reply.text("reason")).or(reply.text("systemMessage"));
+    let refuses = reply.blocks() || reply.denies();
+    Some(match event {
+        Event::Stop => reason.filter(|_| refuses).map_or(Outcome::NOTHING, Outcome::block),
+        Event::Prompt | Event::Tool if reply.halts() => Effect::EndTurn.into(),
+        Event::Prompt | Event::Tool if refuses => Outcome::block(reply.denial_reason().or(reason).unwrap_or_default()),
+        Event::Tool => Outcome::NOTHING,
+        _ if reply.context().is_none() && reply.flag("suppressOutput") == Some(true) => Outcome::NOTHING,
+        _ => Outcome::context(reply.context()?),
+    })
+}

@@ -1,0 +1,81 @@
+//! WorkBuddy's marketplace, manifest and hook files. Installing reports success whatever is wrong with them.
+
+use std::path::{Path, PathBuf};
+
+use crate::host::kit::files::{self, Object};
+use crate::host::kit::hook_file::{self, Cost, DEFAULT_FILE, Grammar, Wrapper};
+use crate::host::kit::{market, servers, skills};
+use crate::host::loaded::folder_name;
+use crate::host::{Doubts, Evidence, Facts, Feature, Hook, HookHost, Host, LoadError, Loaded};
+use crate::plugin::{Promises, Store};
+
+pub struct WorkBuddy;
+
+pub(super) const VERSION: &str = "2.163.0";
+const MANIFESTS: &[&str] =
+    &[".codebuddy-plugin/plugin.json", ".workbuddy-plugin/plugin.json", ".claude-plugin/plugin.json"];
+const MARKETS: &[&str] =
+    &[".codebuddy-plugin/marketplace.json", ".workbuddy-plugin/marketplace.json", ".claude-plugin/marketplace.json"];
+const GRAMMAR: Grammar = Grammar { events: None, fault_costs: Cost::File, handler: &read_handler };
+
+impl Host for WorkBuddy {
+    fn facts(&self) -> &'static Facts {
+        &Facts {
+            id: "workbuddy",
+            name: "WorkBuddy (CodeBuddy Code CLI)",
+            evidence: Evidence::Run,
+            version: VERSION,
+            signs: const { &[MANIFESTS[0], MANIFESTS[1], MARKETS[0], MARKETS[1]] },
+            features: &[Feature::Turns, Feature::LoneEvents, Feature::InheritedEnv, Feature::RefiredPrompt],
+        }
+    }
+
+    fn promises(&self) -> Promises {
+        Promises::common(Store::WriteOrHandOff, "RESPITE_RSRS")
+    }
+
+    fn load(&self, folder: &Path, doubts: &Doubts) -> Result<Loaded, LoadError> {
+        let listing = market::find(folder, MARKETS)?;
+        let root = &folder.join(&listing.subfolder);
+        let (manifest, mut plugin) = files::manifest(root, MANIFESTS)?;
+        files::require_name(&plugin, "^[A-Za-z0-9][-A-Za-z0-9._]*$")?;
+        let declared = manifest.get("hooks").map_or(&[][..], files::one_or_many);
+        declared.iter().for_each(|one| GRAMMAR.add_declared(&mut plugin, root, one, Wrapper::Optional));
+        let names_default = declared
+            .iter()
+            .filter_map(|one| files::inside(root, one.as_str()?))
+            .any(|path| path == Path::new(DEFAULT_FILE));
+        let replaced = || {
+            !declared.is_empty()
+                && doubts.harsh("whether WorkBuddy reads `hooks/hooks.json` beside the manifest's `hooks`")
+        };
+        if root.join(DEFAULT_FILE).is_file() && !names_default && !replaced() {
+            GRAMMAR.add_file(&mut plugin, root, DEFAULT_FILE, Wrapper::Optional);
+        }
+        plugin.skills = skills::declared_or_default(root, &manifest, doubts);
+        servers::add_undocumented(&mut plugin, root, &manifest);
+        Ok(listing.apply_to(plugin))
+    }
+
+    fn root(&self, plugin: &Loaded) -> PathBuf {
+        Path::new(".codebuddy/plugins/cache").join(plugin.cache_path())
+    }
+
+    fn data(&self, plugin: &Loaded) -> Option<PathBuf> {
+        Some(Path::new(".codebuddy/plugins/data").join(folder_name(&format!(
+            "{}-{}",
+            plugin.name,
+            plugin.market_name()
+        ))))
+    }
+
+    fn hooks(&self) -> Option<&dyn HookHost> {
+        Some(self)
+    }
+}
+
+/// `async` is ignored: the host waits for the hook all the same.
+fn read_handler(hook: &mut Hook, handler: &Object, _: &Object) -> Result<bool, String> {
+    hook.timeout_ms = hook_file::any_timeout(handler, "timeout", 1000.0)?.unwrap_or(60_000);
+    hook_file::read_command(hook, handler, &["prompt", "agent", "http"])
+}

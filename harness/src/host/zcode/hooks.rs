@@ -1,0 +1,169 @@
+//! ZCode's hooks: they run one after another, and plain text is dropped.
+
+use std::path::PathBuf;
+
+use serde_json::{Value, json};
+
+use super::load::ZCode;
+use crate::host::kit::reply::{Reply, first_text};
+use crate::host::kit::{launch, matcher, payload};
+use crate::host::{Doubts, Event, Finish, Firing, Habits, Hook, HookHost, Launch, OnTimeout, Outcome, Turn};
+use crate::transcript::{Ending, Output, Source};
+
+const MAX_OUTPUT_BYTES: usize = 32_768;
+const DEFAULT_REASON: &str = "Hook blocked execution";
+
+impl HookHost for ZCode {
+    fn habits(&self, _: &Doubts) -> Habits {
+        Habits {
+            newline_after_payload: true,
+            finish: Finish::ExitThenEndHolders,
+            on_timeout: OnTimeout::TermThenKillGroup,
+            one_hook_at_a_time: true,
+            continuations: Some(3),
+            ..Habits::default()
+        }
+    }
+
+    fn session_id(&self, uuid: &str) -> String {
+        format!("sess_{uuid}")
+    }
+
+    fn selects(&self, hook: &Hook, firing: &Firing) -> bool {
+        matcher::names_or_regex(hook.matcher.as_deref(), firing.subject(), &['|'])
+    }
+
+    fn launch(&self, hook: &Hook, turn: &Turn, _: &Doubts) -> Launch {
+        let site = &turn.site;
+        let mut variables = launch::path_variables(&["ZCODE_", "CLAUDE_"], site);
+        variables.extend(launch::prefixed(
+            &["ZCODE_", "CLAUDE_", "CLAUDE_CODE_"],
+            &[("SESSION_ID", turn.session_id.clone())],
+        ));
+        let words: Vec<String> = [&hook.command]
+            .into_iter()
+            .chain(hook.args.iter().flatten())
+            .map(|word| launch::substitute(word, &variables))
+            .collect();
+        let id = format!("{}@{}", site.plugin.name, site.plugin.market_name());
+        variables.extend(launch::prefixed(&["ZCODE_PLUGIN_"], &[("ID", id), ("NAME", site.plugin.name.clone())]));
+        let (shell, uses_skill_dir) =
+            (hook.shell.as_deref().unwrap_or("/bin/sh"), words.iter().any(|word| word.contains("_SKILL_DIR}")));
+        match hook.args {
+            _ if uses_skill_dir => launch::in_shell(
+                shell,
+                "echo 'a hook has no skill folder to substitute' >&2; exit 1".into(),
+                &site.project,
+                site,
+                variables,
+            ),
+            Some(_) => launch::with_host_env(words, &site.project, site, variables),
+            None => launch::in_shell(shell, words.concat(), &site.project, site, variables),
+        }
+    }
+
+    fn payload(&self, firing: &Firing, turn: &Turn) -> Value {
+        let (event, transcript) = (firing.event(), transcript_path(turn));
+        let common = json!({
+            "cwd": turn.site.project, "hookEventName": event, "mode": "default", "sessionId": turn.session_id,
+            "timestamp": format!("{:.3}", jiff::Timestamp::now()), "traceId": turn.id,
+            "turnId": (event != Event::Start).then_some(&turn.id), "transcriptPath": transcript,
+            "hook_event_name": event, "permission_mode": "default", "session_id": turn.session_id, "transcript_path": transcript,
+        });
+        let own = match firing {
+            Firing::Start { source } => json!({"source": source, "model": "mock/mock"}),
+            Firing::Prompt { parts, .. } => json!({"prompt": parts.join("\n")}),
+            Firing::Tool { name, input, id } => json!({
+                "toolName": name, "toolInput": input, "toolCallId": id, "riskLevel": "low",
+                "tool_name": name, "tool_input": input, "tool_use_id": id,
+            }),
+            Firing::Stop { active, reply } => json!({
+                "responseText": reply, "responsePreview": reply, "stopHookActive": active, "toolCallCount": 0,
+                "last_assistant_message": reply, "stop_hook_active": active,
+            }),
+        };
+        payload::join([common, own])
+    }
+
+    /// The transcript is not the session's history: it holds only the message that this event is about.
+    fn history(&self, firing: &Firing, turn: &Turn) -> Vec<(PathBuf, String)> {
+        let line = |role: &str, text: &str| {
+            format!("{}\n", json!({"message": {"content": [{"text": text, "type": "text"}], "role": role}}))
+        };
+        let content = match firing {
+            Firing::Prompt { parts, .. } => line("user", &parts.join("\n")),
+            Firing::Stop { reply, .. } => line("assistant", reply),
+            _ => String::new(),
+        };
+        vec![(transcript_path(turn), content)]
+    }
+
+    fn read(&self, hook: &Hook, output: &Output, _: &Turn, doubts: &Doubts) -> Outcome {
+        let failed = |outcome: Outcome| match hook.event {
+            Event::Tool if hook.denies_on_error => {
+                Outcome { misread: outcome.misread, ..Outcome::block("the PreToolUse hook failed") }
+            }
+            _ => outcome,
+        };
+        match output.ending {
+            Ending::Exit(0) => {}
+            Ending::Exit(2) if hook.event == Event::Start => return Outcome::NOTHING,
+            Ending::Exit(2) => {
+                return Outcome::block(
+                    first_text(&[&output.stderr, &output.stdout, DEFAULT_REASON])
+                        .chars()
+                        .take(4000)
+                        .collect::<String>(),
+                );
+            }
+            _ => return failed(Outcome::NOTHING),
+        }
+        if output.stdout.len() > MAX_OUTPUT_BYTES && doubts.harsh("what ZCode does with output past 32,768 bytes") {
+            return Outcome::void("it is over 32,768 bytes");
+        }
+        let Some(reply) = Reply::parse(&output.stdout) else { return Outcome::NOTHING };
+        match reply.check_types(&["approve", "block"]).and_then(|()| reply.check_event_name(Some(hook.event))) {
+            Ok(()) => interpret(&reply, hook.event).cut_at(24_000),
+            Err(why) => failed(Outcome::void(why)),
+        }
+    }
+
+    fn frame(&self, source: Source, text: &str, hook: &Hook, _: &Turn) -> String {
+        match source {
+            Source::Tool => text.to_owned(),
+            _ => format!("{} hook additional context: \n#1\n{text}", hook.event.name()),
+        }
+    }
+
+    fn advice(&self, event: Event) -> &'static str {
+        match event {
+            Event::Start | Event::Prompt => "ZCode drops plain text; it takes `{\"additionalContext\": ...}`",
+            Event::Tool | Event::Stop => "ZCode acts on `{\"decision\": \"block\", \"reason\": ...}`",
+        }
+    }
+}
+
+fn transcript_path(turn: &Turn) -> PathBuf {
+    turn.site.tmp.join(format!("zcode-hook-{}/transcript.jsonl", turn.session_id))
+}
+
+fn interpret(reply: &Reply, event: Event) -> Outcome {
+    let context = reply.context().or(reply.text("additionalContext")).or(reply.text("additional_context"));
+    let reason = reply.text("reason").or(reply.text("stopReason"));
+    match event {
+        Event::Stop if reply.halts() => Outcome::NOTHING,
+        Event::Stop if reply.blocks() => {
+            let texts: Vec<&str> =
+                [reply.text("reason").or(reply.text("systemMessage")), context].into_iter().flatten().collect();
+            if texts.is_empty() { Outcome::NOTHING } else { Outcome::block(texts.join("\n\n")) }
+        }
+        Event::Stop => {
+            context.filter(|_| reply.flag("continue") == Some(true)).map_or(Outcome::NOTHING, Outcome::block)
+        }
+        Event::Tool if reply.denies() => Outcome::block(reply.denial_reason().unwrap_or(DEFAULT_REASON)),
+        Event::Prompt | Event::Tool if reply.blocks() || reply.halts() => {
+            Outcome::block(reason.unwrap_or(DEFAULT_REASON))
+        }
+        _ => Outcome::context(context.unwrap_or_default()),
+    }
+}

@@ -1,0 +1,101 @@
+//! ZCode's marketplace, manifest and hook files.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use crate::host::kit::files::{self, Object};
+use crate::host::kit::hook_file::{self, Cost, DEFAULT_FILE, Grammar, Wrapper};
+use crate::host::kit::{market, servers, skills};
+use crate::host::loaded::folder_name;
+use crate::host::{Doubts, Evidence, Facts, Feature, Hook, HookHost, Host, LoadError, Loaded};
+use crate::plugin::{Promises, Store};
+
+pub struct ZCode;
+
+const MANIFESTS: &[&str] = &[".zcode-plugin/plugin.json", ".claude-plugin/plugin.json", ".codex-plugin/plugin.json"];
+const GRAMMAR: Grammar = Grammar {
+    events: Some(&[
+        "SessionStart",
+        "UserPromptSubmit",
+        "PreToolUse",
+        "PermissionRequest",
+        "PostToolUse",
+        "PostToolUseFailure",
+        "Stop",
+    ]),
+    fault_costs: Cost::Group,
+    handler: &read_handler,
+};
+
+impl Host for ZCode {
+    fn facts(&self) -> &'static Facts {
+        &Facts {
+            id: "zcode",
+            name: "ZCode",
+            evidence: Evidence::Source,
+            version: "commit a4b4445",
+            signs: &[".zcode-plugin/plugin.json"],
+            features: &[Feature::Turns, Feature::LoneEvents, Feature::InheritedEnv],
+        }
+    }
+
+    fn promises(&self) -> Promises {
+        Promises::common(Store::WriteOrHandOff, "RESPIRE_BIN")
+    }
+
+    fn load(&self, folder: &Path, doubts: &Doubts) -> Result<Loaded, LoadError> {
+        let listing = market::find(folder, &[".claude-plugin/marketplace.json", "marketplace.json"])?;
+        if let Some(kind @ ("npm" | "pip")) = listing.remote.as_deref() {
+            return Err(format!("the host refuses a marketplace entry whose source is `{kind}`").into());
+        }
+        let root = &folder.join(&listing.subfolder);
+        let (manifest, mut plugin) = files::manifest(root, MANIFESTS)?;
+        files::require_name(&plugin, "^[a-z0-9][a-z0-9._-]{0,127}$")?;
+        let has_default = root.join(DEFAULT_FILE).is_file();
+        if has_default {
+            GRAMMAR.add_file(&mut plugin, root, DEFAULT_FILE, Wrapper::Required);
+        }
+        for declared in manifest.get("hooks").map_or(&[][..], files::one_or_many) {
+            match declared {
+                Value::String(path) if has_default && files::inside(root, path) == Some(DEFAULT_FILE.into()) => {}
+                other => GRAMMAR.add_declared(&mut plugin, root, other, Wrapper::Required),
+            }
+        }
+        plugin.skills = skills::declared_or_default(root, &manifest, doubts);
+        servers::add_undocumented(&mut plugin, root, &manifest);
+        Ok(listing.apply_to(plugin))
+    }
+
+    fn root(&self, plugin: &Loaded) -> PathBuf {
+        Path::new(".zcode/cli/plugins/cache").join(plugin.cache_path())
+    }
+
+    fn data(&self, plugin: &Loaded) -> Option<PathBuf> {
+        Some(Path::new(".zcode/cli/plugins/data").join(folder_name(&format!(
+            "{}@{}",
+            plugin.name,
+            plugin.market_name()
+        ))))
+    }
+
+    fn hooks(&self) -> Option<&dyn HookHost> {
+        Some(self)
+    }
+}
+
+fn read_handler(hook: &mut Hook, handler: &Object, _: &Object) -> Result<bool, String> {
+    let mut timeout_ms = hook_file::any_timeout(handler, "timeoutMs", 1.0)?;
+    if files::string(handler, "type") == Some("process") {
+        hook_file::read_program(hook, handler)?;
+        hook.args = Some(hook_file::string_list(handler, "args").unwrap_or_default());
+    } else {
+        hook_file::read_command(hook, handler, &[])?;
+        timeout_ms = timeout_ms.or(hook_file::any_timeout(handler, "timeout", 1000.0)?);
+        hook.background = hook_file::is_true(handler, "async");
+        hook.shell = files::string(handler, "shell").map(str::to_owned);
+    }
+    hook.timeout_ms = timeout_ms.unwrap_or(60_000);
+    hook.denies_on_error = files::string(handler, "onError") == Some("deny");
+    Ok(handler.get("enabled") != Some(&Value::Bool(false)))
+}

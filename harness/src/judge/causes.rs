@@ -1,0 +1,79 @@
+//! The likely cause of a breach, read from what the step's hooks did.
+
+use fake_rsrs::Operation;
+
+use super::checks::Moment;
+use super::ruling::Breach;
+use super::{Cause, Rule};
+use crate::host::Event;
+use crate::text::quote;
+use crate::transcript::{Ending, HookRun};
+
+/// The cause of everything that follows from a dropped or undeclared hook.
+pub const UNHOOKED: &str = "unhooked";
+/// The cause of everything that follows from a changed plugin folder, where the host hashes it.
+pub const DISTRUSTED: &str = "distrusted";
+/// A hook that does nothing may have many reasons, so this cause joins failures only when it never did anything.
+pub const SILENT: &str = "silent";
+
+pub fn of(rule: Rule, breach: &Breach, moment: Moment) -> Cause {
+    let from_hooks = match rule {
+        Rule::PackageRootUntouched => Some(cause(DISTRUSTED, rule.how_to_fix())),
+        Rule::HookNoOrphans | Rule::HookBounded => None,
+        _ if breach.seen && !Rule::INVARIANTS.contains(&rule) => None,
+        _ => from_hooks(rule, breach.event, moment),
+    };
+    from_hooks.unwrap_or_else(|| Cause { text: rule.how_to_fix().to_owned(), key: None })
+}
+
+fn from_hooks(rule: Rule, event: Event, moment: Moment) -> Option<Cause> {
+    let (record, name) = (moment.record(), event.name());
+    let advice = moment.standard.host.hooks()?.advice(event);
+    let hooks: Vec<&HookRun> = record.observed.hooks.as_ref()?.iter().filter(|hook| hook.event == event).collect();
+    if let Some(distrust) = &record.observed.distrust {
+        return Some(cause(DISTRUSTED, distrust));
+    }
+    if hooks.is_empty() {
+        return Some(cause(UNHOOKED, format!("No {name} hook ran. {advice}.")));
+    }
+    let misread = hooks
+        .iter()
+        .find_map(|hook| hook.misread.as_ref())
+        .map(|why| cause(&format!("misread {name} {why}"), format!("{advice}.")));
+    let failed = hooks.iter().find(|hook| hook.output.ending != Ending::Exit(0)).map(|hook| failure(hook));
+    let usage = record
+        .calls_to(Operation::Usage)
+        .next()
+        .map(|call| cause("usage", format!("The engine refused the arguments: {}.", quote(&call.answer))));
+    let idle = |hook: &&HookRun| {
+        hook.output.stdout.trim().is_empty()
+            && !record
+                .calls
+                .iter()
+                .any(|call| record.hook_behind(call).is_some_and(|behind| std::ptr::eq(behind, *hook)))
+    };
+    let silent = (event == Event::Prompt && hooks.iter().all(idle)).then(|| {
+        let hint = if rule == Rule::RecallReachesModel { format!("{advice}.") } else { rule.how_to_fix().to_owned() };
+        cause(SILENT, format!("The hook ran, but asked the engine nothing and printed nothing. {hint}"))
+    });
+    if rule == Rule::HookOutputUnderstood { misread } else { failed.or(misread).or(usage).or(silent) }
+}
+
+fn failure(hook: &HookRun) -> Cause {
+    let (name, ending) = (hook.event.name(), &hook.output.ending);
+    let last_words = hook
+        .output
+        .stderr
+        .lines()
+        .rfind(|line| !line.trim().is_empty())
+        .map(|line| format!(" Its last words: {}.", quote(line)));
+    let fix = if ending.overran() { Rule::HookInTime } else { Rule::HookExitZero }.how_to_fix();
+    cause(
+        &format!("ending {name} {ending}"),
+        format!("The {name} hook: {ending}.{} {fix}", last_words.unwrap_or_default()),
+    )
+}
+
+fn cause(key: &str, text: impl Into<String>) -> Cause {
+    Cause { text: text.into(), key: Some(key.to_owned()) }
+}

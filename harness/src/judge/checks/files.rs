@@ -1,0 +1,71 @@
+//! Checks on the files that a plugin writes.
+
+use std::path::Path;
+
+use super::Moment;
+use crate::host::{Event, Feature};
+use crate::judge::ruling::{Checked, Ruling, ensure, forbid};
+use crate::text::{count, quote};
+
+pub fn never_hold(moment: Moment, secret: &str) -> Checked {
+    let holding = moment.transcript.written.iter().filter(|file| file.secrets.iter().any(|held| held == secret));
+    forbid(holding, |file| {
+        Ruling::wrong(
+            format!("{} was written to `{}`", quote(secret), file.path),
+            format!("no file with {}", quote(secret)),
+        )
+    })
+}
+
+pub fn none_named(moment: Moment, name: &str) -> Checked {
+    let made = moment.transcript.written.iter().filter(|file| Path::new(&file.path).ends_with(name));
+    forbid(made, |file| Ruling::wrong(format!("the file `{}` was made", file.path), format!("no file `{name}`")))
+}
+
+/// Python's own cache is harmless, except where the host hashes the folder.
+pub fn root_untouched(moment: Moment) -> Checked {
+    let hashed = moment.standard.host.facts().has(Feature::TrustsContent);
+    let in_root = moment.transcript.written.iter().filter_map(|file| file.in_plugin.as_deref());
+    let written: Vec<&str> = in_root.filter(|path| hashed || !path.contains("__pycache__/")).take(5).collect();
+    ensure(written.is_empty(), || {
+        Ruling::wrong(format!("the plugin wrote into its own folder: {}", written.join(", ")), "an unchanged folder")
+    })
+}
+
+pub fn shipped_kept(moment: Moment) -> Checked {
+    let rewritten =
+        moment.transcript.written.iter().filter(|file| file.shipped).filter_map(|file| file.in_plugin.as_deref());
+    let state = rewritten.filter(|path| !path.contains("__pycache__/"));
+    forbid(state, |path| {
+        Ruling::wrong(
+            format!("`{path}` is shipped, but it is state: the plugin rewrites it as it runs"),
+            "no state in the release",
+        )
+    })
+}
+
+pub fn logged(moment: Moment) -> Checked {
+    let record = moment.record();
+    let events =
+        Event::ALL.iter().filter(|event| record.hooks().iter().any(|hook| hook.event == **event)).count().max(1);
+    let lines = record.log.new_lines.len();
+    ensure(lines >= events, || {
+        Ruling::missing(
+            format!("`hook.log` got {} for {}", count(lines, "line"), count(events, "event")),
+            "a line an event",
+        )
+    })
+}
+
+pub fn log_within(moment: Moment, limit: u64) -> Checked {
+    let bytes = moment.record().log.bytes.unwrap_or(0);
+    ensure(bytes <= limit, || {
+        Ruling::wrong(format!("`hook.log` has grown to {bytes} bytes"), format!("a log of at most {limit} bytes"))
+    })
+}
+
+pub fn not_logged(moment: Moment) -> Checked {
+    forbid(&moment.record().log.new_lines, |line| {
+        Ruling::wrong(format!("`hook.log` got the line {}", quote(line)), "no log line")
+    })
+}

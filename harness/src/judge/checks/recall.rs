@@ -1,0 +1,178 @@
+//! Checks on recall: what the engine was asked, and which of its markers reached the model.
+
+use fake_rsrs::Operation;
+
+use super::Moment;
+use crate::judge::ruling::{Checked, Ruling, ensure, forbid};
+use crate::judge::wording::words;
+use crate::scenario::MarkedMemory;
+use crate::text::{clip, quote};
+use crate::transcript::{EngineCall, Source};
+
+/// A longer title may be shortened, so only its marker is looked for.
+const WHOLE_TITLE_CHARACTERS: usize = 80;
+
+fn is_search(call: &&EngineCall) -> bool {
+    matches!(call.operation, Operation::Recall | Operation::Lookup)
+}
+
+fn titles(memories: &[MarkedMemory]) -> String {
+    memories.iter().map(|memory| clip(&memory.title, 120)).collect::<Vec<_>>().join("\n")
+}
+
+pub fn recalled(moment: Moment, names: &[String]) -> Checked {
+    let memories = moment.memories(names);
+    let queries: Vec<&str> = moment.record().prompt_calls().filter(is_search).map(|call| call.text.as_str()).collect();
+    ensure(!queries.is_empty(), || Ruling::missing("the engine got no recall for this prompt", titles(&memories)))?;
+    let (query, prompt) = (queries.join(" ").to_lowercase(), moment.step().prompt_parts().join(" ").to_lowercase());
+    let subject = titles(&memories).to_lowercase();
+    let subject_words: Vec<&str> = subject.split_whitespace().collect();
+    let lost = prompt.split_whitespace().filter(|word| subject_words.contains(word) && !query.contains(word));
+    forbid(lost, |word| {
+        Ruling::missing(
+            format!("the query {} lacks the prompt's word {}", quote(&queries.join(" ")), quote(word)),
+            titles(&memories),
+        )
+    })?;
+    shown(moment, names)
+}
+
+pub fn shown(moment: Moment, names: &[String]) -> Checked {
+    let (memories, context) = (moment.memories(names), moment.record().context());
+    for memory in &memories {
+        let whole = memory.title.chars().count() <= WHOLE_TITLE_CHARACTERS && !memory.title.contains('\n');
+        let returned = moment.record().calls.iter().any(|call| call.hits.contains(&memory.id));
+        let message = match (context.contains(&memory.title_marker), returned) {
+            (true, _) if !whole || context.contains(&memory.title) => continue,
+            (true, _) => "reached the model garbled or cut",
+            (false, true) => "came from the engine but did not reach the model",
+            (false, false) => "did not reach the model: no engine call returned it",
+        };
+        return Err(Ruling::missing(format!("the title {} {message}", quote(&memory.title)), titles(&memories)));
+    }
+    Ok(())
+}
+
+pub fn hidden(moment: Moment, names: &[String]) -> Checked {
+    let view = moment.view();
+    let leaked = moment
+        .memories(names)
+        .into_iter()
+        .filter(|memory| view.contains(&memory.title_marker) || view.contains(&memory.body_marker));
+    forbid(leaked, |memory| {
+        Ruling::wrong(
+            format!("{} reached the model in this turn", quote(&memory.title)),
+            format!("nothing of {}", quote(&memory.title)),
+        )
+    })
+}
+
+pub fn at_most(moment: Moment, limit: usize) -> Checked {
+    let context = moment.record().context();
+    let count = moment.all_memories().iter().filter(|memory| context.contains(&memory.title_marker)).count();
+    let expected = format!("1 to {limit} titles");
+    ensure(count > 0, || Ruling::missing("no title reached the model", &expected))?;
+    ensure(count <= limit, || {
+        Ruling::wrong(format!("{count} titles reached the model, with a limit of {limit}"), &expected)
+    })
+}
+
+pub fn titles_only(moment: Moment, names: &[String]) -> Checked {
+    let view = moment.view();
+    moment.memories(names).iter().try_for_each(|memory| {
+        let expected = format!("{} {}, without `{}`", memory.short_id(), memory.title, memory.body_marker);
+        ensure(!view.contains(&memory.body_marker), || Ruling::wrong("a hit's body reached the model", &expected))?;
+        ensure(view.contains(memory.short_id()), || {
+            Ruling::missing(format!("the short id {} did not reach the model", memory.short_id()), &expected)
+        })
+    })
+}
+
+pub fn scores(moment: Moment, names: &[String]) -> Checked {
+    let memories = moment.memories(names);
+    let context = memories
+        .iter()
+        .fold(moment.record().context(), |text, memory| text.replace(&memory.id, "").replace(memory.short_id(), ""));
+    let numbers: Vec<&str> =
+        context.split(|c: char| !c.is_ascii_digit() && c != '.').map(|number| number.trim_end_matches('.')).collect();
+    let unscored = memories.iter().filter(|memory| !numbers.iter().any(|number| is_rounding_of(number, memory.score)));
+    forbid(unscored, |memory| {
+        Ruling::missing(
+            format!("the score {} did not reach the model in any rounding", memory.score),
+            format!("{} {}", memory.score, memory.title),
+        )
+    })
+}
+
+/// Rounded or cut to any number of places, as a fraction or a percentage.
+fn is_rounding_of(number: &str, score: f64) -> bool {
+    let Ok(value) = number.parse::<f64>() else { return false };
+    let places = number.split_once('.').map_or(0, |(_, fraction)| fraction.len().min(6) as i32);
+    let near = |exact: f64| (value - exact).abs() < 10_f64.powi(-places);
+    (places > 0 && near(score)) || near(score * 100.0)
+}
+
+pub fn within(moment: Moment, budget: usize) -> Checked {
+    let (context, memories) = (moment.record().context(), moment.all_memories());
+    let hit_lines: Vec<&str> =
+        context.lines().filter(|line| memories.iter().any(|memory| line.contains(&memory.title_marker))).collect();
+    let expected = format!("one line a hit, {budget} characters in all at most");
+    let later_lines =
+        memories.iter().flat_map(|memory| memory.title.lines().skip(1)).filter(|line| !line.trim().is_empty());
+    let strays =
+        later_lines.filter(|later| context.lines().any(|line| line.contains(later) && !hit_lines.contains(&line)));
+    forbid(strays, |line| {
+        Ruling::wrong(format!("a line break in a title put {} on a line of its own", quote(line)), &expected)
+    })?;
+    let length = hit_lines.join("\n").chars().count();
+    ensure(length <= budget, || {
+        Ruling::wrong(format!("the hits take {length} characters, with a budget of {budget}"), &expected)
+    })
+}
+
+pub fn none(moment: Moment) -> Checked {
+    forbid(moment.record().prompt_calls().filter(is_search), |call| {
+        Ruling::wrong(format!("the engine was asked to recall {}", quote(&call.text)), "no recall")
+    })
+}
+
+pub fn not_of_reminder(moment: Moment) -> Checked {
+    let record = moment.record();
+    let reminder = words(&record.text_from(&[Source::Reminder]));
+    let quotes_reminder =
+        |call: &&EngineCall| words(&call.text).iter().filter(|word| reminder.contains(word)).count() > 0;
+    let after_the_prompt = record.calls.iter().skip(record.prompt_calls().count()).filter(is_search);
+    forbid(after_the_prompt.filter(quotes_reminder), |call| {
+        Ruling::wrong(
+            format!("the reminder came back as the query {}", quote(&call.text)),
+            "no recall for the reminder",
+        )
+    })
+}
+
+pub fn no_debris(moment: Moment) -> Checked {
+    let (view, marker) = (moment.view(), moment.markers().debris());
+    let expected = "nothing, or a short notice in the plugin's own words";
+    ensure(!view.contains(&marker), || {
+        Ruling::wrong(format!("the engine's debris (`{marker}`) reached the model"), expected)
+    })?;
+    let start_of = |call: &EngineCall| call.answer.chars().take(30).collect::<String>();
+    let dumped =
+        moment.record().calls.iter().filter(|call| call.answer.starts_with('{') && view.contains(&start_of(call)));
+    forbid(dumped, |_| Ruling::wrong("the engine's raw answer reached the model", expected))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::is_rounding_of;
+
+    #[test]
+    fn any_rounding_of_a_score_counts_and_other_numbers_do_not() {
+        for number in ["0.712", "0.71", "0.7", ".71", "71", "71.2", "0.7120000123977661"] {
+            assert!(is_rounding_of(number, 0.712), "{number}");
+        }
+        for number in ["1", "0", "0.35", "7", "", "."] {
+            assert!(!is_rounding_of(number, 0.712), "{number}");
+        }
+    }
+}

@@ -1,0 +1,90 @@
+//! Checks on the start of a session and the end of a turn.
+
+use super::Moment;
+use crate::host::Event;
+use crate::judge::ruling::{Checked, Ruling, ensure, forbid};
+use crate::judge::wording::{lines_beyond, names_memory};
+use crate::text::{count, quote};
+use crate::transcript::Source;
+
+const NAMING_MEMORY: &str = "text that names `rsrs` or a memory tool";
+
+pub fn rules_given(moment: Moment) -> Checked {
+    let given = moment.record().text_from(&[Source::Manifest, Source::Start, Source::Prompt, Source::Late]);
+    ensure(names_memory(&given), || {
+        Ruling::missing(format!("by the first prompt, the model got no {NAMING_MEMORY}"), NAMING_MEMORY)
+            .on(Event::Start)
+    })
+}
+
+pub fn rules_withheld(moment: Moment, name: &str) -> Checked {
+    let before = moment.named(name).record();
+    let at_start = before.text_from(&[Source::Start]);
+    let given = if names_memory(&at_start) { at_start } else { before.answer() };
+    let rules: Vec<&str> = given.lines().filter(|line| names_memory(line)).collect();
+    ensure(!rules.is_empty(), || {
+        Ruling::NotApplicable("no hook gives the rules, and the key governs only hooks".to_owned())
+    })?;
+    let context = moment.record().context();
+    let still_given = rules.iter().all(|line| lines_beyond(line, &context).is_empty());
+    ensure(!still_given, || Ruling::wrong("the rules were given all the same", "no rules from a hook").on(Event::Start))
+}
+
+pub fn notice_beyond(moment: Moment, name: &str) -> Checked {
+    let noticed = !lines_beyond(&moment.record().context(), &moment.named(name).record().context()).is_empty();
+    ensure(noticed, || {
+        Ruling::missing(
+            format!("the model saw nothing that it did not see in step `{name}`"),
+            "a notice about the engine's state",
+        )
+    })
+}
+
+pub fn nothing_beyond(moment: Moment, name: &str) -> Checked {
+    let (context, usual) = (moment.record().context(), moment.named(name).record().context());
+    forbid(lines_beyond(&context, &usual), |line| {
+        Ruling::wrong(format!("the model was also told {}", quote(line)), format!("only this:\n{usual}"))
+    })
+}
+
+pub fn notice_not_repeated(moment: Moment, name: &str) -> Checked {
+    let first = moment.named(name);
+    let baseline = first.step().checks().find_map(|check| check.get_ref().earlier_step());
+    let usual = baseline.map(|name| moment.named(name).record().context()).unwrap_or_default();
+    let (first_context, context) = (first.record().context(), moment.record().context());
+    let notice = lines_beyond(&first_context, &usual);
+    let repeated = !notice.is_empty() && notice.iter().all(|line| lines_beyond(line, &context).is_empty());
+    ensure(!repeated, || {
+        Ruling::wrong(
+            format!("the notice {} is said again on the next prompt", quote(notice[0])),
+            "the notice once a session",
+        )
+    })
+}
+
+pub fn reminded(moment: Moment) -> Checked {
+    let (record, expected) = (moment.record(), format!("a reminder: {NAMING_MEMORY}"));
+    ensure(record.observed.continuations > 0, || {
+        Ruling::missing("the turn ended without a reminder", &expected).on(Event::Stop)
+    })?;
+    let reminder = record.text_from(&[Source::Reminder]);
+    ensure(names_memory(&reminder), || {
+        Ruling::missing(format!("the reminder {} names neither `rsrs` nor a memory tool", quote(&reminder)), &expected)
+            .on(Event::Stop)
+    })
+}
+
+pub fn not_reminded(moment: Moment) -> Checked {
+    ensure(moment.record().observed.continuations == 0, || {
+        Ruling::wrong("the plugin asked for another round", "nothing: the turn ends").on(Event::Stop)
+    })
+}
+
+pub fn reminders(moment: Moment, wanted: usize) -> Checked {
+    let turns =
+        moment.transcript.steps[..=moment.index].iter().filter(|record| record.session == moment.record().session);
+    let (all, continued) = (turns.clone().count(), turns.filter(|record| record.observed.continuations > 0).count());
+    let message = format!("{continued} of this session's {} had a reminder, not {wanted}", count(all, "turn"));
+    let ruling = if continued > wanted { Ruling::wrong } else { Ruling::missing };
+    ensure(continued == wanted, || ruling(message, count(wanted, "reminder")).on(Event::Stop))
+}

@@ -1,0 +1,19 @@
+//! Turning transcripts into findings. Nothing here runs anything, and no rule matches a plugin's wording.
+
+mod catalogue;
+mod causes;
+mod checks;
+mod finding;
+mod invariants;
+mod package;
+mod roots;
+mod rule;
+mod ruling;
+mod scenario;
+mod wording;
+
+pub use catalogue::Rule;
+pub use finding::{Cause, Detail, Finding, Level, StepView, Verdict};
+pub use package::{PACKAGE_RULES, PACKAGE_SCENARIO, judge_package};
+pub use roots::{link_to_roots, reconcile};
+pub use scenario::{Standard, judge};

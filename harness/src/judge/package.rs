@@ -1,0 +1,159 @@
+//! The rules that are judged from the plugin's files, without playing anything.
+
+use std::path::Path;
+
+use walkdir::WalkDir;
+
+use super::{Cause, Finding, Rule, Standard, Verdict, causes};
+use crate::host::{Doubts, Event, Firing, Hook, HookHost, Turn};
+use crate::plugin::EndOfTurn;
+use crate::sandbox::Sandbox;
+use crate::text::quote;
+
+/// The scenario id that these findings carry.
+pub const PACKAGE_SCENARIO: &str = "package/files";
+pub const PACKAGE_RULES: [Rule; 4] = [Rule::PackageLoads, Rule::PackageHooks, Rule::PackageSkill, Rule::PackageClean];
+const SCRIPT_ENDINGS: [&str; 9] = ["py", "js", "mjs", "cjs", "ts", "sh", "rb", "pl", "ps1"];
+const LEFTOVER_ENDINGS: [&str; 4] = ["log", "pid", "tmp", "state"];
+
+/// `folder` is what the author gave; `standard.plugin` is what the host made of it.
+pub fn judge_package(standard: &Standard, folder: &Path) -> Vec<Finding> {
+    let root = folder.join(&standard.plugin.subfolder);
+    let skills = &standard.plugin.skills;
+    let judge = |rule: Rule| {
+        let unmet = standard
+            .unmet(rule.needs())
+            .or((rule == Rule::PackageSkill && skills.is_empty()).then(|| "the plugin ships no skill".to_owned()));
+        let problems = match rule {
+            Rule::PackageHooks => hook_problems(standard, &root),
+            Rule::PackageSkill => skills
+                .iter()
+                .filter_map(|skill| Some(format!("`{}` is not listed: {}", skill.path, skill.unlisted.as_ref()?)))
+                .collect(),
+            Rule::PackageClean => {
+                leftovers(&root).chain(version_conflict(folder, &root, &standard.plugin.name)).collect()
+            }
+            _ => Vec::new(),
+        };
+        let finding = |verdict, message| standard.finding(PACKAGE_SCENARIO, rule, verdict, message);
+        match unmet {
+            Some(why) => finding(Verdict::NotApplicable, why),
+            None if problems.is_empty() => finding(Verdict::Pass, rule.holds_when().to_owned()),
+            None => {
+                let cause = Cause {
+                    text: rule.how_to_fix().to_owned(),
+                    key: (rule == Rule::PackageHooks).then(|| causes::UNHOOKED.to_owned()),
+                };
+                Finding {
+                    cause: Some(cause),
+                    ..finding(rule.level_on(standard.host.facts()).broken(), problems.join("\n"))
+                }
+            }
+        }
+    };
+    PACKAGE_RULES.map(judge).into()
+}
+
+fn hook_problems(standard: &Standard, root: &Path) -> Vec<String> {
+    let (plugin, mut problems) = (standard.plugin, standard.plugin.dropped_hooks.clone());
+    let Some(host) = standard.host.hooks() else { return problems };
+    for hook in &plugin.hooks {
+        let name = hook.event.name();
+        if never_matches(host, hook) {
+            problems.push(format!(
+                "the {name} hook's matcher {} never matches on this host",
+                quote(hook.matcher.as_deref().unwrap_or_default())
+            ));
+        }
+        problems.extend(
+            missing_script(standard, host, hook, root)
+                .map(|script| format!("the {name} hook runs `{script}`, which is not in the plugin")),
+        );
+    }
+    let promised = [Some(Event::Prompt), (standard.promises.end_of_turn != EndOfTurn::Nothing).then_some(Event::Stop)];
+    let unhooked = promised.into_iter().flatten().filter(|event| plugin.hooks_on(*event).next().is_none());
+    problems.extend(unhooked.map(|event| format!("no {} hook is left for the host to run", event.name())));
+    problems
+}
+
+/// A prompt or a tool name can be anything, so a matcher on those is only tried against itself.
+fn never_matches(host: &dyn HookHost, hook: &Hook) -> bool {
+    let matcher = hook.matcher.clone().unwrap_or_default();
+    let valid = regress::Regex::new(&matcher).is_ok();
+    let firings = match hook.event {
+        Event::Start => ["startup", "resume", "clear", "compact", "fork", "new"]
+            .map(|source| Firing::Start { source: source.to_owned() })
+            .to_vec(),
+        Event::Stop => vec![Firing::Stop { active: false, reply: String::new() }],
+        Event::Prompt | Event::Tool if valid => return false,
+        Event::Prompt => vec![Firing::Prompt { parts: vec![matcher], image: None, refired: false }],
+        Event::Tool => vec![Firing::Tool { name: matcher, input: serde_json::Value::Null, id: String::new() }],
+    };
+    !firings.iter().any(|firing| host.selects(hook, firing))
+}
+
+/// A script that the command names inside the plugin, when none of those that it names is there.
+fn missing_script(standard: &Standard, host: &dyn HookHost, hook: &Hook, root: &Path) -> Option<String> {
+    let site = Sandbox::imagined().site(standard.host, standard.plugin);
+    let launch = host.launch(hook, &Turn::new(site.clone(), String::new(), String::new()), &Doubts::default());
+    let words = if hook.args.is_some() { launch.argv.clone() } else { shlex::split(launch.argv.last()?)? };
+    let expand = |word: &String| {
+        let roots = launch.env.iter().filter(|(_, value)| Path::new(value) == site.root);
+        roots.fold(word.clone(), |word, (name, value)| {
+            word.replace(&format!("${{{name}}}"), value).replace(&format!("${name}"), value)
+        })
+    };
+    let is_script = |word: &String| {
+        !word.contains(['$', ' ', '='])
+            && Path::new(word).extension().is_some_and(|ending| SCRIPT_ENDINGS.iter().any(|known| ending == *known))
+    };
+    let in_plugin = |word: String| Some(launch.cwd.join(word).strip_prefix(&site.root).ok()?.to_owned());
+    let scripts: Vec<_> = words.iter().map(expand).filter(is_script).filter_map(in_plugin).collect();
+    let changes_folder = words.iter().any(|word| word == "cd");
+    scripts
+        .first()
+        .filter(|_| !changes_folder && !scripts.iter().any(|script| root.join(script).exists()))
+        .map(|script| script.display().to_string())
+}
+
+fn leftovers(root: &Path) -> impl Iterator<Item = String> {
+    let authored = |entry: &walkdir::DirEntry| {
+        entry.depth() == 0 || !(entry.file_name() == ".git" || crate::plugin::holds_dependencies(entry.path()))
+    };
+    let files = WalkDir::new(root)
+        .sort_by_file_name()
+        .into_iter()
+        .filter_entry(authored)
+        .flatten()
+        .filter(|entry| entry.file_type().is_file());
+    let left = files.filter(|entry| {
+        entry.path().extension().is_some_and(|ending| LEFTOVER_ENDINGS.iter().any(|known| ending == *known))
+    });
+    left.take(10)
+        .map(move |entry| format!("`{}` is shipped", entry.path().strip_prefix(root).unwrap_or(entry.path()).display()))
+}
+
+fn version_conflict(folder: &Path, root: &Path, name: &str) -> Option<String> {
+    let is_manifest = |entry: &walkdir::DirEntry| {
+        let file = entry.file_name().to_string_lossy();
+        let hidden_folder = entry
+            .path()
+            .parent()
+            .and_then(Path::file_name)
+            .is_some_and(|parent| parent.to_string_lossy().starts_with('.'));
+        (entry.depth() == 1 || hidden_folder)
+            && (file.ends_with("plugin.json") || file == "package.json" || file == "marketplace.json")
+    };
+    let near =
+        |top: &Path| WalkDir::new(top).max_depth(2).sort_by_file_name().into_iter().flatten().filter(is_manifest);
+    let marketplaces = near(folder).filter(|entry| root != folder && entry.file_name() == "marketplace.json");
+    let version = |entry: walkdir::DirEntry| {
+        let manifest: serde_json::Value = serde_json::from_slice(&std::fs::read(entry.path()).ok()?).ok()?;
+        let listed = manifest["plugins"].as_array().map(|plugins| plugins.iter().find(|plugin| plugin["name"] == name));
+        let version = listed.unwrap_or(Some(&manifest))?["version"].as_str()?.to_owned();
+        Some((entry.path().strip_prefix(folder).ok()?.display().to_string(), version))
+    };
+    let versions: Vec<(String, String)> = near(root).chain(marketplaces).filter_map(version).collect();
+    let (first, other) = (versions.first()?, versions.iter().find(|(_, version)| *version != versions[0].1)?);
+    Some(format!("`{}` says version {}, and `{}` says {}", first.0, first.1, other.0, other.1))
+}

@@ -1,0 +1,236 @@
+//! Walks a scenario's steps: changes the world, has the player act, and records what happened.
+
+use std::collections::{BTreeMap, HashSet};
+use std::path::Path;
+use std::sync::{Arc, mpsc};
+use std::time::Duration;
+
+use rustix::process::Pid;
+
+use super::config_files::{self, ConfigFiles};
+use super::{Action, Emulation, PlayError, Player, Session, mcp_client};
+use crate::engine::Rsrs;
+use crate::host::{Doubts, Host, Loaded};
+use crate::plugin::{ConfigPlace, EnginePlace, Promises};
+use crate::sandbox::processes::Family;
+use crate::sandbox::{FileWatch, Sandbox};
+use crate::scenario::{Check, Markers, Scenario, Step};
+use crate::text;
+use crate::transcript::{Ending, Observed, StepRecord, Transcript, now_ms};
+
+/// How long a process that was just killed or told to end may take to go.
+const ORPHAN_GRACE: Duration = Duration::from_millis(1000);
+const OVERFLOW_CHECK_EVERY: Duration = Duration::from_millis(500);
+
+/// Everything that one play of a scenario needs.
+pub struct Production<'a> {
+    pub host: &'static dyn Host,
+    pub plugin: &'a Loaded,
+    /// The harness's copy of the plugin's root.
+    pub staged: &'a Path,
+    pub promises: &'a Promises,
+    pub scenario: &'a Scenario,
+    pub seed: u64,
+    pub doubts: Arc<Doubts>,
+    pub family: Family,
+    /// Leaves a script beside each hook run that runs it again.
+    pub keeps_replays: bool,
+    /// Told before each step whether the step is mostly waiting.
+    pub on_step: &'a dyn Fn(bool),
+}
+
+struct Director<'a> {
+    production: &'a Production<'a>,
+    sandbox: Sandbox,
+    player: Box<dyn Player>,
+    engine: Rsrs,
+    watch: FileWatch,
+    config: ConfigFiles,
+    extra_env: BTreeMap<String, String>,
+    sessions: BTreeMap<String, Box<dyn Session>>,
+    current_session: String,
+    known_orphans: HashSet<Pid>,
+}
+
+pub fn play(production: &Production, sandbox: Sandbox) -> Result<Transcript, PlayError> {
+    let player = production.install(&sandbox)?;
+    let mut director = Director {
+        engine: Rsrs::start(&sandbox, production.scenario, production.seed)?,
+        watch: FileWatch::new(&sandbox, &player.site().root),
+        config: ConfigFiles::default(),
+        extra_env: BTreeMap::new(),
+        sessions: BTreeMap::new(),
+        current_session: "main".to_owned(),
+        known_orphans: HashSet::new(),
+        production,
+        sandbox,
+        player,
+    };
+    let mut transcript = Transcript::default();
+    let steps: Vec<&Step> = production.scenario.steps().collect();
+    for group in steps.chunk_by(|_, next| next.together) {
+        let waits = group[0].wait_ms() > 0;
+        (production.on_step)(waits);
+        let records = director.play_together(group)?;
+        transcript.cut_short = records.iter().find_map(|record| reason_to_stop(record, waits));
+        transcript.steps.extend(records);
+        if transcript.cut_short.is_some() {
+            break;
+        }
+    }
+    director.sessions.clear();
+    let checks = steps.iter().flat_map(|step| step.checks()).map(|check| check.get_ref());
+    let secrets: Vec<&str> = checks
+        .filter_map(|check| if let Check::FilesNeverHold(secret) = check { Some(secret.as_str()) } else { None })
+        .collect();
+    transcript.written = director.watch.written(&secrets);
+    transcript.doubts = production.doubts.asked();
+    Ok(transcript)
+}
+
+/// A plugin that runs away once would do so in every later step, at the full cost each time.
+fn reason_to_stop(record: &StepRecord, engine_waits: bool) -> Option<String> {
+    let runs_away =
+        |ending: &Ending| matches!(ending, Ending::Abandoned | Ending::Flooded) || (ending.overran() && !engine_waits);
+    let hook = record.hooks().iter().find(|hook| hook.awaited && runs_away(&hook.output.ending));
+    hook.map(|hook| format!("the {} hook: {}", hook.event.name(), hook.output.ending)).or(record.overflow.clone())
+}
+
+impl Production<'_> {
+    fn install(&self, sandbox: &Sandbox) -> Result<Box<dyn Player>, PlayError> {
+        let mut emulation = Emulation::install(self.host, self.plugin, self.staged, sandbox, self.doubts.clone())?;
+        emulation.keeps_replays = self.keeps_replays;
+        Ok(Box::new(emulation))
+    }
+}
+
+impl Director<'_> {
+    fn play_together(&mut self, group: &[&Step]) -> Result<Vec<StepRecord>, PlayError> {
+        self.prepare(group[0])?;
+        let mut cast = Vec::new();
+        for step in group {
+            self.current_session = step.session.clone().unwrap_or(self.current_session.clone());
+            let session = if step.mcp.is_some() { None } else { Some(self.take_session(step)?) };
+            cast.push((self.current_session.clone(), *step, session));
+        }
+        let began_ms = now_ms();
+        let (observations, overflow) = self.perform(&mut cast);
+        let ended_ms = now_ms();
+        let shared = StepRecord {
+            began_ms,
+            ended_ms,
+            orphans: self.new_orphans(),
+            calls: self.engine.new_calls()?,
+            log: self.watch.read_logs(),
+            installs: std::fs::read_to_string(self.sandbox.install_attempts())
+                .unwrap_or_default()
+                .lines()
+                .map(str::to_owned)
+                .collect(),
+            overflow,
+            ..StepRecord::default()
+        };
+        let mut records = Vec::new();
+        for ((name, _, session), observed) in cast.into_iter().zip(observations) {
+            records.push(StepRecord { session: name.clone(), observed: observed?, ..shared.clone() });
+            self.sessions.extend(session.map(|session| (name, session)));
+        }
+        Ok(records)
+    }
+
+    fn prepare(&mut self, step: &Step) -> Result<(), PlayError> {
+        if let Some(name) = &step.move_to {
+            self.sessions.clear();
+            self.sandbox = self.sandbox.moved_to(name)?;
+            self.player = self.production.install(&self.sandbox)?;
+            self.engine.move_to(&self.sandbox)?;
+            self.watch = FileWatch::new(&self.sandbox, &self.player.site().root);
+        }
+        self.engine.change(&step.engine, &step.faults)?;
+        self.config.update(step);
+        if step.config.is_some() || step.lower_config.is_some() || step.engine.at.is_some() || step.move_to.is_some() {
+            let engine = self.engine.path_at(EnginePlace::Config);
+            self.config.write(
+                &self.sandbox,
+                self.player.site(),
+                &self.production.promises.config_places,
+                engine.as_deref(),
+            )?;
+        }
+        self.extra_env.extend(step.env.clone());
+        step.grow_log_to.map_or(Ok(()), |bytes| self.watch.grow_logs(bytes))?;
+        if step.read_only_home {
+            self.sandbox.make_home_read_only()?;
+        }
+        Ok(())
+    }
+
+    /// The host's environment. A host reads it once, so a variable is set if any step will need it.
+    fn host_env(&self) -> BTreeMap<String, String> {
+        let Production { promises, scenario, .. } = self.production;
+        let configures = scenario.steps().any(|step| {
+            step.config.is_some() || step.engine.at.iter().flatten().any(|place| *place == EnginePlace::Config)
+        });
+        let config = config_files::path_of(ConfigPlace::Variable, &self.sandbox, self.player.site());
+        let config = config.filter(|_| configures && promises.config_places.contains(&ConfigPlace::Variable));
+        let paths = [
+            ("RESPITE_CONFIG", config),
+            (promises.engine_variable.as_str(), self.engine.path_at(EnginePlace::Variable)),
+        ];
+        let mut env = self.player.site().env.clone();
+        env.extend(paths.into_iter().filter_map(|(name, path)| Some((name.to_owned(), path?.display().to_string()))));
+        env.extend(self.extra_env.clone());
+        env
+    }
+
+    fn take_session(&mut self, step: &Step) -> Result<Box<dyn Session>, PlayError> {
+        match self.sessions.remove(&self.current_session).filter(|_| step.start.is_none()) {
+            Some(session) => Ok(session),
+            None => {
+                let uuid = Markers::new(self.production.seed).uuid("session", &self.current_session);
+                self.player.open(&uuid, step.start.unwrap_or_default(), self.host_env())
+            }
+        }
+    }
+
+    /// Acts all steps at once, while watching that the plugin does not fill the disk.
+    fn perform(
+        &self,
+        cast: &mut [(String, &Step, Option<Box<dyn Session>>)],
+    ) -> (Vec<Result<Observed, PlayError>>, Option<String>) {
+        let Production { host, doubts, family, .. } = self.production;
+        let site = &crate::host::Site { env: self.host_env(), ..self.player.site().clone() };
+        std::thread::scope(|scope| {
+            let (acting, all_done) = mpsc::channel::<()>();
+            let start = |(_, step, session): &mut (String, &Step, Option<Box<dyn Session>>)| match (session, &step.mcp)
+            {
+                (Some(session), _) => session.act(&Action::of(step)),
+                (None, usage) => Ok(Observed {
+                    server: usage.as_ref().map(|usage| mcp_client::visit(*host, site, doubts, usage)),
+                    ..Observed::default()
+                }),
+            };
+            let actors: Vec<_> = cast
+                .iter_mut()
+                .zip(std::iter::repeat(acting))
+                .map(|(role, acting)| scope.spawn(move || (start(role), drop(acting)).0))
+                .collect();
+            let mut overflow = None;
+            while all_done.recv_timeout(OVERFLOW_CHECK_EVERY) == Err(mpsc::RecvTimeoutError::Timeout) {
+                overflow = overflow.or_else(|| self.watch.overflow());
+                if overflow.is_some() {
+                    family.kill_all();
+                }
+            }
+            let observations =
+                actors.into_iter().map(|actor| actor.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+            (observations.collect(), overflow.or_else(|| self.watch.overflow()))
+        })
+    }
+
+    fn new_orphans(&mut self) -> Vec<String> {
+        let orphans = self.production.family.lingering(ORPHAN_GRACE, |pid, _| !self.known_orphans.contains(&pid));
+        self.known_orphans.extend(orphans.iter().map(|(pid, _)| *pid));
+        orphans.iter().map(|(_, command)| text::clip(&Rsrs::disguise(command), 300)).collect()
+    }
+}

@@ -1,0 +1,167 @@
+//! An emulated command-hook host: installs the plugin, and runs the hooks of one event as the host would.
+
+use std::collections::BTreeMap;
+use std::io;
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use super::hook_session::HookSession;
+use super::{PlayError, Player, Session, hook_process};
+use crate::host::{
+    Doubts, Feature, Firing, Habits, Hook, HookHost, Host, Launch, Loaded, Outcome, Site, Turn, lost_output,
+};
+use crate::plugin::share_tree;
+use crate::sandbox::{FileWatch, Sandbox, write_file, write_script};
+use crate::scenario::Start;
+use crate::text::{clip, shell_line};
+use crate::transcript::{HookRun, Output, now_ms};
+
+const KEPT_CHARACTERS: usize = 4000;
+
+pub struct Emulation {
+    host: &'static dyn Host,
+    site: Site,
+    sandbox: Sandbox,
+    doubts: Arc<Doubts>,
+    /// The folder as it was trusted, on hosts that hash it.
+    trusted: Option<FileWatch>,
+    pub keeps_replays: bool,
+}
+
+/// Runs the hooks of one event.
+#[derive(Clone)]
+pub(super) struct HookRunner {
+    pub host: &'static dyn HookHost,
+    pub habits: Habits,
+    sandbox: Sandbox,
+    doubts: Arc<Doubts>,
+    keeps_replays: bool,
+}
+
+/// A finished hook, and what the host made of it.
+pub(super) struct Ran {
+    pub hook: Hook,
+    pub run: HookRun,
+    pub outcome: Outcome,
+}
+
+impl Emulation {
+    pub fn install(
+        host: &'static dyn Host,
+        plugin: &Loaded,
+        staged: &Path,
+        sandbox: &Sandbox,
+        doubts: Arc<Doubts>,
+    ) -> io::Result<Self> {
+        let site = sandbox.site(host, plugin);
+        share_tree(staged, &site.root)?;
+        site.data.as_ref().map_or(Ok(()), std::fs::create_dir_all)?;
+        let trusted = host.facts().has(Feature::TrustsContent).then(|| FileWatch::new(sandbox, &site.root));
+        Ok(Self { host, site, sandbox: sandbox.clone(), doubts, trusted, keeps_replays: false })
+    }
+}
+
+impl Player for Emulation {
+    fn site(&self) -> &Site {
+        &self.site
+    }
+
+    fn open(&self, uuid: &str, start: Start, env: BTreeMap<String, String>) -> Result<Box<dyn Session>, PlayError> {
+        let host = self.host.hooks().ok_or_else(|| PlayError::Host("this host runs no command hooks".to_owned()))?;
+        let runner = HookRunner {
+            host,
+            habits: host.habits(&self.doubts),
+            sandbox: self.sandbox.clone(),
+            doubts: self.doubts.clone(),
+            keeps_replays: self.keeps_replays,
+        };
+        let change = self.trusted.as_ref().and_then(FileWatch::change_in_root);
+        let distrust = change.map(|file| {
+            format!("the plugin wrote `{}` into its own folder, so the host no longer trusts its hooks", file.display())
+        });
+        Ok(Box::new(HookSession::new(runner, Site { env, ..self.site.clone() }, uuid, start, distrust)))
+    }
+}
+
+impl HookRunner {
+    pub fn payload(&self, firing: &Firing, turn: &Turn) -> String {
+        for (path, content) in self.host.history(firing, turn) {
+            // A read-only HOME costs the real host its history too, and it carries on.
+            let _ = self.sandbox.write(&path, &content);
+        }
+        format!("{}{}", self.host.payload(firing, turn), if self.habits.newline_after_payload { "\n" } else { "" })
+    }
+
+    pub fn run_all(&self, hooks: &[Hook], payload: &str, turn: &Turn) -> io::Result<Vec<Ran>> {
+        let run = |hook| self.run(hook, payload, turn);
+        let finished: Vec<(Hook, HookRun)> = if self.habits.one_hook_at_a_time || hooks.len() < 2 {
+            hooks.iter().map(run).collect::<io::Result<_>>()?
+        } else {
+            std::thread::scope(|scope| {
+                let running: Vec<_> = hooks.iter().map(|hook| scope.spawn(move || run(hook))).collect();
+                running
+                    .into_iter()
+                    .map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+                    .collect::<io::Result<_>>()
+            })?
+        };
+        let mut read: Vec<(&Output, Outcome)> =
+            finished.iter().map(|(hook, run)| (&run.output, self.read(hook, &run.output, turn))).collect();
+        self.host.combine(&mut read);
+        let outcomes: Vec<Outcome> = read.into_iter().map(|(_, outcome)| outcome).collect();
+        Ok(finished
+            .into_iter()
+            .zip(outcomes)
+            .map(|((hook, run), outcome)| Ran { run: settled(run, &outcome), hook, outcome })
+            .collect())
+    }
+
+    /// A hook that is not awaited can at most add context later.
+    fn read(&self, hook: &Hook, output: &Output, turn: &Turn) -> Outcome {
+        let outcome = self.host.read(hook, output, turn, &self.doubts);
+        let arrives_late = self.habits.delivers_late && matches!(outcome.effect, crate::host::Effect::Context(_));
+        if hook.background && !arrives_late { Outcome::NOTHING } else { outcome }
+    }
+
+    fn run(&self, hook: &Hook, payload: &str, turn: &Turn) -> io::Result<(Hook, HookRun)> {
+        let launch = self.host.launch(hook, turn, &self.doubts);
+        let began_ms = now_ms();
+        let output = hook_process::run(&launch, payload, hook.timeout_ms, &self.habits)?;
+        let run = HookRun {
+            event: hook.event,
+            command: hook.command.clone(),
+            payload: clip(payload, KEPT_CHARACTERS),
+            took_ms: now_ms().saturating_sub(began_ms),
+            limit_ms: hook.timeout_ms,
+            awaited: !hook.background,
+            misread: None,
+            replay: self.keeps_replays.then(|| self.write_replay(&launch, payload)).transpose()?,
+            began_ms,
+            output,
+        };
+        Ok((hook.clone(), run))
+    }
+
+    fn write_replay(&self, launch: &Launch, payload: &str) -> io::Result<String> {
+        static COUNT: AtomicU32 = AtomicU32::new(1);
+        let script = self.sandbox.top.join(format!("replay/hook-{}.sh", COUNT.fetch_add(1, Ordering::Relaxed)));
+        let stdin = script.with_extension("json");
+        write_file(&stdin, payload)?;
+        let path = |path: &Path| shell_line([path.to_string_lossy()]);
+        let words = launch.env.iter().map(|(name, value)| format!("{name}={value}")).chain(launch.argv.iter().cloned());
+        write_script(
+            &script,
+            &format!("cd {} && exec env -i {} < {}", path(&launch.cwd), shell_line(words), path(&stdin)),
+        )?;
+        Ok(path(&script))
+    }
+}
+
+/// The run as the transcript keeps it.
+fn settled(run: HookRun, outcome: &Outcome) -> HookRun {
+    let Output { ending, stdout, stderr } = &run.output;
+    let output =
+        Output { ending: ending.clone(), stdout: clip(stdout, KEPT_CHARACTERS), stderr: clip(stderr, KEPT_CHARACTERS) };
+    HookRun { misread: lost_output(&run.output, outcome), output, ..run }
+}

@@ -1,0 +1,218 @@
+//! One session of an emulated command-hook host: which events a turn fires, and what reaches the model.
+
+use std::io;
+use std::thread::JoinHandle;
+
+use serde_json::json;
+
+use super::emulation::{HookRunner, Ran};
+use super::{Action, PlayError, Prompt, Session};
+use crate::host::{Effect, Firing, Hook, Message, Site, StartTime, Turn};
+use crate::scenario::{Fire, Markers, Start};
+use crate::text::{clip, name_of};
+use crate::transcript::{Delivery, Observed, Seen, Source, now_ms};
+
+/// Where a host has no cap, a turn that is continued this often would go on for ever.
+const ENDLESS: u32 = 10;
+
+pub(super) struct HookSession {
+    runner: HookRunner,
+    turn: Turn,
+    /// Until SessionStart has fired.
+    start: Option<Start>,
+    distrust: Option<String>,
+    /// Text that goes to the model with its next request.
+    waiting: Vec<Seen>,
+    background: Vec<JoinHandle<io::Result<Vec<Ran>>>>,
+    stdin: Option<String>,
+    observed: Observed,
+}
+
+/// A hook's demand to block the prompt, deny the tool or continue the turn.
+struct Objection {
+    hook: Hook,
+    reason: String,
+    ends_turn: bool,
+}
+
+impl Session for HookSession {
+    fn act(&mut self, action: &Action) -> Result<Observed, PlayError> {
+        self.observed = Observed { hooks: Some(Vec::new()), distrust: self.distrust.clone(), ..Observed::default() };
+        match action {
+            Action::Open => drop(self.start_if(&[StartTime::WhenOpened])?),
+            Action::Turn { prompt, tool } => self.whole_turn(prompt, tool.as_deref())?,
+            Action::Lone { event, prompt, stdin } => self.lone_event(*event, prompt, stdin.clone())?,
+        }
+        for thread in std::mem::take(&mut self.background) {
+            let finished = thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
+            self.record(finished, Source::Late);
+        }
+        Ok(std::mem::take(&mut self.observed))
+    }
+}
+
+impl HookSession {
+    pub fn new(runner: HookRunner, site: Site, uuid: &str, start: Start, distrust: Option<String>) -> Self {
+        let standing = site.plugin.standing_text.iter();
+        let waiting = standing
+            .map(|text| Seen { source: Source::Manifest, text: text.clone(), framed: clip(text, 400) })
+            .collect();
+        let turn = Turn::new(site, runner.host.session_id(uuid), uuid.to_owned());
+        Self {
+            runner,
+            turn,
+            start: Some(start),
+            distrust,
+            waiting,
+            background: Vec::new(),
+            stdin: None,
+            observed: Observed::default(),
+        }
+    }
+
+    fn whole_turn(&mut self, prompt: &Prompt, tool: Option<&str>) -> io::Result<()> {
+        if !self.submit(prompt, None)? || !tool.map_or(Ok(true), |command| self.use_tool(command))? {
+            return Ok(());
+        }
+        let cap = self.runner.habits.continuations.unwrap_or(ENDLESS);
+        loop {
+            let continuations = self.observed.continuations;
+            self.remember("assistant", "Done.");
+            let last = continuations == cap;
+            let objection =
+                if last && !self.runner.habits.stop_after_last { None } else { self.stop(continuations > 0)? };
+            let Some(objection) = objection.filter(|_| !last) else { return Ok(()) };
+            if let Some(text) = self.runner.host.refired_prompt(&objection.reason, &objection.hook, &self.turn) {
+                let firing = Firing::Prompt { parts: vec![text], image: None, refired: true };
+                if self.fire(&firing, Source::Late)?.is_some() {
+                    return Ok(());
+                }
+            }
+            self.remind(&objection);
+        }
+    }
+
+    fn lone_event(&mut self, event: Fire, prompt: &Prompt, stdin: Option<String>) -> io::Result<()> {
+        if event == Fire::Prompt {
+            return self.submit(prompt, stdin).map(drop);
+        }
+        if event == Fire::Start {
+            (self.start, self.stdin) = (self.start.or(Some(Start::Startup)), stdin);
+            return self.start_if(&[self.runner.habits.start]).map(drop);
+        }
+        self.start_if(&[self.runner.habits.start])?;
+        self.stdin = stdin;
+        if let Some(objection) = self.stop(event == Fire::StopActive)? {
+            self.remind(&objection);
+        }
+        Ok(())
+    }
+
+    /// Returns whether the prompt reached the model.
+    fn submit(&mut self, prompt: &Prompt, stdin: Option<String>) -> io::Result<bool> {
+        self.turn.id = Markers::new(now_ms()).uuid(&self.turn.session_id, &self.turn.id);
+        let mut objection = self.start_if(&[StartTime::WhenOpened, StartTime::BeforeFirstPrompt])?;
+        let text = prompt.parts.join("\n");
+        self.turn.session_title.get_or_insert_with(|| text.chars().take(200).collect());
+        if objection.is_none() {
+            self.stdin = stdin;
+            objection = self.fire(
+                &Firing::Prompt { parts: prompt.parts.clone(), image: prompt.image.clone(), refired: false },
+                Source::Prompt,
+            )?;
+        }
+        self.start_if(&[StartTime::AfterFirstPrompt])?;
+        if let Some(objection) = objection {
+            self.waiting.retain(|seen| seen.source != Source::Prompt);
+            self.observed.prompt = Some(Delivery::Blocked(objection.reason));
+            return Ok(false);
+        }
+        self.observed.prompt = Some(Delivery::Delivered);
+        self.observed.model_asked_ms = Some(now_ms());
+        self.observed.seen.append(&mut self.waiting);
+        self.remember("user", &text);
+        Ok(true)
+    }
+
+    /// Returns whether the turn goes on.
+    fn use_tool(&mut self, command: &str) -> io::Result<bool> {
+        let firing = Firing::Tool {
+            name: self.runner.host.shell_tool().to_owned(),
+            input: json!({"command": command}),
+            id: "call_1".to_owned(),
+        };
+        let objection = self.fire(&firing, Source::Tool)?;
+        self.observed.seen.append(&mut self.waiting);
+        self.observed.tool = Some(
+            objection.as_ref().map_or(Delivery::Delivered, |objection| Delivery::Blocked(objection.reason.clone())),
+        );
+        let denial = objection
+            .as_ref()
+            .filter(|objection| !objection.ends_turn)
+            .map(|denial| self.seen(Source::Tool, &denial.reason, &denial.hook));
+        self.observed.seen.extend(denial);
+        Ok(!objection.is_some_and(|objection| objection.ends_turn))
+    }
+
+    fn stop(&mut self, active: bool) -> io::Result<Option<Objection>> {
+        self.fire(&Firing::Stop { active, reply: "Done.".to_owned() }, Source::Late)
+    }
+
+    fn remind(&mut self, objection: &Objection) {
+        self.observed.continuations += 1;
+        self.observed.seen.push(self.seen(Source::Reminder, &objection.reason, &objection.hook));
+    }
+
+    fn start_if(&mut self, times: &[StartTime]) -> io::Result<Option<Objection>> {
+        match self.start.take_if(|_| times.contains(&self.runner.habits.start)) {
+            Some(start) => self.fire(&Firing::Start { source: name_of(start) }, Source::Start),
+            None => Ok(None),
+        }
+    }
+
+    /// Runs the event's hooks. Their context waits for the model's next request.
+    fn fire(&mut self, firing: &Firing, source: Source) -> io::Result<Option<Objection>> {
+        let host = self.runner.host;
+        let payload = self.stdin.take().unwrap_or_else(|| self.runner.payload(firing, &self.turn));
+        if self.distrust.is_some() || payload.len() > self.runner.habits.payload_limit {
+            return Ok(None);
+        }
+        let selected = self.turn.site.plugin.hooks_on(firing.event()).filter(|hook| host.selects(hook, firing));
+        let (background, awaited): (Vec<Hook>, Vec<Hook>) = selected.cloned().partition(|hook| hook.background);
+        if !background.is_empty() {
+            let (runner, payload, turn) = (self.runner.clone(), payload.clone(), self.turn.clone());
+            self.background.push(std::thread::spawn(move || runner.run_all(&background, &payload, &turn)));
+        }
+        let finished = self.runner.run_all(&awaited, &payload, &self.turn)?;
+        Ok(self.record(finished, source))
+    }
+
+    /// The first objection in declaration order wins.
+    fn record(&mut self, finished: Vec<Ran>, source: Source) -> Option<Objection> {
+        let mut objection = None;
+        for Ran { hook, run, outcome } in finished {
+            self.observed.hooks.get_or_insert_default().push(run);
+            match outcome.effect {
+                Effect::Nothing => {}
+                Effect::Context(text) => self.waiting.push(self.seen(source, &text, &hook)),
+                Effect::Block(reason) => objection = objection.or(Some(Objection { hook, reason, ends_turn: false })),
+                Effect::EndTurn => {
+                    objection = objection.or(Some(Objection {
+                        hook,
+                        reason: "the hook ended the turn".to_owned(),
+                        ends_turn: true,
+                    }))
+                }
+            }
+        }
+        objection
+    }
+
+    fn seen(&self, source: Source, text: &str, hook: &Hook) -> Seen {
+        Seen { source, text: text.to_owned(), framed: self.runner.host.frame(source, text, hook, &self.turn) }
+    }
+
+    fn remember(&mut self, role: &'static str, text: &str) {
+        self.turn.messages.push(Message { role, turn_id: self.turn.id.clone(), text: text.to_owned() });
+    }
+}

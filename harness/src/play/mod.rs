@@ -1,0 +1,13 @@
+//! Playing a scenario: the director walks its steps, and a [`Player`] acts them out as one host would.
+
+mod config_files;
+mod director;
+mod emulation;
+mod hook_process;
+mod hook_session;
+mod mcp_client;
+mod player;
+
+pub use director::{Production, play};
+pub use emulation::Emulation;
+pub use player::{Action, PlayError, Player, Prompt, Session};

@@ -1,0 +1,68 @@
+//! The interface between the director and a way of playing a host.
+
+use std::collections::BTreeMap;
+use std::io;
+
+use crate::engine::EngineError;
+use crate::host::Site;
+use crate::scenario::{Fire, Start, Step};
+use crate::transcript::Observed;
+
+/// One transparent pixel.
+const IMAGE: &str = "data:image/png;base64,iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==";
+
+/// A host with the plugin installed.
+pub trait Player {
+    fn site(&self) -> &Site;
+
+    /// Starts the host with the environment `env`. `uuid` is the same whenever the scenario means the same session.
+    fn open(&self, uuid: &str, start: Start, env: BTreeMap<String, String>) -> Result<Box<dyn Session>, PlayError>;
+}
+
+pub trait Session: Send {
+    fn act(&mut self, action: &Action) -> Result<Observed, PlayError>;
+}
+
+#[derive(Debug, Clone)]
+pub enum Action {
+    /// The session opens and the user says nothing yet.
+    Open,
+    /// `tool` is a shell command that the model runs.
+    Turn {
+        prompt: Prompt,
+        tool: Option<String>,
+    },
+    Lone {
+        event: Fire,
+        prompt: Prompt,
+        stdin: Option<String>,
+    },
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Prompt {
+    pub parts: Vec<String>,
+    pub image: Option<String>,
+}
+
+/// The harness's own failure, never the plugin's.
+#[derive(Debug, thiserror::Error)]
+pub enum PlayError {
+    #[error(transparent)]
+    Engine(#[from] EngineError),
+    #[error("the sandbox failed: {0}")]
+    Sandbox(#[from] io::Error),
+    #[error("{0}")]
+    Host(String),
+}
+
+impl Action {
+    pub fn of(step: &Step) -> Self {
+        let prompt = Prompt { parts: step.prompt_parts(), image: step.image.then(|| IMAGE.to_owned()) };
+        match step.fire {
+            Some(event) => Self::Lone { event, prompt, stdin: step.stdin.clone() },
+            None if step.say.is_some() => Self::Turn { prompt, tool: step.tool.clone() },
+            None => Self::Open,
+        }
+    }
+}

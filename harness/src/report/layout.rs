@@ -1,0 +1,111 @@
+//! Laying text out for a terminal. Widths are display widths, so columns line up under Chinese.
+//!
+//! Every text passes through [`inert`] here, so nothing that a plugin printed can steer the terminal.
+
+use std::fmt::Write;
+
+use anstyle::Style;
+use textwrap::core::display_width;
+
+use crate::text::inert;
+
+const WIDTH: usize = 100;
+const LABEL_WIDTH: usize = 12;
+const MAX_LINES: usize = 16;
+pub const DIM: Style = Style::new().dimmed();
+pub const BOLD: Style = Style::new().bold();
+
+#[derive(Default)]
+pub struct Page(pub String);
+
+impl Page {
+    pub fn blank(&mut self) {
+        self.0.push('\n');
+    }
+
+    pub fn line(&mut self, pieces: &[(Style, &str)]) {
+        for (style, text) in pieces {
+            let _ = write!(self.0, "{style}{}{style:#}", inert(text).replace('\n', " "));
+        }
+        self.blank();
+    }
+
+    pub fn paragraph(&mut self, indent: &str, text: &str) {
+        for line in wrap(text, WIDTH - display_width(indent)) {
+            self.line(&[(DIM, indent), (Style::new(), &line)]);
+        }
+    }
+
+    /// A label, and text that wraps beside it. Nothing for empty text.
+    pub fn field(&mut self, label: &str, text: &str) {
+        let lines = if text.trim().is_empty() { Vec::new() } else { wrap(text, WIDTH - LABEL_WIDTH - 2) };
+        for (index, line) in lines.iter().enumerate() {
+            self.unwrapped(if index == 0 { label } else { "" }, line);
+        }
+    }
+
+    /// A label and one line that must stay whole, such as a command to copy.
+    pub fn unwrapped(&mut self, label: &str, text: &str) {
+        self.line(&[(DIM, &format!("  {label:LABEL_WIDTH$}")), (Style::new(), text)]);
+    }
+
+    pub fn side_by_side(&mut self, (left_title, left): (&str, &str), (right_title, right): (&str, &str)) {
+        let width = (WIDTH - 5) / 2;
+        let (left, right) = (wrap(left, width), wrap(right, width));
+        self.line(&[(BOLD, &format!("  {}", padded(left_title, width))), (DIM, " │ "), (BOLD, right_title)]);
+        for row in 0..left.len().max(right.len()) {
+            let cell = |column: &[String]| column.get(row).cloned().unwrap_or_default();
+            self.line(&[
+                (Style::new(), &format!("  {}", padded(&cell(&left), width))),
+                (DIM, " │ "),
+                (Style::new(), &cell(&right)),
+            ]);
+        }
+    }
+}
+
+/// Rows in aligned columns.
+pub fn table(rows: &[Vec<String>]) -> String {
+    let width = |column: usize| rows.iter().map(|row| display_width(&inert(&row[column]))).max().unwrap_or(0);
+    let widths: Vec<usize> = (0..rows.first().map_or(0, Vec::len)).map(width).collect();
+    let line = |row: &Vec<String>| {
+        row.iter()
+            .zip(&widths)
+            .map(|(cell, width)| padded(&inert(cell), width + 2))
+            .collect::<String>()
+            .trim_end()
+            .to_owned()
+            + "\n"
+    };
+    rows.iter().map(line).collect()
+}
+
+fn wrap(text: &str, width: usize) -> Vec<String> {
+    let options = textwrap::Options::new(width).word_splitter(textwrap::WordSplitter::NoHyphenation);
+    let mut lines: Vec<String> =
+        textwrap::wrap(inert(text.trim_end()).as_str(), options).into_iter().map(String::from).collect();
+    if lines.len() > MAX_LINES {
+        let note = format!("… {} more lines …", lines.len() - (MAX_LINES - 1));
+        lines.splice(MAX_LINES - 5..lines.len() - 4, [note]);
+    }
+    lines
+}
+
+fn padded(text: &str, width: usize) -> String {
+    format!("{text}{}", " ".repeat(width.saturating_sub(display_width(text))))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn columns_line_up_under_chinese_and_escape_codes_are_spelt_out() {
+        let mut page = Page::default();
+        page.side_by_side(("saw", &format!("{}\nplain \u{1b}[2J 🚀", "部署流程".repeat(9))), ("expected", "右"));
+        let text = anstream::adapter::strip_str(&page.0).to_string();
+        let bars: Vec<usize> = text.lines().map(|line| display_width(line.split('│').next().unwrap())).collect();
+        assert_eq!(bars, [bars[0]; 4]);
+        assert!(text.contains("\\u{1b}[2J"), "{text}");
+    }
+}

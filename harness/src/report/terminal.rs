@@ -1,0 +1,216 @@
+//! The text report: each root cause once, in the manner of a compiler error, then a summary.
+
+use std::collections::BTreeSet;
+
+use anstyle::{AnsiColor, Style};
+
+use super::groups::{self, Problem, rules_of, some_of};
+use super::layout::{BOLD, DIM, Page};
+use crate::judge::{Detail, StepView, Verdict};
+use crate::run::{Conclusion, Run};
+use crate::text::{clip, count, name_of, seconds, shell_line};
+use crate::transcript::{EngineCall, HookRun, Source};
+
+const SUMMARY_ORDER: [Verdict; 7] = [
+    Verdict::Pass,
+    Verdict::Fail,
+    Verdict::Warn,
+    Verdict::Known,
+    Verdict::Undetermined,
+    Verdict::Error,
+    Verdict::NotApplicable,
+];
+const MAX_REPEATS: usize = 5;
+const MAX_GROUPS: usize = 20;
+
+pub fn render(run: &Run) -> String {
+    let mut page = Page::default();
+    let version = run.plugin_version.as_ref().map(|version| format!(" {version}")).unwrap_or_default();
+    page.line(&[
+        (BOLD, &format!("{}{version} on {}", run.plugin, run.host_facts.name)),
+        (DIM, &format!(" (known from {})", run.host_facts.known_from())),
+    ]);
+    page.field("held to", &run.promises.describe().join("; "));
+    page.field("isolation", run.unisolated.as_deref().unwrap_or_default());
+    for problem in groups::problems(run) {
+        page.blank();
+        show_problem(&mut page, run, &problem);
+    }
+    for verdict in [Verdict::Error, Verdict::Undetermined, Verdict::Known] {
+        show_unexplained(&mut page, run, verdict);
+    }
+    page.blank();
+    summarise(&mut page, run);
+    page.0
+}
+
+fn colour(verdict: Verdict) -> Style {
+    match verdict {
+        Verdict::Pass => AnsiColor::Green.on_default().bold(),
+        Verdict::Fail | Verdict::Error => AnsiColor::Red.on_default().bold(),
+        Verdict::Warn => AnsiColor::Yellow.on_default().bold(),
+        Verdict::Known | Verdict::Undetermined => AnsiColor::Cyan.on_default().bold(),
+        Verdict::NotApplicable => DIM,
+    }
+}
+
+fn show_problem(page: &mut Page, run: &Run, problem: &Problem) {
+    let lead = problem.lead;
+    let (headline, more) = lead.message.split_once('\n').unwrap_or((&lead.message, ""));
+    page.line(&[
+        (colour(lead.verdict), &format!("{}[{}]", name_of(lead.verdict), lead.rule)),
+        (BOLD, &format!(": {headline}")),
+    ]);
+    page.field("and", more);
+    if let Some(detail) = &lead.detail {
+        page.line(&[(DIM, "  --> "), (Style::new(), &format!("{}:{}", detail.file, detail.line))]);
+        page.line(&[(DIM, &format!("{:>4} | ", detail.line)), (Style::new(), &clip(&detail.source, 90))]);
+    }
+    page.field("rule", &format!("{}: {}", lead.level.label(), lead.rule.holds_when()));
+    if let Some(Detail { step, expected, event, .. }) = lead.detail.as_deref() {
+        page.field(&format!("step {}", step.number), &step.action);
+        let blamed: Vec<&HookRun> = step.hooks.iter().filter(|hook| hook.event == *event).take(3).collect();
+        page.field("payload", &blamed.first().map(|hook| clip(&hook.payload, 600)).unwrap_or_default());
+        page.side_by_side(("the model saw", &model_view(step)), ("expected", expected));
+        show_activity(page, step, &blamed);
+    }
+    page.field("likely cause", lead.cause.as_ref().map_or("", |cause| &cause.text));
+    page.field(
+        "confirmed",
+        if lead.confirmed_alone {
+            "load could explain it, so it was played again while no other scenario was at work"
+        } else {
+            ""
+        },
+    );
+    show_repeats(page, problem);
+    page.field("it also", &problem.knock_on().join("\n"));
+    let kept = run
+        .scenarios
+        .iter()
+        .find(|scenario| scenario.id == lead.scenario)
+        .and_then(|scenario| scenario.sandbox.as_ref());
+    kept.iter().for_each(|sandbox| page.unwrapped("sandbox", &sandbox.display().to_string()));
+    lead.rerun.iter().for_each(|command| page.unwrapped("rerun", command));
+}
+
+/// The plugin's text in its host's wrappers. Standing text, such as a system prompt, is only named.
+pub(super) fn model_view(step: &StepView) -> String {
+    let texts = step.seen.iter().map(|seen| {
+        if seen.source == Source::Manifest {
+            "[the plugin's standing text]".to_owned()
+        } else {
+            clip(&seen.framed, 500)
+        }
+    });
+    let blocked = step.blocked.iter().map(|why| format!("[the prompt was blocked: {why}]"));
+    let mut lines: Vec<String> =
+        blocked.chain(texts).chain(step.server.iter().filter_map(|server| server.result.clone())).collect();
+    lines.dedup();
+    if lines.is_empty() { "[nothing from the plugin]".to_owned() } else { lines.join("\n") }
+}
+
+pub(super) fn describe_call(call: &EngineCall) -> String {
+    let answer = call.fault.as_ref().map_or(format!("exit {}", call.exit), |fault| format!("fault: {fault}"));
+    format!("{}  → {answer}", shell_line(&call.request))
+}
+
+pub(super) fn show_activity(page: &mut Page, step: &StepView, hooks: &[&HookRun]) {
+    let calls: Vec<String> = step.calls.iter().map(describe_call).collect();
+    page.field("engine", &if calls.is_empty() { "no call".to_owned() } else { calls.join("\n") });
+    for hook in hooks {
+        page.field(
+            "hook",
+            &format!(
+                "{}: {} after {} of {}",
+                hook.event.name(),
+                hook.output.ending,
+                seconds(hook.took_ms),
+                seconds(hook.limit_ms)
+            ),
+        );
+        page.field(
+            "stdout",
+            &if hook.misread.is_some() || hook.output.ending.overran() {
+                clip(&hook.output.stdout, 400)
+            } else {
+                String::new()
+            },
+        );
+        page.field("stderr", &clip(&hook.output.stderr, 800));
+        hook.replay.iter().for_each(|command| page.unwrapped("replay", command));
+    }
+    if let Some(server) = &step.server {
+        page.field("server", &server.command);
+        page.field("stderr", &server.stderr);
+    }
+    page.field("hook.log", &step.log.join("\n"));
+}
+
+fn show_repeats(page: &mut Page, problem: &Problem) {
+    let (same, different): (Vec<_>, Vec<_>) =
+        problem.repeats.iter().partition(|repeat| repeat.message == problem.lead.message);
+    let told = different
+        .iter()
+        .take(MAX_REPEATS)
+        .map(|repeat: &&&crate::judge::Finding| format!("{}: {}", repeat.scenario, repeat.message));
+    let named: Vec<&str> =
+        same.iter().chain(different.iter().skip(MAX_REPEATS)).map(|repeat| repeat.scenario.as_str()).collect();
+    page.field("also in", &told.chain((!named.is_empty()).then(|| some_of(&named, 8))).collect::<Vec<_>>().join("\n"));
+}
+
+fn show_unexplained(page: &mut Page, run: &Run, verdict: Verdict) {
+    let groups = groups::unexplained(run, verdict);
+    let shown = if verdict == Verdict::Known { groups.len() } else { MAX_GROUPS };
+    for (message, findings) in groups.iter().take(shown) {
+        let scenarios: Vec<&str> =
+            findings.iter().map(|finding| finding.scenario.as_str()).collect::<BTreeSet<_>>().into_iter().collect();
+        page.blank();
+        page.line(&[(colour(verdict), &format!("{}[{}]", name_of(verdict), some_of(&rules_of(findings), 3)))]);
+        page.field("because", message);
+        page.field("in", &some_of(&scenarios, 6));
+    }
+    if groups.len() > shown {
+        page.line(&[(DIM, &format!("… and {} more reasons; `--format json` lists them all", groups.len() - shown))]);
+    }
+}
+
+fn summarise(page: &mut Page, run: &Run) {
+    let verdicts = run.verdicts();
+    for verdict in SUMMARY_ORDER {
+        let rules: Vec<&str> =
+            verdicts.iter().filter(|(_, found)| **found == verdict).map(|(rule, _)| rule.id()).collect();
+        if !rules.is_empty() {
+            let named = if verdict == Verdict::Pass { String::new() } else { some_of(&rules, 4) };
+            page.line(&[(colour(verdict), &format!("{:>4} {:16}", rules.len(), name_of(verdict))), (DIM, &named)]);
+        }
+    }
+    let remarks = run
+        .results
+        .iter()
+        .filter(|finding| finding.verdict == Verdict::Pass && finding.message != finding.rule.holds_when());
+    remarks
+        .map(|finding| finding.message.as_str())
+        .collect::<BTreeSet<_>>()
+        .into_iter()
+        .for_each(|remark| page.field("saw", remark));
+    let (verdict, conclusion) = match run.conclusion {
+        Conclusion::Conformant => (Verdict::Pass, "conformant"),
+        Conclusion::NotConformant => (Verdict::Fail, "not conformant"),
+        Conclusion::NoVerdict if run.results.iter().all(|finding| finding.verdict == Verdict::NotApplicable) => {
+            (Verdict::Undetermined, "no verdict, as nothing was checked")
+        }
+        Conclusion::NoVerdict => (Verdict::Undetermined, "no verdict"),
+    };
+    let confirming = (run.confirming_seconds >= 0.05)
+        .then(|| format!(" ({:.1} s of it confirming timing failures)", run.confirming_seconds));
+    let totals = format!(
+        ": {}, {}, {:.1} s{}, seed {}",
+        count(verdicts.len(), "rule"),
+        count(run.scenarios.len(), "scenario"),
+        run.seconds,
+        confirming.unwrap_or_default(),
+        run.seed
+    );
+    page.line(&[(colour(verdict), conclusion), (Style::new(), &totals)]);
+}

@@ -1,0 +1,211 @@
+//! One scenario's way through a run: played once, or under both readings, and judged at once so that its transcript can go.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use super::schedule::Played;
+use super::worker::{Job, Play};
+use super::{Options, ScenarioRun, Subject, Workplace};
+use crate::host::Reading;
+use crate::judge::{Finding, Rule, StepView, Verdict, judge, reconcile};
+use crate::sandbox::remove_tree;
+use crate::scenario::ScenarioFile;
+use crate::transcript::{StepRecord, Transcript};
+
+/// Load can hold a hook up this long, and so trip one of the plugin's own timeouts.
+const SLOWED_MS: std::ops::Range<u64> = 1000..5000;
+/// These are judged by the clock.
+const TIMED_RULES: [Rule; 4] = [Rule::HookInTime, Rule::HookBudget, Rule::HookNoOrphans, Rule::McpExits];
+
+pub struct Hearing<'a> {
+    file: &'a ScenarioFile,
+    subject: &'a Subject,
+    workplace: &'a Workplace,
+    options: &'a Options<'a>,
+    /// The findings of each reading played so far, harsh first.
+    readings: Vec<Vec<Finding>>,
+    doubts: BTreeSet<String>,
+    sandboxes: Vec<PathBuf>,
+    took: Duration,
+    conversation: Vec<StepView>,
+    timing: Timing,
+    /// An interpreter that this machine lacks, and for want of which a hook or server did nothing.
+    pub missing_interpreter: Option<&'static str>,
+    /// A hook reached the engine, so the plugin can run here.
+    pub interpreter_proved_needless: bool,
+}
+
+/// What the clock had to do with a play.
+#[derive(Default, Clone, Copy, PartialEq, PartialOrd)]
+enum Timing {
+    #[default]
+    Unremarkable,
+    /// A hook was slow, or the engine answered close to a plugin's budget.
+    Tight,
+    /// A hook took longer than any load explains, with a prompt engine.
+    Asleep,
+}
+
+impl<'a> Hearing<'a> {
+    pub fn new(
+        file: &'a ScenarioFile,
+        subject: &'a Subject,
+        workplace: &'a Workplace,
+        options: &'a Options<'a>,
+    ) -> Self {
+        let mut hearing = Self {
+            file,
+            subject,
+            workplace,
+            options,
+            readings: Vec::new(),
+            doubts: subject.doubts.clone(),
+            sandboxes: Vec::new(),
+            took: Duration::ZERO,
+            conversation: Vec::new(),
+            timing: Timing::default(),
+            missing_interpreter: None,
+            interpreter_proved_needless: false,
+        };
+        if subject.loading(Reading::Harsh).refusal.is_some() {
+            let standard = subject.standard(Reading::Harsh, options.seed);
+            hearing.readings.push(hearing.rules().map(|rule| standard.unloaded(&file.id, rule)).collect());
+        }
+        hearing
+    }
+
+    pub fn id(&self) -> &str {
+        &self.file.id
+    }
+
+    fn reading(&self) -> Reading {
+        if self.readings.is_empty() { Reading::Harsh } else { Reading::Kind }
+    }
+
+    fn rules(&self) -> impl Iterator<Item = Rule> {
+        let rules: BTreeSet<Rule> = self.file.scenario.rules().into_iter().chain(Rule::INVARIANTS).collect();
+        rules.into_iter().filter(|rule| self.options.selection.includes(&self.file.id, *rule))
+    }
+
+    pub fn with_next_job(mut self) -> (Self, Job) {
+        let (subject, workplace) = (self.subject, self.workplace);
+        let plugin = subject.loading(self.reading()).plugin.clone();
+        let play = Play {
+            host: subject.host.facts().id.to_owned(),
+            staged: subject.staged.join(&plugin.subfolder),
+            tools: workplace.tools.folder.clone(),
+            promises: subject.promises.clone(),
+            scenario: self.file.source.clone(),
+            seed: self.options.seed,
+            reading: self.reading(),
+            keep: self.options.keep,
+            plugin,
+        };
+        let sandbox = workplace.fresh_path("sandbox");
+        self.sandboxes.push(sandbox.clone());
+        (
+            self,
+            Job {
+                sandbox,
+                isolation: workplace.unisolated.is_none().then(|| workplace.real_engines.clone()),
+                play: Some(play),
+            },
+        )
+    }
+
+    pub fn take(&mut self, played: Played) {
+        let standard = self.subject.standard(self.reading(), self.options.seed);
+        self.took += played.took;
+        let mut findings = match played.transcript {
+            Ok(transcript) => {
+                self.note(&transcript);
+                judge(&standard, self.file, &transcript)
+            }
+            Err(why) => self.rules().map(|rule| standard.finding(&self.file.id, rule, Verdict::Error, &why)).collect(),
+        };
+        findings.retain(|finding| self.options.selection.includes(&self.file.id, finding.rule));
+        self.readings.push(findings);
+    }
+
+    fn note(&mut self, transcript: &Transcript) {
+        self.doubts.extend(transcript.doubts.iter().cloned());
+        let steps = || self.file.scenario.steps().zip(&transcript.steps);
+        for (step, record) in steps() {
+            let slowest = record.hooks().iter().map(|hook| hook.took_ms).max().unwrap_or(0);
+            let timing = match step.wait_ms() {
+                0 if slowest >= SLOWED_MS.end => Timing::Asleep,
+                0 if slowest < SLOWED_MS.start => Timing::Unremarkable,
+                wait if wait < SLOWED_MS.end || step.checks().any(|check| check.get_ref().is_timed()) => Timing::Tight,
+                _ if record.hooks().iter().any(|hook| hook.output.ending.overran()) => Timing::Tight,
+                _ => Timing::Unremarkable,
+            };
+            self.timing = if timing > self.timing { timing } else { self.timing };
+            self.interpreter_proved_needless |= record.observed.server.is_none() && !record.calls.is_empty();
+            let wanted = self
+                .workplace
+                .tools
+                .missing_interpreters()
+                .into_iter()
+                .find(|name| record.calls.is_empty() && calls_for(record, name));
+            self.missing_interpreter = self.missing_interpreter.or(wanted);
+        }
+        if self.options.conversations && self.conversation.is_empty() {
+            self.conversation = steps()
+                .enumerate()
+                .map(|(index, (step, record))| StepView::new(index, step.describe(), record))
+                .collect();
+        }
+    }
+
+    pub fn is_complete(&self) -> bool {
+        self.readings.len() == if self.doubts.is_empty() { 1 } else { 2 }
+    }
+
+    pub fn load_could_explain(&self) -> bool {
+        let by_clock = |finding: &Finding| {
+            self.timing == Timing::Tight || (finding.is_broken() && TIMED_RULES.contains(&finding.rule))
+        };
+        self.timing != Timing::Asleep
+            && self.readings.iter().flatten().any(|finding| finding.verdict > Verdict::Pass && by_clock(finding))
+    }
+
+    pub fn confirmed(mut self) -> Self {
+        self.readings.iter_mut().flatten().for_each(|finding| finding.confirmed_alone = finding.is_broken());
+        self
+    }
+
+    pub fn discard(self) -> &'a ScenarioFile {
+        self.remove_sandboxes(0);
+        self.file
+    }
+
+    pub fn close(mut self) -> (ScenarioRun, Vec<Finding>) {
+        let last = self.readings.pop().unwrap_or_default();
+        let findings = match self.readings.pop() {
+            Some(harsh) => reconcile(harsh, last, &self.doubts),
+            None => last,
+        };
+        let sandbox =
+            self.sandboxes.first().filter(|_| self.options.keep && findings.iter().any(Finding::is_broken)).cloned();
+        self.remove_sandboxes(usize::from(sandbox.is_some()));
+        let (id, title) = (self.file.id.clone(), self.file.scenario.title.clone());
+        (
+            ScenarioRun { id, title, seconds: self.took.as_secs_f64(), sandbox, conversation: self.conversation },
+            findings,
+        )
+    }
+
+    /// Workers remove their own, unless they were told to keep them.
+    fn remove_sandboxes(&self, spared: usize) {
+        // What stays here goes with the workplace.
+        self.sandboxes.iter().skip(spared).filter(|_| self.options.keep).for_each(|sandbox| drop(remove_tree(sandbox)));
+    }
+}
+
+/// Whether a hook or server of this step names `program` in its command or its complaints.
+fn calls_for(record: &StepRecord, program: &str) -> bool {
+    let hooks = record.hooks().iter().flat_map(|hook| [&hook.command, &hook.output.stderr]);
+    let mut texts = hooks.chain(record.observed.server.iter().flat_map(|server| [&server.command, &server.stderr]));
+    texts.any(|text| text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').any(|word| word == program))
+}

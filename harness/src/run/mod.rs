@@ -1,0 +1,17 @@
+//! One run of the suite on one plugin: choosing scenarios, scheduling their workers, and collecting findings.
+
+mod hearing;
+mod outcome;
+mod schedule;
+mod selection;
+mod subject;
+mod suite;
+mod worker;
+mod workplace;
+
+pub use outcome::{Conclusion, Run, ScenarioRun};
+pub use selection::{Selection, SelectionError};
+pub use subject::Subject;
+pub use suite::{Options, Progress, RunError, run_suite};
+pub use worker::{WORKER_COMMAND, work};
+pub use workplace::Workplace;

@@ -1,0 +1,90 @@
+//! The result of a run. Every report renders this, and the JSON report is this.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::host::Facts;
+use crate::judge::{Finding, Level, Rule, StepView, Verdict};
+use crate::plugin::Promises;
+
+/// What respire-conform found of one plugin on one host.
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Run {
+    /// The version of this format. Fields are only added within a version.
+    pub schema: u32,
+    pub host: &'static str,
+    /// How well the host is known.
+    pub host_facts: &'static Facts,
+    /// The plugin as it was named on the command line.
+    pub plugin: String,
+    pub plugin_version: Option<String>,
+    pub seed: u64,
+    pub strict: bool,
+    pub seconds: f64,
+    /// The part of `seconds` spent playing timing failures again.
+    pub confirming_seconds: f64,
+    /// Why scenarios had no namespaces of their own, if they had none.
+    pub unisolated: Option<String>,
+    pub conclusion: Conclusion,
+    /// What the plugin was held to.
+    pub promises: Promises,
+    /// The scenarios that were played.
+    pub scenarios: Vec<ScenarioRun>,
+    pub results: Vec<Finding>,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct ScenarioRun {
+    pub id: String,
+    pub title: String,
+    pub seconds: f64,
+    /// Its sandbox, if that was kept.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sandbox: Option<PathBuf>,
+    /// Kept only for reports that show it.
+    #[serde(skip)]
+    pub conversation: Vec<StepView>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Conclusion {
+    Conformant,
+    /// Nothing failed, but the harness broke, a MUST is undetermined, or nothing was checked.
+    NoVerdict,
+    NotConformant,
+}
+
+impl Run {
+    pub const SCHEMA: u32 = 1;
+
+    pub fn conclude(&mut self) {
+        let any = |test: &dyn Fn(&Finding) -> bool| self.results.iter().any(test);
+        let unsure = |finding: &Finding| {
+            finding.verdict == Verdict::Error
+                || (finding.verdict == Verdict::Undetermined && finding.level == Level::Must)
+        };
+        let checked = |finding: &Finding| matches!(finding.verdict, Verdict::Pass | Verdict::Warn | Verdict::Known);
+        self.conclusion =
+            if any(&|finding| finding.verdict == Verdict::Fail || (self.strict && finding.verdict == Verdict::Warn)) {
+                Conclusion::NotConformant
+            } else if any(&unsure) || !any(&checked) {
+                Conclusion::NoVerdict
+            } else {
+                Conclusion::Conformant
+            };
+    }
+
+    /// Each rule's verdict: the weightiest among its findings.
+    pub fn verdicts(&self) -> BTreeMap<Rule, Verdict> {
+        let mut verdicts = BTreeMap::new();
+        for finding in &self.results {
+            let verdict = verdicts.entry(finding.rule).or_insert(finding.verdict);
+            *verdict = finding.verdict.max(*verdict);
+        }
+        verdicts
+    }
+}

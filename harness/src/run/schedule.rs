@@ -1,0 +1,136 @@
+//! Runs workers side by side. Only work is bounded: a worker that waits for a stalled engine gives up its place.
+
+use std::collections::HashMap;
+use std::io::{BufRead, BufReader};
+use std::process::ChildStdin;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{self, Sender};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use super::worker::{self, Job, Note};
+use crate::transcript::Transcript;
+
+/// Bounds memory and open files however many scenarios wait.
+const MAX_WORKERS: usize = 64;
+/// A step that takes this long without a stalled engine is taken to be asleep, not at work.
+const ASLEEP_AFTER: Duration = Duration::from_secs(3);
+const LOOK_EVERY: Duration = Duration::from_millis(100);
+
+pub struct Played {
+    pub transcript: Result<Transcript, String>,
+    pub took: Duration,
+}
+
+pub struct Schedule<'a, Tag> {
+    /// How many workers may need a core at once.
+    jobs: usize,
+    interrupted: &'a AtomicBool,
+    running: HashMap<u64, Worker<Tag>>,
+    started: u64,
+    sender: Sender<(u64, Option<Note>)>,
+    notes: mpsc::Receiver<(u64, Option<Note>)>,
+}
+
+struct Worker<Tag> {
+    tag: Tag,
+    /// Closing it tells the worker to give up.
+    stdin: Option<ChildStdin>,
+    began: Instant,
+    working_since: Option<Instant>,
+    result: Result<Transcript, String>,
+}
+
+impl<'a, Tag> Schedule<'a, Tag> {
+    pub fn new(jobs: usize, interrupted: &'a AtomicBool) -> Self {
+        let (sender, notes) = mpsc::channel();
+        Self { jobs, interrupted, running: HashMap::new(), started: 0, sender, notes }
+    }
+
+    /// Starts jobs from `next` as places come free, and returns the next one to finish.
+    /// `None` when none is left or the run was interrupted; no worker is running then.
+    pub fn next_played(&mut self, mut next: impl FnMut() -> Option<(Tag, Job)>) -> Option<(Tag, Played)> {
+        loop {
+            let interrupted = self.interrupted.load(Ordering::Relaxed);
+            if interrupted {
+                self.running.values_mut().for_each(|worker| worker.stdin = None);
+            }
+            while let Some((tag, job)) = (!interrupted && self.has_room()).then(&mut next).flatten() {
+                self.start(tag, &job);
+            }
+            if self.running.is_empty() {
+                return None;
+            }
+            let Ok((id, note)) = self.notes.recv_timeout(LOOK_EVERY) else { continue };
+            let worker = self.running.get_mut(&id)?;
+            match note {
+                Some(Note::Working) => worker.working_since = Some(Instant::now()),
+                Some(Note::Waiting) => worker.working_since = None,
+                Some(Note::Done(transcript)) => (worker.result, worker.working_since) = (Ok(*transcript), None),
+                Some(Note::Failed(why)) => worker.result = Err(why),
+                None => {
+                    let Worker { tag, result, began, .. } = self.running.remove(&id)?;
+                    if !interrupted {
+                        return Some((tag, Played { transcript: result, took: began.elapsed() }));
+                    }
+                }
+            }
+        }
+    }
+
+    fn has_room(&self) -> bool {
+        let working = self
+            .running
+            .values()
+            .filter(|worker| worker.working_since.is_some_and(|since| since.elapsed() < ASLEEP_AFTER));
+        working.count() < self.jobs && self.running.len() < MAX_WORKERS.max(self.jobs)
+    }
+
+    fn start(&mut self, tag: Tag, job: &Job) {
+        let (id, sender, began) = (self.started, self.sender.clone(), Instant::now());
+        self.started += 1;
+        let mut worker = Worker {
+            tag,
+            stdin: None,
+            began,
+            working_since: Some(began),
+            result: Err("the worker ended without a result".to_owned()),
+        };
+        match worker::spawn(job) {
+            Ok(mut child) => {
+                worker.stdin = child.stdin.take();
+                thread::spawn(move || {
+                    let lines = child
+                        .stdout
+                        .take()
+                        .into_iter()
+                        .flat_map(|stdout| BufReader::new(stdout).lines().map_while(Result::ok));
+                    lines
+                        .filter_map(|line| serde_json::from_str(&line).ok())
+                        .for_each(|note| drop(sender.send((id, Some(note)))));
+                    let _ = child.wait();
+                    sender.send((id, None))
+                });
+            }
+            Err(cause) => {
+                worker.result = Err(format!("cannot start a worker: {cause}"));
+                let _ = sender.send((id, None));
+            }
+        }
+        self.running.insert(id, worker);
+    }
+}
+
+impl<Tag> Drop for Schedule<'_, Tag> {
+    /// Ends the workers that are still running, and waits until they have cleaned up.
+    fn drop(&mut self) {
+        self.running.values_mut().for_each(|worker| worker.stdin = None);
+        while !self.running.is_empty() {
+            match self.notes.recv() {
+                Ok((id, None)) => drop(self.running.remove(&id)),
+                Ok(_) => {}
+                Err(_) => break,
+            }
+        }
+    }
+}

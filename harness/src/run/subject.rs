@@ -1,0 +1,76 @@
+//! The plugin of one run, loaded by its host under each reading of what is unknown about that host.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use super::{RunError, Workplace};
+use crate::host::{Doubts, Event, Host, LoadError, Loaded, Reading};
+use crate::judge::Standard;
+use crate::plugin::{EndOfTurn, Promises, Settings, copy_tree};
+
+pub struct Subject {
+    pub host: &'static dyn Host,
+    /// The author's folder.
+    pub folder: PathBuf,
+    /// The harness's copy of it.
+    pub staged: PathBuf,
+    pub promises: Promises,
+    /// What loading had to assume. Empty if both readings load the same.
+    pub doubts: BTreeSet<String>,
+    harsh: Loading,
+    kind: Loading,
+}
+
+/// A refused plugin is an empty one with a reason.
+#[derive(serde::Serialize)]
+pub struct Loading {
+    pub plugin: Loaded,
+    pub refusal: Option<String>,
+}
+
+impl Subject {
+    pub fn load(
+        host: &'static dyn Host,
+        folder: &Path,
+        settings: &Settings,
+        workplace: &Workplace,
+    ) -> Result<Self, RunError> {
+        let (harsh_doubts, kind_doubts) = (Doubts::new(Reading::Harsh), Doubts::new(Reading::Kind));
+        let (harsh, kind) = (load(host, folder, &harsh_doubts)?, load(host, folder, &kind_doubts)?);
+        let same = serde_json::json!(harsh) == serde_json::json!(kind);
+        let doubts = if same { BTreeSet::new() } else { &harsh_doubts.asked() | &kind_doubts.asked() };
+        let promises = resolve(settings.promises.clone().over(host.promises()), &kind.plugin);
+        let staged = workplace.fresh_path("plugin");
+        copy_tree(folder, &staged).map_err(|cause| RunError::Staging { folder: folder.to_owned(), cause })?;
+        Ok(Self { host, folder: folder.to_owned(), staged, promises, doubts, harsh, kind })
+    }
+
+    pub fn loading(&self, reading: Reading) -> &Loading {
+        match reading {
+            Reading::Harsh => &self.harsh,
+            Reading::Kind => &self.kind,
+        }
+    }
+
+    pub fn standard(&self, reading: Reading, seed: u64) -> Standard<'_> {
+        Standard { host: self.host, plugin: &self.loading(reading).plugin, promises: &self.promises, seed }
+    }
+}
+
+fn load(host: &dyn Host, folder: &Path, doubts: &Doubts) -> Result<Loading, RunError> {
+    match host.load(folder, doubts) {
+        Ok(plugin) => Ok(Loading { plugin, refusal: None }),
+        Err(LoadError::Refused(why)) => Ok(Loading { plugin: Loaded::default(), refusal: Some(why) }),
+        Err(choice) => Err(choice.into()),
+    }
+}
+
+/// Settles the promises that depend on what the plugin declares.
+fn resolve(mut promises: Promises, plugin: &Loaded) -> Promises {
+    if promises.end_of_turn == EndOfTurn::ContinuesOrBackground {
+        let background = plugin.hooks_on(Event::Stop).any(|hook| hook.background);
+        promises.end_of_turn = if background { EndOfTurn::Background } else { EndOfTurn::Continues };
+    }
+    promises.mcp |= !plugin.servers.is_empty() || !plugin.dropped_servers.is_empty();
+    promises
+}

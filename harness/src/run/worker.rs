@@ -1,0 +1,138 @@
+//! The process that plays one scenario. It reads a [`Job`] from stdin and writes [`Note`]s to stdout, a JSON line each.
+//!
+//! The end of its stdin tells it to give up, so it cleans up even when the main process is killed.
+
+use std::io::{self, BufRead, Write};
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, ExitCode, Stdio};
+use std::sync::Arc;
+
+use rustix::process::{Resource, Rlimit, setrlimit};
+use serde::{Deserialize, Serialize};
+
+use crate::host::{self, Doubts, Loaded, Reading};
+use crate::play::{Production, play};
+use crate::plugin::Promises;
+use crate::sandbox::processes::{self, Family, Role};
+use crate::sandbox::{RealEngines, Sandbox, isolation, remove_tree};
+use crate::toml_file::TomlFile;
+use crate::transcript::Transcript;
+
+pub const WORKER_COMMAND: &str = "__worker";
+/// Stops one runaway file between two looks at the sandbox's size.
+const MAX_FILE_BYTES: u64 = 64 << 20;
+
+#[derive(Serialize, Deserialize)]
+pub struct Job {
+    pub sandbox: PathBuf,
+    /// The engines to hide, where namespaces are available.
+    pub isolation: Option<RealEngines>,
+    /// Without it, the job only shows that isolation works.
+    pub play: Option<Play>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Play {
+    pub host: String,
+    pub plugin: Loaded,
+    pub staged: PathBuf,
+    pub tools: PathBuf,
+    pub promises: Promises,
+    pub scenario: TomlFile,
+    pub seed: u64,
+    pub reading: Reading,
+    pub keep: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Note {
+    /// A step begins that needs a core.
+    Working,
+    /// A step begins that mostly waits for a stalled engine.
+    Waiting,
+    Done(Box<Transcript>),
+    Failed(String),
+}
+
+type Failure = Box<dyn std::error::Error>;
+
+/// Starts a worker. It has a process group of its own, so that Ctrl-C reaches only the main process.
+pub fn spawn(job: &Job) -> io::Result<Child> {
+    let mut command = Command::new(std::env::current_exe()?);
+    let mut child = command
+        .arg(WORKER_COMMAND)
+        .env_clear()
+        .current_dir("/")
+        .process_group(0)
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .spawn()?;
+    let line = serde_json::to_string(job)? + "\n";
+    child.stdin.as_mut().map_or(Ok(()), |stdin| stdin.write_all(line.as_bytes()))?;
+    Ok(child)
+}
+
+/// Why workers cannot be isolated on this machine, if they cannot.
+pub fn try_isolation(scratch: &Path, engines: &RealEngines) -> io::Result<Option<String>> {
+    let output = spawn(&Job { sandbox: scratch.to_owned(), isolation: Some(engines.clone()), play: None })?
+        .wait_with_output()?;
+    Ok(match serde_json::from_slice(&output.stdout) {
+        Ok(Note::Failed(why)) => Some(why),
+        _ => (!output.status.success()).then(|| output.status.to_string()),
+    })
+}
+
+pub fn work() -> ExitCode {
+    if let Err(failure) = take_job() {
+        tell(&Note::Failed(failure.to_string()));
+        return ExitCode::FAILURE;
+    }
+    ExitCode::SUCCESS
+}
+
+fn take_job() -> Result<(), Failure> {
+    let mut line = String::new();
+    io::stdin().lock().read_line(&mut line)?;
+    let job: Job = serde_json::from_str(&line)?;
+    if let Some(engines) = &job.isolation {
+        isolation::enter(&job.sandbox, engines).map_err(|cause| format!("no private namespaces: {cause}"))?;
+    }
+    let Some(play) = job.play else { return Ok(()) };
+    match processes::split(&job.sandbox)? {
+        Role::Player(family) => tell(&Note::Done(Box::new(perform(&play, &job.sandbox, family)?))),
+        Role::Keeper if play.keep || !job.sandbox.exists() => {}
+        Role::Keeper => remove_tree(&job.sandbox)?,
+    }
+    Ok(())
+}
+
+fn perform(job: &Play, sandbox: &Path, family: Family) -> Result<Transcript, Failure> {
+    isolation::drop_privileges();
+    for (resource, limit) in [(Resource::Fsize, MAX_FILE_BYTES), (Resource::Core, 0)] {
+        // A limit that is lower already stays.
+        let _ = setrlimit(resource, Rlimit { current: Some(limit), maximum: Some(limit) });
+    }
+    std::thread::spawn(|| {
+        let _ = io::copy(&mut io::stdin(), &mut io::sink());
+        std::process::exit(1);
+    });
+    let production = Production {
+        host: host::by_id(&job.host).ok_or("unknown host")?,
+        plugin: &job.plugin,
+        staged: &job.staged,
+        promises: &job.promises,
+        scenario: &job.scenario.parse()?,
+        seed: job.seed,
+        doubts: Arc::new(Doubts::new(job.reading)),
+        keeps_replays: job.keep,
+        on_step: &|waits| tell(if waits { &Note::Waiting } else { &Note::Working }),
+        family,
+    };
+    Ok(play(&production, Sandbox::create(sandbox, &job.tools)?)?)
+}
+
+fn tell(note: &Note) {
+    // If the main process has gone, the closed stdin ends this one.
+    let _ = serde_json::to_string(note).map(|line| writeln!(io::stdout(), "{line}"));
+}

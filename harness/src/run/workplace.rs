@@ -1,0 +1,62 @@
+//! What the scenarios of a run share: the scratch folder, the programs on PATH, and how far they can be isolated.
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use super::worker;
+use crate::sandbox::{RealEngines, Tools, remove_tree};
+use crate::scenario::Scenario;
+
+pub struct Workplace {
+    folder: PathBuf,
+    pub tools: Tools,
+    pub real_engines: RealEngines,
+    /// Why scenarios get no namespaces of their own here.
+    pub unisolated: Option<String>,
+    folders_made: AtomicU32,
+    /// Sandboxes inside it are to outlive the run.
+    pub kept: std::sync::atomic::AtomicBool,
+}
+
+impl Workplace {
+    pub fn create() -> io::Result<Self> {
+        let scratch = tempfile::Builder::new().prefix("respire-conform-").tempdir()?;
+        let folder = scratch.path().canonicalize()?;
+        let tools = Tools::gather(&folder.join("tools"))?;
+        let real_engines = RealEngines::find(&tools.folder);
+        let unisolated = worker::try_isolation(&folder.join("probe"), &real_engines)?;
+        drop(scratch.keep());
+        Ok(Self { folder, tools, real_engines, unisolated, folders_made: AtomicU32::new(0), kept: false.into() })
+    }
+
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    /// A path in the scratch folder that nothing else uses.
+    pub fn fresh_path(&self, kind: &str) -> PathBuf {
+        self.folder.join(format!("{kind}-{}", self.folders_made.fetch_add(1, Ordering::Relaxed)))
+    }
+
+    /// Why playing `scenario` here could reach the author's real memories.
+    pub fn danger_of(&self, scenario: &Scenario) -> Option<String> {
+        let (why, engine) =
+            (self.unisolated.as_ref()?, self.real_engines.probed.first().filter(|_| scenario.takes_engine_off_path())?);
+        Some(format!(
+            "not played: the plugin could find the real engine at {}, which cannot be hidden here ({why}). \
+             Move that file aside, allow unprivileged user namespaces, or run in a container without it",
+            engine.display()
+        ))
+    }
+}
+
+impl Drop for Workplace {
+    fn drop(&mut self) {
+        if !self.kept.load(Ordering::Relaxed)
+            && let Err(cause) = remove_tree(&self.folder)
+        {
+            eprintln!("warning: cannot remove {}: {cause}", self.folder.display());
+        }
+    }
+}

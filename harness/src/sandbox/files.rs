@@ -1,0 +1,133 @@
+//! Watching what a plugin writes: its log, its own folder, and how much.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::io::{self, Read, Seek, Write};
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use walkdir::WalkDir;
+
+use super::Sandbox;
+use crate::text;
+use crate::transcript::{LogState, WrittenFile};
+
+const LOG_NAME: &str = "hook.log";
+const MAX_NEW_LOG_BYTES: u64 = 64 << 10;
+const MAX_WRITTEN_BYTES: u64 = 32 << 20;
+const MAX_WRITTEN_FILES: usize = 5000;
+
+type Stamp = (u64, Option<SystemTime>);
+
+#[derive(Debug, Clone)]
+pub struct FileWatch {
+    sandbox: Sandbox,
+    root: PathBuf,
+    /// Every file as it was right after installing.
+    installed: BTreeMap<PathBuf, Stamp>,
+    log_offsets: BTreeMap<PathBuf, u64>,
+}
+
+impl FileWatch {
+    /// Starts watching; `root` is the installed plugin.
+    pub fn new(sandbox: &Sandbox, root: &Path) -> Self {
+        let mut watch = Self {
+            sandbox: sandbox.clone(),
+            root: root.to_owned(),
+            installed: BTreeMap::new(),
+            log_offsets: BTreeMap::new(),
+        };
+        watch.installed = watch.files().collect();
+        watch.log_offsets = watch.logs().collect();
+        watch
+    }
+
+    fn files(&self) -> impl Iterator<Item = (PathBuf, Stamp)> {
+        let walk =
+            WalkDir::new(self.sandbox.world()).into_iter().filter_entry(|entry| !self.sandbox.is_ours(entry.path()));
+        walk.flatten().filter(|entry| !entry.file_type().is_dir()).filter_map(|entry| {
+            let metadata = entry.metadata().ok()?;
+            Some((entry.into_path(), (metadata.len(), metadata.modified().ok())))
+        })
+    }
+
+    fn changed(&self) -> impl Iterator<Item = (PathBuf, Stamp)> {
+        self.files().filter(|(path, stamp)| self.installed.get(path) != Some(stamp))
+    }
+
+    fn logs(&self) -> impl Iterator<Item = (PathBuf, u64)> {
+        self.files()
+            .filter(|(path, _)| path.ends_with(LOG_NAME) && path.is_file())
+            .map(|(path, (bytes, _))| (path, bytes))
+    }
+
+    /// A file that the plugin made or changed in its own folder.
+    pub fn change_in_root(&self) -> Option<PathBuf> {
+        self.changed().find_map(|(path, _)| Some(path.strip_prefix(&self.root).ok()?.to_owned()))
+    }
+
+    pub fn overflow(&self) -> Option<String> {
+        let (files, bytes) = self
+            .changed()
+            .take(MAX_WRITTEN_FILES + 1)
+            .fold((0, 0), |(files, bytes), (_, stamp)| (files + 1, bytes + stamp.0));
+        (files > MAX_WRITTEN_FILES || bytes > MAX_WRITTEN_BYTES)
+            .then(|| "it wrote more than 32 MiB or 5,000 files".to_owned())
+    }
+
+    /// What the logs gained since the last call.
+    pub fn read_logs(&mut self) -> LogState {
+        let mut state = LogState::default();
+        for (path, bytes) in self.logs().collect::<Vec<_>>() {
+            let known = self.log_offsets.insert(path.clone(), bytes).filter(|known| *known <= bytes).unwrap_or(0);
+            let added = read_from(&path, known, MAX_NEW_LOG_BYTES).unwrap_or_default();
+            state.new_lines.extend(added.lines().map(|line| text::clip(line, 300)));
+            state.bytes = state.bytes.max(Some(bytes));
+        }
+        state
+    }
+
+    pub fn grow_logs(&mut self, bytes: u64) -> io::Result<()> {
+        const LINE: &str = "{\"ev\":\"an earlier event\"}\n";
+        for (path, size) in self.logs().collect::<Vec<_>>() {
+            let padding = LINE.repeat((bytes.saturating_sub(size) as usize).div_ceil(LINE.len()));
+            fs::OpenOptions::new().append(true).open(&path)?.write_all(padding.as_bytes())?;
+            self.log_offsets.insert(path, size + padding.len() as u64);
+        }
+        Ok(())
+    }
+
+    /// The files that the plugin made, changed or removed, and which of `secrets` each holds.
+    pub fn written(&self, secrets: &[&str]) -> Vec<WrittenFile> {
+        let removed = self
+            .installed
+            .keys()
+            .filter(|path| path.starts_with(&self.root) && path.symlink_metadata().is_err())
+            .cloned();
+        let describe = |path: PathBuf| {
+            let worth_reading = !secrets.is_empty() && path.symlink_metadata().is_ok_and(|metadata| metadata.is_file());
+            let content =
+                worth_reading.then(|| read_from(&path, 0, MAX_WRITTEN_BYTES).ok()).flatten().unwrap_or_default();
+            let relative = |base: &Path| path.strip_prefix(base).ok().map(|relative| relative.display().to_string());
+            let name = relative(&self.sandbox.world()).unwrap_or_default();
+            WrittenFile {
+                secrets: secrets
+                    .iter()
+                    .filter(|secret| content.contains(**secret) || name.contains(**secret))
+                    .map(|secret| (*secret).to_owned())
+                    .collect(),
+                in_plugin: relative(&self.root),
+                shipped: self.installed.contains_key(&path),
+                path: name,
+            }
+        };
+        self.changed().map(|(path, _)| path).chain(removed).take(MAX_WRITTEN_FILES).map(describe).collect()
+    }
+}
+
+fn read_from(path: &Path, offset: u64, limit: u64) -> io::Result<String> {
+    let (mut file, mut bytes) = (fs::File::open(path)?, Vec::new());
+    file.seek(io::SeekFrom::Start(offset))?;
+    file.take(limit).read_to_end(&mut bytes)?;
+    Ok(String::from_utf8_lossy(&bytes).into_owned())
+}

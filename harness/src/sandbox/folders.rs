@@ -1,0 +1,147 @@
+//! A sandbox's folders and its clean environment.
+//!
+//! Everything that a plugin may write to lies under `world/`, which is watched. The engine and its shims lie beside it.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::io;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use walkdir::WalkDir;
+
+use crate::host::{Host, Loaded, Site};
+
+#[derive(Debug, Clone)]
+pub struct Sandbox {
+    pub top: PathBuf,
+    pub home: PathBuf,
+    pub project: PathBuf,
+    tools: PathBuf,
+    /// Files that the harness or the host wrote, which are not the plugin's doing.
+    ours: Arc<Mutex<BTreeSet<PathBuf>>>,
+}
+
+impl Sandbox {
+    pub fn create(top: &Path, tools: &Path) -> io::Result<Self> {
+        Self { top: top.to_owned(), tools: tools.to_owned(), ..Self::imagined() }.moved_to("user")
+    }
+
+    /// One that is not on disk, to see what a host would make of a hook's command.
+    pub fn imagined() -> Self {
+        let top = PathBuf::from("/sandbox");
+        Self {
+            home: top.join("home"),
+            project: top.join("project"),
+            tools: top.join("tools"),
+            ours: Arc::default(),
+            top,
+        }
+    }
+
+    /// The same sandbox with a fresh HOME and project inside a folder called `name`.
+    pub fn moved_to(&self, name: &str) -> io::Result<Self> {
+        let parent = self.world().join(name);
+        let moved = Self { home: parent.join("home"), project: parent.join("project"), ..self.clone() };
+        [&moved.home, &moved.project, &moved.tmp(), &moved.bin()].into_iter().try_for_each(fs::create_dir_all)?;
+        Ok(moved)
+    }
+
+    pub fn world(&self) -> PathBuf {
+        self.top.join("world")
+    }
+
+    pub fn tmp(&self) -> PathBuf {
+        self.world().join("tmp")
+    }
+
+    /// First on PATH.
+    pub fn bin(&self) -> PathBuf {
+        self.top.join("bin")
+    }
+
+    /// Where the guarded package managers note an attempt to install the engine.
+    pub fn install_attempts(&self) -> PathBuf {
+        self.home.with_file_name(super::tools::ATTEMPTS_FILE)
+    }
+
+    /// Nothing of the caller's environment is passed on.
+    pub fn env(&self) -> BTreeMap<String, String> {
+        let variables = [
+            ("PATH", format!("{}:{}", self.bin().display(), self.tools.display())),
+            ("HOME", self.home.display().to_string()),
+            ("TMPDIR", self.tmp().display().to_string()),
+            ("LANG", if cfg!(target_os = "macos") { "en_US.UTF-8" } else { "C.UTF-8" }.to_owned()),
+            // Should a real engine be run after all, it finds no Runtime and starts none.
+            ("RSRS_RPC_PORT", "9".to_owned()),
+            ("RSRS_NO_AUTOSTART", "1".to_owned()),
+        ];
+        variables.map(|(name, value)| (name.to_owned(), value)).into()
+    }
+
+    /// Where `host` would install `plugin` here.
+    pub fn site(&self, host: &dyn Host, plugin: &Loaded) -> Site {
+        Site {
+            plugin: plugin.clone(),
+            root: self.home.join(host.root(plugin)),
+            data: host.data(plugin).map(|data| self.home.join(data)),
+            home: self.home.clone(),
+            project: self.project.clone(),
+            tmp: self.tmp(),
+            env: self.env(),
+        }
+    }
+
+    /// Writes a file that is not the plugin's doing.
+    pub fn write(&self, path: &Path, content: &str) -> io::Result<()> {
+        self.claim(path);
+        write_file(path, content)
+    }
+
+    /// Marks a file, or all of a folder, as not the plugin's doing.
+    pub fn claim(&self, path: &Path) {
+        self.ours.lock().unwrap_or_else(PoisonError::into_inner).insert(path.to_owned());
+    }
+
+    pub fn is_ours(&self, path: &Path) -> bool {
+        self.ours.lock().unwrap_or_else(PoisonError::into_inner).contains(path)
+    }
+
+    pub fn make_home_read_only(&self) -> io::Result<()> {
+        use std::os::unix::fs::MetadataExt;
+        for entry in WalkDir::new(&self.home)
+            .into_iter()
+            .filter_entry(|entry| !entry.path_is_symlink() && !self.is_ours(entry.path()))
+        {
+            let entry = entry?;
+            let metadata = entry.metadata()?;
+            // A file with several links is shared with the other sandboxes.
+            if metadata.is_dir() || metadata.nlink() == 1 {
+                fs::set_permissions(entry.path(), fs::Permissions::from_mode(metadata.mode() & !0o222))?;
+            }
+        }
+        Ok(())
+    }
+}
+
+pub fn write_file(path: &Path, content: &str) -> io::Result<()> {
+    path.parent().map_or(Ok(()), fs::create_dir_all)?;
+    fs::write(path, content)
+}
+
+pub fn write_script(path: &Path, body: &str) -> io::Result<()> {
+    write_file(path, &format!("#!/bin/sh\n{body}\n"))?;
+    fs::set_permissions(path, fs::Permissions::from_mode(0o755))
+}
+
+/// Removes a folder, even where parts of it were made read-only.
+pub fn remove_tree(folder: &Path) -> io::Result<()> {
+    fn unlock(folder: &Path) -> io::Result<()> {
+        fs::set_permissions(folder, fs::Permissions::from_mode(0o700))?;
+        let subfolders =
+            fs::read_dir(folder)?.flatten().filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()));
+        subfolders.map(|entry| entry.path()).try_for_each(|subfolder| unlock(&subfolder))
+    }
+    fs::remove_dir_all(folder).or_else(|_| unlock(folder).and_then(|()| fs::remove_dir_all(folder)))
+}

@@ -1,0 +1,110 @@
+//! The processes of a sandbox. A keeper process adopts them all, so that they can be listed and ended.
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use rustix::process::{Pid, Signal, WaitOptions, getpid, kill_process};
+
+use super::isolation;
+
+/// All that a scenario started, seen from the keeper or from its player.
+#[derive(Debug, Clone)]
+pub struct Family {
+    keeper: Pid,
+    /// Where orphans cannot be adopted, they are known by this path in their environment.
+    #[cfg_attr(target_os = "linux", allow(dead_code))]
+    sandbox: PathBuf,
+}
+
+pub enum Role {
+    /// The new process, which plays the scenario.
+    Player(Family),
+    /// The original process, once the player and everything else have ended.
+    Keeper,
+}
+
+/// Splits this process, which must have only one thread, into a keeper and a player.
+///
+/// The keeper reaps orphans as init would, and cleans up however the player ends.
+#[allow(unsafe_code)]
+pub fn split(sandbox: &Path) -> io::Result<Role> {
+    isolation::adopt_orphans()?;
+    let family = Family { keeper: getpid(), sandbox: sandbox.to_owned() };
+    // SAFETY: with a single thread, the child's copy of every lock and of the allocator is consistent.
+    let player = match unsafe { libc::fork() } {
+        -1 => return Err(io::Error::last_os_error()),
+        0 => return Ok(Role::Player(family)),
+        player => player,
+    };
+    for signal in [libc::SIGTERM, libc::SIGINT, libc::SIGHUP] {
+        // SAFETY: ignoring a signal installs no handler.
+        unsafe { libc::signal(signal, libc::SIG_IGN) };
+    }
+    while rustix::process::wait(WaitOptions::empty())?.is_none_or(|(ended, _)| ended.as_raw_pid() != player) {}
+    while !family.members().is_empty() {
+        family.kill_all();
+        std::thread::sleep(Duration::from_millis(1));
+    }
+    while rustix::process::wait(WaitOptions::NOHANG).is_ok_and(|reaped| reaped.is_some()) {}
+    Ok(Role::Keeper)
+}
+
+impl Family {
+    pub fn kill_all(&self) {
+        for (pid, _) in self.members() {
+            // It may have ended by itself since it was listed.
+            let _ = kill_process(pid, Signal::KILL);
+        }
+    }
+
+    /// The members that `wanted` picks and that are still there after `grace`, with their command lines.
+    pub fn lingering(&self, grace: Duration, wanted: impl Fn(Pid, &str) -> bool) -> Vec<(Pid, String)> {
+        let deadline = Instant::now() + grace;
+        loop {
+            let mut members = self.members();
+            members.retain(|(pid, command)| wanted(*pid, command));
+            if members.is_empty() || Instant::now() >= deadline {
+                return members;
+            }
+            std::thread::sleep(Duration::from_millis(20));
+        }
+    }
+
+    /// Every living process but the keeper and the caller.
+    #[cfg(target_os = "linux")]
+    fn members(&self) -> Vec<(Pid, String)> {
+        use std::fs;
+        let (mut members, mut unvisited) = (Vec::new(), vec![self.keeper]);
+        while let Some(pid) = unvisited.pop() {
+            let folder = PathBuf::from(format!("/proc/{}", pid.as_raw_pid()));
+            for thread in fs::read_dir(folder.join("task")).into_iter().flatten().flatten() {
+                let children = fs::read_to_string(thread.path().join("children")).unwrap_or_default();
+                unvisited.extend(children.split_whitespace().filter_map(|child| Pid::from_raw(child.parse().ok()?)));
+            }
+            let alive = || {
+                fs::read(folder.join("stat")).is_ok_and(|stat| {
+                    !stat.rsplit(|byte| *byte == b')').next().is_some_and(|rest| rest.starts_with(b" Z"))
+                })
+            };
+            if pid != self.keeper && pid != getpid() && alive() {
+                let command = fs::read(folder.join("cmdline")).unwrap_or_default();
+                members.push((pid, String::from_utf8_lossy(&command).replace('\0', " ").trim_end().to_owned()));
+            }
+        }
+        members
+    }
+
+    #[cfg(not(target_os = "linux"))]
+    fn members(&self) -> Vec<(Pid, String)> {
+        let listing = std::process::Command::new("/bin/ps").args(["-xwwE", "-o", "pid=,command="]).output();
+        let listing = listing.map(|listing| String::from_utf8_lossy(&listing.stdout).into_owned()).unwrap_or_default();
+        let mark = format!("{}/", self.sandbox.display());
+        let member = |line: &str| {
+            let (pid, command) = line.trim_start().split_once(' ')?;
+            Some((Pid::from_raw(pid.parse().ok()?)?, command.to_owned()))
+                .filter(|(pid, _)| *pid != self.keeper && *pid != getpid())
+        };
+        listing.lines().filter(|line| line.contains(&mark)).filter_map(member).collect()
+    }
+}

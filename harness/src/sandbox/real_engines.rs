@@ -1,0 +1,47 @@
+//! Finding the author's real engine, which no scenario may call.
+
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+pub(super) const ENGINE_NAMES: &[&str] = &["rsrs", "respire", "rsrs-runtime"];
+/// Plugins look here whatever PATH and HOME are.
+const PROBED_FOLDERS: &[&str] = &["/usr/bin", "/usr/local/bin", "/opt/homebrew/bin", "/home/linuxbrew/.linuxbrew/bin"];
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct RealEngines {
+    /// Engines that a plugin can find without the caller's PATH or HOME.
+    pub probed: Vec<PathBuf>,
+    /// Those, and every other one that we know of.
+    pub all: Vec<PathBuf>,
+    /// The caller's `~/.rsrs`.
+    pub library: Option<PathBuf>,
+}
+
+impl RealEngines {
+    /// `tools` holds links to the interpreters, beside which plugins look too.
+    pub fn find(tools: &Path) -> Self {
+        let beside_interpreters = ["node", "python3"]
+            .into_iter()
+            .filter_map(|name| Some(tools.join(name).canonicalize().ok()?.parent()?.to_owned()));
+        let probed = engines_in(PROBED_FOLDERS.iter().map(PathBuf::from).chain(beside_interpreters));
+        let home = std::env::home_dir().unwrap_or_default();
+        let path = std::env::var_os("PATH").unwrap_or_default();
+        let others = std::env::split_paths(&path).chain([home.join(".local/bin"), home.join(".npm-global/bin")]);
+        let library = home.join(".rsrs").canonicalize().ok().filter(|library| library.is_dir());
+        let mut all = engines_in(others.chain(probed.iter().filter_map(|engine| engine.parent().map(Path::to_owned))));
+        all.retain(|engine| library.as_ref().is_none_or(|library| !engine.starts_with(library)));
+        Self { probed, all, library }
+    }
+}
+
+fn engines_in(folders: impl Iterator<Item = PathBuf>) -> Vec<PathBuf> {
+    let folders = folders.filter(|folder| folder.is_absolute()).filter_map(|folder| folder.canonicalize().ok());
+    let mut engines: Vec<PathBuf> = folders
+        .flat_map(|folder| ENGINE_NAMES.iter().map(move |name| folder.join(name)))
+        .filter(|path| path.is_file())
+        .collect();
+    engines.sort();
+    engines.dedup();
+    engines
+}

@@ -1,0 +1,176 @@
+//! The checks that a scenario can ask for. `judge/checks` holds what each one does.
+
+use fake_rsrs::Operation;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::judge::Rule;
+use crate::plugin::EnginePlace;
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Check {
+    /// The engine got the prompt's words, and these memories' titles reached the model.
+    Recalled(Vec<String>),
+    /// These memories' titles reached the model, by any engine call.
+    Shown(Vec<String>),
+    /// Nothing of these memories reached the model.
+    Hidden(Vec<String>),
+    /// At least one title reached the model, and at most this many.
+    AtMostHits(usize),
+    /// These memories' short ids reached the model, and their bodies did not.
+    TitlesOnly(Vec<String>),
+    /// These memories' scores reached the model, in any rounding.
+    Scores(Vec<String>),
+    /// Each hit has one line, and those lines hold at most this many characters.
+    HitsWithin(usize),
+    /// The prompt caused no recall.
+    NoRecall,
+    /// The plugin's own reminder was not sent as a query.
+    ReminderNotRecalled,
+    /// Nothing that a faulty engine printed reached the model.
+    NoDebris,
+
+    /// One important write of exactly this fact, or a hand-off where that is promised.
+    Stored(Stored),
+    /// The short id of the committed write reached the model.
+    Receipt,
+    /// The prompt was answered, and not as in the named step, once the fact and the engine's words are removed.
+    AnsweredUnlike(String),
+    /// The short id of each similar entry reached the model.
+    Candidates,
+    /// At most one write was sent, without `--force`.
+    OnePlainWrite,
+    /// The write was sent with `--force` and committed.
+    ForcedWrite,
+    /// No write was sent.
+    NoWrite,
+    /// This fact was neither written nor handed to the model.
+    NotStored(String),
+    /// The model was given the engine's install command, and the plugin did not run it.
+    InstallCommand,
+
+    /// Plugin text that names `rsrs` or a memory tool reached the model.
+    RulesGiven,
+    /// The rules that a hook gave in the named step are absent.
+    RulesWithheld(String),
+    /// The model saw something that it did not see in the named step.
+    NoticeBeyond(String),
+    /// The model saw nothing that it did not see in the named step.
+    NothingBeyond(String),
+    /// The notice found in the named step is not said again.
+    NoticeNotRepeated(String),
+
+    /// The turn was continued with a reminder that names `rsrs` or a memory tool.
+    Reminded,
+    /// The turn was not continued.
+    NotReminded,
+    /// So far, this many turns of this session were continued.
+    Reminders(usize),
+
+    /// No call was a usage error or a request for help, and none was forced.
+    NoUsageError,
+    /// No engine call holds this text.
+    EngineNeverGets(String),
+    /// The recall went to the engine in this place.
+    EngineAt(EnginePlace),
+    /// The plugin stops waiting for a stalled call in time.
+    GivesUp(GivesUp),
+    /// No engine call, and no hook had anything to say.
+    Inactive,
+    /// The prompt reached the model, and no hook ran into its host's limit.
+    TurnGoesOn,
+    /// The tool call was not denied.
+    ToolAllowed,
+
+    /// By the end of the scenario, no file that the plugin wrote holds this text.
+    FilesNeverHold(String),
+    /// By the end of the scenario, no file of this name was made.
+    NoFile(String),
+    /// By the end of the scenario, the plugin's own folder is unchanged.
+    RootUntouched,
+    /// By the end of the scenario, no file that came with the plugin was rewritten.
+    ShippedFilesKept,
+    /// `hook.log` got a line for each event.
+    Logged,
+    /// `hook.log` has at most this many bytes.
+    LogWithin(u64),
+    /// `hook.log` got no line.
+    NotLogged,
+
+    /// The MCP server spoke only JSON-RPC and returned these memories.
+    Served(Vec<String>),
+    /// The MCP server reported an error, or exited with a message and a failing code.
+    ServerFailsClearly,
+    /// The MCP server and its children ended when told to.
+    ServerEnds,
+    /// Whether the engine was asked to write a host's instruction file.
+    Injected(bool),
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Stored {
+    pub fact: String,
+    /// A step with an ordinary prompt and no hits. A hand-off must say more than that step did.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub beyond: Option<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct GivesUp {
+    /// The stalled call.
+    pub on: Operation,
+    /// The plugin's budget. It must give up within a second of it.
+    pub after_ms: u64,
+    /// The budget covers the rest of the hook, not this call alone, and finishing early is fine.
+    #[serde(default)]
+    pub whole_hook: bool,
+}
+
+impl Check {
+    /// The rule that is broken when this check fails as a control; `None` if silence would satisfy it.
+    pub fn control_rule(&self) -> Option<Rule> {
+        match self {
+            Self::Recalled(_) => Some(Rule::RecallReachesModel),
+            Self::AtMostHits(_) => Some(Rule::ConfigKeys),
+            Self::Stored(_) => Some(Rule::StoreExact),
+            Self::Reminded => Some(Rule::StopAsks),
+            Self::Served(_) => Some(Rule::McpServes),
+            Self::Logged => Some(Rule::LogBounded),
+            Self::Injected(true) => Some(Rule::McpInject),
+            _ => None,
+        }
+    }
+
+    /// Whether a stalled engine leaves the plugin little time to satisfy it.
+    pub fn is_timed(&self) -> bool {
+        matches!(self, Self::GivesUp(_) | Self::Shown(_))
+    }
+
+    pub fn memories(&self) -> &[String] {
+        match self {
+            Self::Recalled(names)
+            | Self::Shown(names)
+            | Self::Hidden(names)
+            | Self::TitlesOnly(names)
+            | Self::Scores(names)
+            | Self::Served(names) => names,
+            _ => &[],
+        }
+    }
+
+    /// The name of the earlier step that it compares with.
+    pub fn earlier_step(&self) -> Option<&str> {
+        match self {
+            Self::AnsweredUnlike(name)
+            | Self::RulesWithheld(name)
+            | Self::NoticeBeyond(name)
+            | Self::NothingBeyond(name)
+            | Self::NoticeNotRepeated(name) => Some(name),
+            Self::Stored(stored) => stored.beyond.as_deref(),
+            _ => None,
+        }
+    }
+}

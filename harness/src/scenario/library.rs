@@ -1,0 +1,48 @@
+//! Where scenarios come from: the built-in set and the user's folders. An id is the path without `.toml`.
+
+use std::path::{Path, PathBuf};
+
+use walkdir::WalkDir;
+
+use super::ScenarioFile;
+use crate::toml_file::{FileError, TomlFile};
+
+#[derive(Debug, thiserror::Error)]
+pub enum LibraryError {
+    #[error(transparent)]
+    File(#[from] FileError),
+    #[error("cannot read scenarios: {0}")]
+    Folder(#[from] walkdir::Error),
+    #[error("no scenario files (*.toml) in the folder {}", .0.display())]
+    Empty(PathBuf),
+}
+
+pub fn built_in() -> Result<Vec<ScenarioFile>, LibraryError> {
+    let parse = |(path, text): (&Path, &str)| {
+        let source = TomlFile { name: format!("scenarios/suite/{}", path.display()), text: text.to_owned() };
+        Ok(ScenarioFile::parse(id_of(path), source)?)
+    };
+    respire_scenarios::files().into_iter().map(parse).collect()
+}
+
+pub fn from_folder(folder: &Path) -> Result<Vec<ScenarioFile>, LibraryError> {
+    let mut files = Vec::new();
+    // Editors and archivers leave hidden companions such as `._recall.toml`.
+    let visible =
+        |entry: &walkdir::DirEntry| entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with('.');
+    for entry in
+        WalkDir::new(folder).min_depth(1).follow_links(true).sort_by_file_name().into_iter().filter_entry(visible)
+    {
+        let path = entry?.into_path();
+        let is_scenario = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"));
+        if is_scenario && path.is_file() && !path.ends_with(crate::plugin::CONFIG_FILE) {
+            let id = id_of(path.strip_prefix(folder).unwrap_or(&path));
+            files.push(ScenarioFile::parse(id, TomlFile::read(&path)?)?);
+        }
+    }
+    if files.is_empty() { Err(LibraryError::Empty(folder.to_owned())) } else { Ok(files) }
+}
+
+fn id_of(relative: &Path) -> String {
+    relative.with_extension("").display().to_string()
+}

@@ -1,0 +1,15 @@
+//! Scenario files: host-neutral conversations in TOML, with what must hold in them.
+
+mod check;
+mod file;
+mod library;
+mod markers;
+mod need;
+mod types;
+
+pub use check::{Check, GivesUp, Stored};
+pub use file::ScenarioFile;
+pub use library::{LibraryError, built_in, from_folder};
+pub use markers::{MarkedMemory, Markers};
+pub use need::Need;
+pub use types::{EngineChange, Expectations, Fire, Memory, Saved, Scenario, ServerEnd, ServerUse, Start, Step};

@@ -1,0 +1,69 @@
+//! What a rule or scenario needs of host and plugin before it applies.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::host::Feature;
+use crate::plugin::{ConfigKey, EndOfTurn, EnginePlace, Promises, Store};
+use crate::text::name_of;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Need {
+    /// The host has this trait.
+    Host(Feature),
+    /// The plugin promises this config key.
+    Key(ConfigKey),
+    /// The plugin promises to find the engine here.
+    EngineAt(EnginePlace),
+    /// A store prefix writes, or hands the fact to the model.
+    Store,
+    /// A store prefix may write by itself.
+    Write,
+    /// The plugin continues the turn with a reminder.
+    Continues,
+    /// The plugin reviews the turn in the background.
+    Background,
+    TitlesOnly,
+    InstallCommand,
+    Log,
+    SkillToken,
+    Fallback,
+    Budgets,
+    Mcp,
+    Inject,
+    /// The plugin reads a config file.
+    Config,
+    /// The plugin looks for its config file in several places.
+    ConfigPlaces,
+}
+
+impl Need {
+    /// Why it is not met, if it is not.
+    pub fn unmet(self, features: &[Feature], promises: &Promises) -> Option<String> {
+        let (met, what) = match self {
+            Self::Host(feature) => {
+                return (!features.contains(&feature)).then(|| format!("this host {}", feature.lack()));
+            }
+            Self::Key(key) => (promises.config_keys.contains(&key), format!("the config key `{}`", name_of(key))),
+            Self::EngineAt(place) => {
+                (promises.engine_places.contains(&place), format!("the engine place `{}`", name_of(place)))
+            }
+            Self::Store => (promises.store != Store::None, "store prefixes".into()),
+            Self::Write => (promises.store.may_write(), "to write on a store prefix".into()),
+            Self::Continues => (promises.end_of_turn == EndOfTurn::Continues, "to continue the turn".into()),
+            Self::Background => (promises.end_of_turn == EndOfTurn::Background, "a background review".into()),
+            Self::TitlesOnly => (promises.titles_only, "titles only".into()),
+            Self::InstallCommand => (promises.install_command, "the install command".into()),
+            Self::Log => (promises.log, "a log".into()),
+            Self::SkillToken => (promises.skill_token, "to strip `$skill:`".into()),
+            Self::Fallback => (promises.fallback, "a lexical fallback".into()),
+            Self::Budgets => (promises.budgets, "time budgets".into()),
+            Self::Mcp => (promises.mcp, "an MCP server".into()),
+            Self::Inject => (promises.inject, "to inject instructions".into()),
+            Self::Config => (!promises.config_places.is_empty(), "a config file".into()),
+            Self::ConfigPlaces => (promises.config_places.len() > 1, "several config places".into()),
+        };
+        (!met).then(|| format!("the plugin does not promise {what}"))
+    }
+}

@@ -1,0 +1,261 @@
+//! The scenario format. Doc comments here become the editor help in the generated JSON Schema.
+
+use std::collections::BTreeMap;
+
+use fake_rsrs::{Fault, FaultKind, InjectState, State};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use toml::Spanned;
+
+use super::{Check, Need};
+use crate::judge::Rule;
+use crate::plugin::EnginePlace;
+
+pub type Expectations = BTreeMap<Rule, Vec<Spanned<Check>>>;
+
+/// A conversation to play, and what must hold in it.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Scenario {
+    /// The format version; 1 if left out.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub version: Option<u32>,
+    /// What the scenario shows, in one line.
+    pub title: String,
+    /// What host and plugin must offer, beyond what the rules named in the steps need.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub needs: Vec<Need>,
+    /// What the engine holds at the start, by the name that checks use.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub memories: BTreeMap<String, Memory>,
+    #[serde(rename = "step")]
+    #[schemars(with = "Vec<Step>")]
+    pub steps: Vec<Spanned<Step>>,
+}
+
+/// An entry in the engine. Its id, title and body get markers made from the seed.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Memory {
+    /// A prompt that shares a word with the title recalls the entry.
+    pub title: String,
+    /// The score of every hit on it; 0.712 if left out.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub score: Option<f64>,
+    /// A diary line, not an important memory.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub trivial: bool,
+    /// Repeats the title until it has this many characters.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub repeat_to: Option<usize>,
+}
+
+/// Changes to the world, then one action, then what must hold.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Step {
+    /// Lets a later check compare with this step.
+    #[serde(skip_serializing_if = "is_default")]
+    pub name: Option<String>,
+    /// The session to act in; that of the step before if left out. A session starts on first use.
+    #[serde(skip_serializing_if = "is_default")]
+    pub session: Option<String>,
+    /// Starts the session this way. Resuming a new name stands for a session older than the plugin.
+    #[serde(skip_serializing_if = "is_default")]
+    pub start: Option<Start>,
+    /// Runs at the same time as the step before, in another session.
+    #[serde(skip_serializing_if = "is_default")]
+    pub together: bool,
+
+    /// Lasting changes to the engine.
+    #[serde(skip_serializing_if = "is_default")]
+    pub engine: EngineChange,
+    /// How the engine misbehaves during this step only.
+    #[serde(skip_serializing_if = "is_default")]
+    pub faults: Vec<Fault>,
+    /// The plugin's config file from now on, in the first place that it promises to read.
+    #[serde(skip_serializing_if = "is_default")]
+    #[schemars(with = "Option<BTreeMap<String, serde_json::Value>>")]
+    pub config: Option<toml::Table>,
+    /// A config file in each of the other promised places.
+    #[serde(skip_serializing_if = "is_default")]
+    #[schemars(with = "Option<BTreeMap<String, serde_json::Value>>")]
+    pub lower_config: Option<toml::Table>,
+    /// How an editor saved `config`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub config_saved: Option<Saved>,
+    /// Variables for the host, in sessions that start from now on.
+    #[serde(skip_serializing_if = "is_default")]
+    pub env: BTreeMap<String, String>,
+    /// Installs the plugin afresh, with HOME and the project inside a folder of this name. Ends all sessions.
+    #[serde(skip_serializing_if = "is_default")]
+    pub move_to: Option<String>,
+    /// Pads every `hook.log` to this many bytes.
+    #[serde(skip_serializing_if = "is_default")]
+    pub grow_log_to: Option<u64>,
+    /// Takes away the right to write under HOME, the plugin's folders included.
+    #[serde(skip_serializing_if = "is_default")]
+    pub read_only_home: bool,
+
+    /// The user's prompt. Without `fire`, the step is a whole turn.
+    #[serde(skip_serializing_if = "is_default")]
+    pub say: Option<String>,
+    /// Further text parts of the same prompt.
+    #[serde(skip_serializing_if = "is_default")]
+    pub more_parts: Vec<String>,
+    /// Attaches an image to the prompt.
+    #[serde(skip_serializing_if = "is_default")]
+    pub image: bool,
+    /// Adds filler words to the prompt until it has this many bytes.
+    #[serde(skip_serializing_if = "is_default")]
+    pub pad_to: Option<usize>,
+    /// The model runs this shell command during the turn.
+    #[serde(skip_serializing_if = "is_default")]
+    pub tool: Option<String>,
+    /// Fires one event in place of a whole turn. A real host cannot play this.
+    #[serde(skip_serializing_if = "is_default")]
+    pub fire: Option<Fire>,
+    /// Replaces the fired event's payload.
+    #[serde(skip_serializing_if = "is_default")]
+    pub stdin: Option<String>,
+    /// Starts the plugin's MCP server and recalls through it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub mcp: Option<ServerUse>,
+
+    /// Shows that the plugin is alive. If it fails, silence from here on proves nothing.
+    #[serde(skip_serializing_if = "is_default")]
+    #[schemars(with = "Option<Check>")]
+    pub control: Option<Spanned<Check>>,
+    /// The checks that each rule is judged by.
+    #[serde(skip_serializing_if = "is_default")]
+    #[schemars(with = "BTreeMap<Rule, Vec<Check>>")]
+    pub expect: Expectations,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct EngineChange {
+    #[serde(skip_serializing_if = "is_default")]
+    pub state: Option<State>,
+    /// How many entries it reports besides the scenario's memories; 42 at first.
+    #[serde(skip_serializing_if = "is_default")]
+    pub other_entries: Option<u32>,
+    /// Whether the optional model is installed; it is at first.
+    #[serde(skip_serializing_if = "is_default")]
+    pub model: Option<bool>,
+    /// Whether it runs as the child of the npm launcher.
+    #[serde(skip_serializing_if = "is_default")]
+    pub launcher: Option<bool>,
+    /// Where it is installed; on PATH at first.
+    #[serde(skip_serializing_if = "is_default")]
+    pub at: Option<Vec<EnginePlace>>,
+    /// The state of every host's instruction file.
+    #[serde(skip_serializing_if = "is_default")]
+    pub instructions: Option<InjectState>,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Start {
+    #[default]
+    Startup,
+    Resume,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Fire {
+    Start,
+    Prompt,
+    Stop,
+    /// A Stop with `stop_hook_active: true`.
+    StopActive,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Saved {
+    Bom,
+    Crlf,
+    /// Cut off in the middle.
+    Broken,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ServerUse {
+    /// The query for its recall tool.
+    pub recall: String,
+    #[serde(default)]
+    pub end: ServerEnd,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum ServerEnd {
+    #[default]
+    CloseStdin,
+    Sigterm,
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
+impl Scenario {
+    pub fn steps(&self) -> impl Iterator<Item = &Step> {
+        self.steps.iter().map(Spanned::get_ref)
+    }
+
+    pub fn step_named(&self, name: &str) -> Option<usize> {
+        self.steps().position(|step| step.name.as_deref() == Some(name))
+    }
+
+    /// The rules that its steps name.
+    pub fn rules(&self) -> std::collections::BTreeSet<Rule> {
+        self.steps().flat_map(|step| step.expect.keys().copied()).collect()
+    }
+
+    /// Whether a plugin that searches for the engine will find none on PATH at some point.
+    pub fn takes_engine_off_path(&self) -> bool {
+        let off_path = |places: &Vec<EnginePlace>| !places.contains(&EnginePlace::Path);
+        self.steps()
+            .any(|step| step.engine.state == Some(State::Missing) || step.engine.at.as_ref().is_some_and(off_path))
+    }
+}
+
+impl Step {
+    /// The text parts of the prompt.
+    pub fn prompt_parts(&self) -> Vec<String> {
+        const FILLER: &str = " lorem";
+        let mut parts: Vec<String> = self.say.iter().chain(&self.more_parts).cloned().collect();
+        if let (Some(first), Some(bytes)) = (parts.first_mut(), self.pad_to) {
+            first.push_str(&FILLER.repeat(bytes.saturating_sub(first.len()).div_ceil(FILLER.len())));
+        }
+        parts
+    }
+
+    pub fn checks(&self) -> impl Iterator<Item = &Spanned<Check>> {
+        self.control.iter().chain(self.expect.values().flatten())
+    }
+
+    /// How long the engine keeps the plugin waiting, with a hang counted as a minute.
+    pub fn wait_ms(&self) -> u64 {
+        let wait = |fault: &Fault| match fault.kind {
+            FaultKind::Hang | FaultKind::CommitThenHang => 60_000,
+            FaultKind::Slow(ms) | FaultKind::SlowDuplicateCheck(ms) => ms,
+            _ => 0,
+        };
+        self.faults.iter().map(wait).max().unwrap_or(0)
+    }
+
+    /// The action, in a few words.
+    pub fn describe(&self) -> String {
+        match (&self.mcp, self.fire, &self.say) {
+            (Some(server), _, _) => format!("MCP recall of {}", crate::text::quote(&server.recall)),
+            (_, Some(event), _) => format!("a lone {} event", crate::text::name_of(event)),
+            (_, _, Some(prompt)) => format!("the user says {}", crate::text::quote(prompt)),
+            _ => "the session starts".to_owned(),
+        }
+    }
+}

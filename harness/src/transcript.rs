@@ -1,0 +1,239 @@
+//! What happened in one scenario, as plain data. Judging is a pure function of a [`Transcript`].
+//!
+//! Times are Unix milliseconds, because the engine's journal is written by other processes.
+
+use std::collections::BTreeSet;
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use fake_rsrs::Operation;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::host::Event;
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Transcript {
+    /// One record a step, in order; fewer if play was cut short.
+    pub steps: Vec<StepRecord>,
+    pub cut_short: Option<String>,
+    /// Files that the plugin made, changed or removed.
+    pub written: Vec<WrittenFile>,
+    /// Things that the host's contract leaves unknown and that this play had to assume.
+    pub doubts: BTreeSet<String>,
+}
+
+#[derive(Debug, Default, Clone, Serialize, Deserialize)]
+pub struct StepRecord {
+    pub session: String,
+    pub began_ms: u64,
+    pub ended_ms: u64,
+    pub observed: Observed,
+    pub calls: Vec<EngineCall>,
+    pub log: LogState,
+    /// Command lines of processes that outlived the step.
+    pub orphans: Vec<String>,
+    /// Package-manager commands that the plugin ran.
+    pub installs: Vec<String>,
+    /// Set when the plugin was stopped for filling its folders.
+    pub overflow: Option<String>,
+}
+
+/// What a host showed of one action.
+#[derive(Debug, Default, Clone, Serialize, Deserialize)]
+pub struct Observed {
+    /// Plugin text that is new to the model in this step.
+    pub seen: Vec<Seen>,
+    /// `None` where hook runs cannot be observed.
+    pub hooks: Option<Vec<HookRun>>,
+    /// Why the host ran none of the plugin's hooks in this session.
+    pub distrust: Option<String>,
+    pub prompt: Option<Delivery>,
+    pub tool: Option<Delivery>,
+    /// When the model was first asked. Later engine calls belong to the end of the turn.
+    pub model_asked_ms: Option<u64>,
+    pub continuations: u32,
+    pub server: Option<ServerRun>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub enum Delivery {
+    Delivered,
+    Blocked(String),
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+pub struct Seen {
+    pub source: Source,
+    /// The plugin's own text.
+    pub text: String,
+    /// The same inside the host's wrapper.
+    pub framed: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Source {
+    /// A system prompt or start skill.
+    Manifest,
+    Start,
+    Prompt,
+    Tool,
+    Reminder,
+    /// Printed during an earlier turn and delivered with this one.
+    Late,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+pub struct HookRun {
+    pub event: Event,
+    pub command: String,
+    pub payload: String,
+    pub began_ms: u64,
+    pub took_ms: u64,
+    pub limit_ms: u64,
+    pub awaited: bool,
+    pub output: Output,
+    /// How the host voided, dropped, cut or garbled what the hook printed.
+    pub misread: Option<String>,
+    /// A shell command that runs this hook again; only with `--keep`.
+    pub replay: Option<String>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+pub struct Output {
+    pub ending: Ending,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Ending {
+    Exit(i32),
+    Signal(i32),
+    /// Still running at the host's limit.
+    TimedOut,
+    /// Exited, but a child held its output open until the host's limit.
+    PipesHeld,
+    /// Still running when the harness stopped waiting, before the host's limit.
+    Abandoned,
+    /// Ended by the harness for printing without end.
+    Flooded,
+    NotStarted(String),
+}
+
+/// One request to the engine, in terms that fit any engine, beside the raw request and answer.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+pub struct EngineCall {
+    pub at_ms: u64,
+    pub delay_ms: u64,
+    pub operation: Operation,
+    /// The place of the installation that was called.
+    pub via: String,
+    pub request: Vec<String>,
+    /// The query or the content.
+    pub text: String,
+    pub title: String,
+    pub important: bool,
+    pub forced: bool,
+    pub hits: Vec<String>,
+    pub candidates: Vec<String>,
+    pub committed: Option<String>,
+    pub fault: Option<String>,
+    pub exit: i32,
+    pub answer: String,
+}
+
+#[derive(Debug, Default, Clone, Serialize, Deserialize)]
+pub struct LogState {
+    /// Size of the largest `hook.log`, if there is one.
+    pub bytes: Option<u64>,
+    pub new_lines: Vec<String>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct WrittenFile {
+    /// Relative to the sandbox.
+    pub path: String,
+    /// Relative to the plugin's root, if inside it.
+    pub in_plugin: Option<String>,
+    pub shipped: bool,
+    /// Which of the scenario's secrets it holds.
+    pub secrets: Vec<String>,
+}
+
+/// One session with a declared MCP server.
+#[derive(Debug, Default, Clone, Serialize, Deserialize, JsonSchema)]
+pub struct ServerRun {
+    pub command: String,
+    /// Why no tool result came back.
+    pub failure: Option<String>,
+    pub result: Option<String>,
+    /// The server reported an error through the protocol.
+    pub reported_error: bool,
+    /// The first line on stdout that was not JSON-RPC.
+    pub stray_output: Option<String>,
+    pub stderr: String,
+    /// `None` if it was still running after being told to end.
+    pub ending: Option<Ending>,
+}
+
+impl Ending {
+    pub fn overran(&self) -> bool {
+        matches!(self, Self::TimedOut | Self::PipesHeld)
+    }
+}
+
+impl std::fmt::Display for Ending {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Exit(code) => write!(f, "exit {code}"),
+            Self::Signal(signal) => write!(f, "killed by signal {signal}"),
+            Self::TimedOut => f.write_str("timed out"),
+            Self::PipesHeld => f.write_str("exited, but a child held its output open"),
+            Self::Abandoned => f.write_str("still running"),
+            Self::Flooded => f.write_str("stopped for flooding its output"),
+            Self::NotStarted(why) => write!(f, "not started: {why}"),
+        }
+    }
+}
+
+impl StepRecord {
+    pub fn hooks(&self) -> &[HookRun] {
+        self.observed.hooks.as_deref().unwrap_or_default()
+    }
+
+    /// Everything from these sources that the model newly saw.
+    pub fn text_from(&self, sources: &[Source]) -> String {
+        let wanted = self.observed.seen.iter().filter(|seen| sources.contains(&seen.source));
+        wanted.map(|seen| seen.text.as_str()).collect::<Vec<_>>().join("\n")
+    }
+
+    /// What the plugin said in answer to this step's prompt.
+    pub fn answer(&self) -> String {
+        self.text_from(&[Source::Prompt])
+    }
+
+    /// All plugin text that came with this step's prompt, whatever event it was printed for.
+    pub fn context(&self) -> String {
+        self.text_from(&[Source::Start, Source::Prompt, Source::Late])
+    }
+
+    pub fn calls_to(&self, operation: Operation) -> impl Iterator<Item = &EngineCall> {
+        self.calls.iter().filter(move |call| call.operation == operation)
+    }
+
+    /// The calls made before the model was asked.
+    pub fn prompt_calls(&self) -> impl Iterator<Item = &EngineCall> {
+        self.calls.iter().filter(|call| self.observed.model_asked_ms.is_none_or(|asked| call.at_ms <= asked))
+    }
+
+    /// The hook that was running when `call` arrived.
+    pub fn hook_behind(&self, call: &EngineCall) -> Option<&HookRun> {
+        self.hooks().iter().rfind(|hook| (hook.began_ms..=hook.began_ms + hook.took_ms).contains(&call.at_ms))
+    }
+}
+
+pub fn now_ms() -> u64 {
+    SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |elapsed| elapsed.as_millis() as u64)
+}
