@@ -34,6 +34,8 @@ pub struct StepRecord {
     pub orphans: Vec<String>,
     /// Package-manager commands that the plugin ran.
     pub installs: Vec<String>,
+    /// How often it started a second agent to review the turn.
+    pub reviews: usize,
     /// Set when the plugin was stopped for filling its folders.
     pub overflow: Option<String>,
 }

@@ -7,7 +7,7 @@ use super::ruling::Breach;
 use super::{Cause, Rule};
 use crate::host::Event;
 use crate::text::quote;
-use crate::transcript::{Ending, HookRun};
+use crate::transcript::{Ending, HookRun, StepRecord};
 
 /// The cause of everything that follows from a dropped or undeclared hook.
 pub const UNHOOKED: &str = "unhooked";
@@ -45,18 +45,22 @@ fn from_hooks(rule: Rule, event: Event, moment: Moment) -> Option<Cause> {
         .calls_to(Operation::Usage)
         .next()
         .map(|call| cause("usage", format!("The engine refused the arguments: {}.", quote(&call.answer))));
-    let idle = |hook: &&HookRun| {
-        hook.output.stdout.trim().is_empty()
-            && !record
-                .calls
-                .iter()
-                .any(|call| record.hook_behind(call).is_some_and(|behind| std::ptr::eq(behind, *hook)))
-    };
-    let silent = (event == Event::Prompt && hooks.iter().all(idle)).then(|| {
-        let hint = if rule == Rule::RecallReachesModel { format!("{advice}.") } else { rule.how_to_fix().to_owned() };
-        cause(SILENT, format!("The hook ran, but asked the engine nothing and printed nothing. {hint}"))
-    });
+    // The prompt hook is what re-arms a reminder, so its silence also explains a reminder that came only once.
+    let reminded_before = moment.transcript.steps[..moment.index].iter().any(|step| step.observed.continuations > 0);
+    let silent = ((event == Event::Prompt || (event == Event::Stop && reminded_before)) && prompt_hooks_idle(record))
+        .then(|| {
+            let hint =
+                if rule == Rule::RecallReachesModel { format!("{advice}.") } else { rule.how_to_fix().to_owned() };
+            cause(SILENT, format!("The prompt hook ran, but asked the engine nothing and printed nothing. {hint}"))
+        });
     if rule == Rule::HookOutputUnderstood { misread } else { failed.or(misread).or(usage).or(silent) }
+}
+
+fn prompt_hooks_idle(record: &StepRecord) -> bool {
+    let for_prompt = |hook: &&HookRun| hook.event == Event::Prompt;
+    let mut hooks = record.hooks().iter().filter(for_prompt).peekable();
+    let called = record.calls.iter().any(|call| record.hook_behind(call).filter(for_prompt).is_some());
+    !called && hooks.peek().is_some() && hooks.all(|hook| hook.output.stdout.trim().is_empty())
 }
 
 fn failure(hook: &HookRun) -> Cause {

@@ -8,12 +8,12 @@ use std::time::Duration;
 use rustix::process::Pid;
 
 use super::config_files::{self, ConfigFiles};
-use super::{Action, Emulation, PlayError, Player, Session, mcp_client};
+use super::{Action, Emulation, PlayError, Player, Session, mcp_client, reviewer};
 use crate::engine::Rsrs;
-use crate::host::{Doubts, Host, Loaded};
-use crate::plugin::{ConfigPlace, EnginePlace, Promises};
+use crate::host::{Doubts, Host, Loaded, Site};
+use crate::plugin::{ConfigPlace, EndOfTurn, EnginePlace, Promises};
 use crate::sandbox::processes::Family;
-use crate::sandbox::{FileWatch, Sandbox};
+use crate::sandbox::{FileWatch, Noted, Sandbox};
 use crate::scenario::{Check, Markers, Scenario, Step};
 use crate::text;
 use crate::transcript::{Ending, Observed, StepRecord, Transcript, now_ms};
@@ -50,6 +50,13 @@ struct Director<'a> {
     sessions: BTreeMap<String, Box<dyn Session>>,
     current_session: String,
     known_orphans: HashSet<Pid>,
+}
+
+/// A step and the session that acts it; an MCP step has none.
+struct Part<'a> {
+    session_name: String,
+    step: &'a Step,
+    session: Option<Box<dyn Session>>,
 }
 
 pub fn play(production: &Production, sandbox: Sandbox) -> Result<Transcript, PlayError> {
@@ -98,6 +105,9 @@ fn reason_to_stop(record: &StepRecord, engine_waits: bool) -> Option<String> {
 
 impl Production<'_> {
     fn install(&self, sandbox: &Sandbox) -> Result<Box<dyn Player>, PlayError> {
+        if self.promises.end_of_turn == EndOfTurn::Background {
+            reviewer::install(sandbox)?;
+        }
         let mut emulation = Emulation::install(self.host, self.plugin, self.staged, sandbox, self.doubts.clone())?;
         emulation.keeps_replays = self.keeps_replays;
         Ok(Box::new(emulation))
@@ -111,29 +121,25 @@ impl Director<'_> {
         for step in group {
             self.current_session = step.session.clone().unwrap_or(self.current_session.clone());
             let session = if step.mcp.is_some() { None } else { Some(self.take_session(step)?) };
-            cast.push((self.current_session.clone(), *step, session));
+            cast.push(Part { session_name: self.current_session.clone(), step, session });
         }
         let began_ms = now_ms();
         let (observations, overflow) = self.perform(&mut cast);
-        let ended_ms = now_ms();
         let shared = StepRecord {
             began_ms,
-            ended_ms,
+            ended_ms: now_ms(),
             orphans: self.new_orphans(),
             calls: self.engine.new_calls()?,
             log: self.watch.read_logs(),
-            installs: std::fs::read_to_string(self.sandbox.install_attempts())
-                .unwrap_or_default()
-                .lines()
-                .map(str::to_owned)
-                .collect(),
+            installs: self.sandbox.take_notes(Noted::Installs),
+            reviews: self.sandbox.take_notes(Noted::Reviews).len(),
             overflow,
             ..StepRecord::default()
         };
         let mut records = Vec::new();
-        for ((name, _, session), observed) in cast.into_iter().zip(observations) {
-            records.push(StepRecord { session: name.clone(), observed: observed?, ..shared.clone() });
-            self.sessions.extend(session.map(|session| (name, session)));
+        for (Part { session_name, session, .. }, observed) in cast.into_iter().zip(observations) {
+            records.push(StepRecord { session: session_name.clone(), observed: observed?, ..shared.clone() });
+            self.sessions.extend(session.map(|session| (session_name, session)));
         }
         Ok(records)
     }
@@ -194,27 +200,26 @@ impl Director<'_> {
     }
 
     /// Acts all steps at once, while watching that the plugin does not fill the disk.
-    fn perform(
-        &self,
-        cast: &mut [(String, &Step, Option<Box<dyn Session>>)],
-    ) -> (Vec<Result<Observed, PlayError>>, Option<String>) {
+    fn perform(&self, cast: &mut [Part]) -> (Vec<Result<Observed, PlayError>>, Option<String>) {
         let Production { host, doubts, family, .. } = self.production;
-        let site = &crate::host::Site { env: self.host_env(), ..self.player.site().clone() };
+        let site = &Site { env: self.host_env(), ..self.player.site().clone() };
+        let act = |part: &mut Part| match &mut part.session {
+            Some(session) => session.act(&Action::of(part.step)),
+            None => {
+                let server = part.step.mcp.as_ref().map(|usage| mcp_client::visit(*host, site, doubts, usage));
+                Ok(Observed { server, ..Observed::default() })
+            }
+        };
         std::thread::scope(|scope| {
+            // Nothing is ever sent: the channel closes when the last actor is done.
             let (acting, all_done) = mpsc::channel::<()>();
-            let start = |(_, step, session): &mut (String, &Step, Option<Box<dyn Session>>)| match (session, &step.mcp)
-            {
-                (Some(session), _) => session.act(&Action::of(step)),
-                (None, usage) => Ok(Observed {
-                    server: usage.as_ref().map(|usage| mcp_client::visit(*host, site, doubts, usage)),
-                    ..Observed::default()
-                }),
+            let start = |(part, acting)| {
+                scope.spawn(move || {
+                    let _acting = acting;
+                    act(part)
+                })
             };
-            let actors: Vec<_> = cast
-                .iter_mut()
-                .zip(std::iter::repeat(acting))
-                .map(|(role, acting)| scope.spawn(move || (start(role), drop(acting)).0))
-                .collect();
+            let actors: Vec<_> = cast.iter_mut().zip(std::iter::repeat(acting)).map(start).collect();
             let mut overflow = None;
             while all_done.recv_timeout(OVERFLOW_CHECK_EVERY) == Err(mpsc::RecvTimeoutError::Timeout) {
                 overflow = overflow.or_else(|| self.watch.overflow());

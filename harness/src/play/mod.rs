@@ -7,6 +7,7 @@ mod hook_process;
 mod hook_session;
 mod mcp_client;
 mod player;
+mod reviewer;
 
 pub use director::{Production, play};
 pub use emulation::Emulation;

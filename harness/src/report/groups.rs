@@ -23,7 +23,9 @@ pub fn problems(run: &Run) -> Vec<Problem<'_>> {
     for finding in run.results.iter().filter(|finding| finding.is_broken() && !has_root(run, finding)) {
         groups.entry((finding.rule, key(finding))).or_default().push(finding);
     }
-    let simplicity = |finding: &&Finding| finding.detail.as_ref().map(|detail| (detail.step.number, detail.line));
+    let simplicity = |finding: &&Finding| {
+        finding.detail.as_ref().map(|detail| (detail.step.number, detail.step.action.len(), detail.line))
+    };
     let mut problems: Vec<Problem> = groups
         .into_values()
         .map(|mut repeats| {

@@ -10,7 +10,7 @@ use textwrap::core::display_width;
 use crate::text::inert;
 
 const WIDTH: usize = 100;
-const LABEL_WIDTH: usize = 12;
+const LABEL_WIDTH: usize = 14;
 const MAX_LINES: usize = 16;
 pub const DIM: Style = Style::new().dimmed();
 pub const BOLD: Style = Style::new().bold();
@@ -42,6 +42,13 @@ impl Page {
         for (index, line) in lines.iter().enumerate() {
             self.unwrapped(if index == 0 { label } else { "" }, line);
         }
+    }
+
+    /// The same for data such as JSON, which fills each line to its end.
+    pub fn data(&mut self, label: &str, text: &str) {
+        // A no-break space keeps the wrapper from treating the data as words.
+        let unbroken = wrap(&text.replace(' ', "\u{a0}"), WIDTH - LABEL_WIDTH - 2);
+        self.field(label, &unbroken.join("\n").replace('\u{a0}', " "));
     }
 
     /// A label and one line that must stay whole, such as a command to copy.

@@ -6,10 +6,11 @@ use anstyle::{AnsiColor, Style};
 
 use super::groups::{self, Problem, rules_of, some_of};
 use super::layout::{BOLD, DIM, Page};
-use crate::judge::{Detail, StepView, Verdict};
+use crate::host::Event;
+use crate::judge::{Detail, Finding, StepView, Verdict};
 use crate::run::{Conclusion, Run};
 use crate::text::{clip, count, name_of, seconds, shell_line};
-use crate::transcript::{EngineCall, HookRun, Source};
+use crate::transcript::{EngineCall, HookRun, Seen, Source};
 
 const SUMMARY_ORDER: [Verdict; 7] = [
     Verdict::Pass,
@@ -70,8 +71,8 @@ fn show_problem(page: &mut Page, run: &Run, problem: &Problem) {
     if let Some(Detail { step, expected, event, .. }) = lead.detail.as_deref() {
         page.field(&format!("step {}", step.number), &step.action);
         let blamed: Vec<&HookRun> = step.hooks.iter().filter(|hook| hook.event == *event).take(3).collect();
-        page.field("payload", &blamed.first().map(|hook| clip(&hook.payload, 600)).unwrap_or_default());
-        page.side_by_side(("the model saw", &model_view(step)), ("expected", expected));
+        page.data("payload", &blamed.first().map(|hook| clip(&hook.payload, 600)).unwrap_or_default());
+        page.side_by_side(("the model saw", &model_view(step, Some(*event))), ("expected", expected));
         show_activity(page, step, &blamed);
     }
     page.field("likely cause", lead.cause.as_ref().map_or("", |cause| &cause.text));
@@ -94,9 +95,15 @@ fn show_problem(page: &mut Page, run: &Run, problem: &Problem) {
     lead.rerun.iter().for_each(|command| page.unwrapped("rerun", command));
 }
 
-/// The plugin's text in its host's wrappers. Standing text, such as a system prompt, is only named.
-pub(super) fn model_view(step: &StepView) -> String {
-    let texts = step.seen.iter().map(|seen| {
+/// The plugin's text in its host's wrappers, for one event or for all. Standing text is only named.
+pub(super) fn model_view(step: &StepView, event: Option<Event>) -> String {
+    let belongs = |seen: &&Seen| match (event, seen.source) {
+        (None, _) | (Some(Event::Stop), Source::Reminder) | (Some(Event::Tool), Source::Tool) => true,
+        (Some(Event::Start), source) => source != Source::Reminder,
+        (Some(Event::Prompt), source) => matches!(source, Source::Start | Source::Prompt | Source::Late),
+        _ => false,
+    };
+    let texts = step.seen.iter().filter(belongs).map(|seen| {
         if seen.source == Source::Manifest {
             "[the plugin's standing text]".to_owned()
         } else {
@@ -144,16 +151,14 @@ pub(super) fn show_activity(page: &mut Page, step: &StepView, hooks: &[&HookRun]
         page.field("server", &server.command);
         page.field("stderr", &server.stderr);
     }
-    page.field("hook.log", &step.log.join("\n"));
+    page.data("hook.log", &step.log.join("\n"));
 }
 
 fn show_repeats(page: &mut Page, problem: &Problem) {
     let (same, different): (Vec<_>, Vec<_>) =
         problem.repeats.iter().partition(|repeat| repeat.message == problem.lead.message);
-    let told = different
-        .iter()
-        .take(MAX_REPEATS)
-        .map(|repeat: &&&crate::judge::Finding| format!("{}: {}", repeat.scenario, repeat.message));
+    let told =
+        different.iter().take(MAX_REPEATS).map(|repeat: &&&Finding| format!("{}: {}", repeat.scenario, repeat.message));
     let named: Vec<&str> =
         same.iter().chain(different.iter().skip(MAX_REPEATS)).map(|repeat| repeat.scenario.as_str()).collect();
     page.field("also in", &told.chain((!named.is_empty()).then(|| some_of(&named, 8))).collect::<Vec<_>>().join("\n"));

@@ -23,6 +23,24 @@ pub struct Sandbox {
     ours: Arc<Mutex<BTreeSet<PathBuf>>>,
 }
 
+/// What stand-in programs note down, a line each, in a file beside HOME.
+#[derive(Debug, Clone, Copy)]
+pub enum Noted {
+    /// Attempts to install the engine.
+    Installs,
+    /// Starts of a second agent that reviews a turn.
+    Reviews,
+}
+
+impl Noted {
+    pub(super) fn file_name(self) -> &'static str {
+        match self {
+            Self::Installs => "noted-installs",
+            Self::Reviews => "noted-reviews",
+        }
+    }
+}
+
 impl Sandbox {
     pub fn create(top: &Path, tools: &Path) -> io::Result<Self> {
         Self { top: top.to_owned(), tools: tools.to_owned(), ..Self::imagined() }.moved_to("user")
@@ -61,9 +79,15 @@ impl Sandbox {
         self.top.join("bin")
     }
 
-    /// Where the guarded package managers note an attempt to install the engine.
-    pub fn install_attempts(&self) -> PathBuf {
-        self.home.with_file_name(super::tools::ATTEMPTS_FILE)
+    pub fn notes(&self, noted: Noted) -> PathBuf {
+        self.home.with_file_name(noted.file_name())
+    }
+
+    /// The lines that were noted since the last time.
+    pub fn take_notes(&self, noted: Noted) -> Vec<String> {
+        let path = self.notes(noted);
+        let text = fs::read_to_string(&path).and_then(|text| fs::remove_file(&path).map(|()| text));
+        text.unwrap_or_default().lines().map(str::to_owned).collect()
     }
 
     /// Nothing of the caller's environment is passed on.

@@ -8,6 +8,6 @@ mod real_engines;
 mod tools;
 
 pub use files::FileWatch;
-pub use folders::{Sandbox, remove_tree, write_file, write_script};
+pub use folders::{Noted, Sandbox, remove_tree, write_file, write_script};
 pub use real_engines::RealEngines;
 pub use tools::Tools;

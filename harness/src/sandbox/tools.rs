@@ -9,10 +9,9 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use super::real_engines::ENGINE_NAMES;
-use super::write_script;
+use super::{Noted, write_script};
 use crate::text::shell_line;
 
-pub(super) const ATTEMPTS_FILE: &str = "install-attempts";
 /// A plugin's background review would start these for real.
 const AGENTS: &[&str] = &["codex", "claude", "kimi", "mcode", "codebuddy", "qodercli", "dim", "pi"];
 const PACKAGE_MANAGERS: &[&str] = &["npm", "npx", "pnpm", "yarn", "bunx"];
@@ -83,7 +82,8 @@ fn ask(program: &Path, question: &[&str]) -> io::Result<std::process::Child> {
 
 /// Refuses, and notes, any command about the engine: it would install a real one on the author's machine.
 fn guard(name: &str, real: Option<PathBuf>) -> String {
+    let notes = Noted::Installs.file_name();
     let otherwise =
         real.map_or("exit 127".to_owned(), |real| format!("exec {} \"$@\"", shell_line([real.to_string_lossy()])));
-    format!("case \"$*\" in *rsrs*) echo \"{name} $*\" >> \"$HOME/../{ATTEMPTS_FILE}\"; exit 1;; esac\n{otherwise}")
+    format!("case \"$*\" in *rsrs*) echo \"{name} $*\" >> \"$HOME/../{notes}\"; exit 1;; esac\n{otherwise}")
 }

@@ -46,3 +46,25 @@ pub fn from_folder(folder: &Path) -> Result<Vec<ScenarioFile>, LibraryError> {
 fn id_of(relative: &Path) -> String {
     relative.with_extension("").display().to_string()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::judge::{PACKAGE_RULES, Rule};
+    use crate::scenario::Scenario;
+
+    #[test]
+    fn every_built_in_scenario_round_trips_through_its_types() {
+        for file in built_in().unwrap() {
+            let written = toml::to_string(&file.scenario).unwrap();
+            assert_eq!(toml::from_str::<Scenario>(&written).unwrap(), file.scenario, "{}", file.id);
+        }
+    }
+
+    #[test]
+    fn every_rule_is_judged_somewhere() {
+        let mut judged: Vec<Rule> = built_in().unwrap().iter().flat_map(|file| file.scenario.rules()).collect();
+        judged.extend(PACKAGE_RULES.into_iter().chain(Rule::INVARIANTS));
+        assert_eq!(Rule::ALL.iter().filter(|rule| !judged.contains(rule)).collect::<Vec<_>>(), [] as [&Rule; 0]);
+    }
+}
