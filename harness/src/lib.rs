@@ -14,6 +14,7 @@ pub mod report;
 pub mod run;
 pub mod sandbox;
 pub mod scenario;
+pub mod schema;
 pub mod text;
 pub mod toml_file;
 pub mod transcript;

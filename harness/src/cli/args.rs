@@ -5,9 +5,11 @@ use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum};
+use fake_rsrs::{FaultKind, State};
 
 use crate::host::{self, Host};
 use crate::report::Format;
+use crate::schema::Schema;
 
 const EXIT_CODES: &str =
     "Exit codes: 0 conformant; 1 not conformant; 2 wrong usage or an unreadable file; 3 no verdict.";
@@ -36,6 +38,57 @@ pub enum Command {
         #[arg(long, value_name = "DIR")]
         scenarios: Vec<PathBuf>,
     },
+    /// Say why a rule matters, how it is judged and how to fix a breach
+    Explain { rule: String },
+    /// Play one prompt or one captured payload, and show all that came of it
+    Try(TryArgs),
+    /// Record today's failures in respire-conform.toml, so that only new ones fail a run
+    Baseline(BaselineArgs),
+    /// Print a JSON Schema
+    Schema { of: Schema },
+    /// Print completions for a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Args)]
+pub struct TryArgs {
+    #[command(flatten)]
+    pub target: TargetArgs,
+    /// What the user says; a whole turn is played
+    #[arg(
+        long,
+        value_name = "TEXT",
+        allow_hyphen_values = true,
+        required_unless_present = "payload",
+        conflicts_with = "payload"
+    )]
+    pub prompt: Option<String>,
+    /// A hook's stdin as you captured it; only that event is fired
+    #[arg(long, value_name = "FILE")]
+    pub payload: Option<PathBuf>,
+    /// The engine's state, such as empty, unregistered, signed-out, locked, read-only, off or missing [default: ready]
+    #[arg(long, value_parser = as_in_a_file::<State>)]
+    pub state: Option<State>,
+    /// A fault of every engine call, such as hang, crash, junk or slow=2000; repeatable
+    #[arg(long = "fault", value_name = "FAULT", value_parser = as_in_a_file::<FaultKind>)]
+    pub faults: Vec<FaultKind>,
+    /// A memory in the engine; repeatable [default: one that matches the prompt]
+    #[arg(long = "memory", value_name = "TITLE")]
+    pub memories: Vec<String>,
+}
+
+#[derive(Args)]
+pub struct BaselineArgs {
+    #[command(flatten)]
+    pub target: TargetArgs,
+    #[command(flatten)]
+    pub suite: SuiteArgs,
+    /// Let this rule or scenario stay undetermined; repeatable
+    #[arg(long, value_name = "ID", requires = "reason")]
+    pub accept: Vec<String>,
+    /// Why it cannot be tested; printed on every run
+    #[arg(long, value_name = "TEXT", requires = "accept")]
+    pub reason: Option<String>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -48,7 +101,7 @@ pub enum Listing {
 /// Which plugin, on which host.
 #[derive(Args)]
 pub struct TargetArgs {
-    /// The plugin's folder
+    /// The plugin: a folder, an `npm pack` tarball or a zip
     #[arg(value_name = "PLUGIN", required_unless_present = "reference")]
     pub plugins: Vec<PathBuf>,
     /// The host to judge it for [default: the only one that fits the folder]
@@ -57,7 +110,7 @@ pub struct TargetArgs {
     /// Judge the built-in reference plugin
     #[arg(long, requires = "host")]
     pub reference: bool,
-    /// Read promises from this file, not from the plugin's respire-conform.toml
+    /// Read promises and baseline from this file, not from the plugin's respire-conform.toml
     #[arg(long, value_name = "FILE")]
     pub config: Option<PathBuf>,
     /// Makes the markers; a report prints the one that it used [default: random]
@@ -97,6 +150,20 @@ pub struct OutputArgs {
     /// Also write a report to a file; repeatable
     #[arg(long = "report", value_name = "FORMAT=FILE", value_parser = report_target)]
     pub reports: Vec<(Format, PathBuf)>,
+}
+
+impl OutputArgs {
+    pub fn formats(&self) -> impl Iterator<Item = Format> {
+        self.reports.iter().map(|(format, _)| *format).chain([self.format])
+    }
+}
+
+/// A name, or `name=number`, as scenario files spell it.
+fn as_in_a_file<T: serde::de::DeserializeOwned>(value: &str) -> Result<T, Box<dyn std::error::Error + Send + Sync>> {
+    Ok(serde_json::from_value(match value.split_once('=') {
+        Some((name, number)) => serde_json::json!({name: number.parse::<u64>()?}),
+        None => value.into(),
+    })?)
 }
 
 fn host_parser() -> impl TypedValueParser<Value = &'static dyn Host> {

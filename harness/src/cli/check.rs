@@ -10,6 +10,7 @@ use super::error::{CliError, Exit};
 use super::target::{Stage, Target};
 use super::{PackageReference, output};
 use crate::judge::Verdict;
+use crate::report::Format;
 use crate::run::{Options, Progress, Run, Selection, run_suite};
 use crate::scenario::{self, ScenarioFile};
 use crate::text::inert;
@@ -23,8 +24,9 @@ pub fn check(
     let scenarios = scenarios(&suite.scenarios)?;
     let selection = Selection::new(&suite.only, &suite.skip, &scenarios)?;
     output::check_destinations(output)?;
-    let stage = Stage::set(target, reference)?;
-    let options = Options { selection, strict: output.strict, keep: suite.keep, ..stage.options() };
+    let stage = Stage::set(target, reference, false)?;
+    let conversations = output.formats().any(|format| format == Format::Html);
+    let options = Options { selection, conversations, strict: output.strict, keep: suite.keep, ..stage.options() };
     let runs: Vec<Run> = stage
         .targets
         .iter()
@@ -77,6 +79,7 @@ pub fn run(
     });
     bar.finish_and_clear();
     let mut run = Run { plugin: target.name.clone(), ..run? };
+    run.apply_baseline(&target.settings, &target.settings_file, &options.selection);
     for finding in run.results.iter_mut().filter(|finding| finding.verdict > Verdict::Pass) {
         let own = folders.iter().flat_map(|folder| ["--scenarios".to_owned(), folder.display().to_string()]);
         let strict = (finding.verdict == Verdict::Warn && options.strict).then(|| "--strict".to_owned());

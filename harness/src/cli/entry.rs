@@ -4,11 +4,11 @@ use std::ffi::OsString;
 use std::path::Path;
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 
 use super::args::{Cli, Command};
 use super::error::{CliError, Exit};
-use super::{check, list};
+use super::{attempt, baseline, check, explain, list, output};
 use crate::text::inert;
 
 /// Writes the reference plugin for a host into a folder.
@@ -29,5 +29,14 @@ fn dispatch(cli: Cli, reference: PackageReference) -> Result<Exit, CliError> {
     match cli.command {
         None => check::check(&cli.target, &cli.suite, &cli.output, reference),
         Some(Command::List { what, scenarios }) => list::list(what, &scenarios),
+        Some(Command::Explain { rule }) => explain::explain(&rule),
+        Some(Command::Try(args)) => attempt::attempt(&args, reference),
+        Some(Command::Baseline(args)) => baseline::baseline(&args, reference),
+        Some(Command::Schema { of }) => output::print(&of.render()).map(|()| Exit::Success),
+        Some(Command::Completions { shell }) => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), env!("CARGO_PKG_NAME"), &mut script);
+            output::print(&String::from_utf8_lossy(&script)).map(|()| Exit::Success)
+        }
     }
 }

@@ -4,7 +4,7 @@ use std::io;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use crate::plugin::FolderError;
+use crate::plugin::{ArchiveError, FolderError};
 use crate::run::{Conclusion, RunError, SelectionError};
 use crate::scenario::LibraryError;
 use crate::toml_file::FileError;
@@ -22,6 +22,8 @@ pub enum Exit {
 pub enum CliError {
     #[error(transparent)]
     Folder(#[from] FolderError),
+    #[error(transparent)]
+    Archive(#[from] ArchiveError),
     #[error(transparent)]
     File(#[from] FileError),
     #[error(transparent)]

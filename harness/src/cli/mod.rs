@@ -1,9 +1,12 @@
 //! The command line: its grammar, its commands, and the one place where errors become messages and exit codes.
 
 mod args;
+mod attempt;
+mod baseline;
 mod check;
 mod entry;
 mod error;
+mod explain;
 mod list;
 mod output;
 mod target;

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use super::args::OutputArgs;
 use super::error::{CliError, Exit};
+use crate::report::{Format, step_summary};
 use crate::run::Run;
 
 /// A reader that has gone, such as `head`, is no error.
@@ -38,6 +39,17 @@ pub fn report(runs: &[Run], output: &OutputArgs) -> Result<Exit, CliError> {
     print(&output.format.render(runs))?;
     for (format, path) in &output.reports {
         write(path, &anstream::adapter::strip_str(&format.render(runs)).to_string())?;
+    }
+    if let Some(path) = std::env::var_os("GITHUB_STEP_SUMMARY")
+        .filter(|path| !path.is_empty() && output.formats().any(|format| format == Format::Github))
+    {
+        let summary: String = runs.iter().map(step_summary).collect();
+        let appended = std::fs::File::options()
+            .append(true)
+            .create(true)
+            .open(&path)
+            .and_then(|mut file| file.write_all(summary.as_bytes()));
+        appended.map_err(|cause| CliError::Write { path: path.into(), cause })?;
     }
     Ok(runs.iter().map(|run| run.conclusion).max().map_or(Exit::NoVerdict, Exit::from))
 }

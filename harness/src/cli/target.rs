@@ -10,17 +10,19 @@ use super::PackageReference;
 use super::args::TargetArgs;
 use super::error::CliError;
 use crate::host::{self, Doubts, Host};
-use crate::plugin::{CONFIG_FILE, Settings, check_size};
+use crate::plugin::{CONFIG_FILE, Settings, check_size, unpack};
 use crate::run::{Options, Selection, Subject, Workplace};
 use crate::text::shell_line;
 use crate::toml_file::TomlFile;
+
+const REFERENCE_FLAG: &str = "--reference";
 
 /// The plugins of one command, and the place where they are played.
 pub struct Stage {
     pub targets: Vec<Target>,
     pub workplace: Workplace,
-    pub seed: u64,
-    pub jobs: usize,
+    seed: u64,
+    jobs: usize,
     interrupted: Arc<AtomicBool>,
 }
 
@@ -28,33 +30,36 @@ pub struct Target {
     /// As the user named it.
     pub name: String,
     pub subject: Subject,
+    pub settings: Settings,
+    /// Empty if there is none.
+    pub settings_file: TomlFile,
+    /// Where a baseline can be saved; not in an archive.
+    pub settings_path: Option<PathBuf>,
     /// The arguments that name this plugin again.
     words: Vec<String>,
 }
 
 impl Stage {
-    pub fn set(args: &TargetArgs, reference: PackageReference) -> Result<Self, CliError> {
-        args.plugins.iter().try_for_each(|folder| check_size(folder))?;
+    /// `creates_config` lets `--config` name a file that is yet to be written.
+    pub fn set(args: &TargetArgs, reference: PackageReference, creates_config: bool) -> Result<Self, CliError> {
+        args.plugins.iter().filter(|plugin| !plugin.is_file()).try_for_each(|folder| check_size(folder))?;
+        args.config.iter().filter(|_| !creates_config).try_for_each(|file| TomlFile::read(file).map(drop))?;
         let interrupted = Arc::new(AtomicBool::new(false));
         for signal in [SIGINT, SIGTERM, SIGHUP] {
             signal_hook::flag::register(signal, interrupted.clone()).map_err(CliError::Scratch)?;
         }
         let workplace = Workplace::create().map_err(CliError::Scratch)?;
         let mut targets = Vec::new();
-        for folder in &args.plugins {
-            let name = folder.display().to_string();
-            targets.push(Target::load(name.clone(), name, folder, args, &workplace)?);
+        for plugin in &args.plugins {
+            let folder =
+                if plugin.is_file() { unpack(plugin, &workplace.fresh_path("archive"))? } else { plugin.clone() };
+            targets.push(Target::load(plugin.display().to_string(), &folder, args, &workplace)?);
         }
         if let Some(host) = args.host.filter(|_| args.reference) {
             let folder = workplace.fresh_path("reference");
             reference(host.facts().id, &folder).map_err(CliError::Reference)?;
-            targets.push(Target::load(
-                "the reference plugin".to_owned(),
-                "--reference".to_owned(),
-                &folder,
-                args,
-                &workplace,
-            )?);
+            let target = Target::load(REFERENCE_FLAG.to_owned(), &folder, args, &workplace)?;
+            targets.push(Target { name: "the reference plugin".to_owned(), ..target });
         }
         let cores = || std::thread::available_parallelism().ok();
         let (seed, jobs) =
@@ -62,36 +67,45 @@ impl Stage {
         Ok(Self { targets, workplace, seed, jobs, interrupted })
     }
 
+    pub fn only_target(&self) -> Result<&Target, CliError> {
+        match &self.targets[..] {
+            [target] => Ok(target),
+            _ => Err(CliError::Usage("this command takes one plugin".to_owned())),
+        }
+    }
+
     pub fn options(&self) -> Options<'_> {
-        let (seed, jobs) = (self.seed, self.jobs);
         Options {
             selection: Selection::default(),
-            seed,
-            jobs,
+            seed: self.seed,
+            jobs: self.jobs,
             strict: false,
             keep: false,
             conversations: false,
+            confirms: true,
             interrupted: &self.interrupted,
         }
     }
 }
 
 impl Target {
-    fn load(
-        name: String,
-        word: String,
-        folder: &Path,
-        args: &TargetArgs,
-        workplace: &Workplace,
-    ) -> Result<Self, CliError> {
-        let host = args.host.map_or_else(|| detect(folder), Ok)?;
-        let settings: Settings = match args.config.clone().or_else(|| settings_file(host, folder)) {
-            Some(path) => TomlFile::read(&path)?.parse()?,
-            None => Settings::default(),
+    fn load(name: String, folder: &Path, args: &TargetArgs, workplace: &Workplace) -> Result<Self, CliError> {
+        let host = args.host.map_or_else(|| detect(folder, &name), Ok)?;
+        let path = args.config.clone().unwrap_or_else(|| settings_path(host, folder));
+        let temporary = path.starts_with(workplace.folder());
+        let mut settings_file = if path.exists() {
+            TomlFile::read(&path)?
+        } else {
+            TomlFile { name: path.display().to_string(), text: String::new() }
         };
-        let mut words = vec!["--host".to_owned(), host.facts().id.to_owned(), word];
+        if temporary {
+            settings_file.name = format!("{name}/{CONFIG_FILE}");
+        }
+        let settings = Settings::parse(&settings_file)?;
+        let mut words = vec!["--host".to_owned(), host.facts().id.to_owned(), name.clone()];
         words.extend(args.config.iter().flat_map(|file| ["--config".to_owned(), file.display().to_string()]));
-        Ok(Self { name, subject: Subject::load(host, folder, &settings, workplace)?, words })
+        let subject = Subject::load(host, folder, &settings, workplace)?;
+        Ok(Self { name, subject, settings, settings_file, settings_path: (!temporary).then_some(path), words })
     }
 
     /// A command line for this plugin with further `arguments`.
@@ -100,25 +114,23 @@ impl Target {
     }
 }
 
-fn detect(folder: &Path) -> Result<&'static dyn Host, CliError> {
+fn detect(folder: &Path, name: &str) -> Result<&'static dyn Host, CliError> {
     let ids = |hosts: &[&dyn Host]| hosts.iter().map(|host| host.facts().id).collect::<Vec<_>>().join(", ");
     match host::detect(folder)[..] {
         [host] => Ok(host),
-        [] => Err(CliError::Usage(format!(
-            "no host's manifest is in {}; name one with --host: {}",
-            folder.display(),
-            ids(host::ALL)
-        ))),
-        ref several => Err(CliError::Usage(format!(
-            "{} fits several hosts; name one with --host: {}",
-            folder.display(),
-            ids(several)
-        ))),
+        [] => {
+            Err(CliError::Usage(format!("no host's manifest is in {name}; name one with --host: {}", ids(host::ALL))))
+        }
+        ref several => {
+            Err(CliError::Usage(format!("{name} fits several hosts; name one with --host: {}", ids(several))))
+        }
     }
 }
 
-/// In the folder that was given, or else in the plugin that its marketplace names.
-fn settings_file(host: &dyn Host, folder: &Path) -> Option<PathBuf> {
-    let in_plugin = || Some(folder.join(host.load(folder, &Doubts::default()).ok()?.subfolder).join(CONFIG_FILE));
-    Some(folder.join(CONFIG_FILE)).filter(|file| file.exists()).or_else(|| in_plugin().filter(|file| file.exists()))
+/// In the folder that was given, unless only the plugin that its marketplace names has one.
+fn settings_path(host: &dyn Host, folder: &Path) -> PathBuf {
+    let in_plugin =
+        host.load(folder, &Doubts::default()).ok().map(|plugin| folder.join(plugin.subfolder).join(CONFIG_FILE));
+    let at_top = folder.join(CONFIG_FILE);
+    in_plugin.filter(|file| file.exists() && !at_top.exists()).unwrap_or(at_top)
 }

@@ -18,6 +18,9 @@ pub struct Finding {
     pub level: Level,
     pub verdict: Verdict,
     pub message: String,
+    /// Why the baseline accepts it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
     /// The broken rule that explains this result.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub caused_by: Option<Rule>,
@@ -109,12 +112,18 @@ impl Finding {
             level,
             verdict,
             message,
+            reason: None,
             caused_by: None,
             cause: None,
             rerun: None,
             detail: None,
             confirmed_alone: false,
         }
+    }
+
+    /// The baseline's reason where it gives one, or else the message.
+    pub fn explanation(&self) -> &str {
+        self.reason.as_ref().unwrap_or(&self.message)
     }
 
     pub fn is_broken(&self) -> bool {

@@ -136,9 +136,15 @@ impl Director<'_> {
             overflow,
             ..StepRecord::default()
         };
-        let mut records = Vec::new();
+        let (mut records, world) = (Vec::new(), self.sandbox.world().display().to_string());
         for (Part { session_name, session, .. }, observed) in cast.into_iter().zip(observations) {
-            records.push(StepRecord { session: session_name.clone(), observed: observed?, ..shared.clone() });
+            let mut observed = observed?;
+            observed
+                .hooks
+                .iter_mut()
+                .flatten()
+                .for_each(|hook| hook.payload = hook.payload.replace(&world, "<sandbox>"));
+            records.push(StepRecord { session: session_name.clone(), observed, ..shared.clone() });
             self.sessions.extend(session.map(|session| (session_name, session)));
         }
         Ok(records)

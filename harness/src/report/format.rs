@@ -1,21 +1,28 @@
 //! The report formats.
 
-use super::terminal;
+use super::{github, html, json, junit, terminal};
 use crate::run::Run;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
     Text,
     Json,
+    Junit,
+    /// Annotations, and a step summary where GITHUB_STEP_SUMMARY is set
+    Github,
+    /// One self-contained page
+    Html,
 }
 
 impl Format {
     /// Text comes with colour codes, for `anstream` to keep or strip.
     pub fn render(self, runs: &[Run]) -> String {
-        match (self, runs) {
-            (Self::Text, _) => runs.iter().map(terminal::render).collect::<Vec<_>>().join("\n"),
-            (Self::Json, [run]) => format!("{:#}\n", serde_json::json!(run)),
-            (Self::Json, _) => format!("{:#}\n", serde_json::json!(runs)),
+        match self {
+            Self::Text => runs.iter().map(terminal::render).collect::<Vec<_>>().join("\n"),
+            Self::Json => json::render(runs),
+            Self::Junit => junit::render(runs),
+            Self::Github => runs.iter().map(github::annotations).collect(),
+            Self::Html => html::render(runs),
         }
     }
 }

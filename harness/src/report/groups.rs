@@ -46,12 +46,15 @@ pub fn problems(run: &Run) -> Vec<Problem<'_>> {
 }
 
 /// The findings with this verdict that no problem explains, by message.
-pub fn unexplained(run: &Run, verdict: Verdict) -> Vec<(&str, Vec<&Finding>)> {
-    let mut groups: Vec<(&str, Vec<&Finding>)> = Vec::new();
+pub fn unexplained(run: &Run, verdict: Verdict) -> Vec<(String, Vec<&Finding>)> {
+    let mut groups: Vec<(String, Vec<&Finding>)> = Vec::new();
     for finding in run.results.iter().filter(|finding| finding.verdict == verdict && !has_root(run, finding)) {
-        match groups.iter_mut().find(|(message, _)| *message == finding.message) {
+        // A known failure has had its full report; here it is only named.
+        let unreasoned = verdict == Verdict::Known && finding.reason.is_none();
+        let why = if unreasoned { "listed in the baseline" } else { finding.explanation() };
+        match groups.iter_mut().find(|(known, group)| known == why && (!unreasoned || group[0].rule == finding.rule)) {
             Some((_, group)) => group.push(finding),
-            None => groups.push((&finding.message, vec![finding])),
+            None => groups.push((why.to_owned(), vec![finding])),
         }
     }
     groups
@@ -66,6 +69,10 @@ fn has_root(run: &Run, finding: &Finding) -> bool {
 
 pub fn rules_of<'a>(findings: impl IntoIterator<Item = &'a &'a Finding>) -> Vec<&'static str> {
     findings.into_iter().map(|finding| finding.rule).collect::<BTreeSet<_>>().into_iter().map(Rule::id).collect()
+}
+
+pub fn scenarios_of<'a>(findings: &[&'a Finding]) -> Vec<&'a str> {
+    findings.iter().map(|finding| finding.scenario.as_str()).collect::<BTreeSet<_>>().into_iter().collect()
 }
 
 /// The first few of `names`, and how many more there are.

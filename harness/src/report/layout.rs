@@ -24,10 +24,19 @@ impl Page {
     }
 
     pub fn line(&mut self, pieces: &[(Style, &str)]) {
+        let mut at_start = true;
         for (style, text) in pieces {
-            let _ = write!(self.0, "{style}{}{style:#}", inert(text).replace('\n', " "));
+            // A CI runner obeys a line that starts with `::`, and `##[` anywhere.
+            let text = inert(text).replace('\n', " ").replace("##[", "##\\[");
+            let escape = if at_start && text.trim_start().starts_with("::") { "\\" } else { "" };
+            at_start &= text.trim().is_empty();
+            let _ = write!(self.0, "{style}{escape}{text}{style:#}");
         }
         self.blank();
+    }
+
+    pub fn heading(&mut self, text: &str) {
+        self.line(&[(BOLD, text)]);
     }
 
     pub fn paragraph(&mut self, indent: &str, text: &str) {

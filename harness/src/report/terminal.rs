@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use anstyle::{AnsiColor, Style};
 
-use super::groups::{self, Problem, rules_of, some_of};
+use super::groups::{self, Problem, rules_of, scenarios_of, some_of};
 use super::layout::{BOLD, DIM, Page};
 use crate::host::Event;
 use crate::judge::{Detail, Finding, StepView, Verdict};
@@ -40,6 +40,11 @@ pub fn render(run: &Run) -> String {
     for verdict in [Verdict::Error, Verdict::Undetermined, Verdict::Known] {
         show_unexplained(&mut page, run, verdict);
     }
+    for entry in &run.stale {
+        page.blank();
+        page.line(&[(colour(Verdict::Fail), "stale baseline entry"), (BOLD, &format!(": {}", entry.message))]);
+        page.line(&[(DIM, "  --> "), (Style::new(), &format!("{}:{}", entry.file, entry.line))]);
+    }
     page.blank();
     summarise(&mut page, run);
     page.0
@@ -73,7 +78,12 @@ fn show_problem(page: &mut Page, run: &Run, problem: &Problem) {
         let blamed: Vec<&HookRun> = step.hooks.iter().filter(|hook| hook.event == *event).take(3).collect();
         page.data("payload", &blamed.first().map(|hook| clip(&hook.payload, 600)).unwrap_or_default());
         page.side_by_side(("the model saw", &model_view(step, Some(*event))), ("expected", expected));
-        show_activity(page, step, &blamed);
+        blamed.iter().for_each(|hook| show_hook(page, hook, hook.misread.is_some() || hook.output.ending.overran()));
+        if let Some(server) = &step.server {
+            page.field("server", &server.command);
+            page.field("stderr", &server.stderr);
+        }
+        show_calls(page, step);
     }
     page.field("likely cause", lead.cause.as_ref().map_or("", |cause| &cause.text));
     page.field(
@@ -122,36 +132,32 @@ pub(super) fn describe_call(call: &EngineCall) -> String {
     format!("{}  → {answer}", shell_line(&call.request))
 }
 
-pub(super) fn show_activity(page: &mut Page, step: &StepView, hooks: &[&HookRun]) {
+pub(super) fn show_calls(page: &mut Page, step: &StepView) {
     let calls: Vec<String> = step.calls.iter().map(describe_call).collect();
     page.field("engine", &if calls.is_empty() { "no call".to_owned() } else { calls.join("\n") });
-    for hook in hooks {
-        page.field(
-            "hook",
-            &format!(
-                "{}: {} after {} of {}",
-                hook.event.name(),
-                hook.output.ending,
-                seconds(hook.took_ms),
-                seconds(hook.limit_ms)
-            ),
-        );
-        page.field(
-            "stdout",
-            &if hook.misread.is_some() || hook.output.ending.overran() {
-                clip(&hook.output.stdout, 400)
-            } else {
-                String::new()
-            },
-        );
-        page.field("stderr", &clip(&hook.output.stderr, 800));
-        hook.replay.iter().for_each(|command| page.unwrapped("replay", command));
-    }
-    if let Some(server) = &step.server {
-        page.field("server", &server.command);
-        page.field("stderr", &server.stderr);
-    }
     page.data("hook.log", &step.log.join("\n"));
+}
+
+pub(super) fn show_hook(page: &mut Page, hook: &HookRun, with_stdout: bool) {
+    let (name, output) = (hook.event.name(), &hook.output);
+    page.field(
+        "hook",
+        &format!("{name}: {} after {} of {}", output.ending, seconds(hook.took_ms), seconds(hook.limit_ms)),
+    );
+    page.field("stdout", &if with_stdout { clip(&output.stdout, 400) } else { String::new() });
+    page.field("stderr", &clip(&output.stderr, 800));
+    hook.replay.iter().for_each(|command| page.unwrapped("replay", command));
+}
+
+/// One problem without colours, for reports that quote this one.
+pub(super) fn plain_problem(run: &Run, problem: &Problem) -> String {
+    let mut page = Page::default();
+    show_problem(&mut page, run, problem);
+    anstream::adapter::strip_str(&page.0).to_string()
+}
+
+pub(super) fn plain_failure(run: &Run, finding: &Finding) -> String {
+    plain_problem(run, &Problem { lead: finding, repeats: Vec::new(), consequences: Vec::new() })
 }
 
 fn show_repeats(page: &mut Page, problem: &Problem) {
@@ -168,12 +174,10 @@ fn show_unexplained(page: &mut Page, run: &Run, verdict: Verdict) {
     let groups = groups::unexplained(run, verdict);
     let shown = if verdict == Verdict::Known { groups.len() } else { MAX_GROUPS };
     for (message, findings) in groups.iter().take(shown) {
-        let scenarios: Vec<&str> =
-            findings.iter().map(|finding| finding.scenario.as_str()).collect::<BTreeSet<_>>().into_iter().collect();
         page.blank();
         page.line(&[(colour(verdict), &format!("{}[{}]", name_of(verdict), some_of(&rules_of(findings), 3)))]);
         page.field("because", message);
-        page.field("in", &some_of(&scenarios, 6));
+        page.field("in", &some_of(&scenarios_of(findings), 6));
     }
     if groups.len() > shown {
         page.line(&[(DIM, &format!("… and {} more reasons; `--format json` lists them all", groups.len() - shown))]);
@@ -199,13 +203,10 @@ fn summarise(page: &mut Page, run: &Run) {
         .collect::<BTreeSet<_>>()
         .into_iter()
         .for_each(|remark| page.field("saw", remark));
-    let (verdict, conclusion) = match run.conclusion {
-        Conclusion::Conformant => (Verdict::Pass, "conformant"),
-        Conclusion::NotConformant => (Verdict::Fail, "not conformant"),
-        Conclusion::NoVerdict if run.results.iter().all(|finding| finding.verdict == Verdict::NotApplicable) => {
-            (Verdict::Undetermined, "no verdict, as nothing was checked")
-        }
-        Conclusion::NoVerdict => (Verdict::Undetermined, "no verdict"),
+    let verdict = match run.conclusion {
+        Conclusion::Conformant => Verdict::Pass,
+        Conclusion::NotConformant => Verdict::Fail,
+        Conclusion::NoVerdict => Verdict::Undetermined,
     };
     let confirming = (run.confirming_seconds >= 0.05)
         .then(|| format!(" ({:.1} s of it confirming timing failures)", run.confirming_seconds));
@@ -217,5 +218,5 @@ fn summarise(page: &mut Page, run: &Run) {
         confirming.unwrap_or_default(),
         run.seed
     );
-    page.line(&[(colour(verdict), conclusion), (Style::new(), &totals)]);
+    page.line(&[(colour(verdict), run.conclusion_text()), (Style::new(), &totals)]);
 }

@@ -1,5 +1,6 @@
 //! One run of the suite on one plugin: choosing scenarios, scheduling their workers, and collecting findings.
 
+mod baseline;
 mod hearing;
 mod outcome;
 mod schedule;
@@ -9,6 +10,7 @@ mod suite;
 mod worker;
 mod workplace;
 
+pub use baseline::StaleEntry;
 pub use outcome::{Conclusion, Run, ScenarioRun};
 pub use selection::{Selection, SelectionError};
 pub use subject::Subject;

@@ -6,9 +6,11 @@ use std::path::PathBuf;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::StaleEntry;
 use crate::host::Facts;
 use crate::judge::{Finding, Level, Rule, StepView, Verdict};
 use crate::plugin::Promises;
+use crate::text::name_of;
 
 /// What respire-conform found of one plugin on one host.
 #[derive(Debug, Serialize, JsonSchema)]
@@ -34,6 +36,8 @@ pub struct Run {
     /// The scenarios that were played.
     pub scenarios: Vec<ScenarioRun>,
     pub results: Vec<Finding>,
+    /// Baseline entries that no longer fail. They fail the run.
+    pub stale: Vec<StaleEntry>,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -68,14 +72,44 @@ impl Run {
                 || (finding.verdict == Verdict::Undetermined && finding.level == Level::Must)
         };
         let checked = |finding: &Finding| matches!(finding.verdict, Verdict::Pass | Verdict::Warn | Verdict::Known);
-        self.conclusion =
-            if any(&|finding| finding.verdict == Verdict::Fail || (self.strict && finding.verdict == Verdict::Warn)) {
-                Conclusion::NotConformant
-            } else if any(&unsure) || !any(&checked) {
-                Conclusion::NoVerdict
-            } else {
-                Conclusion::Conformant
-            };
+        self.conclusion = if !self.stale.is_empty()
+            || any(&|finding| finding.verdict == Verdict::Fail || (self.strict && finding.verdict == Verdict::Warn))
+        {
+            Conclusion::NotConformant
+        } else if any(&unsure) || !any(&checked) {
+            Conclusion::NoVerdict
+        } else {
+            Conclusion::Conformant
+        };
+    }
+
+    pub fn conclusion_text(&self) -> &'static str {
+        match self.conclusion {
+            Conclusion::Conformant if self.results.iter().any(|finding| finding.verdict == Verdict::Known) => {
+                "conformant but for its baseline"
+            }
+            Conclusion::Conformant => "conformant",
+            Conclusion::NotConformant => "not conformant",
+            Conclusion::NoVerdict if self.results.iter().all(|finding| finding.verdict == Verdict::NotApplicable) => {
+                "no verdict, as nothing was checked"
+            }
+            Conclusion::NoVerdict => "no verdict",
+        }
+    }
+
+    /// How many rules have each verdict, in words.
+    pub fn tally(&self) -> String {
+        let mut counts: BTreeMap<Verdict, usize> = BTreeMap::new();
+        self.verdicts().into_values().for_each(|verdict| *counts.entry(verdict).or_default() += 1);
+        format!(
+            "Rules: {}",
+            counts
+                .iter()
+                .rev()
+                .map(|(verdict, rules)| format!("{rules} {}", name_of(verdict)))
+                .collect::<Vec<_>>()
+                .join(", ")
+        )
     }
 
     /// Each rule's verdict: the weightiest among its findings.

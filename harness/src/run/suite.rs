@@ -26,6 +26,8 @@ pub struct Options<'a> {
     pub keep: bool,
     /// Keep every scenario's conversation, for a report that shows it.
     pub conversations: bool,
+    /// Play timing failures again, one scenario at work at a time.
+    pub confirms: bool,
     pub interrupted: &'a AtomicBool,
 }
 
@@ -73,8 +75,10 @@ pub fn run_suite(
     }
 
     let confirming = Instant::now();
-    let suspects: Vec<&ScenarioFile> =
-        hearings.extract_if(.., |hearing| hearing.load_could_explain()).map(Hearing::discard).collect();
+    let suspects: Vec<&ScenarioFile> = hearings
+        .extract_if(.., |hearing| options.confirms && hearing.load_could_explain())
+        .map(Hearing::discard)
+        .collect();
     if !suspects.is_empty() {
         progress(Progress::Confirming(suspects.len()));
         let alone = hear_all(suspects, subject, workplace, options, 1, progress)?;
@@ -106,6 +110,7 @@ pub fn run_suite(
         scenarios: played,
         confirming_seconds,
         results,
+        stale: Vec::new(),
     };
     run.conclude();
     Ok(run)

@@ -130,6 +130,16 @@ pub struct GivesUp {
 }
 
 impl Check {
+    /// Each check's name in files, and its doc comment.
+    pub fn meanings() -> Vec<(String, String)> {
+        let schema = schemars::schema_for!(Self);
+        let meaning = |variant: &serde_json::Value| {
+            let name = variant["const"].as_str().or(variant["required"][0].as_str())?;
+            Some((name.to_owned(), variant["description"].as_str()?.to_owned()))
+        };
+        schema.as_value()["oneOf"].as_array().into_iter().flatten().filter_map(meaning).collect()
+    }
+
     /// The rule that is broken when this check fails as a control; `None` if silence would satisfy it.
     pub fn control_rule(&self) -> Option<Rule> {
         match self {

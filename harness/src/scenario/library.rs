@@ -7,6 +7,9 @@ use walkdir::WalkDir;
 use super::ScenarioFile;
 use crate::toml_file::{FileError, TomlFile};
 
+/// How the names of built-in files start: their folder in this project.
+pub const BUILT_IN: &str = "scenarios/suite/";
+
 #[derive(Debug, thiserror::Error)]
 pub enum LibraryError {
     #[error(transparent)]
@@ -19,7 +22,7 @@ pub enum LibraryError {
 
 pub fn built_in() -> Result<Vec<ScenarioFile>, LibraryError> {
     let parse = |(path, text): (&Path, &str)| {
-        let source = TomlFile { name: format!("scenarios/suite/{}", path.display()), text: text.to_owned() };
+        let source = TomlFile { name: format!("{BUILT_IN}{}", path.display()), text: text.to_owned() };
         Ok(ScenarioFile::parse(id_of(path), source)?)
     };
     respire_scenarios::files().into_iter().map(parse).collect()

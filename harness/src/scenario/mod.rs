@@ -9,7 +9,7 @@ mod types;
 
 pub use check::{Check, GivesUp, Stored};
 pub use file::ScenarioFile;
-pub use library::{LibraryError, built_in, from_folder};
+pub use library::{BUILT_IN, LibraryError, built_in, from_folder};
 pub use markers::{MarkedMemory, Markers};
 pub use need::Need;
 pub use types::{EngineChange, Expectations, Fire, Memory, Saved, Scenario, ServerEnd, ServerUse, Start, Step};

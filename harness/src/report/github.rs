@@ -1,0 +1,102 @@
+//! GitHub Actions: an annotation for each root cause, and a Markdown step summary.
+
+use std::fmt::Write;
+
+use super::{groups, terminal};
+use crate::judge::{Finding, Level, Verdict};
+use crate::run::Run;
+use crate::text::{clip, inert, name_of};
+
+pub fn annotations(run: &Run) -> String {
+    let mut lines = String::new();
+    let title = |finding: &Finding| format!("{} {} on {}", name_of(finding.verdict), finding.rule, run.host);
+    for problem in groups::problems(run) {
+        let lead = problem.lead;
+        let kind = if lead.verdict == Verdict::Fail || run.strict { "error" } else { "warning" };
+        // Built-in scenarios are not files of the user's repository.
+        let place = lead
+            .detail
+            .as_ref()
+            .filter(|detail| !detail.file.starts_with(crate::scenario::BUILT_IN))
+            .map(|detail| (detail.file.as_str(), detail.line));
+        annotate(&mut lines, kind, &title(lead), place, &terminal::plain_problem(run, &problem));
+    }
+    for entry in &run.stale {
+        annotate(&mut lines, "error", "stale baseline entry", Some((&entry.file, entry.line)), &entry.message);
+    }
+    for verdict in [Verdict::Error, Verdict::Undetermined, Verdict::Known] {
+        for (message, findings) in groups::unexplained(run, verdict) {
+            let decisive = verdict == Verdict::Error || findings.iter().any(|finding| finding.level == Level::Must);
+            let kind = if verdict == Verdict::Known {
+                "notice"
+            } else if decisive {
+                "error"
+            } else {
+                "warning"
+            };
+            annotate(&mut lines, kind, &title(findings[0]), None, &message);
+        }
+    }
+    annotate(&mut lines, "notice", &format!("{} on {}", run.plugin, run.host), None, run.conclusion_text());
+    lines
+}
+
+fn annotate(lines: &mut String, kind: &str, title: &str, place: Option<(&str, usize)>, message: &str) {
+    let data = |text: &str| inert(text).replace('%', "%25").replace('\n', "%0A").replace("##[", "##\\[");
+    let property = |text: &str| data(text).replace(':', "%3A").replace(',', "%2C");
+    let place = place.map(|(file, line)| format!(",file={},line={line}", property(file))).unwrap_or_default();
+    let _ = writeln!(lines, "::{kind} title={}{place}::{}", property(title), data(message));
+}
+
+pub fn step_summary(run: &Run) -> String {
+    let mut page =
+        format!("## {} on {}: {}\n\n", escape(&run.plugin), escape(run.host_facts.name), run.conclusion_text());
+    let _ = writeln!(
+        page,
+        "{}. Seed {}. The host is known from {}.\n",
+        run.tally(),
+        run.seed,
+        escape(&run.host_facts.known_from())
+    );
+    let mut rows = Vec::new();
+    for problem in groups::problems(run) {
+        let texts = [problem.lead.message.clone()].into_iter().chain(problem.knock_on());
+        rows.push((
+            name_of(problem.lead.verdict),
+            problem.lead.rule.to_string(),
+            problem.lead.scenario.clone(),
+            texts.collect::<Vec<_>>().join("; it also "),
+        ));
+    }
+    rows.extend(
+        run.stale
+            .iter()
+            .map(|entry| ("stale".to_owned(), entry.rule.to_string(), entry.scenario.clone(), entry.message.clone())),
+    );
+    for verdict in [Verdict::Error, Verdict::Undetermined, Verdict::Known] {
+        for (message, findings) in groups::unexplained(run, verdict) {
+            rows.push((
+                name_of(verdict),
+                groups::some_of(&groups::rules_of(&findings), 3),
+                groups::some_of(&groups::scenarios_of(&findings), 3),
+                message,
+            ));
+        }
+    }
+    if !rows.is_empty() {
+        page.push_str("| Verdict | Rule | Scenario | What happened |\n|---|---|---|---|\n");
+    }
+    for (verdict, rule, scenario, message) in rows {
+        let _ = writeln!(page, "| {verdict} | `{rule}` | {} | {} |", escape(&scenario), escape(&clip(&message, 500)));
+    }
+    page + "\n"
+}
+
+/// A backslash takes the meaning from any ASCII punctuation in Markdown.
+fn escape(text: &str) -> String {
+    inert(text)
+        .replace('\n', " ")
+        .chars()
+        .flat_map(|c| c.is_ascii_punctuation().then_some('\\').into_iter().chain([c]))
+        .collect()
+}

@@ -1,0 +1,90 @@
+//! The HTML report: one page with no script and nothing to fetch. The template escapes all text.
+
+use std::collections::BTreeMap;
+
+use askama::Template;
+
+use super::groups::{self, Problem};
+use super::terminal::model_view;
+use super::timeline::Timeline;
+use crate::judge::{Finding, Rule, StepView, Verdict};
+use crate::run::{Run, ScenarioRun};
+use crate::text::{inert, name_of};
+
+#[derive(Template)]
+#[template(path = "report.html", whitespace = "minimize")]
+struct Report<'a> {
+    runs: Vec<RunView<'a>>,
+}
+
+struct RunView<'a> {
+    run: &'a Run,
+    verdicts: BTreeMap<Rule, Verdict>,
+    problems: Vec<Problem<'a>>,
+    /// Weightiest first.
+    scenarios: Vec<ScenarioView<'a>>,
+}
+
+struct ScenarioView<'a> {
+    scenario: &'a ScenarioRun,
+    verdict: Verdict,
+    findings: Vec<&'a Finding>,
+}
+
+pub fn render(runs: &[Run]) -> String {
+    inert(&Report { runs: runs.iter().map(RunView::new).collect() }.to_string())
+}
+
+impl Report<'_> {
+    /// The rules of the matrix: those that apply to some plugin.
+    fn rules(&self) -> Vec<Rule> {
+        let applies = |rule: &Rule| self.runs.iter().any(|view| view.verdict_of(rule) != Verdict::NotApplicable);
+        Rule::ALL.iter().copied().filter(applies).collect()
+    }
+}
+
+impl<'a> RunView<'a> {
+    fn new(run: &'a Run) -> Self {
+        let view = |scenario: &'a ScenarioRun| {
+            let findings: Vec<&Finding> =
+                run.results.iter().filter(|finding| finding.scenario == scenario.id).collect();
+            ScenarioView {
+                verdict: findings.iter().map(|finding| finding.verdict).max().unwrap_or(Verdict::NotApplicable),
+                scenario,
+                findings,
+            }
+        };
+        let mut scenarios: Vec<ScenarioView> = run.scenarios.iter().map(view).collect();
+        scenarios.sort_by_key(|view| std::cmp::Reverse(view.verdict));
+        Self { run, verdicts: run.verdicts(), problems: groups::problems(run), scenarios }
+    }
+
+    fn verdict_of(&self, rule: &Rule) -> Verdict {
+        self.verdicts.get(rule).copied().unwrap_or(Verdict::NotApplicable)
+    }
+
+    fn rules_by_verdict(&self) -> Vec<(Verdict, Vec<Rule>)> {
+        let mut groups: BTreeMap<Verdict, Vec<Rule>> = BTreeMap::new();
+        self.verdicts.iter().for_each(|(rule, verdict)| groups.entry(*verdict).or_default().push(*rule));
+        groups.into_iter().rev().collect()
+    }
+
+    /// Verdict, rules and reason of what no problem explains.
+    fn open_questions(&self) -> Vec<(Verdict, String, String)> {
+        let of = |verdict| {
+            groups::unexplained(self.run, verdict)
+                .into_iter()
+                .map(move |(why, findings)| (verdict, groups::some_of(&groups::rules_of(&findings), 4), why))
+        };
+        [Verdict::Error, Verdict::Undetermined, Verdict::Known].into_iter().flat_map(of).collect()
+    }
+
+    /// Fragment names are numbers, so that no id needs escaping in a URL.
+    fn anchor(&self, scenario: &str) -> Option<usize> {
+        self.scenarios.iter().position(|view| view.scenario.id == scenario)
+    }
+}
+
+fn whole_view(step: &StepView) -> String {
+    model_view(step, None)
+}

@@ -1,0 +1,13 @@
+//! The JSON report: one object for one plugin, a list of them for several.
+
+use serde_json::json;
+
+use crate::run::Run;
+
+pub fn render(runs: &[Run]) -> String {
+    let text = if let [run] = runs { format!("{:#}\n", json!(run)) } else { format!("{:#}\n", json!(runs)) };
+    // JSON allows these unescaped, but a terminal or a CI log would act on them.
+    let escape =
+        |c: char| if ('\u{7f}'..='\u{9f}').contains(&c) { format!("\\u{:04x}", u32::from(c)) } else { c.to_string() };
+    text.replace("##[", "#\\u0023[").chars().map(escape).collect()
+}

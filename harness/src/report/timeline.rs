@@ -1,0 +1,67 @@
+//! A step's hooks and engine calls as bars on one time axis, with the host's limit marked.
+
+use super::terminal::describe_call;
+use crate::judge::StepView;
+use crate::text::seconds;
+use crate::transcript::Ending;
+
+pub struct Timeline {
+    pub bars: Vec<Bar>,
+    /// The length of the axis.
+    pub span: String,
+}
+
+/// Positions are percentages of the axis.
+pub struct Bar {
+    pub label: String,
+    pub note: String,
+    /// A CSS class.
+    pub kind: &'static str,
+    pub left: f64,
+    pub width: f64,
+    /// Where the host's limit for this hook lies, if that is on the axis.
+    pub limit: Option<f64>,
+}
+
+/// A step that waits is drawn against the host's limit. A quick one would be invisible at that scale.
+const QUICK_MS: u64 = 1000;
+
+impl Timeline {
+    pub fn of(step: &StepView) -> Self {
+        let took = step.ended_ms.saturating_sub(step.began_ms).max(1);
+        let offset = |at_ms: u64| at_ms.saturating_sub(step.began_ms);
+        let limits = step
+            .hooks
+            .iter()
+            .filter(|hook| hook.took_ms >= QUICK_MS)
+            .map(|hook| offset(hook.began_ms) + hook.limit_ms.min(60_000));
+        let span = limits.fold(took, u64::max) * 103 / 100;
+        let percent = |ms: u64| (ms as f64 * 1000.0 / span as f64).round() / 10.0;
+        let hooks = step.hooks.iter().map(|hook| Bar {
+            label: hook.event.name().to_owned(),
+            note: format!(
+                "{} after {} ms; the host allows {}",
+                hook.output.ending,
+                hook.took_ms,
+                seconds(hook.limit_ms)
+            ),
+            kind: if hook.output.ending == Ending::Exit(0) { "hook" } else { "bad" },
+            left: percent(offset(hook.began_ms)),
+            width: percent(hook.took_ms),
+            limit: Some(offset(hook.began_ms).saturating_add(hook.limit_ms))
+                .filter(|limit| *limit <= span)
+                .map(percent),
+        });
+        let calls = step.calls.iter().map(|call| Bar {
+            label: crate::text::name_of(call.operation),
+            note: describe_call(call),
+            kind: if call.fault.is_some() { "fault" } else { "call" },
+            left: percent(offset(call.at_ms).min(took)),
+            width: percent(call.delay_ms.min(step.ended_ms.saturating_sub(call.at_ms))),
+            limit: None,
+        });
+        let mut bars: Vec<Bar> = hooks.chain(calls).collect();
+        bars.sort_by(|a, b| a.left.total_cmp(&b.left));
+        Self { bars, span: if span < QUICK_MS { format!("{span} ms") } else { seconds(span) } }
+    }
+}

@@ -1,0 +1,92 @@
+//! Known failures pass; new ones and mended ones do not.
+
+use std::fs;
+
+use predicates::prelude::*;
+use predicates::str::contains;
+
+use crate::support::{DEAF, Plugin, RECALLS, verdicts};
+
+const SOME: [&str; 4] = ["--only", "recall/nomem", "--only", "recall/keywords"];
+const SKIPS_NOMEM: &str =
+    "input=$(cat); case $input in *'\"text\":\"/nomem'*) exit;; esac; echo \"$input\" | sh ./recall.sh";
+
+fn baseline(plugin: &Plugin, args: &[&str]) -> assert_cmd::Command {
+    plugin.conform(&[&["baseline"], args].concat())
+}
+
+fn config(plugin: &Plugin) -> String {
+    fs::read_to_string(plugin.folder.join("respire-conform.toml")).unwrap()
+}
+
+#[test]
+fn a_known_failure_passes_until_it_is_mended_or_joined_by_a_new_one() {
+    let plugin = Plugin::with_hook(RECALLS);
+    let original = config(&plugin);
+    plugin.conform(&SOME).assert().code(1);
+    baseline(&plugin, &SOME).assert().code(0).stdout(contains("1 failure added"));
+    let (code, report) = plugin.report(&SOME);
+    assert_eq!((code, verdicts(&report, "recall.nomem")), (0, vec!["known"]));
+    plugin.conform(&["--only", "recall/keywords"]).assert().code(0);
+
+    plugin.write("hook.sh", &format!("{RECALLS}exit 1"));
+    plugin.conform(&SOME).assert().code(1).stdout(contains("fail[hook.exit-zero]"));
+
+    plugin.write("recall.sh", RECALLS);
+    plugin.write("hook.sh", SKIPS_NOMEM);
+    plugin
+        .conform(&SOME)
+        .assert()
+        .code(1)
+        .stdout(contains("recall.nomem in recall/nomem now passes").and(contains("respire-conform.toml:4")));
+    baseline(&plugin, &SOME).assert().code(0).stdout(contains("1 removed"));
+    assert_eq!(config(&plugin), original);
+    plugin.conform(&SOME).assert().code(0);
+}
+
+#[test]
+fn comments_and_line_ends_and_other_hosts_entries_survive() {
+    let plugin = Plugin::with_hook(RECALLS);
+    let kept = "\u{feff}# 我的承诺\n[promises]  # few\nend_of_turn = \"nothing\"\n\n[[baseline]]\nhost = \"dim\"\nrule = \"stop.asks\"\nscenario = \"stop/every-turn\"\n";
+    let stale = "\n# mended next week\n[[baseline]]\nrule = \"recall.reaches-model\" # 见工单\nscenario = \"recall/keywords\"\n";
+    plugin.write("respire-conform.toml", &format!("{kept}{stale}").replace('\n', "\r\n"));
+    baseline(&plugin, &SOME).assert().code(0);
+    let added = "\n# mended next week\n# 见工单\n\n[[baseline]]\nhost = \"kimi\"\nrule = \"recall.nomem\"\nscenario = \"recall/nomem\"\n";
+    assert_eq!(config(&plugin), format!("{kept}{added}").replace('\n', "\r\n"));
+}
+
+#[test]
+fn an_undetermined_result_is_accepted_by_name_and_its_reason_is_always_printed() {
+    let plugin = Plugin::with_hook(DEAF);
+    let only = ["--only", "recall.nomem"];
+    baseline(&plugin, &only).assert().code(3);
+    baseline(&plugin, &[&only[..], &["--accept", "store.once", "--reason", "r"]].concat())
+        .assert()
+        .code(2)
+        .stderr(contains("nothing was written"));
+    baseline(&plugin, &[&only[..], &["--accept", "recall.nomem", "--reason", "这台机器测不了"]].concat())
+        .assert()
+        .code(0);
+    plugin.conform(&only).assert().code(0).stdout(contains("known[recall.nomem]").and(contains("这台机器测不了")));
+    // Once it can be tested, the acceptance hides no failure.
+    plugin.write("hook.sh", RECALLS);
+    plugin.conform(&only).assert().code(1);
+}
+
+#[test]
+fn a_known_dead_feature_excuses_the_controls_that_need_it() {
+    let plugin = Plugin::with_hook(DEAF);
+    baseline(&plugin, &SOME).assert().code(0);
+    plugin.conform(&SOME).assert().code(0).stdout(contains("because of the known failure of recall.reaches-model"));
+}
+
+#[test]
+fn an_entry_for_no_scenario_is_stale() {
+    let plugin = Plugin::with_hook(RECALLS);
+    plugin.write("respire-conform.toml", "[[baseline]]\nrule = \"recall.score\"\nscenario = \"recall/gone\"\n");
+    plugin
+        .conform(&["--only", "recall.score"])
+        .assert()
+        .code(1)
+        .stdout(contains("recall/gone is not among this run's results"));
+}
