@@ -17,6 +17,11 @@ pub trait HookHost: Sync {
         uuid.to_owned()
     }
 
+    /// Whether the host tells hooks of this at all.
+    fn fires(&self, _firing: &Firing, _turn: &Turn) -> bool {
+        true
+    }
+
     /// Whether the hook's matcher lets it run.
     fn selects(&self, hook: &Hook, firing: &Firing) -> bool;
 
@@ -40,8 +45,13 @@ pub trait HookHost: Sync {
     /// Settles the outcomes of several hooks of one event against each other.
     fn combine(&self, _runs: &mut [(&Output, Outcome)]) {}
 
-    /// `text` as the model receives it.
+    /// Context or a reminder as the model receives it.
     fn frame(&self, source: Source, text: &str, hook: &Hook, turn: &Turn) -> String;
+
+    /// The result of a tool call that a hook denied.
+    fn frame_denial(&self, reason: &str) -> String {
+        reason.to_owned()
+    }
 
     /// The prompt that the host fires for a reminder, if it does.
     fn refired_prompt(&self, _reason: &str, _hook: &Hook, _turn: &Turn) -> Option<String> {
@@ -102,6 +112,7 @@ pub struct Turn {
 
 #[derive(Debug, Clone)]
 pub struct Message {
+    /// `user` (reminders too), `assistant`, or `developer` for hook context.
     pub role: &'static str,
     pub turn_id: String,
     pub text: String,
@@ -126,6 +137,16 @@ pub struct Habits {
     pub stop_after_last: bool,
     /// Context from a hook that was not awaited reaches a later request.
     pub delivers_late: bool,
+    /// Of the hooks that an event selects, those with the same command run once.
+    pub merges_equal_commands: bool,
+    /// When several hooks object, the model gets every reason and not only the first.
+    pub gives_every_reason: bool,
+    /// The reason for blocking a prompt goes to the model with the next one.
+    pub tells_of_blocked_prompt: bool,
+    /// Stop fires although a tool hook ended the turn.
+    pub stop_after_ended_turn: bool,
+    /// History files are deleted when the event's hooks have ended.
+    pub fleeting_history: bool,
 }
 
 /// When a hook counts as finished.
@@ -168,6 +189,8 @@ pub struct Outcome {
     pub effect: Effect,
     /// Set when the host rejected or cut the output.
     pub misread: Option<String>,
+    /// Set when the host wraps this kind of output in a way of its own.
+    pub framed: Option<String>,
 }
 
 impl Event {
@@ -232,12 +255,17 @@ impl Default for Habits {
             continuations: None,
             stop_after_last: true,
             delivers_late: false,
+            merges_equal_commands: false,
+            gives_every_reason: false,
+            tells_of_blocked_prompt: false,
+            stop_after_ended_turn: false,
+            fleeting_history: false,
         }
     }
 }
 
 impl Outcome {
-    pub const NOTHING: Self = Self { effect: Effect::Nothing, misread: None };
+    pub const NOTHING: Self = Self { effect: Effect::Nothing, misread: None, framed: None };
 
     pub fn context(text: impl Into<String>) -> Self {
         let text = text.into();
@@ -249,12 +277,12 @@ impl Outcome {
     }
 
     pub fn void(why: impl std::fmt::Display) -> Self {
-        Self { effect: Effect::Nothing, misread: Some(format!("the host voids the whole output: {why}")) }
+        Self { misread: Some(format!("the host voids the whole output: {why}")), ..Self::NOTHING }
     }
 
-    /// Cuts context to `limit` UTF-16 units, which is how JavaScript hosts count characters.
+    /// Cuts the text to `limit` UTF-16 units, which is how JavaScript hosts count characters.
     pub fn cut_at(mut self, limit: usize) -> Self {
-        if let Effect::Context(text) = &mut self.effect {
+        if let Effect::Context(text) | Effect::Block(text) = &mut self.effect {
             let units: Vec<u16> = text.encode_utf16().collect();
             if units.len() > limit {
                 *text = String::from_utf16_lossy(&units[..limit]);
@@ -267,6 +295,6 @@ impl Outcome {
 
 impl From<Effect> for Outcome {
     fn from(effect: Effect) -> Self {
-        Self { effect, misread: None }
+        Self { effect, ..Self::NOTHING }
     }
 }

@@ -39,6 +39,8 @@ pub struct Hook {
     pub timeout_ms: u64,
     /// The host does not wait for it.
     pub background: bool,
+    /// The hooks of its event run one after another.
+    pub sequential: bool,
     /// A failure of this tool hook denies the tool.
     pub denies_on_error: bool,
     /// The most context that the host takes from it, in the host's own unit.

@@ -2,14 +2,14 @@
 
 use std::collections::BTreeMap;
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use super::hook_session::HookSession;
 use super::{PlayError, Player, Session, hook_process};
 use crate::host::{
-    Doubts, Feature, Firing, Habits, Hook, HookHost, Host, Launch, Loaded, Outcome, Site, Turn, lost_output,
+    Doubts, Effect, Feature, Firing, Habits, Hook, HookHost, Host, Launch, Loaded, Outcome, Site, Turn, lost_output,
 };
 use crate::plugin::share_tree;
 use crate::sandbox::{FileWatch, Sandbox, write_file, write_script};
@@ -24,10 +24,19 @@ pub struct Emulation {
     site: Site,
     sandbox: Sandbox,
     doubts: Arc<Doubts>,
-    /// The folder as it was trusted, on hosts that hash it.
-    trusted: Option<FileWatch>,
+    trust: Option<Arc<Trust>>,
     pub keeps_replays: bool,
 }
+
+/// The plugin's folder as it was trusted, on hosts that hash it.
+struct Trust {
+    watch: FileWatch,
+    original: PathBuf,
+    installed: PathBuf,
+}
+
+/// History files that go when the last hook of their event has ended.
+pub(super) struct FleetingFiles(Vec<PathBuf>);
 
 /// Runs the hooks of one event.
 #[derive(Clone)]
@@ -36,6 +45,7 @@ pub(super) struct HookRunner {
     pub habits: Habits,
     sandbox: Sandbox,
     doubts: Arc<Doubts>,
+    trust: Option<Arc<Trust>>,
     keeps_replays: bool,
 }
 
@@ -57,8 +67,14 @@ impl Emulation {
         let site = sandbox.site(host, plugin);
         share_tree(staged, &site.root)?;
         site.data.as_ref().map_or(Ok(()), std::fs::create_dir_all)?;
-        let trusted = host.facts().has(Feature::TrustsContent).then(|| FileWatch::new(sandbox, &site.root));
-        Ok(Self { host, site, sandbox: sandbox.clone(), doubts, trusted, keeps_replays: false })
+        let trust = host.facts().has(Feature::TrustsContent).then(|| {
+            Arc::new(Trust {
+                watch: FileWatch::new(sandbox, &site.root),
+                original: staged.to_owned(),
+                installed: site.root.clone(),
+            })
+        });
+        Ok(Self { host, site, sandbox: sandbox.clone(), doubts, trust, keeps_replays: false })
     }
 }
 
@@ -74,28 +90,62 @@ impl Player for Emulation {
             habits: host.habits(&self.doubts),
             sandbox: self.sandbox.clone(),
             doubts: self.doubts.clone(),
+            trust: self.trust.clone(),
             keeps_replays: self.keeps_replays,
         };
-        let change = self.trusted.as_ref().and_then(FileWatch::change_in_root);
-        let distrust = change.map(|file| {
-            format!("the plugin wrote `{}` into its own folder, so the host no longer trusts its hooks", file.display())
-        });
+        let distrust = self.trust.as_ref().and_then(|trust| trust.breach(&self.doubts));
         Ok(Box::new(HookSession::new(runner, Site { env, ..self.site.clone() }, uuid, start, distrust)))
     }
 }
 
+impl Trust {
+    /// The hash is of content, so a file that was only touched or written back changes nothing.
+    fn breach(&self, doubts: &Doubts) -> Option<String> {
+        let content = |root: &Path, file: &str| {
+            Some(root.join(file)).filter(|path| path.is_file()).and_then(|path| std::fs::read(path).ok())
+        };
+        let is_cache = |file: &String| file.split('/').any(|folder| matches!(folder, "__pycache__" | "node_modules"));
+        let touched = self.watch.written(&[]).into_iter().filter_map(|file| file.in_plugin);
+        let file = touched
+            .filter(|file| content(&self.original, file) != content(&self.installed, file))
+            .min_by_key(is_cache)
+            .filter(|file| {
+                !is_cache(file) || doubts.harsh("whether the trust hash covers `__pycache__` and `node_modules`")
+            })?;
+        Some(format!("the plugin wrote `{file}` into its own folder, so the host no longer trusts its hooks"))
+    }
+}
+
+impl Drop for FleetingFiles {
+    fn drop(&mut self) {
+        self.0.iter().for_each(|file| drop(std::fs::remove_file(file)));
+    }
+}
+
 impl HookRunner {
-    pub fn payload(&self, firing: &Firing, turn: &Turn) -> String {
-        for (path, content) in self.host.history(firing, turn) {
+    /// Why a session that began with trust has lost it.
+    pub fn trust_lost(&self) -> Option<String> {
+        let breach = self.trust.as_ref()?.breach(&self.doubts);
+        breach.filter(|_| self.doubts.harsh("whether a running session notices a change in the plugin's folder"))
+    }
+
+    pub fn write_history(&self, firing: &Firing, turn: &Turn) -> FleetingFiles {
+        let history = self.host.history(firing, turn);
+        for (path, content) in &history {
             // A read-only HOME costs the real host its history too, and it carries on.
-            let _ = self.sandbox.write(&path, &content);
+            let _ = self.sandbox.write(path, content);
         }
+        FleetingFiles(history.into_iter().map(|(path, _)| path).filter(|_| self.habits.fleeting_history).collect())
+    }
+
+    pub fn payload(&self, firing: &Firing, turn: &Turn) -> String {
         format!("{}{}", self.host.payload(firing, turn), if self.habits.newline_after_payload { "\n" } else { "" })
     }
 
     pub fn run_all(&self, hooks: &[Hook], payload: &str, turn: &Turn) -> io::Result<Vec<Ran>> {
         let run = |hook| self.run(hook, payload, turn);
-        let finished: Vec<(Hook, HookRun)> = if self.habits.one_hook_at_a_time || hooks.len() < 2 {
+        let in_order = self.habits.one_hook_at_a_time || hooks.iter().any(|hook| hook.sequential);
+        let finished: Vec<(Hook, HookRun)> = if in_order || hooks.len() < 2 {
             hooks.iter().map(run).collect::<io::Result<_>>()?
         } else {
             std::thread::scope(|scope| {
@@ -120,8 +170,13 @@ impl HookRunner {
     /// A hook that is not awaited can at most add context later.
     fn read(&self, hook: &Hook, output: &Output, turn: &Turn) -> Outcome {
         let outcome = self.host.read(hook, output, turn, &self.doubts);
-        let arrives_late = self.habits.delivers_late && matches!(outcome.effect, crate::host::Effect::Context(_));
-        if hook.background && !arrives_late { Outcome::NOTHING } else { outcome }
+        let plain = !output.stdout.trim_start().starts_with('{');
+        let arrives_late = || {
+            self.habits.delivers_late
+                && matches!(outcome.effect, Effect::Context(_))
+                && !(plain && self.doubts.harsh("whether plain text from an `async` hook reaches the model"))
+        };
+        if hook.background && !arrives_late() { Outcome::NOTHING } else { outcome }
     }
 
     fn run(&self, hook: &Hook, payload: &str, turn: &Turn) -> io::Result<(Hook, HookRun)> {

@@ -1,13 +1,15 @@
 //! One session of an emulated command-hook host: which events a turn fires, and what reaches the model.
 
+use std::collections::HashSet;
 use std::io;
+use std::sync::Arc;
 use std::thread::JoinHandle;
 
 use serde_json::json;
 
 use super::emulation::{HookRunner, Ran};
 use super::{Action, PlayError, Prompt, Session};
-use crate::host::{Effect, Firing, Hook, Message, Site, StartTime, Turn};
+use crate::host::{Effect, Event, Firing, Hook, Message, Site, StartTime, Turn};
 use crate::scenario::{Fire, Markers, Start};
 use crate::text::{clip, name_of};
 use crate::transcript::{Delivery, Observed, Seen, Source, now_ms};
@@ -33,20 +35,20 @@ struct Objection {
     hook: Hook,
     reason: String,
     ends_turn: bool,
+    /// What the model gets of it, and of other hooks' demands.
+    told: Vec<Seen>,
 }
 
 impl Session for HookSession {
     fn act(&mut self, action: &Action) -> Result<Observed, PlayError> {
+        self.distrust = self.distrust.take().or_else(|| self.runner.trust_lost());
         self.observed = Observed { hooks: Some(Vec::new()), distrust: self.distrust.clone(), ..Observed::default() };
         match action {
             Action::Open => drop(self.start_if(&[StartTime::WhenOpened])?),
             Action::Turn { prompt, tool } => self.whole_turn(prompt, tool.as_deref())?,
             Action::Lone { event, prompt, stdin } => self.lone_event(*event, prompt, stdin.clone())?,
         }
-        for thread in std::mem::take(&mut self.background) {
-            let finished = thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
-            self.record(finished, Source::Late);
-        }
+        self.await_background()?;
         Ok(std::mem::take(&mut self.observed))
     }
 }
@@ -71,8 +73,11 @@ impl HookSession {
     }
 
     fn whole_turn(&mut self, prompt: &Prompt, tool: Option<&str>) -> io::Result<()> {
-        if !self.submit(prompt, None)? || !tool.map_or(Ok(true), |command| self.use_tool(command))? {
+        if !self.submit(prompt, None)? {
             return Ok(());
+        }
+        if !tool.map_or(Ok(true), |command| self.use_tool(command))? {
+            return if self.runner.habits.stop_after_ended_turn { self.stop(false).map(drop) } else { Ok(()) };
         }
         let cap = self.runner.habits.continuations.unwrap_or(ENDLESS);
         loop {
@@ -88,7 +93,7 @@ impl HookSession {
                     return Ok(());
                 }
             }
-            self.remind(&objection);
+            self.remind(objection);
         }
     }
 
@@ -103,7 +108,7 @@ impl HookSession {
         self.start_if(&[self.runner.habits.start])?;
         self.stdin = stdin;
         if let Some(objection) = self.stop(event == Fire::StopActive)? {
-            self.remind(&objection);
+            self.remind(objection);
         }
         Ok(())
     }
@@ -124,13 +129,19 @@ impl HookSession {
         self.start_if(&[StartTime::AfterFirstPrompt])?;
         if let Some(objection) = objection {
             self.waiting.retain(|seen| seen.source != Source::Prompt);
+            let told = objection.told.into_iter().filter(|_| self.runner.habits.tells_of_blocked_prompt);
+            self.waiting.extend(told.map(|seen| Seen { source: Source::Late, ..seen }));
             self.observed.prompt = Some(Delivery::Blocked(objection.reason));
             return Ok(false);
         }
         self.observed.prompt = Some(Delivery::Delivered);
         self.observed.model_asked_ms = Some(now_ms());
-        self.observed.seen.append(&mut self.waiting);
+        let (after, before): (Vec<_>, Vec<_>) =
+            self.waiting.clone().into_iter().partition(|seen| seen.source == Source::Prompt);
+        before.iter().for_each(|seen| self.remember("developer", &seen.framed));
         self.remember("user", &text);
+        after.iter().for_each(|seen| self.remember("developer", &seen.framed));
+        self.observed.seen.append(&mut self.waiting);
         Ok(true)
     }
 
@@ -142,25 +153,35 @@ impl HookSession {
             id: "call_1".to_owned(),
         };
         let objection = self.fire(&firing, Source::Tool)?;
-        self.observed.seen.append(&mut self.waiting);
         self.observed.tool = Some(
             objection.as_ref().map_or(Delivery::Delivered, |objection| Delivery::Blocked(objection.reason.clone())),
         );
-        let denial = objection
-            .as_ref()
-            .filter(|objection| !objection.ends_turn)
-            .map(|denial| self.seen(Source::Tool, &denial.reason, &denial.hook));
-        self.observed.seen.extend(denial);
-        Ok(!objection.is_some_and(|objection| objection.ends_turn))
+        if objection.as_ref().is_some_and(|objection| objection.ends_turn) {
+            return Ok(false);
+        }
+        // The tool's result makes a further request, which takes along what has been printed since the first.
+        self.await_background()?;
+        self.observed.seen.append(&mut self.waiting);
+        self.observed.seen.extend(objection.into_iter().flat_map(|denial| denial.told));
+        Ok(true)
+    }
+
+    fn await_background(&mut self) -> io::Result<()> {
+        for thread in std::mem::take(&mut self.background) {
+            let finished = thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
+            self.record(finished, Source::Late);
+        }
+        Ok(())
     }
 
     fn stop(&mut self, active: bool) -> io::Result<Option<Objection>> {
         self.fire(&Firing::Stop { active, reply: "Done.".to_owned() }, Source::Late)
     }
 
-    fn remind(&mut self, objection: &Objection) {
+    fn remind(&mut self, objection: Objection) {
         self.observed.continuations += 1;
-        self.observed.seen.push(self.seen(Source::Reminder, &objection.reason, &objection.hook));
+        objection.told.iter().for_each(|seen| self.remember("user", &seen.framed));
+        self.observed.seen.extend(objection.told);
     }
 
     fn start_if(&mut self, times: &[StartTime]) -> io::Result<Option<Objection>> {
@@ -172,44 +193,60 @@ impl HookSession {
 
     /// Runs the event's hooks. Their context waits for the model's next request.
     fn fire(&mut self, firing: &Firing, source: Source) -> io::Result<Option<Objection>> {
-        let host = self.runner.host;
+        let (host, habits) = (self.runner.host, self.runner.habits);
+        let history = Arc::new(self.runner.write_history(firing, &self.turn));
         let payload = self.stdin.take().unwrap_or_else(|| self.runner.payload(firing, &self.turn));
-        if self.distrust.is_some() || payload.len() > self.runner.habits.payload_limit {
+        if self.distrust.is_some() || payload.len() > habits.payload_limit || !host.fires(firing, &self.turn) {
             return Ok(None);
         }
+        let mut commands = HashSet::new();
         let selected = self.turn.site.plugin.hooks_on(firing.event()).filter(|hook| host.selects(hook, firing));
+        let selected = selected.filter(|hook| commands.insert(&hook.command) || !habits.merges_equal_commands);
         let (background, awaited): (Vec<Hook>, Vec<Hook>) = selected.cloned().partition(|hook| hook.background);
         if !background.is_empty() {
-            let (runner, payload, turn) = (self.runner.clone(), payload.clone(), self.turn.clone());
-            self.background.push(std::thread::spawn(move || runner.run_all(&background, &payload, &turn)));
+            let (runner, payload, turn, history) =
+                (self.runner.clone(), payload.clone(), self.turn.clone(), history.clone());
+            self.background.push(std::thread::spawn(move || {
+                let _history = history;
+                runner.run_all(&background, &payload, &turn)
+            }));
         }
         let finished = self.runner.run_all(&awaited, &payload, &self.turn)?;
         Ok(self.record(finished, source))
     }
 
-    /// The first objection in declaration order wins.
+    /// The first objection in declaration order decides.
     fn record(&mut self, finished: Vec<Ran>, source: Source) -> Option<Objection> {
-        let mut objection = None;
+        let (host, mut objection) = (self.runner.host, None::<Objection>);
         for Ran { hook, run, outcome } in finished {
             self.observed.hooks.get_or_insert_default().push(run);
+            let seen = |source, text: &str, framed| Seen {
+                source,
+                text: text.to_owned(),
+                framed: outcome.framed.unwrap_or(framed),
+            };
+            let frame = |source, text: &str| host.frame(source, text, &hook, &self.turn);
             match outcome.effect {
                 Effect::Nothing => {}
-                Effect::Context(text) => self.waiting.push(self.seen(source, &text, &hook)),
-                Effect::Block(reason) => objection = objection.or(Some(Objection { hook, reason, ends_turn: false })),
+                Effect::Context(text) => self.waiting.push(seen(source, &text, frame(source, &text))),
+                Effect::Block(reason) => {
+                    let told = match hook.event {
+                        Event::Stop => seen(Source::Reminder, &reason, frame(Source::Reminder, &reason)),
+                        Event::Tool => seen(source, &reason, host.frame_denial(&reason)),
+                        Event::Start | Event::Prompt => seen(source, &reason, frame(source, &reason)),
+                    };
+                    match &mut objection {
+                        Some(first) => first.told.extend(self.runner.habits.gives_every_reason.then_some(told)),
+                        None => objection = Some(Objection { hook, reason, ends_turn: false, told: vec![told] }),
+                    }
+                }
                 Effect::EndTurn => {
-                    objection = objection.or(Some(Objection {
-                        hook,
-                        reason: "the hook ended the turn".to_owned(),
-                        ends_turn: true,
-                    }))
+                    let reason = "the hook ended the turn".to_owned();
+                    objection.get_or_insert(Objection { hook, reason, ends_turn: true, told: Vec::new() });
                 }
             }
         }
         objection
-    }
-
-    fn seen(&self, source: Source, text: &str, hook: &Hook) -> Seen {
-        Seen { source, text: text.to_owned(), framed: self.runner.host.frame(source, text, hook, &self.turn) }
     }
 
     fn remember(&mut self, role: &'static str, text: &str) {

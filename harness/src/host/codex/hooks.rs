@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use serde_json::{Value, json};
 
 use super::load::Codex;
+use crate::host::kit::files::require;
 use crate::host::kit::reply::Reply;
 use crate::host::kit::{launch, matcher, payload};
 use crate::host::{Doubts, Effect, Event, Firing, Habits, Hook, HookHost, Launch, Outcome, StartTime, Turn};
@@ -15,7 +16,13 @@ const BYTES_PER_TOKEN: usize = 4;
 
 impl HookHost for Codex {
     fn habits(&self, _: &Doubts) -> Habits {
-        Habits { socket_stdio: false, start: StartTime::BeforeFirstPrompt, delivers_late: true, ..Habits::default() }
+        Habits {
+            socket_stdio: false,
+            start: StartTime::BeforeFirstPrompt,
+            delivers_late: true,
+            gives_every_reason: true,
+            ..Habits::default()
+        }
     }
 
     fn selects(&self, hook: &Hook, firing: &Firing) -> bool {
@@ -54,25 +61,25 @@ impl HookHost for Codex {
             "session_meta",
             json!({"session_id": turn.session_id, "id": turn.session_id, "cwd": turn.site.project}),
         );
-        let messages = payload::history_lines(turn, |index, role, text| {
-            line(
-                index + 1,
-                "response_item",
-                json!({"type": "message", "role": role, "content": [{"type": payload::text_part_type(role), "text": text}]}),
-            )
-        });
-        vec![(transcript_path(turn), format!("{meta}\n{messages}"))]
+        let message = |ordinal: usize, role: &str, text: &str| {
+            let content = json!([{"type": payload::text_part_type(role), "text": text}]);
+            line(ordinal, "response_item", json!({"type": "message", "role": role, "content": content}))
+        };
+        let surroundings =
+            format!("<environment_context>\n  <cwd>{}</cwd>\n</environment_context>", turn.site.project_text());
+        let messages = payload::history_lines(turn, |index, role, text| Some(message(index + 2, role, text)));
+        vec![(transcript_path(turn), format!("{meta}\n{}\n{messages}", message(1, "user", &surroundings)))]
     }
 
-    fn read(&self, hook: &Hook, output: &Output, _: &Turn, _: &Doubts) -> Outcome {
+    fn read(&self, hook: &Hook, output: &Output, _: &Turn, doubts: &Doubts) -> Outcome {
         let (event, printed, complaint) = (hook.event, output.stdout.trim(), output.stderr.trim());
         match output.ending {
             Ending::Exit(0) if !printed.is_empty() => {}
             Ending::Exit(2) if event != Event::Start && !complaint.is_empty() => return Outcome::block(complaint),
             _ => return Outcome::NOTHING,
         }
-        let outcome = match Reply::parse(printed) {
-            Some(reply) => validate(&reply, event).map_or_else(Outcome::void, |()| interpret(&reply, event)),
+        let outcome = match Reply::parse_strictly(printed) {
+            Some(reply) => validate(&reply, event, doubts).map_or_else(Outcome::void, |()| interpret(&reply, event)),
             None if printed.starts_with(['{', '[']) => {
                 Outcome::void("it starts with `{` or `[` but is not a JSON object")
             }
@@ -87,14 +94,18 @@ impl HookHost for Codex {
         match source {
             Source::Reminder => {
                 let escaped = text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
+                let number = turn.site.plugin.hooks.iter().position(|declared| declared == hook).unwrap_or_default();
                 format!(
-                    "<hook_prompt hook_run_id=\"stop:0:{}\">{escaped}</hook_prompt>",
+                    "<hook_prompt hook_run_id=\"stop:{number}:{}\">{escaped}</hook_prompt>",
                     turn.site.root.join(&hook.file).display()
                 )
             }
-            Source::Tool => format!("Command blocked by PreToolUse hook: {text}"),
             _ => text.to_owned(),
         }
+    }
+
+    fn frame_denial(&self, reason: &str) -> String {
+        format!("Command blocked by PreToolUse hook: {reason}")
     }
 
     fn advice(&self, event: Event) -> &'static str {
@@ -114,7 +125,7 @@ fn transcript_path(turn: &Turn) -> PathBuf {
     turn.site.home.join(format!(".codex/sessions/{name}-{}.jsonl", turn.session_id))
 }
 
-fn validate(reply: &Reply, event: Event) -> Result<(), String> {
+fn validate(reply: &Reply, event: Event, doubts: &Doubts) -> Result<(), String> {
     let deciding = ["hookSpecificOutput", "decision", "reason"];
     match event {
         Event::Start => reply.check_keys(&deciding[..1], &["additionalContext"]),
@@ -126,15 +137,23 @@ fn validate(reply: &Reply, event: Event) -> Result<(), String> {
         Event::Stop => reply.check_keys(&deciding[1..], &[]),
     }?;
     reply.check_types(&["block"])?;
-    reply.check_event_name(None)?;
-    match event {
-        Event::Tool if reply.halts() => Err("`continue: false` is not supported on this event".to_owned()),
-        Event::Tool if reply.denies() && reply.denial_reason().is_none() => {
-            Err("a deny needs a `permissionDecisionReason`".to_owned())
-        }
-        _ if reply.blocks() && reply.text("reason").is_none() => Err("a block needs a `reason`".to_owned()),
-        _ => Ok(()),
+    if event == Event::Tool && reply.halts() {
+        return Err("`continue: false` is not supported on this event".to_owned());
     }
+    let reasoned = if reply.denies() {
+        reply.denial_reason().is_some()
+    } else {
+        !reply.blocks() || reply.text("reason").is_some()
+    };
+    let complete = reply
+        .check_event_name((event == Event::Tool).then_some(event))
+        .and_then(|()| require(reasoned, || "a block or a deny needs a reason".to_owned()));
+    // These forms were tried on every event but PreToolUse.
+    complete.or_else(|why| {
+        let strict = event != Event::Tool
+            || doubts.harsh("whether Codex needs a reason and the right `hookEventName` on PreToolUse");
+        require(!strict, || why)
+    })
 }
 
 fn interpret(reply: &Reply, event: Event) -> Outcome {
@@ -161,10 +180,7 @@ fn within_limit(outcome: Outcome, limit_tokens: usize) -> Outcome {
                 "Warning: truncated output (original token count: {tokens})\n{head}…{} tokens truncated…{tail}",
                 tokens - limit_tokens
             );
-            Outcome {
-                effect: Effect::Context(cut),
-                misread: Some(format!("the host cuts the context to {limit} bytes")),
-            }
+            Outcome { misread: Some(format!("the host cuts the context to {limit} bytes")), ..Outcome::context(cut) }
         }
         _ => outcome,
     }

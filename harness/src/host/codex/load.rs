@@ -15,6 +15,8 @@ use crate::plugin::{EndOfTurn, EnginePlace, Promises, Store};
 pub struct Codex;
 
 const MANIFESTS: &[&str] = &[".codex-plugin/plugin.json", ".claude-plugin/plugin.json"];
+const MARKETS: &[&str] = &[".agents/plugins/marketplace.json", ".claude-plugin/marketplace.json"];
+const REFUSED_MARKET: &str = ".codex-plugin/marketplace.json";
 const GRAMMAR: Grammar = Grammar { events: None, fault_costs: Cost::File, handler: &read_handler };
 
 impl Host for Codex {
@@ -42,8 +44,18 @@ impl Host for Codex {
     }
 
     fn load(&self, folder: &Path, doubts: &Doubts) -> Result<Loaded, LoadError> {
-        let listing = market::find(folder, &[".agents/plugins/marketplace.json", ".claude-plugin/marketplace.json"])?;
+        files::require(
+            files::first_existing(folder, MARKETS).is_some() || !folder.join(REFUSED_MARKET).is_file(),
+            || format!("the host does not read `{REFUSED_MARKET}`; it looks for {}", files::listed(MARKETS)),
+        )?;
+        let listing = market::find(folder, MARKETS)?;
         let root = &folder.join(&listing.subfolder);
+        if files::first_existing(root, MANIFESTS).is_none()
+            && let Ok(portable) = General.load(root, doubts)
+            && !doubts.harsh("whether Codex installs a plugin that has only an Agent Plugins manifest")
+        {
+            return Ok(listing.apply_to(portable));
+        }
         let (manifest, mut plugin) = files::manifest(root, MANIFESTS)?;
         files::require_name(&plugin, ".")?;
         if let Some(listed) = listing.entry_name.as_ref().filter(|listed| **listed != plugin.name) {

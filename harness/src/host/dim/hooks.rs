@@ -19,7 +19,8 @@ impl HookHost for Dim {
     }
 
     fn selects(&self, hook: &Hook, firing: &Firing) -> bool {
-        matcher::regex_or_all(hook.matcher.as_deref(), firing.subject())
+        let matches = |subject| matcher::regex_or_all(hook.matcher.as_deref(), subject);
+        matches(firing.subject()) || (firing.subject() == Some(self.shell_tool()) && matches(Some("Bash")))
     }
 
     fn shell_tool(&self) -> &'static str {
@@ -55,22 +56,11 @@ impl HookHost for Dim {
 
     fn read(&self, hook: &Hook, output: &Output, _: &Turn, doubts: &Doubts) -> Outcome {
         let (event, printed) = (hook.event, output.stdout.trim());
-        let outcome = match (&output.ending, Reply::parse(printed)) {
-            (Ending::Exit(0), Some(reply)) => interpret(&reply, printed, event, doubts),
-            (Ending::Exit(0), None) if printed.is_empty() || event == Event::Stop => Outcome::NOTHING,
-            (Ending::Exit(0), None) if event == Event::Tool => {
-                doubts.pick("what Dim does with text on PreToolUse", Outcome::NOTHING, Outcome::context(printed))
-            }
-            (Ending::Exit(0), None) if printed.starts_with('{') && doubts.harsh("what Dim does with broken JSON") => {
-                Outcome::void("it is not JSON")
-            }
-            (Ending::Exit(0), None) => Outcome::context(printed),
-            (Ending::Exit(2), _) if event != Event::Start => Outcome::block(first_text(&[&output.stderr, "blocked"])),
-            _ if matches!(event, Event::Prompt | Event::Tool)
-                && doubts.harsh("what Dim does when a hook fails or times out") =>
-            {
-                Outcome::block("the hook failed")
-            }
+        let outcome = match output.ending {
+            Ending::Exit(0) => read_printed(printed, event, doubts),
+            Ending::Exit(2) if event != Event::Start => Outcome::block(first_text(&[&output.stderr, "blocked"])),
+            _ if !doubts.harsh("what Dim does when a hook fails or times out") => read_printed(printed, event, doubts),
+            _ if matches!(event, Event::Prompt | Event::Tool) => Outcome::block("the hook failed"),
             _ => Outcome::NOTHING,
         };
         if printed.chars().count() > SAFE_CONTEXT && doubts.harsh("how much context Dim takes") {
@@ -94,18 +84,38 @@ impl HookHost for Dim {
     }
 }
 
+fn read_printed(printed: &str, event: Event, doubts: &Doubts) -> Outcome {
+    match Reply::parse(printed) {
+        Some(reply) => interpret(&reply, printed, event, doubts),
+        None if printed.starts_with('{') && doubts.harsh("what Dim does with broken JSON") => {
+            Outcome::void("it is not JSON")
+        }
+        None if printed.is_empty() || event == Event::Stop => Outcome::NOTHING,
+        None if event == Event::Tool && doubts.harsh("what Dim does with text on PreToolUse") => Outcome::NOTHING,
+        None => Outcome::context(printed),
+    }
+}
+
+/// One reading knows only the two forms that plugins report; the other takes what some other host would.
 fn interpret(reply: &Reply, printed: &str, event: Event, doubts: &Doubts) -> Outcome {
     let reason = reply.text("reason").or(reply.denial_reason());
+    let context = reply.context().or(reply.text("additionalContext"));
     let refuses = reply.denies() || matches!(reply.decision(), Some("block" | "deny"));
-    let plain_block = reply.blocks() && reply.text("reason").is_some() && reply.0.len() == 2;
     let lenient = match event {
-        Event::Stop if refuses => reason.map_or(Outcome::NOTHING, Outcome::block),
-        Event::Stop => Outcome::NOTHING,
+        Event::Stop => reason.filter(|_| refuses || reply.halts()).or(context).map_or(Outcome::NOTHING, Outcome::block),
         Event::Prompt | Event::Tool if refuses => Outcome::block(reason.unwrap_or_default()),
         Event::Prompt | Event::Tool if reply.halts() => Effect::EndTurn.into(),
-        _ => Outcome::context(reply.context().or(reply.text("additionalContext")).unwrap_or_default()),
+        _ => Outcome::context(context.unwrap_or_default()),
     };
-    if (event == Event::Stop && plain_block) || (event == Event::Tool && refuses) {
+    let reported = match event {
+        Event::Stop => reply.blocks() && reply.text("reason").is_some() && reply.0.len() == 2,
+        Event::Tool => {
+            let keys = reply.check_keys(&["hookSpecificOutput"], &["permissionDecision", "permissionDecisionReason"]);
+            reply.denies() && reply.0.len() == 1 && keys.and(reply.check_event_name(Some(event))).is_ok()
+        }
+        Event::Start | Event::Prompt => false,
+    };
+    if reported {
         return lenient;
     }
     let literal = if event.opens_turn() { Outcome::context(printed) } else { Outcome::NOTHING };

@@ -2,11 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
+use serde_json::Value;
+
 use crate::host::kit::files::{self, Object};
 use crate::host::kit::hook_file::{self, Cost, DEFAULT_FILE, Grammar, Wrapper};
 use crate::host::kit::{market, servers, skills};
 use crate::host::loaded::folder_name;
-use crate::host::{Doubts, Evidence, Facts, Feature, Hook, HookHost, Host, LoadError, Loaded};
+use crate::host::{Doubts, Event, Evidence, Facts, Feature, Hook, HookHost, Host, LoadError, Loaded};
 use crate::plugin::{ConfigKey, Promises, Store};
 
 pub struct Dim;
@@ -33,7 +35,7 @@ impl Host for Dim {
             name: "Dim",
             evidence: Evidence::PluginClaims,
             version: "0.5.x",
-            signs: const { &[MANIFESTS[0]] },
+            signs: const { &[MANIFESTS[0], ".agents/plugins/marketplace.json"] },
             features: &[Feature::Turns, Feature::LoneEvents, Feature::InheritedEnv],
         }
     }
@@ -55,25 +57,17 @@ impl Host for Dim {
         let reads_claude = only_claude && !doubts.harsh("whether Dim reads `.claude-plugin/plugin.json`");
         let (manifest, mut plugin) = files::manifest(root, if reads_claude { MANIFESTS } else { &MANIFESTS[..1] })?;
         files::require_name(&plugin, ".")?;
-        let handler = |hook: &mut Hook, handler: &Object, _: &Object| read_handler(hook, handler, doubts);
+        let handler = |hook: &mut Hook, handler: &Object, group: &Object| read_handler(hook, handler, group, doubts);
         let grammar = Grammar { events: Some(EVENTS), fault_costs: Cost::File, handler: &handler };
         match manifest.get("hooks") {
-            Some(declared) if declared.is_string() || !doubts.harsh("whether Dim takes hooks inline") => {
-                let wrapped = declared
-                    .as_str()
-                    .and_then(|file| files::object(root, file).ok())
-                    .is_none_or(|file| file.contains_key("hooks"));
-                let wrapper = if wrapped || doubts.harsh("whether Dim needs the outer `hooks` object") {
-                    Wrapper::Required
-                } else {
-                    Wrapper::Optional
-                };
-                grammar.add_declared(&mut plugin, root, declared, wrapper);
+            Some(Value::String(file)) => add_file(&grammar, &mut plugin, root, file, doubts),
+            Some(inline) if !doubts.harsh("whether Dim takes hooks inline") => {
+                grammar.add_declared(&mut plugin, root, inline, Wrapper::Required, doubts);
             }
             None if root.join(DEFAULT_FILE).is_file()
                 && !doubts.harsh("whether Dim finds `hooks/hooks.json` without a manifest entry") =>
             {
-                grammar.add_file(&mut plugin, root, DEFAULT_FILE, Wrapper::Required);
+                add_file(&grammar, &mut plugin, root, DEFAULT_FILE, doubts);
             }
             _ => {}
         }
@@ -83,6 +77,13 @@ impl Host for Dim {
         {
             plugin.hooks.clear();
         }
+        let narrowed = |hook: &Hook| {
+            matches!(hook.event, Event::Prompt | Event::Stop)
+                && hook.matcher.as_deref().is_some_and(|matcher| !matches!(matcher, "" | "*"))
+        };
+        plugin.hooks.retain(|hook| {
+            !narrowed(hook) || !doubts.harsh("whether Dim ignores a matcher on UserPromptSubmit and Stop")
+        });
         plugin.skills = skills::declared_or_default(root, &manifest, doubts);
         servers::add_undocumented(&mut plugin, root, &manifest);
         Ok(listing.apply_to(plugin))
@@ -97,8 +98,20 @@ impl Host for Dim {
     }
 }
 
-fn read_handler(hook: &mut Hook, handler: &Object, doubts: &Doubts) -> Result<bool, String> {
-    if let Some(key) = files::unknown_key(handler, &["type", "command", "commandWindows", "timeout", "statusMessage"])
+fn add_file(grammar: &Grammar, plugin: &mut Loaded, root: &Path, file: &str, doubts: &Doubts) {
+    let document = files::inside(root, file).and_then(|_| files::object(root, file).ok()).unwrap_or_default();
+    match files::unknown_key(&document, &["description", "hooks"]) {
+        Some(key) if doubts.harsh("whether Dim accepts top-level keys other than `description` and `hooks`") => {
+            plugin.dropped_hooks.push(format!("`{file}` has the top-level key `{key}`, so its hooks are dropped"));
+        }
+        _ => grammar.add_file(plugin, root, file, Wrapper::Optional),
+    }
+}
+
+fn read_handler(hook: &mut Hook, handler: &Object, group: &Object, doubts: &Doubts) -> Result<bool, String> {
+    let unknown = files::unknown_key(handler, &["type", "command", "commandWindows", "timeout", "statusMessage"])
+        .or(files::unknown_key(group, &["matcher", "hooks"]));
+    if let Some(key) = unknown
         && doubts.harsh(&format!("whether Dim accepts `{key}` in a hook"))
     {
         return Err(format!("the key `{key}` is not allowed"));

@@ -14,12 +14,21 @@ impl HookHost for Kimi {
             on_timeout: OnTimeout::TermThenKillGroup,
             continuations: Some(1),
             stop_after_last: false,
+            merges_equal_commands: true,
+            tells_of_blocked_prompt: true,
             ..Habits::default()
         }
     }
 
     fn session_id(&self, uuid: &str) -> String {
         format!("session_{uuid}")
+    }
+
+    /// Skill and plugin commands go to the model past the prompt hook.
+    fn fires(&self, firing: &Firing, turn: &Turn) -> bool {
+        let Firing::Prompt { parts, .. } = firing else { return true };
+        let owner = parts.first().and_then(|text| text.strip_prefix('/')?.split_once(':'));
+        owner.is_none_or(|(owner, _)| owner != "skill" && owner != turn.site.plugin.name)
     }
 
     fn selects(&self, hook: &Hook, firing: &Firing) -> bool {
@@ -78,9 +87,12 @@ impl HookHost for Kimi {
     fn frame(&self, source: Source, text: &str, _: &Hook, _: &Turn) -> String {
         match source {
             Source::Prompt => format!("<hook_result hook_event=\"UserPromptSubmit\">\n{text}\n</hook_result>"),
-            Source::Tool => format!("<system>ERROR: Tool execution failed.</system>\n{text}"),
             _ => text.to_owned(),
         }
+    }
+
+    fn frame_denial(&self, reason: &str) -> String {
+        format!("<system>ERROR: Tool execution failed.</system>\n{reason}")
     }
 
     fn advice(&self, event: Event) -> &'static str {

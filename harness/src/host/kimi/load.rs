@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use crate::host::kit::files::{self, Object};
-use crate::host::kit::{hook_file, launch, servers, skills};
+use crate::host::kit::{hook_file, launch, matcher, servers, skills};
 use crate::host::{
     Doubts, Event, Evidence, Facts, Feature, Hook, HookHost, Host, Launch, LoadError, Loaded, Server, Site,
 };
@@ -114,10 +114,8 @@ fn start_skill(root: &Path, manifest: &Object, plugin: &Loaded) -> Option<String
 }
 
 fn add_hook(plugin: &mut Loaded, entry: &Value) {
-    let twin = |a: &Hook, b: &Hook| (a.event, &a.command, &a.matcher) == (b.event, &b.command, &b.matcher);
     match read_hook(entry, &plugin.manifest) {
-        Ok(Some(hook)) if !plugin.hooks.iter().any(|known| twin(known, &hook)) => plugin.hooks.push(hook),
-        Ok(_) => {}
+        Ok(hook) => plugin.hooks.extend(hook),
         Err(why) => plugin
             .dropped_hooks
             .push(format!("the host drops the {} hook: {why}", entry["event"].as_str().unwrap_or("unnamed"))),
@@ -129,7 +127,7 @@ fn read_hook(entry: &Value, file: &str) -> Result<Option<Hook>, String> {
     if let Some(key) = files::unknown_key(entry, &["event", "command", "timeout", "matcher"]) {
         return Err(format!("the key `{key}` is not allowed"));
     }
-    files::require(entry.get("matcher").is_none_or(Value::is_string), || "`matcher` is not a string".to_owned())?;
+    entry.get("matcher").map_or(Ok(()), matcher::check)?;
     let mut hook = Hook {
         matcher: files::string(entry, "matcher").map(str::to_owned),
         timeout_ms: hook_file::whole_timeout(entry, 1..=600, 30)?,

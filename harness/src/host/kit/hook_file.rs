@@ -7,7 +7,8 @@ use std::path::Path;
 use serde_json::Value;
 
 use super::files::{self, Object};
-use crate::host::{Event, Hook, Loaded};
+use super::matcher;
+use crate::host::{Doubts, Event, Hook, Loaded};
 
 pub const DEFAULT_FILE: &str = "hooks/hooks.json";
 
@@ -34,9 +35,24 @@ pub enum Wrapper {
 
 impl Grammar<'_> {
     /// Adds what a manifest's `hooks` holds: a path, or an inline map of events.
-    pub fn add_declared(&self, plugin: &mut Loaded, root: &Path, declared: &Value, file_wrapper: Wrapper) {
+    pub fn add_declared(
+        &self,
+        plugin: &mut Loaded,
+        root: &Path,
+        declared: &Value,
+        file_wrapper: Wrapper,
+        doubts: &Doubts,
+    ) {
         match declared {
             Value::String(file) => self.add_file(plugin, root, file, file_wrapper),
+            Value::Object(inline)
+                if inline.contains_key("hooks")
+                    && doubts.harsh("whether inline hooks may have an outer `hooks` object") =>
+            {
+                plugin
+                    .dropped_hooks
+                    .push("the manifest's `hooks` holds another `hooks`, not a map of events".to_owned())
+            }
             Value::Object(inline) => self.add_document(plugin, &plugin.manifest.clone(), inline, Wrapper::Optional),
             _ => plugin.dropped_hooks.push("the manifest's `hooks` is neither a path nor a map of events".to_owned()),
         }
@@ -64,7 +80,9 @@ impl Grammar<'_> {
             }
         };
         let (mut hooks, mut faults) = (Vec::new(), Vec::new());
-        for (name, groups) in events.iter().filter(|(name, _)| *name != "description") {
+        // Keys such as `description` or `$schema` declare no hook, so none is lost with them.
+        let declares_hooks = |(name, groups): &(&String, &Value)| groups.is_array() || Event::named(name).is_some();
+        for (name, groups) in events.iter().filter(declares_hooks) {
             if self.is_unknown(name) {
                 plugin.dropped_hooks.push(format!("`{file}`: the host has no event `{name}`"));
                 continue;
@@ -102,6 +120,9 @@ impl Grammar<'_> {
         let Some((group, handlers)) = group.as_object().zip(group.get("hooks").and_then(Value::as_array)) else {
             return faults.push(format!("a {name} group has no `hooks` list"));
         };
+        if let Some(Err(why)) = group.get("matcher").filter(|declared| !declared.is_null()).map(matcher::check) {
+            return faults.push(format!("in a {name} group, {why}"));
+        }
         let (hooks_before, faults_before) = (hooks.len(), faults.len());
         for handler in handlers {
             let mut hook = Hook {

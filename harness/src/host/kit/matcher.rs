@@ -1,5 +1,19 @@
 //! Hook matchers, which hosts evaluate as JavaScript regular expressions.
 
+use serde_json::Value;
+
+/// The expression engine recurses on groups and alternatives.
+const MAX_BRANCHES: usize = 200;
+
+/// Checks a declared `matcher`.
+pub fn check(declared: &Value) -> Result<(), String> {
+    match declared.as_str().map(|pattern| pattern.matches(['(', '|']).count()) {
+        Some(..=MAX_BRANCHES) => Ok(()),
+        Some(_) => Err(format!("`matcher` is past the harness's limit of {MAX_BRANCHES} groups and alternatives")),
+        None => Err("`matcher` is not a string".to_owned()),
+    }
+}
+
 /// An unanchored search. An invalid expression matches nothing.
 pub fn matches(pattern: &str, subject: &str) -> bool {
     regress::Regex::new(pattern).is_ok_and(|regex| regex.find(subject).is_some())

@@ -11,13 +11,11 @@ pub fn join<const N: usize>(objects: [Value; N]) -> Value {
     Value::Object(members.flatten().filter(|(_, value)| !value.is_null()).collect())
 }
 
-/// A history file with one line for each message of the session.
-pub fn history_lines(turn: &Turn, line: impl Fn(usize, &str, &str) -> Value) -> String {
-    turn.messages
-        .iter()
-        .enumerate()
-        .map(|(index, message)| format!("{}\n", line(index, message.role, &message.text)))
-        .collect()
+/// A history file with one line for each message of the session that `line` takes.
+pub fn history_lines(turn: &Turn, line: impl Fn(usize, &str, &str) -> Option<Value>) -> String {
+    let lines =
+        turn.messages.iter().enumerate().filter_map(|(index, message)| line(index, message.role, &message.text));
+    lines.map(|line| format!("{line}\n")).collect()
 }
 
 /// The type of a text part in the OpenAI Responses format.

@@ -14,7 +14,13 @@ const SPECIFIC_TEXT_KEYS: [&str; 4] =
 pub struct Reply(pub Object);
 
 impl Reply {
+    /// As JavaScript parses it. Half a surrogate pair, which cutting a string leaves behind, is no error there.
     pub fn parse(stdout: &str) -> Option<Self> {
+        let mended = || stdout.trim_start().starts_with('{').then(|| without_lone_surrogates(stdout));
+        Self::parse_strictly(stdout).or_else(|| Self::parse_strictly(&mended()?))
+    }
+
+    pub fn parse_strictly(stdout: &str) -> Option<Self> {
         serde_json::from_str(stdout.trim()).ok().map(Self)
     }
 
@@ -96,6 +102,20 @@ impl Reply {
         let unknown = files::unknown_key(&self.0, &top).or_else(|| files::unknown_key(self.specific()?, &inner));
         unknown.map_or(Ok(()), |key| Err(format!("it does not allow the key `{key}` on this event")))
     }
+}
+
+fn without_lone_surrogates(json: &str) -> String {
+    let escapes = regress::Regex::with_flags(r"\\ud[89ab]\w\w\\ud[c-f]\w\w|(\\ud[89a-f][\da-f]{2})|\\.", "i");
+    let mut mended = json.to_owned();
+    for half in escapes.iter().flat_map(|escapes| escapes.find_iter(json)).filter_map(|escape| escape.group(1)) {
+        mended.replace_range(half, r"\ufffd");
+    }
+    mended
+}
+
+/// JavaScript's `trim`, which also takes a byte order mark.
+pub fn js_trim(text: &str) -> &str {
+    text.trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}')
 }
 
 /// The first of `texts` that is not blank, trimmed.

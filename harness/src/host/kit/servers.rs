@@ -10,7 +10,8 @@ use crate::host::{Doubts, Launch, Loaded, Server, Site};
 
 /// Adds each stdio server of `declared` that `accept` does not refuse.
 pub fn add(plugin: &mut Loaded, declared: &Object, accept: impl Fn(&Server, &Object) -> Result<(), String>) {
-    for (name, entry) in declared.iter().filter(|(_, entry)| entry.get("url").is_none()) {
+    let remote = |entry: &Value| entry.get("url").is_some() && entry.get("command").is_none();
+    for (name, entry) in declared.iter().filter(|(_, entry)| !remote(entry)) {
         match read(entry).and_then(|(server, entry)| accept(&server, entry).map(|()| server)) {
             Ok(server) => plugin.servers.push(server),
             Err(why) => plugin.dropped_servers.push(format!("the host drops the MCP server `{name}`: {why}")),
@@ -57,10 +58,13 @@ pub fn launch_undocumented(server: &Server, site: &Site, doubts: &Doubts) -> Lau
         _ if name.ends_with("PLUGIN_DATA") => Some(site.data_text()),
         _ => None,
     };
-    let variables = names
+    let mut variables: launch::Variables = names
         .filter_map(|rest| rest.split('}').next())
         .filter_map(|name| Some((name.to_owned(), value(name)?)))
         .collect();
+    if !variables.is_empty() && doubts.harsh("which placeholders the host replaces in an MCP declaration") {
+        variables.clear();
+    }
     let cwd = doubts.pick("in which folder the host starts an MCP server", &site.project, &site.root);
     let mut launch = launch::server(server, site, cwd, |text| launch::substitute(text, &variables));
     launch.env.extend(variables);

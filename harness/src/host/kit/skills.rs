@@ -3,10 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
+use yaml_rust2::scanner::{Scanner, TokenType};
 use yaml_rust2::{Yaml, YamlLoader};
 
 use super::files::{self, Object};
 use crate::host::{Doubts, Skill};
+
+const MAX_TOKENS: usize = 2000;
+const MAX_ALIASES: usize = 16;
 
 pub struct Document {
     pub name: Option<String>,
@@ -23,6 +27,7 @@ pub fn read(root: &Path, path: &Path) -> Result<Document, String> {
     let text = files::text(root, &path.to_string_lossy())?.replace("\r\n", "\n");
     let parts = text.trim_start_matches('\u{feff}').strip_prefix("---\n").and_then(|rest| rest.split_once("\n---"));
     let (front, body) = parts.ok_or("it has no front matter between `---` lines")?;
+    check_size(front)?;
     let yaml = YamlLoader::load_from_str(front).map(|documents| documents.into_iter().next().unwrap_or(Yaml::Null));
     let field = |key: &str| {
         let value = match &yaml {
@@ -38,6 +43,15 @@ pub fn read(root: &Path, path: &Path) -> Result<Document, String> {
         body: body.trim().to_owned(),
         folder: path.parent().and_then(Path::file_name).unwrap_or_default().to_string_lossy().into_owned(),
         yaml_error: yaml.as_ref().err().map(|error| format!("its front matter is not YAML: {error}")),
+    })
+}
+
+/// The YAML loader recurses on nesting and copies what an alias names.
+fn check_size(front: &str) -> Result<(), String> {
+    let tokens: Vec<_> = Scanner::new(front.chars()).take(MAX_TOKENS + 1).collect();
+    let aliases = tokens.iter().filter(|token| matches!(token.1, TokenType::Alias(_))).count();
+    files::require(tokens.len() <= MAX_TOKENS && aliases <= MAX_ALIASES, || {
+        format!("its front matter is past the harness's limit of {MAX_TOKENS} YAML tokens or {MAX_ALIASES} aliases")
     })
 }
 

@@ -1,17 +1,36 @@
 //! MiniMax Code's hooks: a filtered environment, strict JSON, and a group that is killed even after a normal exit.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
 use super::load::{CLAUDE_MANIFEST, CODEX_MANIFEST, MiniMax};
-use crate::host::kit::reply::{Reply, first_text};
+use crate::host::kit::reply::{Reply, first_text, js_trim};
 use crate::host::kit::{launch, matcher, payload};
 use crate::host::{Doubts, Effect, Event, Firing, Habits, Hook, HookHost, Launch, Outcome, StartTime, Turn};
 use crate::transcript::{Ending, Output, Source};
 
-const INHERITED: &[&str] = &["PATH", "HOME", "LANG", "TERM", "SHELL", "USER", "TMPDIR", "TEMP", "TMP"];
+const INHERITED: &[&str] = &[
+    "PATH",
+    "HOME",
+    "LANG",
+    "TERM",
+    "SHELL",
+    "USER",
+    "TMPDIR",
+    "TEMP",
+    "TMP",
+    "PATHEXT",
+    "SystemRoot",
+    "ComSpec",
+    "USERPROFILE",
+    "HOMEDRIVE",
+    "HOMEPATH",
+    "APPDATA",
+    "LOCALAPPDATA",
+];
 const MAX_OUTPUT_BYTES: usize = 65_536;
+const MAX_JOINED_CONTEXT: usize = 65_536;
 
 impl HookHost for MiniMax {
     fn habits(&self, _: &Doubts) -> Habits {
@@ -20,6 +39,7 @@ impl HookHost for MiniMax {
             kills_group_after_exit: true,
             start: StartTime::BeforeFirstPrompt,
             continuations: Some(8),
+            stop_after_ended_turn: true,
             ..Habits::default()
         }
     }
@@ -40,7 +60,7 @@ impl HookHost for MiniMax {
         let site = &turn.site;
         let mut env = site.env.clone();
         env.retain(|name, _| INHERITED.contains(&name.as_str()));
-        env.entry("PATH".into()).and_modify(|path| *path = format!("{}/.minimax/bin:{path}", site.home.display()));
+        put_own_programs_first(&mut env, &site.home);
         env.extend(launch::prefixed(&["", "MINIMAX_", "CLAUDE_", "CODEX_"], &[("PLUGIN_ROOT", site.root_text())]));
         env.extend(launch::prefixed(&["", "CLAUDE_"], &[("PLUGIN_DATA", site.data_text())]));
         env.extend(launch::prefixed(&["MINIMAX_", "CLAUDE_", "CODEX_"], &[("PROJECT_DIR", site.project_text())]));
@@ -83,7 +103,7 @@ impl HookHost for MiniMax {
         if code == 2 && hook.event != Event::Start {
             return Outcome::block(first_text(&[&output.stderr, "Plugin Hook blocked this operation."]));
         }
-        let (printed, layout) = (output.stdout.trim(), turn.site.plugin.manifest.as_str());
+        let (printed, layout) = (js_trim(&output.stdout), turn.site.plugin.manifest.as_str());
         let foreign = [CLAUDE_MANIFEST, CODEX_MANIFEST].contains(&layout);
         let outcome = match Reply::parse(printed) {
             Some(reply) => match validate(&reply, hook.event) {
@@ -104,10 +124,20 @@ impl HookHost for MiniMax {
         if layout == CLAUDE_MANIFEST { outcome.cut_at(10_000) } else { outcome }
     }
 
+    fn combine(&self, runs: &mut [(&Output, Outcome)]) {
+        let mut room = MAX_JOINED_CONTEXT;
+        for (_, outcome) in runs {
+            let Effect::Context(text) = &outcome.effect else { continue };
+            let length = text.encode_utf16().count();
+            *outcome = std::mem::take(outcome).cut_at(room);
+            room = room.saturating_sub(length + "\n".len());
+        }
+    }
+
     fn frame(&self, source: Source, text: &str, _: &Hook, _: &Turn) -> String {
         match source {
-            Source::Start | Source::Prompt => format!("<plugin-hook-context>\n{text}\n</plugin-hook-context>"),
-            _ => text.to_owned(),
+            Source::Reminder => text.to_owned(),
+            _ => format!("<plugin-hook-context>\n{text}\n</plugin-hook-context>"),
         }
     }
 
@@ -121,6 +151,10 @@ impl HookHost for MiniMax {
             }
         }
     }
+}
+
+pub(super) fn put_own_programs_first(env: &mut launch::Variables, home: &Path) {
+    env.entry("PATH".into()).and_modify(|path| *path = format!("{}/.minimax/bin:{path}", home.display()));
 }
 
 fn transcript_path(turn: &Turn) -> PathBuf {

@@ -1,9 +1,11 @@
 //! MiniMax Code's manifests. Any breach makes the whole plugin vanish without a message.
 
+use std::cell::Cell;
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
+use super::hooks::put_own_programs_first;
 use super::tree;
 use crate::host::general::General;
 use crate::host::kit::files::{self, Object, require};
@@ -67,36 +69,48 @@ impl Host for MiniMax {
     }
 
     fn load(&self, root: &Path, doubts: &Doubts) -> Result<Loaded, LoadError> {
-        tree::check(root)?;
-        if let Ok(mut portable) = General.load(root, doubts) {
+        let portable = General.load(root, doubts);
+        let own_layout = portable.is_err() && root.join(OWN_MANIFEST).is_file();
+        if let Err(breach) = tree::check(root)
+            && (own_layout || doubts.harsh("whether MiniMax's rules for the file tree hold in the other layouts"))
+        {
+            return Err(breach.into());
+        }
+        if let Ok(mut portable) = portable {
             portable
                 .dropped_hooks
                 .push("the host prefers the root `plugin.json` to any other manifest, and then loads no hooks".into());
             return Ok(portable);
         }
         let (manifest, mut plugin) = files::manifest(root, &[OWN_MANIFEST, CLAUDE_MANIFEST, CODEX_MANIFEST])?;
-        if plugin.manifest == OWN_MANIFEST {
+        // Handlers of events that are never played count too.
+        let handlers = Cell::new(0);
+        let handler = |hook: &mut Hook, handler: &Object, _: &Object| {
+            read_handler(hook, handler).or_else(|why| {
+                let strict = own_layout
+                    || doubts.harsh("which hook declarations MiniMax accepts in the Claude and Codex layouts");
+                if strict { Err(why) } else { read_any_handler(hook, handler) }
+            })?;
+            require(handlers.replace(handlers.get() + 1) < MAX_HANDLERS, || {
+                format!("the limit of {MAX_HANDLERS} hooks is passed")
+            })?;
+            Ok(true)
+        };
+        let grammar = Grammar { events: Some(EVENTS), fault_costs: Cost::Handler, handler: &handler };
+        if own_layout {
             check_manifest(root, &manifest, &plugin)?;
-            add_parts(&mut plugin, root, &manifest, doubts)?;
+            add_parts(&mut plugin, root, &manifest, &grammar, doubts)?;
         } else {
-            add_foreign_parts(&mut plugin, root, &manifest, doubts);
+            add_foreign_parts(&mut plugin, root, &manifest, &grammar, doubts);
         }
-        if plugin.hooks.len() > MAX_HANDLERS {
-            plugin.hooks.truncate(MAX_HANDLERS);
-            plugin.dropped_hooks.push(format!("the host takes at most {MAX_HANDLERS} hooks"));
-        }
-        let has_app = manifest.get("apps").and_then(Value::as_array).is_some_and(|apps| !apps.is_empty());
-        let useful = has_app
-            || !plugin.hooks.is_empty()
+        let declares = |key: &str| manifest.get(key).and_then(Value::as_array).is_some_and(|list| !list.is_empty());
+        let useful = declares("apps")
+            || declares("mcpServers")
+            || handlers.get() > 0
             || !plugin.servers.is_empty()
             || plugin.skills.iter().any(|skill| skill.unlisted.is_none());
         require(useful, || {
-            ["it has no valid skill, server or hook".to_owned()]
-                .iter()
-                .chain(&plugin.dropped_hooks)
-                .cloned()
-                .collect::<Vec<_>>()
-                .join("; ")
+            [&["it has no valid skill, server or hook".to_owned()], &plugin.dropped_hooks[..]].concat().join("; ")
         })?;
         Ok(plugin)
     }
@@ -120,7 +134,9 @@ impl Host for MiniMax {
                     arg.strip_prefix("./").map_or(arg.clone(), |path| site.root.join(path).display().to_string())
                 };
                 let server = Server { args: server.args.iter().map(absolute).collect(), ..server.clone() };
-                launch::server(&server, site, &site.home, str::to_owned)
+                let mut site = site.clone();
+                put_own_programs_first(&mut site.env, &site.home);
+                launch::server(&server, &site, &site.home, str::to_owned)
             }
             CLAUDE_MANIFEST | CODEX_MANIFEST => servers::launch_undocumented(server, site, doubts),
             _ => General.launch_server(server, site, doubts),
@@ -161,7 +177,13 @@ fn list<'a>(manifest: &'a Object, key: &str, ending: &str) -> Result<Vec<&'a str
     Ok(items)
 }
 
-fn add_parts(plugin: &mut Loaded, root: &Path, manifest: &Object, doubts: &Doubts) -> Result<(), String> {
+fn add_parts(
+    plugin: &mut Loaded,
+    root: &Path,
+    manifest: &Object,
+    grammar: &Grammar,
+    doubts: &Doubts,
+) -> Result<(), String> {
     let declared = list(manifest, "skills", "/SKILL.md")?;
     declared
         .iter()
@@ -175,23 +197,18 @@ fn add_parts(plugin: &mut Loaded, root: &Path, manifest: &Object, doubts: &Doubt
     list(manifest, "mcpServers", ".mcp.json")?.into_iter().try_for_each(|file| add_servers(plugin, root, file))?;
     if manifest.contains_key("hooks") {
         for file in list(manifest, "hooks", ".json")? {
-            grammar(&read_handler).add_file(plugin, root, file, Wrapper::Optional);
+            grammar.add_file(plugin, root, file, Wrapper::Optional);
         }
     }
     Ok(())
 }
 
-fn add_foreign_parts(plugin: &mut Loaded, root: &Path, manifest: &Object, doubts: &Doubts) {
-    let handler = |hook: &mut Hook, handler: &Object, group: &Object| match read_handler(hook, handler, group) {
-        Err(_) if !doubts.harsh("which hook declarations MiniMax accepts in the Claude and Codex layouts") => {
-            hook.timeout_ms = hook_file::any_timeout(handler, "timeout", 1000.0)?.unwrap_or(5000);
-            hook_file::read_command(hook, handler, &[])
+fn add_foreign_parts(plugin: &mut Loaded, root: &Path, manifest: &Object, grammar: &Grammar, doubts: &Doubts) {
+    let default = root.join(DEFAULT_FILE).is_file().then(|| Value::from(DEFAULT_FILE));
+    for declared in manifest.get("hooks").or(default.as_ref()).map_or(&[][..], files::one_or_many) {
+        if declared.is_string() || !doubts.harsh("whether MiniMax takes hooks inline in the Claude and Codex layouts") {
+            grammar.add_declared(plugin, root, declared, Wrapper::Optional, doubts);
         }
-        read => read,
-    };
-    let default = root.join(DEFAULT_FILE).is_file().then_some(vec![DEFAULT_FILE]);
-    for file in manifest.get("hooks").and_then(files::strings).or(default).unwrap_or_default() {
-        grammar(&handler).add_file(plugin, root, file, Wrapper::Optional);
     }
     plugin.skills = skills::declared_or_default(root, manifest, doubts);
     servers::add_undocumented(plugin, root, manifest);
@@ -228,11 +245,12 @@ fn add_servers(plugin: &mut Loaded, root: &Path, file: &str) -> Result<(), Strin
     plugin.dropped_servers.pop().map_or(Ok(()), Err)
 }
 
-fn grammar<'a>(handler: &'a dyn Fn(&mut Hook, &Object, &Object) -> Result<bool, String>) -> Grammar<'a> {
-    Grammar { events: Some(EVENTS), fault_costs: Cost::Handler, handler }
+fn read_any_handler(hook: &mut Hook, handler: &Object) -> Result<bool, String> {
+    hook.timeout_ms = hook_file::any_timeout(handler, "timeout", 1000.0)?.unwrap_or(5000);
+    hook_file::read_command(hook, handler, &[])
 }
 
-fn read_handler(hook: &mut Hook, handler: &Object, _: &Object) -> Result<bool, String> {
+fn read_handler(hook: &mut Hook, handler: &Object) -> Result<bool, String> {
     require(hook.matcher.as_deref() != Some(""), || "the group's `matcher` is empty".to_owned())?;
     let unsupported = ["args", "shell", "if", "asyncRewake"].into_iter().find(|key| handler.contains_key(*key));
     if let Some(key) = unsupported.or(hook_file::is_true(handler, "async").then_some("async")) {

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use serde_json::{Value, json};
 
 use super::load::Qoder;
-use crate::host::kit::reply::{Reply, first_text};
+use crate::host::kit::reply::{Reply, first_text, js_trim};
 use crate::host::kit::{launch, matcher, payload};
 use crate::host::{Doubts, Effect, Event, Finish, Firing, Habits, Hook, HookHost, Launch, Outcome, Turn};
 use crate::transcript::{Ending, Output, Source};
@@ -15,7 +15,7 @@ const NO_REASON: &str = "No reason provided";
 
 impl HookHost for Qoder {
     fn habits(&self, _: &Doubts) -> Habits {
-        Habits { finish: Finish::Exit, delivers_late: true, ..Habits::default() }
+        Habits { finish: Finish::Exit, delivers_late: true, gives_every_reason: true, ..Habits::default() }
     }
 
     fn selects(&self, hook: &Hook, firing: &Firing) -> bool {
@@ -78,7 +78,7 @@ impl HookHost for Qoder {
     }
 
     fn read(&self, hook: &Hook, output: &Output, _: &Turn, doubts: &Doubts) -> Outcome {
-        let (event, printed) = (hook.event, output.stdout.trim());
+        let (event, printed) = (hook.event, js_trim(&output.stdout));
         match output.ending {
             Ending::Exit(0) => {}
             Ending::Exit(2) if event != Event::Start => {
@@ -92,12 +92,19 @@ impl HookHost for Qoder {
         };
         let Some(reply) = Reply::parse(printed) else {
             return match event {
-                Event::Start | Event::Prompt => Outcome::context(printed).cut_at(MAX_CONTEXT),
+                Event::Start | Event::Prompt => plain(printed, event),
                 Event::Tool if printed.starts_with('{') => invalid("it starts with `{` but is not JSON".to_owned()),
                 _ => Outcome::NOTHING,
             };
         };
         match reply.check_types(&["allow", "approve", "deny", "block"]).and_then(|()| reply.check_event_name(None)) {
+            Ok(())
+                if reply.check_event_name(Some(event)).is_err()
+                    && doubts.harsh("whether Qoder takes the `hookEventName` of another event") =>
+            {
+                invalid(format!("`hookEventName` is not `{}`", event.name()))
+            }
+            Ok(()) if hook.background => Outcome::context(reply.context().unwrap_or_default()),
             Ok(()) => interpret(&reply, event, doubts),
             Err(why) => invalid(why),
         }
@@ -105,7 +112,7 @@ impl HookHost for Qoder {
 
     fn frame(&self, source: Source, text: &str, hook: &Hook, _: &Turn) -> String {
         match source {
-            Source::Reminder | Source::Tool => text.to_owned(),
+            Source::Reminder => text.to_owned(),
             _ => {
                 format!("<system-reminder>\n{} hook additional context: {text}\n</system-reminder>", hook.event.name())
             }
@@ -124,6 +131,13 @@ impl HookHost for Qoder {
 
 fn transcript_path(turn: &Turn) -> PathBuf {
     turn.site.home.join(format!(".qoder/projects/project/{}.jsonl", turn.session_id))
+}
+
+fn plain(printed: &str, event: Event) -> Outcome {
+    let outcome = Outcome::context(printed).cut_at(MAX_CONTEXT);
+    let Effect::Context(text) = &outcome.effect else { return outcome };
+    let name = if event == Event::Start { event.name() } else { "" };
+    Outcome { framed: Some(format!("<system-reminder>\n{name} hook success: {text}\n</system-reminder>")), ..outcome }
 }
 
 fn interpret(reply: &Reply, event: Event, doubts: &Doubts) -> Outcome {

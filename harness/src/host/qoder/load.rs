@@ -15,7 +15,7 @@ pub struct Qoder;
 
 const MANIFESTS: &[&str] = &[".qoder-plugin/plugin.json", ".claude-plugin/plugin.json"];
 const MARKETS: &[&str] = &[".qoder-plugin/marketplace.json", ".claude-plugin/marketplace.json", "marketplace.json"];
-const GRAMMAR: Grammar = Grammar { events: None, fault_costs: Cost::Handler, handler: &read_handler };
+const DEFAULT_TIMEOUT_MS: u64 = 600_000;
 
 impl Host for Qoder {
     fn facts(&self) -> &'static Facts {
@@ -45,12 +45,14 @@ impl Host for Qoder {
                 root.canonicalize().unwrap_or_default().file_name().unwrap_or_default().to_string_lossy().into_owned();
             (Object::new(), Loaded { name, ..Loaded::default() })
         };
+        let handler = |hook: &mut Hook, handler: &Object, group: &Object| read_handler(hook, handler, group, doubts);
+        let grammar = Grammar { events: None, fault_costs: Cost::Handler, handler: &handler };
         match manifest.get("hooks") {
             Some(declared) => files::one_or_many(declared)
                 .iter()
-                .for_each(|one| GRAMMAR.add_declared(&mut plugin, root, one, Wrapper::Optional)),
+                .for_each(|one| grammar.add_declared(&mut plugin, root, one, Wrapper::Optional, doubts)),
             None if root.join(DEFAULT_FILE).is_file() => {
-                GRAMMAR.add_file(&mut plugin, root, DEFAULT_FILE, Wrapper::Required)
+                grammar.add_file(&mut plugin, root, DEFAULT_FILE, Wrapper::Required)
             }
             None => {}
         }
@@ -87,12 +89,18 @@ fn check_manifest(root: &Path, manifest: &Object, plugin: &Loaded) -> Result<(),
     })
 }
 
-fn read_handler(hook: &mut Hook, handler: &Object, group: &Object) -> Result<bool, String> {
-    hook.timeout_ms = hook_file::any_timeout(handler, "timeout", 1000.0)?.unwrap_or(600_000);
+fn read_handler(hook: &mut Hook, handler: &Object, group: &Object, doubts: &Doubts) -> Result<bool, String> {
+    hook.timeout_ms = match hook_file::any_timeout(handler, "timeout", 1000.0) {
+        Err(why) if doubts.harsh("what Qoder does with a `timeout` that is not a positive number") => return Err(why),
+        read => read.ok().flatten().unwrap_or(DEFAULT_TIMEOUT_MS),
+    };
+    hook.sequential = hook_file::is_true(group, "sequential");
     hook.args = hook_file::string_list(handler, "args");
     hook.shell = files::string(handler, "shell").map(str::to_owned);
     hook.env = handler.get("env").and_then(|env| serde_json::from_value(env.clone()).ok()).unwrap_or_default();
     hook.background = hook_file::is_true(group, "async")
-        || ["async", "asyncRewake"].iter().any(|key| hook_file::is_true(handler, key));
+        || hook_file::is_true(handler, "async")
+        || (hook_file::is_true(handler, "asyncRewake")
+            && doubts.harsh("whether Qoder awaits an `asyncRewake` hook, as it does when headless"));
     hook_file::read_command(hook, handler, &["http", "prompt", "agent"])
 }

@@ -56,6 +56,7 @@ impl HookHost for WorkBuddy {
                 json!({"prompt": parts.join("\n"), "is_internal_continuation": false, "agent_type": refired.then_some("cli")})
             }
             Firing::Tool { name, input, id } => {
+                let input = payload::join([input.clone(), json!({"description": "Run a command"})]);
                 json!({"tool_name": name, "tool_input": input, "call_id": id, "tool_use_id": id, "agent_type": "cli"})
             }
             Firing::Stop { active, reply } => json!({
@@ -71,10 +72,12 @@ impl HookHost for WorkBuddy {
 
     fn history(&self, _: &Firing, turn: &Turn) -> Vec<(PathBuf, String)> {
         let line = |index: usize, role: &str, text: &str| {
-            json!({
+            let text =
+                text.strip_prefix("<user_query>").and_then(|text| text.strip_suffix("</user_query>")).unwrap_or(text);
+            (role != "developer").then_some(json!({
                 "id": format!("{}-{index}", turn.session_id), "timestamp": turn.session_began.as_millisecond(), "type": "message",
                 "role": role, "content": [{"type": payload::text_part_type(role), "text": text}],
-            })
+            }))
         };
         vec![(transcript_path(turn), payload::history_lines(turn, line))]
     }
@@ -88,7 +91,9 @@ impl HookHost for WorkBuddy {
                 Outcome::NOTHING
             }
         };
+        let detaches = output.stdout.lines().next().and_then(Reply::parse).and_then(|first| first.flag("async"));
         match (&output.ending, event) {
+            _ if detaches == Some(true) => Outcome::NOTHING,
             (Ending::TimedOut, Event::Prompt | Event::Tool) => {
                 Outcome::block(format!("Hook timed out after {}ms", hook.timeout_ms))
             }
@@ -104,7 +109,10 @@ impl HookHost for WorkBuddy {
 
     /// The last `additionalContext` wins, and hides all plain output.
     fn combine(&self, runs: &mut [(&Output, Outcome)]) {
-        let structured = |output: &Output| Reply::parse(&output.stdout).is_some_and(|reply| reply.context().is_some());
+        let structured = |output: &Output| {
+            output.ending == Ending::Exit(0)
+                && Reply::parse(&output.stdout).is_some_and(|reply| reply.context().is_some())
+        };
         let Some(winner) = runs.iter().rposition(|(output, _)| structured(output)) else { return };
         for (_, (_, outcome)) in runs.iter_mut().enumerate().filter(|(index, _)| *index != winner) {
             if matches!(outcome.effect, Effect::Context(_)) {
@@ -118,9 +126,12 @@ impl HookHost for WorkBuddy {
             Source::Reminder => {
                 format!("<user_query>Stop hook feedback:\n[{}]: {text}</user_query>", substituted(hook, turn))
             }
-            Source::Tool => format!("Error: {text}"),
             _ => format!("<system-reminder data-role=\"hook\">{text}</system-reminder>"),
         }
+    }
+
+    fn frame_denial(&self, reason: &str) -> String {
+        format!("Error: {reason}")
     }
 
     fn refired_prompt(&self, reason: &str, hook: &Hook, turn: &Turn) -> Option<String> {

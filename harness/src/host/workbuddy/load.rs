@@ -40,7 +40,7 @@ impl Host for WorkBuddy {
         let (manifest, mut plugin) = files::manifest(root, MANIFESTS)?;
         files::require_name(&plugin, "^[A-Za-z0-9][-A-Za-z0-9._]*$")?;
         let declared = manifest.get("hooks").map_or(&[][..], files::one_or_many);
-        declared.iter().for_each(|one| GRAMMAR.add_declared(&mut plugin, root, one, Wrapper::Optional));
+        declared.iter().for_each(|one| GRAMMAR.add_declared(&mut plugin, root, one, Wrapper::Optional, doubts));
         let names_default = declared
             .iter()
             .filter_map(|one| files::inside(root, one.as_str()?))

@@ -11,6 +11,8 @@ use crate::host::{Doubts, Event, Finish, Firing, Habits, Hook, HookHost, Launch,
 use crate::transcript::{Ending, Output, Source};
 
 const MAX_OUTPUT_BYTES: usize = 32_768;
+const MAX_CONTEXT: usize = 24_000;
+const SKILL_FOLDERS: [&str; 2] = ["${CLAUDE_SKILL_DIR}", "${ZCODE_SKILL_DIR}"];
 const DEFAULT_REASON: &str = "Hook blocked execution";
 
 impl HookHost for ZCode {
@@ -21,6 +23,8 @@ impl HookHost for ZCode {
             on_timeout: OnTimeout::TermThenKillGroup,
             one_hook_at_a_time: true,
             continuations: Some(3),
+            gives_every_reason: true,
+            fleeting_history: true,
             ..Habits::default()
         }
     }
@@ -47,8 +51,10 @@ impl HookHost for ZCode {
             .collect();
         let id = format!("{}@{}", site.plugin.name, site.plugin.market_name());
         variables.extend(launch::prefixed(&["ZCODE_PLUGIN_"], &[("ID", id), ("NAME", site.plugin.name.clone())]));
-        let (shell, uses_skill_dir) =
-            (hook.shell.as_deref().unwrap_or("/bin/sh"), words.iter().any(|word| word.contains("_SKILL_DIR}")));
+        let (shell, uses_skill_dir) = (
+            hook.shell.as_deref().unwrap_or("/bin/sh"),
+            SKILL_FOLDERS.iter().any(|name| words.concat().contains(name)),
+        );
         match hook.args {
             _ if uses_skill_dir => launch::in_shell(
                 shell,
@@ -63,7 +69,7 @@ impl HookHost for ZCode {
     }
 
     fn payload(&self, firing: &Firing, turn: &Turn) -> Value {
-        let (event, transcript) = (firing.event(), transcript_path(turn));
+        let (event, transcript) = (firing.event(), transcript_path(firing, turn));
         let common = json!({
             "cwd": turn.site.project, "hookEventName": event, "mode": "default", "sessionId": turn.session_id,
             "timestamp": format!("{:.3}", jiff::Timestamp::now()), "traceId": turn.id,
@@ -95,7 +101,7 @@ impl HookHost for ZCode {
             Firing::Stop { reply, .. } => line("assistant", reply),
             _ => String::new(),
         };
-        vec![(transcript_path(turn), content)]
+        vec![(transcript_path(firing, turn), content)]
     }
 
     fn read(&self, hook: &Hook, output: &Output, _: &Turn, doubts: &Doubts) -> Outcome {
@@ -109,12 +115,10 @@ impl HookHost for ZCode {
             Ending::Exit(0) => {}
             Ending::Exit(2) if hook.event == Event::Start => return Outcome::NOTHING,
             Ending::Exit(2) => {
-                return Outcome::block(
-                    first_text(&[&output.stderr, &output.stdout, DEFAULT_REASON])
-                        .chars()
-                        .take(4000)
-                        .collect::<String>(),
-                );
+                let reason: String =
+                    first_text(&[&output.stderr, &output.stdout, DEFAULT_REASON]).chars().take(4000).collect();
+                let denial = || format!("PreToolUse:{} hook error: [command hidden]: {reason}", self.shell_tool());
+                return Outcome { framed: (hook.event == Event::Tool).then(denial), ..Outcome::block(reason) };
             }
             _ => return failed(Outcome::NOTHING),
         }
@@ -123,16 +127,13 @@ impl HookHost for ZCode {
         }
         let Some(reply) = Reply::parse(&output.stdout) else { return Outcome::NOTHING };
         match reply.check_types(&["approve", "block"]).and_then(|()| reply.check_event_name(Some(hook.event))) {
-            Ok(()) => interpret(&reply, hook.event).cut_at(24_000),
+            Ok(()) => interpret(&reply, hook.event).cut_at(MAX_CONTEXT),
             Err(why) => failed(Outcome::void(why)),
         }
     }
 
-    fn frame(&self, source: Source, text: &str, hook: &Hook, _: &Turn) -> String {
-        match source {
-            Source::Tool => text.to_owned(),
-            _ => format!("{} hook additional context: \n#1\n{text}", hook.event.name()),
-        }
+    fn frame(&self, _: Source, text: &str, hook: &Hook, _: &Turn) -> String {
+        format!("{} hook additional context: \n#1\n{text}", hook.event.name())
     }
 
     fn advice(&self, event: Event) -> &'static str {
@@ -143,8 +144,13 @@ impl HookHost for ZCode {
     }
 }
 
-fn transcript_path(turn: &Turn) -> PathBuf {
-    turn.site.tmp.join(format!("zcode-hook-{}/transcript.jsonl", turn.session_id))
+fn transcript_path(firing: &Firing, turn: &Turn) -> PathBuf {
+    turn.site.tmp.join(format!(
+        "zcode-hook-{}/{}-{}.jsonl",
+        turn.session_id,
+        firing.event().name(),
+        turn.messages.len()
+    ))
 }
 
 fn interpret(reply: &Reply, event: Event) -> Outcome {

@@ -59,7 +59,7 @@ impl Host for ZCode {
         for declared in manifest.get("hooks").map_or(&[][..], files::one_or_many) {
             match declared {
                 Value::String(path) if has_default && files::inside(root, path) == Some(DEFAULT_FILE.into()) => {}
-                other => GRAMMAR.add_declared(&mut plugin, root, other, Wrapper::Required),
+                other => GRAMMAR.add_declared(&mut plugin, root, other, Wrapper::Required, doubts),
             }
         }
         plugin.skills = skills::declared_or_default(root, &manifest, doubts);
