@@ -1,0 +1,200 @@
+//! What hooks read: every recorded payload byte for byte, and the keys of the hosts that were never run.
+
+use respire_conform::host::{self, Event, Firing, Turn};
+use respire_conform::play::{Action, Prompt};
+use respire_conform::scenario::Start;
+use respire_conform::transcript::Observed;
+use serde_json::Value;
+
+use crate::cases::{json, recording, recordings, replace_all, rows};
+use crate::plugin::{Plugin, handler};
+use crate::rig::{Rig, UUID, runs};
+
+/// Copies stdin to stderr, and continues the turn once.
+const ECHO: &str = r#"tee "$TMPDIR/$$" >&2; if grep -q '"stop_hook_active":false' "$TMPDIR/$$"; then echo '{"decision":"block","reason":"MK_stop reason"}'; fi"#;
+
+fn echoing(host: &str) -> Plugin {
+    Plugin::new(host, &Event::ALL.map(|event| (event, handler(ECHO))))
+}
+
+fn stdin(observed: &Observed, event: Event, index: usize) -> String {
+    runs(observed, event)[index].output.stderr.clone()
+}
+
+/// Ids and times differ from run to run; their shapes must not.
+pub fn without_ids(text: &str) -> String {
+    let shapes = [
+        (r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", "<UUID>"),
+        (r"\b[0-9a-f]{32}\b|(?<=mvs_)[0-9a-f]{32}\b", "<HEX32>"),
+        (r"\d{4}/\d\d/\d\d/rollout-\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d", "<TIME>"),
+    ];
+    shapes.iter().fold(text.to_owned(), |text, (shape, name)| replace_all(&text, shape, |_| (*name).to_owned()))
+}
+
+/// What the user sent in the recording.
+fn prompt_of(file: &str, recorded: &Value) -> Prompt {
+    match &recorded["prompt"] {
+        Value::Array(parts) => Prompt {
+            parts: parts.iter().filter_map(|part| part["text"].as_str()).map(str::to_owned).collect(),
+            image: parts.iter().find_map(|part| part["imageUrl"]["url"].as_str()).map(str::to_owned),
+        },
+        text => Prompt {
+            parts: text.as_str().unwrap_or("hello").split("\n\n").map(str::to_owned).collect(),
+            image: file.contains("image").then(|| "data:image/png;base64,".to_owned()),
+        },
+    }
+}
+
+fn emulated(rig: &mut Rig, host: &str, file: &str, recorded: &Value) -> String {
+    let event = Event::named(recorded["hook_event_name"].as_str().unwrap()).unwrap();
+    let prompt = prompt_of(file, recorded);
+    if host == "kimi" && event != Event::Start && recorded.get("session_title").is_none() {
+        // Recorded headless, where a session has no title; the emulation plays the TUI.
+        let firing = match event {
+            Event::Prompt => Firing::Prompt { parts: prompt.parts, image: None, refired: false },
+            Event::Tool => {
+                Firing::Tool { name: "Read".into(), input: recorded["tool_input"].clone(), id: "call_1".into() }
+            }
+            _ => Firing::Stop { active: false, reply: String::new() },
+        };
+        let kimi = host::by_id(host).unwrap().hooks().unwrap();
+        return kimi.payload(&firing, &Turn::new(rig.site.clone(), kimi.session_id(UUID), String::new())).to_string();
+    }
+    rig.reopen(if recorded["source"] == "resume" { Start::Resume } else { Start::Startup });
+    if let Some(title) = recorded["session_title"].as_str() {
+        rig.say(title);
+    }
+    let tool = Some(recorded["tool_input"]["command"].as_str().unwrap_or("ls").to_owned());
+    stdin(
+        &rig.act(&Action::Turn { prompt, tool }),
+        event,
+        usize::from(file.contains("continued") || file.contains("feedback")),
+    )
+}
+
+/// The recording with what the emulated model does in place of what the recorded one did.
+fn with_our_model(host: &str, text: &str) -> String {
+    let text = replace_all(text, r"ANSWER\d|reply \d", |_| "Done.".to_owned());
+    let ours = [
+        (r#""read","tool_input":{"path":"a.txt"}"#, r#""bash","tool_input":{"command":"ls"}"#),
+        (r#""description":"probe""#, r#""description":"Run a command""#),
+        ("<HOOK_COMMAND>", &Value::from(ECHO).to_string().trim_matches('"').to_owned()),
+        ("<SESSION_ID>", if host == "kimi" { "session_<UUID>" } else { "mvs_<HEX32>" }),
+        ("<TURN_ID>", "<UUID>"),
+    ];
+    replace_all(&ours.iter().fold(text, |text, (from, to)| text.replace(from, to)), r"call_\d", |_| "call_1".to_owned())
+}
+
+#[test]
+fn every_recorded_payload_is_reproduced() {
+    for (host, count) in [("kimi", 12), ("minimax", 16), ("codex", 6), ("workbuddy", 7)] {
+        let files =
+            std::fs::read_dir(recordings(host)).unwrap().map(|file| file.unwrap().file_name().into_string().unwrap());
+        let files: Vec<_> = files
+            .filter(|file| file.ends_with(".json") && file != "process.json" && !file.starts_with("model-"))
+            .collect();
+        assert_eq!(files.len(), count, "{host}");
+        for file in files {
+            let mut rig = Rig::new(match file.split_once("-layout") {
+                Some((layout, _)) => echoing(host).manifest_at(&format!(".{layout}-plugin/plugin.json")),
+                None => echoing(host),
+            });
+            let recorded = rig.fill(recording(host, &file).strip_suffix('\n').unwrap());
+            let sent = emulated(&mut rig, host, &file, &json(&recorded));
+            assert_eq!(without_ids(&sent), without_ids(&with_our_model(host, &recorded)), "{host}/{file}");
+        }
+    }
+}
+
+#[test]
+fn hosts_without_recordings_send_their_documented_keys() {
+    let zcode = "cwd hookEventName mode sessionId timestamp traceId transcriptPath hook_event_name permission_mode session_id transcript_path";
+    let qoder = "session_id transcript_path cwd hook_event_name permission_mode";
+    let dim = "hook_event_name session_id transcript_path cwd model permission_mode agent_id run_id";
+    let table = "
+        zcode | SessionStart     | source model
+        zcode | UserPromptSubmit | turnId prompt
+        zcode | PreToolUse       | turnId toolName toolInput toolCallId riskLevel tool_name tool_input tool_use_id
+        zcode | Stop             | turnId responseText responsePreview stopHookActive toolCallCount last_assistant_message stop_hook_active
+        qoder | SessionStart     | source
+        qoder | UserPromptSubmit | prompt
+        qoder | PreToolUse       | tool_use_id tool_name tool_input
+        qoder | Stop             | stop_hook_active last_assistant_message
+        dim   | SessionStart     | source
+        dim   | UserPromptSubmit | prompt
+        dim   | PreToolUse       | tool_name tool_input
+        dim   | Stop             | stop_hook_active";
+    for (host, common) in [("zcode", zcode), ("qoder", qoder), ("dim", dim)] {
+        let observed = Rig::new(echoing(host)).say_and_run("hi", "ls");
+        for row in rows(table).filter(|row| row[0] == host) {
+            let sent = stdin(&observed, Event::named(row[1]).unwrap(), 0);
+            let keys: std::collections::BTreeSet<_> = json(&sent).as_object().unwrap().keys().cloned().collect();
+            assert_eq!(keys, common.split(' ').chain(row[2].split(' ')).map(str::to_owned).collect(), "{row:?}");
+            assert_eq!(sent.ends_with('\n'), host == "zcode", "{row:?}");
+        }
+        let continued = json(&stdin(&observed, Event::Stop, 1));
+        assert!(continued["stop_hook_active"] == true && (host != "zcode" || continued["stopHookActive"] == true));
+        assert_eq!(runs(&observed, Event::Prompt).len(), 1, "{host}");
+    }
+}
+
+#[test]
+fn a_turn_keeps_its_id_and_the_next_gets_another() {
+    for (host, key) in [("minimax", "turn_id"), ("codex", "turn_id"), ("workbuddy", "generation_id")] {
+        let mut rig = Rig::new(echoing(host));
+        let (first, second) = (rig.say("one"), rig.say("two"));
+        let id = |observed, event, index| json(&stdin(observed, event, index))[key].clone();
+        assert_eq!(id(&first, Event::Prompt, 0), id(&first, Event::Stop, 1), "{host}");
+        assert_ne!(id(&first, Event::Prompt, 0), id(&second, Event::Prompt, 0), "{host}");
+    }
+}
+
+/// The role and text of each message that is not the host's own.
+fn conversation(messages: impl Iterator<Item = Value>) -> Vec<(String, String)> {
+    let parts = |message: Value| {
+        let texts = message["content"].as_array().into_iter().flatten().filter_map(|part| part["text"].as_str());
+        let texts = texts.filter(|text| *text != "<HOST_TEXT>" && !text.starts_with("<environment_context>"));
+        texts.map(|text| (message["role"].as_str().unwrap().to_owned(), text.to_owned())).collect::<Vec<_>>()
+    };
+    messages.flat_map(parts).collect()
+}
+
+#[test]
+fn the_model_and_the_transcript_get_the_recorded_messages() {
+    for host in ["codex", "workbuddy"] {
+        let commands = ["printf 'MK_session context'", "printf 'MK_prompt context'", "true", ECHO];
+        let handlers: Vec<_> = Event::ALL.into_iter().zip(commands.map(handler)).collect();
+        let mut rig = Rig::new(Plugin::new(host, &handlers));
+        let observed = rig.say_and_run("hello 记忆", "ls");
+        let recorded = |file| with_our_model(host, &rig.fill(&recording(host, file)));
+        let request =
+            conversation(json(&recorded("model-messages-after-stop-block.json")).as_array().unwrap().iter().cloned());
+        let from_hooks: Vec<_> = request.iter().map(|(_, text)| text).filter(|text| text.contains("MK_")).collect();
+        assert_eq!(observed.seen.iter().map(|seen| &seen.framed).collect::<Vec<_>>(), from_hooks, "{host}");
+
+        let written =
+            std::fs::read_to_string(json(&stdin(&observed, Event::Stop, 1))["transcript_path"].as_str().unwrap())
+                .unwrap();
+        let messages = |lines: &str| {
+            conversation(lines.lines().map(json).map(|line| line.get("payload").unwrap_or(&line).clone()))
+        };
+        assert_eq!(messages(&written), messages(&recorded("transcript-at-continued-stop.jsonl")), "{host}");
+        assert_eq!(written.contains("<environment_context>"), host == "codex");
+    }
+}
+
+#[test]
+fn zcodes_transcript_holds_one_message_and_goes_with_the_hook() {
+    let show = handler(r#"file=$(sed 's/.*"transcript_path":"\([^"]*\)".*/\1/'); echo "$file"; cat "$file" >&2"#);
+    let observed = Rig::new(Plugin::new("zcode", &Event::ALL.map(|event| (event, show.clone())))).say("hi");
+    let line = |role, text| {
+        format!("{{\"message\":{{\"content\":[{{\"text\":\"{text}\",\"type\":\"text\"}}],\"role\":\"{role}\"}}}}\n")
+    };
+    let shown = [Event::Start, Event::Prompt, Event::Stop].map(|event| stdin(&observed, event, 0));
+    assert_eq!(shown, [String::new(), line("user", "hi"), line("assistant", "Done.")]);
+
+    let mut rig = Rig::new(Plugin::new("zcode", &[(Event::Stop, show)]));
+    let observed = rig.say("hi");
+    let file = std::path::Path::new(runs(&observed, Event::Stop)[0].output.stdout.trim());
+    assert!(file.starts_with(&rig.site.tmp) && !file.exists());
+}

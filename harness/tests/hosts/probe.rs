@@ -1,0 +1,79 @@
+//! One hook that prints what it is told to, and the effect that this has on a turn.
+
+use respire_conform::host::{Event, Reading};
+use respire_conform::transcript::{Delivery, Observed};
+use serde_json::json;
+
+use crate::plugin::{Plugin, handler, merged};
+use crate::rig::{Rig, runs};
+
+#[derive(Debug, Clone)]
+pub struct Probe {
+    pub host: &'static str,
+    pub event: Event,
+    pub stdout: String,
+    pub stderr: String,
+    /// `None` outlasts the timeout.
+    pub exit: Option<i64>,
+}
+
+pub struct Played {
+    pub observed: Observed,
+    pub in_doubt: bool,
+    event: Event,
+}
+
+impl Probe {
+    pub fn printing(host: &'static str, event: Event, stdout: impl ToString) -> Self {
+        Self { host, event, stdout: stdout.to_string(), stderr: String::new(), exit: Some(0) }
+    }
+
+    pub fn play(&self, reading: Reading) -> Played {
+        let ending = self.exit.map_or("exec sleep 30".to_owned(), |code| format!("exit {code}"));
+        let [stdout, stderr] = [&self.stdout, &self.stderr].map(|text| text.replace('\'', r"'\''"));
+        let timeout = json!({"timeout": if self.exit.is_some() { 10 } else { 2 }});
+        // Shell builtins only: there are hundreds of probes.
+        let mut handlers = vec![(self.event, merged(handler(r#". "$TMPDIR/probe""#), &timeout))];
+        let recorded = matches!(self.host, "kimi" | "minimax");
+        handlers.extend((recorded && self.event != Event::Stop).then(|| (Event::Stop, handler("true"))));
+        let mut rig = Rig::under(reading, Plugin::new(self.host, &handlers));
+        std::fs::write(rig.site.tmp.join("probe"), format!("printf %s '{stdout}'; printf %s '{stderr}' >&2; {ending}"))
+            .unwrap();
+        let observed = rig.say_and_run("hello", "ls");
+        assert!(!runs(&observed, self.event).is_empty(), "{self:?} did not run");
+        Played { observed, in_doubt: !rig.doubts().is_empty(), event: self.event }
+    }
+}
+
+impl Played {
+    /// In the recordings' words.
+    pub fn effect(&self) -> &'static str {
+        let observed = &self.observed;
+        match (&observed.prompt, &observed.tool) {
+            (Some(Delivery::Blocked(why)), _) if why == "the hook ended the turn" => "turn_ended",
+            (Some(Delivery::Blocked(_)), _) => "blocked",
+            (_, Some(Delivery::Blocked(_))) if observed.seen.is_empty() => "turn_ended",
+            (_, Some(Delivery::Blocked(_))) => "tool_denied",
+            _ if observed.continuations > 0 => "continued",
+            _ if observed.seen.is_empty() => "none",
+            _ => "context",
+        }
+    }
+
+    pub fn text(&self) -> Option<&str> {
+        self.observed.seen.first().map(|seen| seen.text.as_str())
+    }
+
+    pub fn framed(&self) -> Option<&str> {
+        self.observed.seen.first().map(|seen| seen.framed.as_str())
+    }
+
+    pub fn misread(&self) -> Option<&str> {
+        runs(&self.observed, self.event)[0].misread.as_deref()
+    }
+
+    /// Only counted on the hosts that have recorded outcomes.
+    pub fn stop_calls(&self) -> usize {
+        runs(&self.observed, Event::Stop).len()
+    }
+}

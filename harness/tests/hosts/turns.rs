@@ -1,0 +1,186 @@
+//! The course of turns and sessions: when events fire, what is carried over, async hooks and trust.
+
+use respire_conform::host::{Event, Reading};
+use respire_conform::play::Action;
+use respire_conform::scenario::Start;
+use respire_conform::transcript::{Delivery, Observed, Source};
+use serde_json::{Value, json};
+
+use crate::cases::json;
+use crate::plugin::{Plugin, handler, merged};
+use crate::rig::{Rig, runs, texts};
+
+const BLOCK_ONCE: &str = r#"grep -q '"stop_hook_active":true' || { echo 'a<b' >&2; exit 2; }"#;
+
+fn events(observed: &Observed) -> Vec<Event> {
+    observed.hooks.iter().flatten().map(|run| run.event).collect()
+}
+
+fn context(event: Event, text: &str) -> Value {
+    handler(&format!("echo '{}'", json!({"hookSpecificOutput": {"hookEventName": event, "additionalContext": text}})))
+}
+
+fn in_background(handler: Value) -> Value {
+    merged(handler, &json!({"async": true}))
+}
+
+#[test]
+fn session_start_fires_once_at_each_hosts_time() {
+    use Event::{Prompt, Start, Stop};
+    let cases: [(&str, &[Event], &[Event]); 4] = [
+        ("kimi", &[Start], &[Prompt, Stop]),
+        ("minimax", &[], &[Start, Prompt, Stop]),
+        ("codex", &[], &[Start, Prompt, Stop]),
+        ("workbuddy", &[], &[Prompt, Start, Stop]),
+    ];
+    for (host, opening, first_turn) in cases {
+        let mut rig = Rig::new(Plugin::new(host, &Event::ALL.map(|event| (event, handler("true")))));
+        let fired = [rig.act(&Action::Open), rig.say("one"), rig.say("two")].map(|observed| events(&observed));
+        assert_eq!(fired, [opening, first_turn, &[Prompt, Stop]], "{host}");
+    }
+}
+
+#[test]
+fn kimi_hides_skill_and_plugin_commands_from_the_prompt_hook() {
+    let plugin = |host| Plugin::new(host, &[(Event::Prompt, handler("true")), (Event::Stop, handler("true"))]);
+    let (mut kimi, mut minimax) = (Rig::new(plugin("kimi")), Rig::new(plugin("minimax")));
+    for (text, heard) in
+        [("/skill:notes x", false), ("/probe:recall x", false), ("/nomem a:b", true), ("use /skill:notes", true)]
+    {
+        let observed = kimi.say(text);
+        assert_eq!(
+            (runs(&observed, Event::Prompt).len(), runs(&observed, Event::Stop).len()),
+            (heard.into(), 1),
+            "{text}"
+        );
+        assert_eq!(events(&minimax.say(text)), [Event::Prompt, Event::Stop]);
+    }
+}
+
+#[test]
+fn kimi_runs_a_command_once_whatever_matchers_select_it() {
+    let hook = |matcher| (Event::Start, merged(handler("true"), &json!({"matcher": matcher})));
+    let mut rig = Rig::new(Plugin::new("kimi", &[hook("resume"), hook("startup"), hook("start")]));
+    assert_eq!(events(&rig.say("hi")), [Event::Start]);
+}
+
+#[test]
+fn only_kimi_tells_the_model_later_why_a_prompt_was_blocked() {
+    for (host, later) in [("kimi", vec!["WHY"]), ("minimax", vec![])] {
+        let mut rig =
+            Rig::new(Plugin::new(host, &[(Event::Prompt, handler("grep -q next || { echo WHY >&2; exit 2; }"))]));
+        assert_eq!(rig.say("secret").prompt, Some(Delivery::Blocked("WHY".into())));
+        assert_eq!(texts(&rig.say("next")), later, "{host}");
+    }
+}
+
+#[test]
+fn of_several_reasons_the_model_gets_the_first_or_all() {
+    let hooks = ["one", "two"].map(|reason| (Event::Stop, handler(&BLOCK_ONCE.replace("a<b", reason))));
+    for (host, count) in [("kimi", 1), ("zcode", 2), ("qoder", 2), ("codex", 2)] {
+        let observed = Rig::new(Plugin::new(host, &hooks)).say("hi");
+        assert_eq!((texts(&observed), observed.continuations), (["one", "two"][..count].to_vec(), 1), "{host}");
+    }
+}
+
+#[test]
+fn workbuddy_fires_the_reminder_as_a_prompt_and_carries_its_context_over() {
+    let recall = handler("if grep -q 'Stop hook feedback'; then printf stale; else printf fresh; fi");
+    let mut rig = Rig::new(Plugin::new("workbuddy", &[(Event::Prompt, recall), (Event::Stop, handler(BLOCK_ONCE))]));
+    let first = rig.say("one");
+    assert_eq!(events(&first), [Event::Prompt, Event::Stop, Event::Prompt, Event::Stop]);
+    assert_eq!(
+        json(&runs(&first, Event::Prompt)[1].payload)["prompt"],
+        format!("Stop hook feedback:[{BLOCK_ONCE}]: a<b")
+    );
+    assert_eq!(texts(&first), ["fresh", "a<b"]);
+    let second = rig.say("two");
+    assert_eq!((texts(&second), second.seen[0].source), (vec!["stale", "fresh", "a<b"], Source::Late));
+}
+
+#[test]
+fn workbuddys_last_structured_context_hides_the_rest() {
+    let hooks = [context(Event::Prompt, "first"), context(Event::Prompt, "last"), handler("echo plain")]
+        .map(|hook| (Event::Prompt, hook));
+    assert_eq!(texts(&Rig::new(Plugin::new("workbuddy", &hooks)).say("hi")), ["last"]);
+}
+
+#[test]
+fn codex_escapes_the_reminder() {
+    let observed = Rig::new(Plugin::new("codex", &[(Event::Stop, handler(BLOCK_ONCE))])).say("hi");
+    assert!(observed.seen[0].framed.ends_with(">a&lt;b</hook_prompt>"));
+}
+
+#[test]
+fn zcode_can_deny_a_tool_when_its_hook_fails() {
+    let hook = merged(handler("exit 1"), &json!({"onError": "deny"}));
+    let observed = Rig::new(Plugin::new("zcode", &[(Event::Tool, hook)])).say_and_run("hi", "ls");
+    assert!(matches!(observed.tool, Some(Delivery::Blocked(_))));
+}
+
+#[test]
+fn async_context_comes_late_or_never() {
+    for (host, at_once, later) in [("codex", 0, 1), ("qoder", 0, 1), ("zcode", 0, 0), ("workbuddy", 1, 1)] {
+        let plugin = || Plugin::new(host, &[(Event::Prompt, in_background(context(Event::Prompt, "TEXT")))]);
+        let mut rig = Rig::new(plugin());
+        assert_eq!([rig.say("one").seen.len(), rig.say("two").seen.len()], [at_once, later], "{host}");
+        assert_eq!(Rig::new(plugin()).say_and_run("one", "ls").seen.len(), later, "{host}, after a tool result");
+    }
+    for (reading, count) in [(Reading::Harsh, 0), (Reading::Kind, 1)] {
+        let mut rig =
+            Rig::under(reading, Plugin::new("codex", &[(Event::Prompt, in_background(handler("echo plain")))]));
+        assert_eq!((rig.say_and_run("one", "ls").seen.len(), rig.doubts().len()), (count, 1));
+    }
+}
+
+#[test]
+fn an_async_hook_runs_to_its_end_and_cannot_block() {
+    let block = in_background(handler(r#"echo '{"decision":"block","reason":"R"}'"#));
+    for host in ["codex", "qoder", "zcode"] {
+        let mut rig = Rig::new(Plugin::new(host, &[(Event::Prompt, block.clone()), (Event::Stop, block.clone())]));
+        let observed = rig.say("one");
+        assert_eq!((&observed.prompt, observed.continuations), (&Some(Delivery::Delivered), 0), "{host}");
+        assert!(
+            matches!(runs(&observed, Event::Stop)[..], [run] if !run.awaited && run.output.stdout.contains("block")),
+            "{host}"
+        );
+        assert!(rig.say("two").seen.is_empty(), "{host}");
+    }
+}
+
+#[test]
+fn codex_trusts_the_content_of_the_plugins_folder() {
+    // Whether the next process runs the hooks under the harsh and the kind reading.
+    let cases = [
+        (r#"echo x > "$PLUGIN_DATA/hook.log""#, [true, true]),
+        ("echo x > hooks/hook.log", [false, false]),
+        ("echo x > hooks/hook.log; rm hooks/hook.log", [true, true]),
+        ("echo x >> icon.png", [false, false]),
+        ("rm icon.png", [false, false]),
+        ("touch -t 200001010000 icon.png", [true, true]),
+        ("mkdir __pycache__; echo x > __pycache__/a.pyc", [false, true]),
+        ("mkdir __pycache__; echo x > __pycache__/a.pyc; echo x > z.log", [false, false]),
+    ];
+    for (change, trusted) in cases {
+        let runs_again = [Reading::Harsh, Reading::Kind].map(|reading| {
+            let hook = handler(&format!(r#"cd "$PLUGIN_ROOT" || exit; {change}"#));
+            let mut rig = Rig::under(reading, Plugin::new("codex", &[(Event::Stop, hook)]));
+            rig.say("one");
+            rig.reopen(Start::Startup);
+            let observed = rig.say("two");
+            assert_eq!(observed.distrust.is_some(), events(&observed).is_empty(), "{change}");
+            observed.distrust.is_none()
+        });
+        assert_eq!(runs_again, trusted, "{change}");
+    }
+}
+
+#[test]
+fn whether_a_running_codex_notices_a_change_is_in_doubt() {
+    for (reading, count) in [(Reading::Harsh, 0), (Reading::Kind, 1)] {
+        let mut rig =
+            Rig::under(reading, Plugin::new("codex", &[(Event::Stop, handler(r#"echo x > "$PLUGIN_ROOT/log""#))]));
+        rig.say("one");
+        assert_eq!((events(&rig.say("two")).len(), rig.doubts().len()), (count, 1));
+    }
+}
