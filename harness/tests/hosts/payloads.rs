@@ -75,10 +75,11 @@ fn emulated(rig: &mut Rig, host: &str, file: &str, recorded: &Value) -> String {
 /// The recording with what the emulated model does in place of what the recorded one did.
 fn with_our_model(host: &str, text: &str) -> String {
     let text = replace_all(text, r"ANSWER\d|reply \d", |_| "Done.".to_owned());
+    let command = Value::from(ECHO).to_string();
     let ours = [
         (r#""read","tool_input":{"path":"a.txt"}"#, r#""bash","tool_input":{"command":"ls"}"#),
         (r#""description":"probe""#, r#""description":"Run a command""#),
-        ("<HOOK_COMMAND>", &Value::from(ECHO).to_string().trim_matches('"').to_owned()),
+        ("<HOOK_COMMAND>", command.trim_matches('"')),
         ("<SESSION_ID>", if host == "kimi" { "session_<UUID>" } else { "mvs_<HEX32>" }),
         ("<TURN_ID>", "<UUID>"),
     ];
