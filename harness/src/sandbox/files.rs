@@ -61,11 +61,6 @@ impl FileWatch {
             .map(|(path, (bytes, _))| (path, bytes))
     }
 
-    /// A file that the plugin made or changed in its own folder.
-    pub fn change_in_root(&self) -> Option<PathBuf> {
-        self.changed().find_map(|(path, _)| Some(path.strip_prefix(&self.root).ok()?.to_owned()))
-    }
-
     pub fn overflow(&self) -> Option<String> {
         let (files, bytes) = self
             .changed()

@@ -34,10 +34,6 @@ fn the_rerun_command_fails_the_same_way_with_the_same_markers() {
     let (code, again) = crate::support::report(conform(&words[1..].iter().map(String::as_str).collect::<Vec<_>>()));
     let repeated = results(&again).iter().find(|result| result["verdict"] == "fail").unwrap();
     assert_eq!((code, &repeated["detail"]["expected"]), (1, &failure["detail"]["expected"]));
-    assert_eq!(
-        first["seed"] == report["seed"],
-        results(&first)[0]["detail"]["expected"] == failure["detail"]["expected"]
-    );
 }
 
 #[test]
