@@ -1,0 +1,53 @@
+//! Reads `variants.toml`.
+
+use std::collections::BTreeMap;
+
+use respire_conform::judge::Rule;
+use serde::Deserialize;
+
+use super::{Edit, Package};
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Table {
+    designs: BTreeMap<String, Vec<Edit>>,
+    variant: Vec<Variant>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Variant {
+    pub fault: String,
+    pub caught: Catch,
+    design: Option<String>,
+    #[serde(default)]
+    edits: Vec<Edit>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Catch {
+    pub host: String,
+    pub scenario: String,
+    pub rule: Rule,
+    /// As the JSON report spells it.
+    pub verdict: String,
+}
+
+pub fn variants() -> Vec<Variant> {
+    let Table { designs, variant: mut variants } = toml::from_str(include_str!("variants.toml")).unwrap();
+    for variant in &mut variants {
+        if let Some(design) = &variant.design {
+            variant.edits.splice(..0, designs[design].iter().cloned());
+        }
+    }
+    variants
+}
+
+impl Variant {
+    pub fn package(&self) -> Package {
+        let package = Package::for_host(&self.caught.host);
+        self.edits.iter().for_each(|edit| package.edit(edit));
+        package
+    }
+}

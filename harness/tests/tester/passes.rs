@@ -1,0 +1,21 @@
+//! The sound plugin raises no alarm.
+
+use crate::run::{check_all, conform, forbid};
+use crate::sound::{Package, hosts};
+
+#[test]
+fn the_sound_plugin_passes_strictly_on_every_host() {
+    check_all(&hosts(), 2, |host| {
+        let report = conform(&Package::for_host(host), host, &["--strict"])?;
+        forbid(host, report.results.iter().filter(|finding| !["pass", "not-applicable"].contains(&&*finding.verdict)))?;
+        if report.conclusion == "conformant" { Ok(()) } else { Err(format!("{host}: {}", report.conclusion)) }
+    });
+}
+
+#[test]
+fn every_command_hook_host_has_a_sound_package() {
+    let packaged = hosts();
+    for host in respire_conform::host::ALL.iter().filter(|host| host.hooks().is_some()) {
+        assert!(packaged.iter().any(|id| id == host.facts().id), "tests/sound/hosts lacks {}", host.facts().id);
+    }
+}

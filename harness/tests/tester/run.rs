@@ -1,0 +1,61 @@
+//! Runs `respire-conform` on a package and reads its JSON report.
+
+use std::process::Command;
+use std::sync::{Mutex, PoisonError};
+use std::thread;
+
+use respire_conform::judge::Rule;
+use serde::Deserialize;
+
+use crate::sound::Package;
+
+#[derive(Deserialize)]
+pub struct Report {
+    pub conclusion: String,
+    pub results: Vec<Finding>,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct Finding {
+    pub scenario: String,
+    pub rule: Rule,
+    pub verdict: String,
+    pub message: String,
+}
+
+impl std::fmt::Display for Finding {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{} {} in {}: {}", self.verdict, self.rule, self.scenario, self.message)
+    }
+}
+
+pub fn conform(package: &Package, host: &str, options: &[&str]) -> Result<Report, String> {
+    let output = Command::new(env!("CARGO_BIN_EXE_respire-conform"))
+        .arg(package.path())
+        .args(["--host", host, "--seed", "1", "--format", "json"])
+        .args(options)
+        .output()
+        .unwrap();
+    serde_json::from_slice(&output.stdout).map_err(|_| String::from_utf8_lossy(&output.stderr).into_owned())
+}
+
+/// Checks the cases on a few threads, since each spends part of its time waiting, and reports every complaint.
+pub fn check_all<T: Sync>(cases: &[T], threads: usize, check: impl Fn(&T) -> Result<(), String> + Sync) {
+    // Plugins have real deadlines, so the tests take turns at the cores.
+    static CORES: Mutex<()> = Mutex::new(());
+    let _turn = CORES.lock().unwrap_or_else(PoisonError::into_inner);
+    let queue = Mutex::new(cases.iter());
+    let next = || queue.lock().unwrap().next();
+    let work = || std::iter::from_fn(next).filter_map(|case| check(case).err()).collect::<Vec<_>>();
+    let complaints: Vec<String> = thread::scope(|scope| {
+        let workers: Vec<_> = (0..threads).map(|_| scope.spawn(work)).collect();
+        workers.into_iter().flat_map(|worker| worker.join().unwrap()).collect()
+    });
+    assert!(complaints.is_empty(), "{} of {} cases:\n{}", complaints.len(), cases.len(), complaints.join("\n"));
+}
+
+/// Fails with the list of `findings`, if there are any.
+pub fn forbid<'a>(host: &str, findings: impl Iterator<Item = &'a Finding>) -> Result<(), String> {
+    let lines: Vec<String> = findings.map(|finding| format!("{host}: {finding}")).collect();
+    if lines.is_empty() { Ok(()) } else { Err(lines.join("\n")) }
+}
