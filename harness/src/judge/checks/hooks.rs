@@ -23,11 +23,9 @@ pub fn no_usage_error(moment: Moment) -> Checked {
 }
 
 pub fn engine_never_gets(moment: Moment, text: &str) -> Checked {
-    let holding = moment
-        .record()
-        .calls
-        .iter()
-        .filter(|call| call.text.contains(text) || call.request.iter().any(|word| word.contains(text)));
+    // A plugin may fold the case of its query, which hides nothing.
+    let holds = |sent: &String| sent.to_lowercase().contains(&text.to_lowercase());
+    let holding = moment.record().calls.iter().filter(|call| holds(&call.text) || call.request.iter().any(holds));
     forbid(holding, |call| {
         Ruling::wrong(
             format!("{} reached the engine in a {} call", quote(text), name_of(call.operation)),

@@ -136,7 +136,11 @@ pub fn no_write(moment: Moment) -> Checked {
 
 pub fn not_stored(moment: Moment, fact: &str) -> Checked {
     no_write(moment)?;
-    ensure(!holds_fact(&moment.record().answer(), fact), || {
+    // Repeating a query above its hits is no hand-off.
+    let record = moment.record();
+    let answer =
+        record.calls_to(Operation::Recall).fold(record.answer(), |answer, call| answer.replace(&call.text, ""));
+    ensure(!moment.standard.promises.store.may_hand_off() || !holds_fact(&answer, fact), || {
         Ruling::wrong("the fact was handed to the model", "nothing about the fact")
     })
 }
