@@ -1,13 +1,20 @@
 //! Runs `respire-conform` on a package and reads its JSON report.
 
 use std::process::Command;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{LazyLock, Mutex, PoisonError};
 use std::thread;
 
 use respire_conform::judge::Rule;
 use serde::Deserialize;
 
 use crate::sound::Package;
+
+/// Every run links all programs on PATH and asks a version manager for Python, so a short PATH saves much time.
+static PATH: LazyLock<String> = LazyLock::new(|| {
+    let question = "import os, sys; print(os.path.dirname(sys.executable))";
+    let answer = Command::new("python3").args(["-Sc", question]).output().expect("these tests need python3");
+    format!("{}:/usr/bin:/bin", String::from_utf8_lossy(&answer.stdout).trim())
+});
 
 #[derive(Deserialize)]
 pub struct Report {
@@ -34,6 +41,7 @@ pub fn conform(package: &Package, host: &str, options: &[&str]) -> Result<Report
         .arg(package.path())
         .args(["--host", host, "--seed", "1", "--format", "json"])
         .args(options)
+        .env("PATH", &*PATH)
         .output()
         .unwrap();
     serde_json::from_slice(&output.stdout).map_err(|_| String::from_utf8_lossy(&output.stderr).into_owned())
