@@ -1,6 +1,7 @@
 # The workspace still compiles for macOS. Nothing is run there.
-target=aarch64-apple-darwin
-version=$(rustc --version | cut -d' ' -f2)
-sysroot=$RESPIRE_CONFORM_CACHE/macos-std-$version
-[ -d "$sysroot/lib/rustlib/$target" ] || micromamba create --quiet --yes --no-deps --prefix "$sysroot" --channel conda-forge "rust-std-$target=$version"
-CARGO_TARGET_AARCH64_APPLE_DARWIN_RUSTFLAGS="--sysroot $sysroot" cargo clippy --locked --workspace --target "$target" -- -D warnings
+# A standard library fits only its own compiler, so both come from conda-forge.
+target=aarch64-apple-darwin version=1.96.0
+rust=$RESPIRE_CONFORM_CACHE/macos-rust
+[ -d "$rust/lib/rustlib/$target" ] || micromamba create --quiet --yes --no-deps --prefix "$rust" --channel conda-forge \
+    "rust=$version" "rust-std-$(rustc --print host-tuple)=$version" "rust-std-$target=$version"
+RUSTC=$rust/bin/rustc RUSTFLAGS="-D warnings" cargo check --locked --workspace --target "$target" --target-dir target/macos

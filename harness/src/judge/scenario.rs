@@ -8,7 +8,7 @@ use super::{Detail, Finding, Rule, StepView, Verdict, causes, invariants};
 use crate::host::{Host, Loaded};
 use crate::plugin::Promises;
 use crate::scenario::{Need, ScenarioFile};
-use crate::transcript::{Source, Transcript};
+use crate::transcript::{Source, StepRecord, Transcript};
 
 /// What a plugin is judged against.
 pub struct Standard<'a> {
@@ -20,8 +20,10 @@ pub struct Standard<'a> {
 
 struct Bench<'a> {
     file: &'a ScenarioFile,
-    /// Why silence proves nothing from here on, and the rule to blame.
-    doubt: Option<(String, Rule)>,
+    /// The plugin neither called the engine nor said anything in the whole scenario.
+    lifeless: bool,
+    /// What went wrong with a control, and the rule to blame. Silence proves nothing after it.
+    failed_control: Option<(String, Rule)>,
     hands_off: bool,
     findings: BTreeMap<Rule, Finding>,
 }
@@ -46,18 +48,9 @@ impl Standard<'_> {
 }
 
 pub fn judge(standard: &Standard, file: &ScenarioFile, transcript: &Transcript) -> Vec<Finding> {
-    let mut bench = Bench { file, doubt: None, hands_off: false, findings: BTreeMap::new() };
-    let speaks = |record: &crate::transcript::StepRecord| {
-        record.observed.seen.iter().any(|seen| seen.source != Source::Manifest)
-    };
-    if !transcript.steps.iter().any(|record| !record.calls.is_empty() || speaks(record))
-        && file.scenario.steps().all(|step| step.control.is_none())
-    {
-        bench.doubt = Some((
-            "the plugin neither called the engine nor said anything in this scenario".to_owned(),
-            Rule::RecallReachesModel,
-        ));
-    }
+    let speaks = |record: &StepRecord| record.observed.seen.iter().any(|seen| seen.source != Source::Manifest);
+    let lifeless = !transcript.steps.iter().any(|record| !record.calls.is_empty() || speaks(record));
+    let mut bench = Bench { file, lifeless, failed_control: None, hands_off: false, findings: BTreeMap::new() };
     for index in 0..transcript.steps.len() {
         bench.hear(Moment { standard, scenario: &file.scenario, transcript, index });
     }
@@ -78,9 +71,10 @@ impl Bench<'_> {
         let (step, step_offset) = (moment.step(), moment.scenario.steps[moment.index].span().start);
         if let Some(control) = step.control.as_ref().map(|control| control.get_ref())
             && let (Ruling::Broken(breach), Some(rule), None) =
-                (moment.rule_on(control), control.control_rule(), &self.doubt)
+                (moment.rule_on(control), control.control_rule(), &self.failed_control)
         {
-            self.doubt = Some((format!("its control in step {} failed: {}", moment.index + 1, breach.message), rule));
+            self.failed_control =
+                Some((format!("its control in step {} failed: {}", moment.index + 1, breach.message), rule));
         }
         self.hands_off |= handed_off(moment);
         for (rule, check) in
@@ -105,14 +99,13 @@ impl Bench<'_> {
 
     fn finding(&self, rule: Rule, ruling: Ruling, moment: Moment, offset: usize) -> Finding {
         let finding = |verdict, message: String| moment.standard.finding(&self.file.id, rule, verdict, message);
-        let has_control = moment.scenario.steps().any(|step| step.control.is_some());
-        match (ruling, &self.doubt) {
+        match (ruling, &self.failed_control) {
             (Ruling::NotApplicable(why), _) => finding(Verdict::NotApplicable, why),
             (Ruling::Untestable(why), _) => finding(Verdict::Undetermined, why),
-            (Ruling::Held(remark), None) => {
+            (Ruling::Held(remark), None) if !self.lifeless => {
                 finding(Verdict::Pass, remark.unwrap_or_else(|| rule.holds_when().to_owned()))
             }
-            (Ruling::Broken(breach), doubt) if breach.seen || doubt.is_none() || !has_control => {
+            (Ruling::Broken(breach), control) if breach.seen || control.is_none() => {
                 let (line, source) = self.file.source.line_at(offset);
                 let step = StepView::new(moment.index, moment.step().describe(), moment.record());
                 let cause = Some(causes::of(rule, &breach, moment));
@@ -127,9 +120,10 @@ impl Bench<'_> {
                 let broken = finding(Verdict::Fail, breach.message);
                 Finding { verdict: broken.level.broken(), detail: Some(Box::new(detail)), cause, ..broken }
             }
-            (_, doubt) => {
-                let (why, culprit) = doubt.clone().unzip();
-                Finding { caused_by: culprit, ..finding(Verdict::Undetermined, why.unwrap_or_default()) }
+            (_, control) => {
+                let lifeless = "the plugin neither called the engine nor said anything in this scenario".to_owned();
+                let (why, culprit) = control.clone().unwrap_or((lifeless, Rule::RecallReachesModel));
+                Finding { caused_by: Some(culprit), ..finding(Verdict::Undetermined, why) }
             }
         }
     }

@@ -67,6 +67,8 @@ pub enum Check {
     NotReminded,
     /// So far, this many turns of this session were continued.
     Reminders(usize),
+    /// The end of the turn started this many background reviews, and the turn did not wait for them.
+    Reviews(usize),
 
     /// No call was a usage error or a request for help, and none was forced.
     NoUsageError,
@@ -147,6 +149,7 @@ impl Check {
             Self::AtMostHits(_) => Some(Rule::ConfigKeys),
             Self::Stored(_) => Some(Rule::StoreExact),
             Self::Reminded => Some(Rule::StopAsks),
+            Self::Reviews(1..) => Some(Rule::StopBackground),
             Self::Served(_) => Some(Rule::McpServes),
             Self::Logged => Some(Rule::LogBounded),
             Self::Injected(true) => Some(Rule::McpInject),

@@ -45,6 +45,7 @@ impl<'a> Moment<'a> {
             Check::Reminded => session::reminded(self),
             Check::NotReminded => session::not_reminded(self),
             Check::Reminders(count) => session::reminders(self, *count),
+            Check::Reviews(count) => session::reviews(self, *count),
             Check::NoUsageError => hooks::no_usage_error(self),
             Check::EngineNeverGets(text) => hooks::engine_never_gets(self, text),
             Check::EngineAt(place) => hooks::engine_at(self, *place),

@@ -4,9 +4,11 @@ use super::Moment;
 use crate::host::Event;
 use crate::judge::ruling::{Checked, Ruling, ensure, forbid};
 use crate::judge::wording::{lines_beyond, names_memory};
-use crate::text::{count, quote};
+use crate::text::{count, quote, seconds};
 use crate::transcript::Source;
 
+/// A Stop hook that the host waits for longer than this is doing the review itself.
+const HELD_MS: u64 = 2000;
 const NAMING_MEMORY: &str = "text that names `rsrs` or a memory tool";
 
 pub fn rules_given(moment: Moment) -> Checked {
@@ -87,4 +89,18 @@ pub fn reminders(moment: Moment, wanted: usize) -> Checked {
     let message = format!("{continued} of this session's {} had a reminder, not {wanted}", count(all, "turn"));
     let ruling = if continued > wanted { Ruling::wrong } else { Ruling::missing };
     ensure(continued == wanted, || ruling(message, count(wanted, "reminder")).on(Event::Stop))
+}
+
+/// A review shows as a second agent or model request, or else as engine calls after the prompt's own.
+pub fn reviews(moment: Moment, wanted: usize) -> Checked {
+    let (record, expected) = (moment.record(), count(wanted, "background review"));
+    let prompt_calls = if record.observed.prompt.is_some() { record.prompt_calls().count() } else { 0 };
+    let late_calls = &record.calls[prompt_calls..];
+    let started = record.reviews.max(usize::from(!late_calls.is_empty()));
+    let held = record.hooks().iter().filter(|hook| hook.event == Event::Stop && hook.awaited && hook.took_ms > HELD_MS);
+    forbid(held, |hook| {
+        Ruling::wrong(format!("the turn was held for {}", seconds(hook.took_ms)), &expected).on(Event::Stop)
+    })?;
+    let ruling = if started > wanted { Ruling::wrong } else { Ruling::missing };
+    ensure(started == wanted, || ruling(format!("{} started", count(started, "review")), expected).on(Event::Stop))
 }
