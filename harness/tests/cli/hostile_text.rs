@@ -12,6 +12,10 @@ hostile; hostile >&2; hostile >> "$HOME/hook.log"; exit 2
 #[test]
 fn hostile_output_stays_text_in_every_format() {
     let plugin = Plugin::with_hook(HOSTILE);
+    plugin.write(
+        "respire-conform.toml",
+        "[[baseline]]\nrule = 'hook.exit-zero'\nscenario = 'recall/keywords'\nreason = '<script>alert(2)</script>'\n",
+    );
     let reports =
         ["json=json", "junit=junit", "github=github", "html=html"].into_iter().flat_map(|report| ["--report", report]);
     let summary = plugin.write_beside("summary", "earlier step\n");
