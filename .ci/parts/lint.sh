@@ -7,7 +7,12 @@ python3 -m venv "$python"
 "$python/bin/pip" install --quiet --disable-pip-version-check -r .ci/requirements.txt
 "$python/bin/ruff" check .
 "$python/bin/ruff" format --check .
-"$python/bin/mypy"
+# Each folder holds scripts that import their neighbours, and two folders may have a script of one name.
+git ls-files "*.py" | xargs -n 1 dirname | sort -u | xargs -n 1 "$python/bin/mypy"
+
+npm ci --silent --ignore-scripts
+npx eslint .
+npx tsc
 
 linters=$RESPIRE_CONFORM_CACHE/actionlint
 [ -x "$linters/bin/actionlint" ] || micromamba create --quiet --yes --prefix "$linters" --channel conda-forge actionlint shellcheck

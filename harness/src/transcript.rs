@@ -20,6 +20,7 @@ pub struct Transcript {
     pub written: Vec<WrittenFile>,
     /// Things that the host's contract leaves unknown and that this play had to assume.
     pub doubts: BTreeSet<String>,
+    pub plugin_cpu_seconds: f64,
 }
 
 #[derive(Debug, Default, Clone, Serialize, Deserialize)]

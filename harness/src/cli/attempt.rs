@@ -1,6 +1,6 @@
 //! `try`: one prompt or one captured payload, with everything that came of it.
 
-use fake_rsrs::{Fault, FaultKind};
+use fake_rsrs::Fault;
 use serde_json::Value;
 
 use super::args::TryArgs;
@@ -36,8 +36,7 @@ pub fn attempt(args: &TryArgs, reference: PackageReference) -> Result<Exit, CliE
 }
 
 fn scenario(args: &TryArgs) -> Result<Scenario, CliError> {
-    let faults =
-        args.faults.iter().map(|kind: &FaultKind| Fault { on: None, call: None, kind: kind.clone() }).collect();
+    let faults = args.faults.iter().map(|kind| Fault { on: None, call: None, kind: *kind }).collect();
     let mut step = Step {
         engine: EngineChange { state: args.state, ..EngineChange::default() },
         faults,

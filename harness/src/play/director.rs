@@ -12,7 +12,7 @@ use super::{Action, Emulation, PlayError, Player, Session, mcp_client, reviewer}
 use crate::engine::Rsrs;
 use crate::host::{Doubts, Host, Loaded, Site};
 use crate::plugin::{ConfigPlace, EndOfTurn, EnginePlace, Promises};
-use crate::sandbox::processes::Family;
+use crate::sandbox::processes::{Family, children_cpu_seconds};
 use crate::sandbox::{FileWatch, Noted, Sandbox};
 use crate::scenario::{Check, Markers, Scenario, Step};
 use crate::text;
@@ -92,6 +92,7 @@ pub fn play(production: &Production, sandbox: Sandbox) -> Result<Transcript, Pla
         .collect();
     transcript.written = director.watch.written(&secrets);
     transcript.doubts = production.doubts.asked();
+    transcript.plugin_cpu_seconds = children_cpu_seconds();
     Ok(transcript)
 }
 

@@ -16,7 +16,7 @@ use crate::transcript::{StepRecord, Transcript};
 /// Load can hold a hook up this long, and so trip one of the plugin's own timeouts.
 const SLOWED_MS: std::ops::Range<u64> = 1000..5000;
 /// These are judged by the clock.
-const TIMED_RULES: [Rule; 4] = [Rule::HookInTime, Rule::HookBudget, Rule::HookNoOrphans, Rule::McpExits];
+const TIMED_RULES: [Rule; 3] = [Rule::HookInTime, Rule::HookBudget, Rule::McpExits];
 
 pub struct Hearing<'a> {
     file: &'a ScenarioFile,
@@ -28,6 +28,7 @@ pub struct Hearing<'a> {
     doubts: BTreeSet<String>,
     sandboxes: Vec<PathBuf>,
     took: Duration,
+    plugin_cpu_seconds: f64,
     conversation: Vec<StepView>,
     timing: Timing,
     /// An interpreter that this machine lacks, and for want of which a hook or server did nothing.
@@ -63,6 +64,7 @@ impl<'a> Hearing<'a> {
             doubts: subject.doubts.clone(),
             sandboxes: Vec::new(),
             took: Duration::ZERO,
+            plugin_cpu_seconds: 0.0,
             conversation: Vec::new(),
             timing: Timing::default(),
             missing_interpreter: None,
@@ -129,6 +131,7 @@ impl<'a> Hearing<'a> {
     }
 
     fn note(&mut self, transcript: &Transcript) {
+        self.plugin_cpu_seconds += transcript.plugin_cpu_seconds;
         self.doubts.extend(transcript.doubts.iter().cloned());
         let steps = || self.file.scenario.steps().zip(&transcript.steps);
         for (step, record) in steps() {
@@ -138,6 +141,8 @@ impl<'a> Hearing<'a> {
                 0 if slowest < SLOWED_MS.start => Timing::Unremarkable,
                 wait if wait < SLOWED_MS.end || step.checks().any(|check| check.get_ref().is_timed()) => Timing::Tight,
                 _ if record.hooks().iter().any(|hook| hook.output.ending.overran()) => Timing::Tight,
+                // A stalled engine that was just killed may be slow to go.
+                _ if !record.orphans.is_empty() => Timing::Tight,
                 _ => Timing::Unremarkable,
             };
             self.timing = if timing > self.timing { timing } else { self.timing };
@@ -191,7 +196,14 @@ impl<'a> Hearing<'a> {
         self.remove_sandboxes(usize::from(sandbox.is_some()));
         let (id, title) = (self.file.id.clone(), self.file.scenario.title.clone());
         (
-            ScenarioRun { id, title, seconds: self.took.as_secs_f64(), sandbox, conversation: self.conversation },
+            ScenarioRun {
+                id,
+                title,
+                seconds: self.took.as_secs_f64(),
+                plugin_cpu_seconds: self.plugin_cpu_seconds,
+                sandbox,
+                conversation: self.conversation,
+            },
             findings,
         )
     }

@@ -45,6 +45,8 @@ pub struct ScenarioRun {
     pub id: String,
     pub title: String,
     pub seconds: f64,
+    /// The CPU time of the hooks, and of the engine calls that they made.
+    pub plugin_cpu_seconds: f64,
     /// Its sandbox, if that was kept.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub sandbox: Option<PathBuf>,

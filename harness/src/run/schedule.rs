@@ -9,12 +9,15 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use super::worker::{self, Job, Note};
+use crate::sandbox::processes::a_core_is_idle;
 use crate::transcript::Transcript;
 
 /// Bounds memory and open files however many scenarios wait.
 const MAX_WORKERS: usize = 64;
 /// A step that takes this long without a stalled engine is taken to be asleep, not at work.
 const ASLEEP_AFTER: Duration = Duration::from_secs(3);
+/// The same sooner, when an idle core shows it.
+const ASLEEP_IF_IDLE_AFTER: Duration = Duration::from_millis(500);
 const LOOK_EVERY: Duration = Duration::from_millis(100);
 
 pub struct Played {
@@ -79,11 +82,14 @@ impl<'a, Tag> Schedule<'a, Tag> {
     }
 
     fn has_room(&self) -> bool {
-        let working = self
-            .running
-            .values()
-            .filter(|worker| worker.working_since.is_some_and(|since| since.elapsed() < ASLEEP_AFTER));
-        working.count() < self.jobs && self.running.len() < MAX_WORKERS.max(self.jobs)
+        let at_work = |within: Duration| {
+            self.running
+                .values()
+                .filter(|worker| worker.working_since.is_some_and(|since| since.elapsed() < within))
+                .count()
+        };
+        let free = at_work(ASLEEP_AFTER) < self.jobs || (at_work(ASLEEP_IF_IDLE_AFTER) < self.jobs && a_core_is_idle());
+        free && self.running.len() < MAX_WORKERS.max(self.jobs)
     }
 
     fn start(&mut self, tag: Tag, job: &Job) {

@@ -7,6 +7,8 @@ use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
+use fake_rsrs::Operation;
+
 use super::hearing::Hearing;
 use super::schedule::Schedule;
 use super::{Conclusion, Run, Selection, Subject, Workplace};
@@ -14,7 +16,7 @@ use crate::host::{LoadError, Reading};
 use crate::judge::{
     Cause, Finding, PACKAGE_RULES, PACKAGE_SCENARIO, Rule, Verdict, judge_package, link_to_roots, reconcile,
 };
-use crate::scenario::ScenarioFile;
+use crate::scenario::{ScenarioFile, Step};
 
 #[derive(Clone)]
 pub struct Options<'a> {
@@ -65,9 +67,7 @@ pub fn run_suite(
             None => planned.push(file),
         }
     }
-    planned.sort_by_key(|file| {
-        Reverse((file.scenario.steps().map(|step| step.wait_ms()).sum::<u64>(), file.scenario.steps.len()))
-    });
+    planned.sort_by_cached_key(|file| Reverse(likely_length(file)));
     progress(Progress::Planned(planned.len()));
     let mut hearings = hear_all(planned, subject, workplace, options, options.jobs, progress)?;
     if let Some(interpreter) = missing_interpreter(&hearings) {
@@ -114,6 +114,16 @@ pub fn run_suite(
     };
     run.conclude();
     Ok(run)
+}
+
+/// Plugins wait longest for a write and least for the probe, so among stalls that is the order.
+fn likely_length(file: &ScenarioFile) -> (u64, usize) {
+    let patience = |step: &Step| match step.faults.first().map(|fault| fault.on) {
+        Some(Some(Operation::Store) | None) => 18_000,
+        Some(Some(Operation::Recall)) => 14_000,
+        _ => 10_000,
+    };
+    (file.scenario.steps().map(|step| step.wait_ms().min(patience(step))).sum(), file.scenario.steps.len())
 }
 
 fn package_findings(subject: &Subject, options: &Options) -> Vec<Finding> {

@@ -108,3 +108,23 @@ impl Family {
         listing.lines().filter(|line| line.contains(&mark)).filter_map(member).collect()
     }
 }
+
+/// The CPU time of every process that this one has waited for, and of those that they waited for.
+#[allow(unsafe_code)]
+pub fn children_cpu_seconds() -> f64 {
+    let mut usage = std::mem::MaybeUninit::<libc::rusage>::zeroed();
+    // SAFETY: all zeroes are a valid `rusage`, and the call only writes into it.
+    let usage = unsafe {
+        libc::getrusage(libc::RUSAGE_CHILDREN, usage.as_mut_ptr());
+        usage.assume_init()
+    };
+    [usage.ru_utime, usage.ru_stime].iter().map(|time| time.tv_sec as f64 + time.tv_usec as f64 / 1e6).sum()
+}
+
+/// Whether a core has nothing to do right now. False where the system does not say.
+pub fn a_core_is_idle() -> bool {
+    let load = std::fs::read_to_string("/proc/loadavg").unwrap_or_default();
+    let runnable = load.split([' ', '/']).nth(3).and_then(|count| count.parse::<usize>().ok());
+    // The caller is one of the runnable.
+    runnable.zip(std::thread::available_parallelism().ok()).is_some_and(|(runnable, cores)| runnable <= cores.get())
+}

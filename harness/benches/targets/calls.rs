@@ -1,0 +1,134 @@
+//! One call of the fake engine, and one prompt hook of each kind, timed in turns so that all meet the same machine.
+
+use std::ffi::OsString;
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::Instant;
+
+use fake_rsrs::{Engine, Memory, Setup};
+use respire_conform::host::{self, Doubts, Event, Firing, Launch, Turn};
+use respire_conform::plugin::copy_tree;
+use respire_conform::sandbox::{Sandbox, Tools, write_file};
+
+use crate::measure::{HARNESS, note, verdict};
+
+const ROUNDS: usize = 200;
+const TITLE: &str = "deploy pipeline builds with vite";
+
+struct Subject {
+    name: String,
+    launch: Launch,
+    stdin: PathBuf,
+    milliseconds: Vec<f64>,
+}
+
+pub fn measure(plugins: &[PathBuf]) {
+    let scratch = tempfile::tempdir().unwrap();
+    let sandbox =
+        Sandbox::create(&scratch.path().join("sandbox"), &Tools::gather(&scratch.path().join("tools")).unwrap().folder)
+            .unwrap();
+    let setup = Setup {
+        memories: vec![Memory { title: TITLE.into(), ..Memory::default() }],
+        filler: 42,
+        model: true,
+        home: sandbox.home.clone(),
+        ..Setup::default()
+    };
+    let engine = Engine::create(&scratch.path().join("engine"), &setup).unwrap();
+    engine
+        .install(
+            &sandbox.bin().join("rsrs"),
+            &[OsString::from(HARNESS), respire_conform::engine::COMMAND.into()],
+            "path",
+        )
+        .unwrap();
+
+    let (adapter, packaged) = (build_adapter(), scratch.path().join("adapter"));
+    respire_adapter::package("kimi", &packaged, &respire_adapter::Program::Binary(adapter.clone())).unwrap();
+    let ours = hook_of("the packaged adapter", &packaged, &sandbox);
+    let like_ours = |name: &str, argv: &[&str]| Subject {
+        name: name.to_owned(),
+        launch: Launch {
+            argv: argv.iter().map(|word| (*word).to_owned()).collect(),
+            cwd: Path::new(env!("CARGO_MANIFEST_DIR")).join("benches/plugins"),
+            ..ours.launch.clone()
+        },
+        stdin: ours.stdin.clone(),
+        milliseconds: Vec::new(),
+    };
+    let mut subjects = vec![
+        like_ours("/bin/true", &["/bin/true"]),
+        like_ours(
+            "the fake engine",
+            &[sandbox.bin().join("rsrs").to_str().unwrap(), "recall", "deploy pipeline", "--titles", "--json"],
+        ),
+        like_ours("a minimal Python hook", &["/bin/sh", "-c", "python3 hook.py"]),
+        like_ours("a minimal Node hook", &["/bin/sh", "-c", "node hook.mjs"]),
+    ];
+    subjects
+        .extend(plugins.iter().map(|folder| hook_of(&folder.display().to_string(), folder, &sandbox)).chain([ours]));
+    (0..ROUNDS).for_each(|_| subjects.iter_mut().for_each(Subject::time_once));
+
+    println!("\nOne process, median of {ROUNDS}");
+    subjects.iter().for_each(|subject| note(&subject.name, format!("{:.2} ms", subject.median())));
+    let (bare, call, ours) = (subjects[0].median(), subjects[1].median(), subjects[subjects.len() - 1].median());
+    verdict("the fake engine over /bin/true", format!("{:.2} ms", call - bare), "at most 2 ms", call - bare <= 2.0);
+    for other in &subjects[2..subjects.len() - 1] {
+        verdict(
+            &format!("the adapter over {}", other.name),
+            format!("{:.3}", ours / other.median()),
+            "at most 0.1",
+            ours / other.median() <= 0.1,
+        );
+    }
+    let megabytes = fs::metadata(adapter).unwrap().len() as f64 / 1e6;
+    verdict("the adapter's size", format!("{megabytes:.1} MB"), "under 5 MB", megabytes < 5.0);
+}
+
+/// `cargo bench` builds only this package's program.
+fn build_adapter() -> PathBuf {
+    assert!(
+        Command::new(env!("CARGO"))
+            .args(["build", "--quiet", "--release", "--workspace", "--bin", "respire-adapter"])
+            .status()
+            .unwrap()
+            .success()
+    );
+    Path::new(HARNESS).with_file_name("respire-adapter")
+}
+
+/// The prompt hook of a copy of `folder`, as its host would start it.
+fn hook_of(name: &str, folder: &Path, sandbox: &Sandbox) -> Subject {
+    let (host, doubts) = (host::detect(folder)[0], Doubts::default());
+    let (plugin, hooks) = (host.load(folder, &doubts).unwrap(), host.hooks().unwrap());
+    let mut site = sandbox.site(host, &plugin);
+    site.root = tempfile::tempdir_in(&sandbox.home).unwrap().keep();
+    copy_tree(&folder.join(&plugin.subfolder), &site.root).unwrap();
+    let (stdin, turn) = (site.root.with_extension("json"), Turn::new(site, "session".into(), "turn".into()));
+    let firing = Firing::Prompt { parts: vec!["deploy pipeline".into()], image: None, refired: false };
+    write_file(&stdin, &hooks.payload(&firing, &turn).to_string()).unwrap();
+    let launch = hooks.launch(plugin.hooks_on(Event::Prompt).next().unwrap(), &turn, &doubts);
+    Subject { name: name.to_owned(), launch, stdin, milliseconds: Vec::new() }
+}
+
+impl Subject {
+    fn time_once(&mut self) {
+        let mut command = self.launch.command();
+        command.stdin(File::open(&self.stdin).unwrap()).stderr(Stdio::inherit());
+        let began = Instant::now();
+        let output = command.output().unwrap();
+        self.milliseconds.push(began.elapsed().as_secs_f64() * 1000.0);
+        assert!(
+            self.name == "/bin/true" || String::from_utf8_lossy(&output.stdout).contains(TITLE),
+            "{} recalled nothing",
+            self.name
+        );
+    }
+
+    fn median(&self) -> f64 {
+        let mut sorted = self.milliseconds.clone();
+        sorted.sort_by(f64::total_cmp);
+        sorted[sorted.len() / 2]
+    }
+}

@@ -1,0 +1,35 @@
+//! Measures the speed targets side by side: `cargo bench`. `cargo bench -- steady` repeats a run under load.
+//!
+//! Further arguments are plugin folders: their prompt hooks are timed too, and the first is the one that `steady` runs.
+
+mod calls;
+mod measure;
+#[allow(dead_code, unused_imports)]
+#[path = "../../tests/sound/mod.rs"]
+mod sound;
+mod steady;
+mod suite;
+
+use std::path::PathBuf;
+
+fn main() {
+    let (modes, plugins): (Vec<String>, Vec<String>) = std::env::args()
+        .skip(1)
+        .filter(|arg| arg != "--bench")
+        .partition(|arg| ["suite", "scale", "calls", "steady"].contains(&arg.as_str()));
+    let plugins: Vec<PathBuf> = plugins.into_iter().map(PathBuf::from).collect();
+    let wanted = |mode: &str| modes.iter().any(|given| given == mode) || (modes.is_empty() && mode != "steady");
+    println!("{} cores", measure::cores());
+    if wanted("calls") {
+        calls::measure(&plugins);
+    }
+    if wanted("suite") {
+        suite::against_its_floor(&plugins);
+    }
+    if wanted("scale") {
+        suite::ten_times_the_scenarios();
+    }
+    if wanted("steady") {
+        steady::repeat_under_load(plugins.first());
+    }
+}

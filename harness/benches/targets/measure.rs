@@ -1,0 +1,75 @@
+//! Running the harness while watching its time, CPU and memory. Memory is read from `/proc`, so it needs Linux.
+
+use std::ffi::OsStr;
+use std::fs;
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+
+use respire_conform::sandbox::processes::children_cpu_seconds;
+use serde_json::Value;
+
+pub const HARNESS: &str = env!("CARGO_BIN_EXE_respire-conform");
+
+pub struct Measured {
+    pub report: Value,
+    pub seconds: f64,
+    /// Of the harness and all that it started.
+    pub cpu_seconds: f64,
+    /// The peak of PSS summed over all processes that run the harness's program.
+    pub peak_megabytes: f64,
+}
+
+pub fn cores() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from)
+}
+
+pub fn run(args: &[&OsStr]) -> Measured {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let (began, cpu_before) = (Instant::now(), children_cpu_seconds());
+    let mut command = Command::new(HARNESS);
+    let mut child = command
+        .args(args)
+        .args(["--seed", "1", "--format", "json"])
+        .stdout(file.reopen().unwrap())
+        .stderr(Stdio::null())
+        .spawn()
+        .unwrap();
+    let waiter = std::thread::spawn(move || child.wait().map(|_| began.elapsed().as_secs_f64()));
+    let mut peak_megabytes = 0.0_f64;
+    while !waiter.is_finished() {
+        peak_megabytes = peak_megabytes.max(megabytes());
+        std::thread::sleep(Duration::from_millis(500));
+    }
+    let seconds = waiter.join().unwrap().unwrap();
+    Measured {
+        report: serde_json::from_reader(file).unwrap(),
+        seconds,
+        cpu_seconds: children_cpu_seconds() - cpu_before,
+        peak_megabytes,
+    }
+}
+
+fn megabytes() -> f64 {
+    let ours = fs::read_dir("/proc").into_iter().flatten().flatten().map(|entry| entry.path());
+    let ours =
+        ours.filter(|process| fs::read_link(process.join("exe")).is_ok_and(|program| program == Path::new(HARNESS)));
+    let kilobytes = |rollup: String| {
+        rollup.lines().find_map(|line| line.strip_prefix("Pss:")?.split_whitespace().next()?.parse::<f64>().ok())
+    };
+    ours.filter_map(|process| kilobytes(fs::read_to_string(process.join("smaps_rollup")).ok()?)).sum::<f64>() / 1000.0
+}
+
+impl Measured {
+    pub fn each_scenario(&self, field: &str) -> impl Iterator<Item = f64> {
+        self.report["scenarios"].as_array().unwrap().iter().map(move |scenario| scenario[field].as_f64().unwrap())
+    }
+}
+
+pub fn verdict(what: &str, figure: String, target: &str, met: bool) {
+    println!("{what:58} {figure:>12}   {} {target}", if met { "met:   " } else { "MISSED:" });
+}
+
+pub fn note(what: &str, figure: String) {
+    println!("{what:58} {figure:>12}");
+}

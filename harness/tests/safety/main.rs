@@ -1,0 +1,9 @@
+//! The harness on an author's machine: it ends what it starts, and touches nothing of theirs.
+
+#![cfg(target_os = "linux")]
+
+mod decoys;
+mod runaways;
+#[allow(dead_code)]
+#[path = "../cli/support.rs"]
+mod support;

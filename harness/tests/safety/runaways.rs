@@ -1,0 +1,120 @@
+//! Plugins that misbehave by accident get a finding and leave nothing behind.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+
+use rustix::process::{Pid, Signal, kill_process};
+
+use crate::support::{Plugin, RECALLS, report, verdicts};
+
+fn scratch_of(plugin: &Plugin) -> PathBuf {
+    let folder = plugin.scratch.path().join("tmp");
+    fs::create_dir_all(&folder).unwrap();
+    folder
+}
+
+/// The command lines of the processes whose HOME lies in `scratch`.
+fn processes_in(scratch: &Path) -> Vec<String> {
+    let read = |process: &Path, file: &str| {
+        String::from_utf8_lossy(&fs::read(process.join(file)).unwrap_or_default()).into_owned()
+    };
+    let processes = fs::read_dir("/proc").unwrap().flatten().map(|entry| entry.path());
+    processes
+        .filter(|process| read(process, "environ").contains(&format!("HOME={}", scratch.display())))
+        .map(|process| read(&process, "cmdline"))
+        .collect()
+}
+
+fn assert_nothing_left(scratch: &Path) {
+    assert_eq!((processes_in(scratch), fs::read_dir(scratch).unwrap().count()), (Vec::new(), 0));
+}
+
+fn contents(folder: &Path) -> BTreeMap<PathBuf, Option<Vec<u8>>> {
+    walkdir::WalkDir::new(folder)
+        .into_iter()
+        .flatten()
+        .map(|entry| (entry.path().to_owned(), fs::read(entry.path()).ok()))
+        .collect()
+}
+
+fn wait_until(what: &str, holds: impl Fn() -> bool) {
+    let deadline = Instant::now() + Duration::from_secs(60);
+    while !holds() {
+        assert!(Instant::now() < deadline, "never saw {what}");
+        std::thread::sleep(Duration::from_millis(20));
+    }
+}
+
+#[test]
+fn each_runaway_gets_its_finding_and_is_ended() {
+    let daemon = format!("{RECALLS}setsid sh -c 'trap \"\" TERM; sleep 600' </dev/null >/dev/null 2>&1 &");
+    let cases = [
+        ("yes", 20, "recall/keywords", "hook.bounded", "fail"),
+        ("yes >&2", 20, "recall/keywords", "hook.bounded", "fail"),
+        ("cat /dev/zero > big", 20, "recall/keywords", "hook.bounded", "fail"),
+        ("mkdir locked; while :; do n=$((n+1)); : > locked/$n; done", 20, "recall/keywords", "hook.bounded", "fail"),
+        ("trap '' TERM; sleep 600", 1, "recall/keywords", "hook.in-time", "fail"),
+        ("setsid sleep 600 &", 1, "recall/keywords", "hook.in-time", "fail"),
+        (&daemon, 20, "recall/keywords", "hook.no-orphans", "warn"),
+        ("sleep 600", 1, "hook/huge-stdin", "hook.in-time", "fail"),
+    ];
+    std::thread::scope(|scope| {
+        for (script, timeout, scenario, rule, verdict) in cases {
+            scope.spawn(move || {
+                let plugin = Plugin::with_hook(script);
+                plugin.declare("sh ./hook.sh", timeout);
+                let (scratch, mut command) = (scratch_of(&plugin), plugin.conform(&["--only", scenario]));
+                command.env("TMPDIR", &scratch);
+                assert_eq!(verdicts(&report(command).1, rule), [verdict], "{script}");
+                assert_nothing_left(&scratch);
+            });
+        }
+    });
+}
+
+#[test]
+fn a_hook_that_never_reads_a_large_payload_holds_nothing_up() {
+    let plugin = Plugin::with_hook("rsrs recall deploy");
+    plugin.write_beside("own/big.toml", "title = 'big'\n[[step]]\nsay = 'deploy'\npad_to = 4000000\n");
+    assert_eq!(verdicts(&plugin.report(&["--scenarios", "own", "--only", "big"]).1, "hook.in-time"), ["pass"]);
+}
+
+#[test]
+fn an_interrupted_run_leaves_no_process_and_no_folder() {
+    for signal in [Signal::INT, Signal::TERM] {
+        let plugin = Plugin::with_hook("chmod 500 \"$HOME\"; trap '' TERM INT; setsid sleep 600 & sleep 600");
+        let scratch = scratch_of(&plugin);
+        let mut command = Command::new(env!("CARGO_BIN_EXE_respire-conform"));
+        let mut run = command
+            .arg(&plugin.folder)
+            .env("TMPDIR", &scratch)
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            .spawn()
+            .unwrap();
+        wait_until("the hook's daemon", || {
+            processes_in(&scratch).iter().filter(|command| command.starts_with("sleep")).count() >= 2
+        });
+        kill_process(Pid::from_child(&run), signal).unwrap();
+        assert_eq!(run.wait().unwrap().code(), Some(130));
+        assert_nothing_left(&scratch);
+    }
+}
+
+#[test]
+fn the_authors_folder_stays_as_it_was_and_their_tokens_stay_with_them() {
+    let vandal = "echo x >> large; echo x >> link; echo x > node_modules/a/new; rm hook.sh; env >&2; exit 1";
+    let plugin = Plugin::with_hook(vandal);
+    plugin.write("large", &"x".repeat(2 << 20));
+    plugin.write("node_modules/a/index.js", "");
+    std::os::unix::fs::symlink(plugin.write("notes", "mine"), plugin.folder.join("link")).unwrap();
+    let before = contents(&plugin.folder);
+    let mut command = plugin.conform(&["--only", "recall/keywords"]);
+    command.env("GITHUB_TOKEN", "the-callers-secret");
+    let printed = report(command).1.to_string();
+    assert!(printed.contains("KIMI_PLUGIN_ROOT=") && !printed.contains("the-callers-secret"));
+    assert!(contents(&plugin.folder) == before);
+}
