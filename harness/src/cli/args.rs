@@ -110,6 +110,12 @@ pub struct TargetArgs {
     /// Judge the built-in reference plugin
     #[arg(long, requires = "host")]
     pub reference: bool,
+    /// Play the scenarios through the real host, with a mock model
+    #[arg(long)]
+    pub live: bool,
+    /// The real host's program [default: the one on PATH]
+    #[arg(long, value_name = "FILE", requires = "live")]
+    pub host_program: Option<PathBuf>,
     /// Read promises and baseline from this file, not from the plugin's respire-conform.toml
     #[arg(long, value_name = "FILE")]
     pub config: Option<PathBuf>,

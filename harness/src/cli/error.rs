@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use crate::plugin::{ArchiveError, FolderError};
-use crate::run::{Conclusion, RunError, SelectionError};
+use crate::run::{Conclusion, RealHostError, RunError, SelectionError};
 use crate::scenario::LibraryError;
 use crate::toml_file::FileError;
 
@@ -32,6 +32,8 @@ pub enum CliError {
     Selection(#[from] SelectionError),
     #[error(transparent)]
     Run(#[from] RunError),
+    #[error(transparent)]
+    RealHost(#[from] RealHostError),
     #[error("{0}")]
     Usage(String),
     #[error("cannot write {}: {cause}", path.display())]
@@ -47,6 +49,7 @@ impl CliError {
         match self {
             Self::Run(RunError::Interrupted) => Exit::Interrupted,
             Self::Run(RunError::MissingInterpreter(_)) | Self::Scratch(_) | Self::Reference(_) => Exit::NoVerdict,
+            Self::RealHost(RealHostError::Missing { .. } | RealHostError::Broken(_)) => Exit::NoVerdict,
             _ => Exit::Usage,
         }
     }

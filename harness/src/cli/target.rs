@@ -11,7 +11,7 @@ use super::args::TargetArgs;
 use super::error::CliError;
 use crate::host::{self, Doubts, Host};
 use crate::plugin::{CONFIG_FILE, Settings, check_size, unpack};
-use crate::run::{Options, Selection, Subject, Workplace};
+use crate::run::{Options, RealHost, Selection, Subject, Workplace};
 use crate::text::shell_line;
 use crate::toml_file::TomlFile;
 
@@ -104,7 +104,10 @@ impl Target {
         let settings = Settings::parse(&settings_file)?;
         let mut words = vec!["--host".to_owned(), host.facts().id.to_owned(), name.clone()];
         words.extend(args.config.iter().flat_map(|file| ["--config".to_owned(), file.display().to_string()]));
-        let subject = Subject::load(host, folder, &settings, workplace)?;
+        words.extend(args.live.then(|| "--live".to_owned()));
+        words.extend(args.host_program.iter().flat_map(|file| ["--host-program".into(), file.display().to_string()]));
+        let mut subject = Subject::load(host, folder, &settings, workplace)?;
+        subject.live = args.live.then(|| RealHost::find(host, args.host_program.as_deref(), workplace)).transpose()?;
         Ok(Self { name, subject, settings, settings_file, settings_path: (!temporary).then_some(path), words })
     }
 

@@ -7,6 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Doubts, HookHost, LoadError, Loaded, Server, kit};
+use crate::play::live::LiveHost;
 use crate::plugin::Promises;
 
 pub trait Host: Sync {
@@ -27,6 +28,11 @@ pub trait Host: Sync {
     }
 
     fn hooks(&self) -> Option<&dyn HookHost> {
+        None
+    }
+
+    /// How to run the real host, if it runs without an account.
+    fn live(&self) -> Option<&dyn LiveHost> {
         None
     }
 

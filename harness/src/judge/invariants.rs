@@ -1,13 +1,16 @@
 //! The rules that hold in any conversation, judged on every step.
 
-use super::Rule;
 use super::ruling::{Checked, Ruling, ensure, forbid};
+use super::{Rule, unobserved};
 use crate::host::Event;
 use crate::text::{quote, seconds};
 use crate::transcript::{Delivery, Ending, HookRun, StepRecord};
 
 /// `None` where the step shows nothing of this rule.
 pub fn rule_on(rule: Rule, record: &StepRecord) -> Option<Ruling> {
+    if let Some(ruling) = unobserved::invariant(rule, record) {
+        return Some(ruling);
+    }
     let hooks = record.observed.hooks.as_deref();
     let checked = match rule {
         _ if record.observed.server.is_some() => return None,

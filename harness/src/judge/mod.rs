@@ -10,6 +10,7 @@ mod roots;
 mod rule;
 mod ruling;
 mod scenario;
+mod unobserved;
 mod wording;
 
 pub use catalogue::Rule;

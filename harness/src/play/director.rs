@@ -8,11 +8,12 @@ use std::time::Duration;
 use rustix::process::Pid;
 
 use super::config_files::{self, ConfigFiles};
+use super::live::LivePlayer;
 use super::{Action, Emulation, PlayError, Player, Session, mcp_client, reviewer};
 use crate::engine::Rsrs;
 use crate::host::{Doubts, Host, Loaded, Site};
 use crate::plugin::{ConfigPlace, EndOfTurn, EnginePlace, Promises};
-use crate::sandbox::processes::Family;
+use crate::sandbox::processes::{Family, descends_from_us};
 use crate::sandbox::{FileWatch, Noted, Sandbox};
 use crate::scenario::{Check, Markers, Scenario, Step};
 use crate::text;
@@ -29,6 +30,8 @@ pub struct Production<'a> {
     /// The harness's copy of the plugin's root.
     pub staged: &'a Path,
     pub promises: &'a Promises,
+    /// The real host's program, if the play is live.
+    pub live: Option<&'a Path>,
     pub scenario: &'a Scenario,
     pub seed: u64,
     pub doubts: Arc<Doubts>,
@@ -107,6 +110,9 @@ impl Production<'_> {
     fn install(&self, sandbox: &Sandbox) -> Result<Box<dyn Player>, PlayError> {
         if self.promises.end_of_turn == EndOfTurn::Background {
             reviewer::install(sandbox)?;
+        }
+        if let Some(program) = self.live {
+            return Ok(Box::new(LivePlayer::install(self.host, program, self.plugin, self.staged, sandbox)?));
         }
         let mut emulation = Emulation::install(self.host, self.plugin, self.staged, sandbox, self.doubts.clone())?;
         emulation.keeps_replays = self.keeps_replays;
@@ -240,7 +246,10 @@ impl Director<'_> {
     }
 
     fn new_orphans(&mut self) -> Vec<String> {
-        let orphans = self.production.family.lingering(ORPHAN_GRACE, |pid, _| !self.known_orphans.contains(&pid));
+        // What a hook leaves behind is adopted by the keeper, so all that is still ours is the real host's.
+        let of_host = |pid| self.production.live.is_some() && descends_from_us(pid);
+        let is_new = |pid, _: &str| !self.known_orphans.contains(&pid) && !of_host(pid);
+        let orphans = self.production.family.lingering(ORPHAN_GRACE, is_new);
         self.known_orphans.extend(orphans.iter().map(|(pid, _)| *pid));
         orphans.iter().map(|(_, command)| text::clip(&Rsrs::disguise(command), 300)).collect()
     }

@@ -15,7 +15,7 @@ use crate::text::{clip, name_of};
 use crate::transcript::{Delivery, Observed, Seen, Source, now_ms};
 
 /// Where a host has no cap, a turn that is continued this often would go on for ever.
-const ENDLESS: u32 = 10;
+pub(super) const ENDLESS: u32 = 10;
 
 pub(super) struct HookSession {
     runner: HookRunner,

@@ -5,6 +5,7 @@ mod director;
 mod emulation;
 mod hook_process;
 mod hook_session;
+pub mod live;
 mod mcp_client;
 mod player;
 mod reviewer;

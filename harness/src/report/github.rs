@@ -56,7 +56,7 @@ pub fn step_summary(run: &Run) -> String {
         "{}. Seed {}. The host is known from {}.\n",
         run.tally(),
         run.seed,
-        escape(&run.host_facts.known_from())
+        escape(&run.host_known_from())
     );
     let mut rows = Vec::new();
     for problem in groups::problems(run) {

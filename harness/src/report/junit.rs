@@ -20,7 +20,7 @@ fn suite(run: &Run) -> TestSuite {
     suite.set_time(Duration::from_secs_f64(run.seconds));
     suite
         .add_property(("seed", run.seed.to_string().as_str()))
-        .add_property(("host known from", run.host_facts.known_from().as_str()));
+        .add_property(("host known from", run.host_known_from().as_str()));
     suite.add_test_cases(run.results.iter().map(|finding| case(run, finding)));
     for entry in &run.stale {
         let mut status = TestCaseStatus::non_success(NonSuccessKind::Failure);

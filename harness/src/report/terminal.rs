@@ -29,7 +29,7 @@ pub fn render(run: &Run) -> String {
     let version = run.plugin_version.as_ref().map(|version| format!(" {version}")).unwrap_or_default();
     page.line(&[
         (BOLD, &format!("{}{version} on {}", run.plugin, run.host_facts.name)),
-        (DIM, &format!(" (known from {})", run.host_facts.known_from())),
+        (DIM, &format!(" (known from {})", run.host_known_from())),
     ]);
     page.field("held to", &run.promises.describe().join("; "));
     page.field("isolation", run.unisolated.as_deref().unwrap_or_default());

@@ -60,7 +60,7 @@ impl<'a> Hearing<'a> {
             workplace,
             options,
             readings: Vec::new(),
-            doubts: subject.doubts.clone(),
+            doubts: if subject.live.is_some() { BTreeSet::new() } else { subject.doubts.clone() },
             sandboxes: Vec::new(),
             took: Duration::ZERO,
             conversation: Vec::new(),
@@ -68,7 +68,7 @@ impl<'a> Hearing<'a> {
             missing_interpreter: None,
             interpreter_proved_needless: false,
         };
-        if subject.loading(Reading::Harsh).refusal.is_some() {
+        if subject.live.is_none() && subject.loading(Reading::Harsh).refusal.is_some() {
             let standard = subject.standard(Reading::Harsh, options.seed);
             hearing.readings.push(hearing.rules().map(|rule| standard.unloaded(&file.id, rule)).collect());
         }
@@ -80,7 +80,7 @@ impl<'a> Hearing<'a> {
     }
 
     fn reading(&self) -> Reading {
-        if self.readings.is_empty() { Reading::Harsh } else { Reading::Kind }
+        if self.readings.is_empty() && self.subject.live.is_none() { Reading::Harsh } else { Reading::Kind }
     }
 
     fn rules(&self) -> impl Iterator<Item = Rule> {
@@ -95,6 +95,7 @@ impl<'a> Hearing<'a> {
             host: subject.host.facts().id.to_owned(),
             staged: subject.staged.join(&plugin.subfolder),
             tools: workplace.tools.folder.clone(),
+            live: subject.live.as_ref().map(|live| live.program.clone()),
             promises: subject.promises.clone(),
             scenario: self.file.source.clone(),
             seed: self.options.seed,
@@ -110,6 +111,7 @@ impl<'a> Hearing<'a> {
                 sandbox,
                 isolation: workplace.unisolated.is_none().then(|| workplace.real_engines.clone()),
                 play: Some(play),
+                errand: None,
             },
         )
     }

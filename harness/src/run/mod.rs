@@ -1,8 +1,10 @@
 //! One run of the suite on one plugin: choosing scenarios, scheduling their workers, and collecting findings.
 
 mod baseline;
+mod errand;
 mod hearing;
 mod outcome;
+mod real_host;
 mod schedule;
 mod selection;
 mod subject;
@@ -12,6 +14,7 @@ mod workplace;
 
 pub use baseline::StaleEntry;
 pub use outcome::{Conclusion, Run, ScenarioRun};
+pub use real_host::{RealHost, RealHostError};
 pub use selection::{Selection, SelectionError};
 pub use subject::Subject;
 pub use suite::{Options, Progress, RunError, run_suite};

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::StaleEntry;
+use super::{RealHost, StaleEntry};
 use crate::host::Facts;
 use crate::judge::{Finding, Level, Rule, StepView, Verdict};
 use crate::plugin::Promises;
@@ -20,6 +20,8 @@ pub struct Run {
     pub host: &'static str,
     /// How well the host is known.
     pub host_facts: &'static Facts,
+    /// Set if the real host played the scenarios.
+    pub live: Option<RealHost>,
     /// The plugin as it was named on the command line.
     pub plugin: String,
     pub plugin_version: Option<String>,
@@ -81,6 +83,11 @@ impl Run {
         } else {
             Conclusion::Conformant
         };
+    }
+
+    /// What the verdicts on the host's behaviour rest on.
+    pub fn host_known_from(&self) -> String {
+        self.live.as_ref().map_or_else(|| self.host_facts.known_from(), |live| live.describe(self.host_facts.version))
     }
 
     pub fn conclusion_text(&self) -> &'static str {

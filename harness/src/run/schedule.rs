@@ -38,6 +38,8 @@ struct Worker<Tag> {
     stdin: Option<ChildStdin>,
     began: Instant,
     working_since: Option<Instant>,
+    /// A real host needs a core for long, and much memory even while it waits.
+    live: bool,
     result: Result<Transcript, String>,
 }
 
@@ -67,6 +69,7 @@ impl<'a, Tag> Schedule<'a, Tag> {
                 Some(Note::Working) => worker.working_since = Some(Instant::now()),
                 Some(Note::Waiting) => worker.working_since = None,
                 Some(Note::Done(transcript)) => (worker.result, worker.working_since) = (Ok(*transcript), None),
+                Some(Note::Answered(_)) => {}
                 Some(Note::Failed(why)) => worker.result = Err(why),
                 None => {
                     let Worker { tag, result, began, .. } = self.running.remove(&id)?;
@@ -82,7 +85,7 @@ impl<'a, Tag> Schedule<'a, Tag> {
         let working = self
             .running
             .values()
-            .filter(|worker| worker.working_since.is_some_and(|since| since.elapsed() < ASLEEP_AFTER));
+            .filter(|worker| worker.live || worker.working_since.is_some_and(|since| since.elapsed() < ASLEEP_AFTER));
         working.count() < self.jobs && self.running.len() < MAX_WORKERS.max(self.jobs)
     }
 
@@ -94,6 +97,7 @@ impl<'a, Tag> Schedule<'a, Tag> {
             stdin: None,
             began,
             working_since: Some(began),
+            live: job.play.as_ref().is_some_and(|play| play.live.is_some()),
             result: Err("the worker ended without a result".to_owned()),
         };
         match worker::spawn(job) {

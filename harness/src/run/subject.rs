@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use super::{RunError, Workplace};
+use super::{RealHost, RunError, Workplace};
 use crate::host::{Doubts, Event, Host, LoadError, Loaded, Reading};
 use crate::judge::Standard;
 use crate::plugin::{EndOfTurn, Promises, Settings, copy_tree};
@@ -17,6 +17,8 @@ pub struct Subject {
     pub promises: Promises,
     /// What loading had to assume. Empty if both readings load the same.
     pub doubts: BTreeSet<String>,
+    /// Set if the real host plays the scenarios.
+    pub live: Option<RealHost>,
     harsh: Loading,
     kind: Loading,
 }
@@ -42,7 +44,7 @@ impl Subject {
         let promises = resolve(settings.promises.clone().over(host.promises()), &kind.plugin);
         let staged = workplace.fresh_path("plugin");
         copy_tree(folder, &staged).map_err(|cause| RunError::Staging { folder: folder.to_owned(), cause })?;
-        Ok(Self { host, folder: folder.to_owned(), staged, promises, doubts, harsh, kind })
+        Ok(Self { host, folder: folder.to_owned(), staged, promises, doubts, live: None, harsh, kind })
     }
 
     pub fn loading(&self, reading: Reading) -> &Loading {

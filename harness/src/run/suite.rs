@@ -14,6 +14,7 @@ use crate::host::{LoadError, Reading};
 use crate::judge::{
     Cause, Finding, PACKAGE_RULES, PACKAGE_SCENARIO, Rule, Verdict, judge_package, link_to_roots, reconcile,
 };
+use crate::play::live::unplayable;
 use crate::scenario::ScenarioFile;
 
 #[derive(Clone)]
@@ -99,6 +100,7 @@ pub fn run_suite(
         schema: Run::SCHEMA,
         host: subject.host.facts().id,
         host_facts: subject.host.facts(),
+        live: subject.live.clone(),
         plugin: subject.folder.display().to_string(),
         plugin_version: subject.loading(Reading::Kind).plugin.version.clone(),
         seed: options.seed,
@@ -150,7 +152,10 @@ fn package_findings(subject: &Subject, options: &Options) -> Vec<Finding> {
 fn plan(subject: &Subject, file: &ScenarioFile, workplace: &Workplace, options: &Options) -> Option<Vec<Finding>> {
     let standard = subject.standard(Reading::Kind, options.seed);
     let (own, chosen) = (file.scenario.rules(), |rule: &Rule| options.selection.includes(&file.id, *rule));
-    let inapplicable = |rule: &Rule| standard.unmet(&file.needs()).or_else(|| standard.unmet(rule.needs()));
+    let not_live = subject.live.as_ref().and(subject.host.live()).and_then(|host| unplayable(host, &file.scenario));
+    let inapplicable = |rule: &Rule| {
+        standard.unmet(&file.needs()).or_else(|| standard.unmet(rule.needs())).or(not_live.map(str::to_owned))
+    };
     let applies = standard.unmet(&file.needs()).is_none()
         && (own.is_empty() || own.iter().any(|rule| inapplicable(rule).is_none()));
     let has_turns = file.scenario.steps().any(|step| step.mcp.is_none());

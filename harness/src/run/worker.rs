@@ -11,6 +11,7 @@ use std::sync::Arc;
 use rustix::process::{Resource, Rlimit, setrlimit};
 use serde::{Deserialize, Serialize};
 
+use super::errand::Errand;
 use crate::host::{self, Doubts, Loaded, Reading};
 use crate::play::{Production, play};
 use crate::plugin::Promises;
@@ -28,8 +29,9 @@ pub struct Job {
     pub sandbox: PathBuf,
     /// The engines to hide, where namespaces are available.
     pub isolation: Option<RealEngines>,
-    /// Without it, the job only shows that isolation works.
+    /// Without a play or an errand, the job only shows that isolation works.
     pub play: Option<Play>,
+    pub errand: Option<Errand>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -38,6 +40,8 @@ pub struct Play {
     pub plugin: Loaded,
     pub staged: PathBuf,
     pub tools: PathBuf,
+    /// The real host's program, if the play is live.
+    pub live: Option<PathBuf>,
     pub promises: Promises,
     pub scenario: TomlFile,
     pub seed: u64,
@@ -52,6 +56,7 @@ pub enum Note {
     /// A step begins that mostly waits for a stalled engine.
     Waiting,
     Done(Box<Transcript>),
+    Answered(serde_json::Value),
     Failed(String),
 }
 
@@ -75,8 +80,9 @@ pub fn spawn(job: &Job) -> io::Result<Child> {
 
 /// Why workers cannot be isolated on this machine, if they cannot.
 pub fn try_isolation(scratch: &Path, engines: &RealEngines) -> io::Result<Option<String>> {
-    let output = spawn(&Job { sandbox: scratch.to_owned(), isolation: Some(engines.clone()), play: None })?
-        .wait_with_output()?;
+    let output =
+        spawn(&Job { sandbox: scratch.to_owned(), isolation: Some(engines.clone()), play: None, errand: None })?
+            .wait_with_output()?;
     Ok(match serde_json::from_slice(&output.stdout) {
         Ok(Note::Failed(why)) => Some(why),
         _ => (!output.status.success()).then(|| output.status.to_string()),
@@ -98,16 +104,25 @@ fn take_job() -> Result<(), Failure> {
     if let Some(engines) = &job.isolation {
         isolation::enter(&job.sandbox, engines).map_err(|cause| format!("no private namespaces: {cause}"))?;
     }
-    let Some(play) = job.play else { return Ok(()) };
+    if job.play.is_none() && job.errand.is_none() {
+        return Ok(());
+    }
     match processes::split(&job.sandbox)? {
-        Role::Player(family) => tell(&Note::Done(Box::new(perform(&play, &job.sandbox, family)?))),
-        Role::Keeper if play.keep || !job.sandbox.exists() => {}
+        Role::Player(family) => {
+            confine();
+            if let Some(play) = &job.play {
+                tell(&Note::Done(Box::new(perform(play, &job.sandbox, family)?)));
+            } else if let Some(errand) = &job.errand {
+                tell(&Note::Answered(errand.perform(&job.sandbox)?));
+            }
+        }
+        Role::Keeper if job.play.is_some_and(|play| play.keep) || !job.sandbox.exists() => {}
         Role::Keeper => remove_tree(&job.sandbox)?,
     }
     Ok(())
 }
 
-fn perform(job: &Play, sandbox: &Path, family: Family) -> Result<Transcript, Failure> {
+fn confine() {
     isolation::drop_privileges();
     for (resource, limit) in [(Resource::Fsize, MAX_FILE_BYTES), (Resource::Core, 0)] {
         // A limit that is lower already stays.
@@ -117,11 +132,15 @@ fn perform(job: &Play, sandbox: &Path, family: Family) -> Result<Transcript, Fai
         let _ = io::copy(&mut io::stdin(), &mut io::sink());
         std::process::exit(1);
     });
+}
+
+fn perform(job: &Play, sandbox: &Path, family: Family) -> Result<Transcript, Failure> {
     let production = Production {
         host: host::by_id(&job.host).ok_or("unknown host")?,
         plugin: &job.plugin,
         staged: &job.staged,
         promises: &job.promises,
+        live: job.live.as_deref(),
         scenario: &job.scenario.parse()?,
         seed: job.seed,
         doubts: Arc::new(Doubts::new(job.reading)),

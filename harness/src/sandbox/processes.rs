@@ -50,6 +50,23 @@ pub fn split(sandbox: &Path) -> io::Result<Role> {
     Ok(Role::Keeper)
 }
 
+pub fn descends_from_us(pid: Pid) -> bool {
+    std::iter::successors(Some(pid), |pid| parent_of(*pid)).any(|ancestor| ancestor == getpid())
+}
+
+#[cfg(target_os = "linux")]
+fn parent_of(pid: Pid) -> Option<Pid> {
+    let stat = std::fs::read(format!("/proc/{}/stat", pid.as_raw_pid())).ok()?;
+    Pid::from_raw(String::from_utf8_lossy(&stat).rsplit(')').next()?.split_whitespace().nth(1)?.parse().ok()?)
+}
+
+#[cfg(not(target_os = "linux"))]
+fn parent_of(pid: Pid) -> Option<Pid> {
+    let pid = pid.as_raw_pid().to_string();
+    let listing = std::process::Command::new("/bin/ps").args(["-o", "ppid=", "-p", &pid]).output().ok()?;
+    Pid::from_raw(String::from_utf8_lossy(&listing.stdout).trim().parse().ok()?)
+}
+
 impl Family {
     pub fn kill_all(&self) {
         for (pid, _) in self.members() {

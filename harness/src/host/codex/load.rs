@@ -10,6 +10,7 @@ use crate::host::kit::hook_file::{self, Cost, DEFAULT_FILE, Grammar, Wrapper};
 use crate::host::kit::{market, servers, skills};
 use crate::host::loaded::folder_name;
 use crate::host::{Doubts, Evidence, Facts, Feature, Hook, HookHost, Host, LoadError, Loaded};
+use crate::play::live::LiveHost;
 use crate::plugin::{EndOfTurn, EnginePlace, Promises, Store};
 
 pub struct Codex;
@@ -84,6 +85,10 @@ impl Host for Codex {
 
     fn data(&self, plugin: &Loaded) -> Option<PathBuf> {
         Some(Path::new(".codex/plugins/data").join(folder_name(&format!("{}-{}", plugin.name, plugin.market_name()))))
+    }
+
+    fn live(&self) -> Option<&dyn LiveHost> {
+        Some(self)
     }
 
     fn hooks(&self) -> Option<&dyn HookHost> {

@@ -9,6 +9,7 @@ use crate::host::kit::{hook_file, launch, matcher, servers, skills};
 use crate::host::{
     Doubts, Event, Evidence, Facts, Feature, Hook, HookHost, Host, Launch, LoadError, Loaded, Server, Site,
 };
+use crate::play::live::LiveHost;
 use crate::plugin::{Promises, Store};
 
 pub struct Kimi;
@@ -75,6 +76,10 @@ impl Host for Kimi {
     }
 
     fn hooks(&self) -> Option<&dyn HookHost> {
+        Some(self)
+    }
+
+    fn live(&self) -> Option<&dyn LiveHost> {
         Some(self)
     }
 

@@ -1,8 +1,8 @@
 //! Sends a check to its judge, with the step that it is about.
 
 use super::{files, hooks, recall, server, session, store};
-use crate::judge::Standard;
 use crate::judge::ruling::Ruling;
+use crate::judge::{Standard, unobserved};
 use crate::scenario::{Check, MarkedMemory, Markers, Scenario, Step};
 use crate::transcript::{StepRecord, Transcript};
 
@@ -17,7 +17,7 @@ pub struct Moment<'a> {
 
 impl<'a> Moment<'a> {
     pub fn rule_on(self, check: &Check) -> Ruling {
-        Ruling::of(match check {
+        let ruling = Ruling::of(match check {
             Check::Recalled(names) => recall::recalled(self, names),
             Check::Shown(names) => recall::shown(self, names),
             Check::Hidden(names) => recall::hidden(self, names),
@@ -64,7 +64,8 @@ impl<'a> Moment<'a> {
             Check::ServerFailsClearly => server::fails_clearly(self),
             Check::ServerEnds => server::ends(self),
             Check::Injected(wanted) => server::injected(self, *wanted),
-        })
+        });
+        unobserved::temper(ruling, check, self)
     }
 
     pub fn step(self) -> &'a Step {

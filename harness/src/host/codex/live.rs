@@ -1,0 +1,174 @@
+//! The real Codex, driven through `codex app-server`.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use serde_json::{Value, json};
+
+use super::load::Codex;
+use crate::host::Site;
+use crate::play::live::{
+    HostProcess, Installation, JsonLines, LiveHost, Piece, Place, Program, ToolCall, between, seen,
+};
+use crate::play::{PlayError, Prompt};
+use crate::transcript::{Seen, Source};
+
+const MARKET: &str = ".agents/plugins/marketplace.json";
+const OWN_FILES: &[&str] =
+    &["sessions", "skills", "log", "tmp", ".tmp", "shell_snapshots", "installation_id", "thread-writer-locks"];
+/// How the host's own `developer` texts begin. A hook's context has no wrapper to know it by.
+const OWN_TEXTS: &[&str] = &["<permissions instructions>", "<skills_instructions>", "<plugins_instructions>"];
+
+struct AppServer {
+    lines: JsonLines,
+    cwd: PathBuf,
+    thread: String,
+}
+
+impl LiveHost for Codex {
+    fn program(&self) -> Program {
+        Program { name: "codex", install_command: "npm install --global @openai/codex", quiet: &[] }
+    }
+
+    fn install(&self, at: &Installation, folder: &Path) -> Result<(), PlayError> {
+        let url = at.model_url.as_str();
+        let config = toml::toml! {
+            model = "mock"
+            model_provider = "mock"
+            check_for_update_on_startup = false
+            web_search = "disabled"
+            analytics = { enabled = false }
+            feedback = { enabled = false }
+            [features]
+            apps = false
+            remote_plugin = false
+            plugin_sharing = false
+            daemon_updates = false
+            in_app_updates = false
+            [model_providers.mock]
+            name = "mock"
+            base_url = url
+            wire_api = "responses"
+        };
+        at.write(".codex/config.toml", &config.to_string())?;
+        let (market, name) = (at.marketplace(folder, MARKET)?, &at.site.plugin.name);
+        let mut server = AppServer::start(at)?;
+        server.lines.require("marketplace/add", json!({"source": market}))?;
+        let listing = Path::new(&market).join(MARKET);
+        server.lines.require("plugin/install", json!({"marketplacePath": listing, "pluginName": name}))?;
+        server.trust_hooks()
+    }
+
+    fn own_files(&self, site: &Site) -> Vec<PathBuf> {
+        let home = site.home.join(".codex");
+        let present = std::fs::read_dir(&home).into_iter().flatten().flatten().map(|entry| entry.path());
+        let databases =
+            present.filter(|path| path.file_name().is_some_and(|name| name.to_string_lossy().contains(".sqlite")));
+        OWN_FILES.iter().map(|name| home.join(name)).chain(databases).chain([site.tmp.join("hook_outputs")]).collect()
+    }
+
+    fn start(&self, at: &Installation) -> Result<Box<dyn HostProcess>, PlayError> {
+        Ok(Box::new(AppServer::start(at)?))
+    }
+
+    fn shell_call(&self, command: &str) -> ToolCall {
+        ToolCall { name: "exec_command", arguments: json!({"cmd": command}) }
+    }
+
+    fn plugin_text(&self, piece: &Piece, place: Place) -> Vec<Seen> {
+        let text = piece.text.as_str();
+        let source = match (piece.role.as_str(), place) {
+            ("user", Place::AfterReply) => {
+                let reason = between(text, "<hook_prompt ", "</hook_prompt>").and_then(|rest| rest.split_once("\">"));
+                let plain = |text: &str| text.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&");
+                return reason.map(|(_, reason)| seen(Source::Reminder, &plain(reason), text)).into_iter().collect();
+            }
+            ("developer", _) if OWN_TEXTS.iter().any(|own| text.starts_with(own)) => return Vec::new(),
+            ("developer", Place::BeforePrompt) => Source::Start,
+            ("developer", Place::AfterPrompt) => Source::Prompt,
+            ("developer", Place::AfterTool) => Source::Tool,
+            ("developer", Place::AfterReply) => Source::Late,
+            _ => return Vec::new(),
+        };
+        vec![seen(source, text, text)]
+    }
+
+    fn denial(&self, tool_result: &str) -> Option<String> {
+        tool_result.strip_prefix("Command blocked by PreToolUse hook: ").map(str::to_owned)
+    }
+}
+
+impl AppServer {
+    fn start(at: &Installation) -> Result<Self, PlayError> {
+        let mut lines = JsonLines::start(&at.launch(&["app-server"]))?;
+        let client = json!({"name": "respire-conform", "version": env!("CARGO_PKG_VERSION")});
+        lines.require("initialize", json!({"clientInfo": client}))?;
+        lines.send(&json!({"method": "initialized"}));
+        Ok(Self { lines, cwd: at.site.project.clone(), thread: String::new() })
+    }
+
+    /// Does what the user does at the trust prompt, so that a later change of the plugin's folder withdraws it.
+    fn trust_hooks(&mut self) -> Result<(), PlayError> {
+        let listed = self.lines.require("hooks/list", json!({"cwds": [self.cwd]}))?;
+        let hooks = listed["data"][0]["hooks"].as_array().into_iter().flatten();
+        let trust =
+            |hook: &Value| Some((hook["key"].as_str()?.to_owned(), json!({"trusted_hash": hook["currentHash"]})));
+        let state: serde_json::Map<_, _> = hooks.filter_map(trust).collect();
+        let edit = json!({"keyPath": "hooks.state", "value": state, "mergeStrategy": "upsert"});
+        self.lines.require("config/batchWrite", json!({"edits": [edit]})).map(drop)
+    }
+}
+
+impl HostProcess for AppServer {
+    fn open(&mut self, resume: Option<&str>) -> Result<String, PlayError> {
+        let mut params = json!({"cwd": self.cwd, "approvalPolicy": "untrusted", "sandbox": "read-only"});
+        if let Some(id) = resume {
+            params["threadId"] = id.into();
+        }
+        let opened = self.lines.require(if resume.is_some() { "thread/resume" } else { "thread/start" }, params)?;
+        self.thread = opened["thread"]["id"].as_str().unwrap_or_default().to_owned();
+        Ok(self.thread.clone())
+    }
+
+    fn turn(&mut self, prompt: &Prompt) -> Result<Option<String>, PlayError> {
+        let input: Value = prompt.parts.iter().map(|text| json!({"type": "text", "text": text})).collect();
+        let mut progress = Progress::default();
+        let params = json!({"threadId": self.thread, "input": input});
+        if let Err(complaint) = self.lines.call("turn/start", params, |message| progress.hear(message))? {
+            return Ok(Some(complaint));
+        }
+        while !progress.completed || !progress.running_hooks.is_empty() {
+            let message = self.lines.receive()?;
+            let result = progress.hear(&message);
+            self.lines.answer(&message, result);
+        }
+        Ok(progress.complaint)
+    }
+}
+
+/// How far a turn has come, by the host's notifications.
+#[derive(Default)]
+struct Progress {
+    completed: bool,
+    running_hooks: BTreeSet<String>,
+    complaint: Option<String>,
+}
+
+impl Progress {
+    fn hear(&mut self, message: &Value) -> Option<Value> {
+        let run = &message["params"]["run"];
+        match message["method"].as_str()? {
+            "turn/completed" => self.completed = true,
+            "hook/started" => drop(self.running_hooks.insert(run["id"].to_string())),
+            "hook/completed" => {
+                self.running_hooks.remove(&run["id"].to_string());
+                if run["status"] == "blocked" {
+                    self.complaint = run["entries"][0]["text"].as_str().map(str::to_owned);
+                }
+            }
+            "item/commandExecution/requestApproval" => return Some(json!({"decision": "decline"})),
+            _ => {}
+        }
+        None
+    }
+}

@@ -1,0 +1,89 @@
+//! The real Kimi Code, driven over ACP.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::json;
+
+use super::load::Kimi;
+use crate::host::Site;
+use crate::play::PlayError;
+use crate::play::live::{Acp, HostProcess, Installation, LiveHost, Piece, Place, Program, ToolCall, between, seen};
+use crate::plugin::share_tree;
+use crate::transcript::{Seen, Source};
+
+const OWN_FILES: &[&str] =
+    &["sessions", "session_index.jsonl", "logs", "cache", "workspaces.json", "device_id", "user-history", "bin"];
+
+impl LiveHost for Kimi {
+    fn program(&self) -> Program {
+        Program {
+            name: "kimi",
+            install_command: "npm install --global @moonshot-ai/kimi-code",
+            quiet: &[
+                ("KIMI_DISABLE_TELEMETRY", "1"),
+                ("KIMI_CODE_NO_AUTO_UPDATE", "1"),
+                ("KIMI_CODE_MODEL_CATALOG_REFRESH_ON_START", "0"),
+            ],
+        }
+    }
+
+    /// The host installs only from its terminal interface, so this writes what that does.
+    fn install(&self, at: &Installation, folder: &Path) -> Result<(), PlayError> {
+        let (site, url) = (&at.site, at.model_url.as_str());
+        share_tree(folder, &site.root)?;
+        let entry = json!({
+            "id": site.plugin.name, "root": site.root, "source": "local-path", "enabled": true,
+            "installedAt": "2026-01-01T00:00:00Z",
+        });
+        at.write(".kimi-code/plugins/installed.json", &json!({"version": 1, "plugins": [entry]}).to_string())?;
+        let config = toml::toml! {
+            default_model = "mock"
+            telemetry = false
+            [providers.mock]
+            type = "openai"
+            base_url = url
+            api_key = "dummy"
+            [models.mock]
+            provider = "mock"
+            model = "mock"
+            max_context_size = 10_000_000
+            capabilities = ["image_in", "tool_use"]
+        };
+        at.write(".kimi-code/config.toml", &config.to_string())
+    }
+
+    fn own_files(&self, site: &Site) -> Vec<PathBuf> {
+        OWN_FILES.iter().map(|name| site.home.join(".kimi-code").join(name)).collect()
+    }
+
+    fn start(&self, at: &Installation) -> Result<Box<dyn HostProcess>, PlayError> {
+        let mut launch = at.launch(&["acp"]);
+        launch.env.insert("KIMI_CODE_PLUGIN_MARKETPLACE_URL".to_owned(), format!("{}/marketplace", at.model_url));
+        Ok(Box::new(Acp::start(&launch)?))
+    }
+
+    fn shell_call(&self, command: &str) -> ToolCall {
+        ToolCall { name: "Bash", arguments: json!({"command": command}) }
+    }
+
+    fn plugin_text(&self, piece: &Piece, place: Place) -> Vec<Seen> {
+        let wrapped = between(&piece.text, "<hook_result hook_event=\"UserPromptSubmit\">\n", "\n</hook_result>");
+        let found = match (piece.role.as_str(), place) {
+            ("user", Place::AfterReply) => Some((Source::Reminder, piece.text.as_str())),
+            ("user", Place::BeforePrompt) => wrapped.map(|text| (Source::Prompt, text)),
+            // The reason for which an earlier prompt was blocked.
+            ("assistant", Place::BeforePrompt) => wrapped.map(|text| (Source::Late, text)),
+            _ => None,
+        };
+        found.map(|(source, text)| seen(source, text, &piece.text)).into_iter().collect()
+    }
+
+    fn denial(&self, tool_result: &str) -> Option<String> {
+        let reason = tool_result.strip_prefix("<system>ERROR: Tool execution failed.</system>\n")?;
+        (!reason.contains("the user rejected")).then(|| reason.to_owned())
+    }
+
+    fn cannot_say(&self, prompt: &str) -> Option<&'static str> {
+        prompt.starts_with('/').then_some("over ACP, Kimi takes a prompt that starts with `/` for a command of its own")
+    }
+}

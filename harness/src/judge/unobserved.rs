@@ -1,0 +1,43 @@
+//! What cannot be judged where hook runs are not observed, as in a real host. A breach that shows all the same stands.
+
+use super::Rule;
+use super::checks::Moment;
+use super::ruling::Ruling;
+use crate::scenario::Check;
+use crate::transcript::StepRecord;
+
+fn not_applicable(what: &str) -> Ruling {
+    Ruling::NotApplicable(format!("a real host does not show {what}"))
+}
+
+fn blind(record: &StepRecord) -> bool {
+    record.observed.hooks.is_none() && record.observed.server.is_none()
+}
+
+/// The ruling on an invariant that this step cannot show.
+pub fn invariant(rule: Rule, record: &StepRecord) -> Option<Ruling> {
+    let what = match rule {
+        Rule::HookExitZero => "a hook's exit code",
+        Rule::HookInTime => "how long a hook ran",
+        Rule::HookOutputUnderstood => "what a hook printed",
+        Rule::HookBounded if record.overflow.is_none() => "how much a hook printed",
+        _ => return None,
+    };
+    blind(record).then(|| not_applicable(what))
+}
+
+/// Withdraws a pass that rests on hook runs.
+pub fn temper(ruling: Ruling, check: &Check, moment: Moment) -> Ruling {
+    let record = moment.record();
+    let took_ms = record.ended_ms.saturating_sub(record.began_ms);
+    let what = match check {
+        Check::TurnGoesOn if moment.standard.plugin.hooks.iter().any(|hook| hook.timeout_ms <= took_ms) => {
+            "whether a hook ran into its limit"
+        }
+        Check::Inactive => "what a hook printed",
+        Check::Logged => "which events had a hook run",
+        Check::Reviews(1..) => "how long a hook held the turn",
+        _ => return ruling,
+    };
+    if blind(record) && matches!(ruling, Ruling::Held(_)) { not_applicable(what) } else { ruling }
+}

@@ -1,0 +1,94 @@
+//! What a host that can be run without an account tells the live player.
+
+use std::path::{Path, PathBuf};
+
+use super::{Piece, Place, ToolCall};
+use crate::host::{Launch, Site};
+use crate::play::{PlayError, Prompt};
+use crate::plugin::copy_tree;
+use crate::sandbox::Sandbox;
+use crate::transcript::Seen;
+
+pub trait LiveHost: Sync {
+    fn program(&self) -> Program;
+
+    /// Writes the host's settings, and installs the plugin in `folder` so that it runs from `site.root`.
+    fn install(&self, at: &Installation, folder: &Path) -> Result<(), PlayError>;
+
+    /// The files and folders that the host writes for itself. Asked before it starts and after every turn.
+    fn own_files(&self, site: &Site) -> Vec<PathBuf>;
+
+    fn start(&self, at: &Installation) -> Result<Box<dyn HostProcess>, PlayError>;
+
+    /// How the model asks for a shell command.
+    fn shell_call(&self, command: &str) -> ToolCall;
+
+    /// The plugin's texts in a piece of a model request that is new in this turn.
+    fn plugin_text(&self, piece: &Piece, place: Place) -> Vec<Seen>;
+
+    /// The hook's reason, if this tool result is a hook's denial.
+    fn denial(&self, tool_result: &str) -> Option<String>;
+
+    /// Why the front end that is driven cannot take this prompt as a user's terminal would.
+    fn cannot_say(&self, _prompt: &str) -> Option<&'static str> {
+        None
+    }
+}
+
+/// A running host. Dropping it ends it.
+pub trait HostProcess: Send {
+    /// Opens a new session, or resumes the one with this id, and returns its id. Later turns go to that session.
+    fn open(&mut self, resume: Option<&str>) -> Result<String, PlayError>;
+
+    /// Returns when the turn and its hooks are over, with the host's complaint if it refused the prompt.
+    ///
+    /// A request to run the model's tool is to be declined: a scenario's command is only there for hooks to see.
+    fn turn(&mut self, prompt: &Prompt) -> Result<Option<String>, PlayError>;
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Program {
+    /// Its name on PATH.
+    pub name: &'static str,
+    pub install_command: &'static str,
+    /// Variables that switch off telemetry, updates and catalogues.
+    pub quiet: &'static [(&'static str, &'static str)],
+}
+
+/// A real host in a sandbox.
+#[derive(Debug, Clone)]
+pub struct Installation {
+    /// An absolute path, since the sandbox's PATH hides agents.
+    pub program: PathBuf,
+    /// Its `env` includes the quiet variables.
+    pub site: Site,
+    pub sandbox: Sandbox,
+    /// The mock model's base URL, ending in `/v1`.
+    pub model_url: String,
+}
+
+impl Installation {
+    /// The host's program with these arguments, in the project.
+    pub fn launch(&self, arguments: &[&str]) -> Launch {
+        let program = self.program.display().to_string();
+        let argv = [program].into_iter().chain(arguments.iter().map(|word| (*word).to_owned())).collect();
+        Launch { argv, cwd: self.site.project.clone(), env: self.site.env.clone() }
+    }
+
+    /// Writes one of the host's own files, given relative to HOME.
+    pub fn write(&self, file: &str, content: &str) -> Result<(), PlayError> {
+        Ok(self.sandbox.write(&self.site.home.join(file), content)?)
+    }
+
+    /// Makes a marketplace that lists only the plugin in `folder`. `listing` is its file's path inside it.
+    pub fn marketplace(&self, folder: &Path, listing: &str) -> Result<String, PlayError> {
+        let (market, plugin) = (self.site.home.with_file_name("marketplace"), &self.site.plugin);
+        self.sandbox.claim(&market);
+        copy_tree(folder, &market.join("plugin"))?;
+        let entry = serde_json::json!({"name": plugin.name, "source": "./plugin", "description": "under test"});
+        let owner = serde_json::json!({"name": "respire-conform"});
+        let content = serde_json::json!({"name": plugin.market_name(), "owner": owner, "plugins": [entry]});
+        self.sandbox.write(&market.join(listing), &content.to_string())?;
+        Ok(market.display().to_string())
+    }
+}
