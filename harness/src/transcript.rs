@@ -50,6 +50,10 @@ pub struct Observed {
     pub hooks: Option<Vec<HookRun>>,
     /// Why the host ran none of the plugin's hooks in this session.
     pub distrust: Option<String>,
+    /// Why the host refused the plugin on importing it.
+    pub refusal: Option<String>,
+    /// What the plugin needs of its host that the host's driver lacks.
+    pub unsupported: Option<String>,
     pub prompt: Option<Delivery>,
     pub tool: Option<Delivery>,
     /// When the model was first asked. Later engine calls belong to the end of the turn.
@@ -123,6 +127,8 @@ pub enum Ending {
     /// Ended by the harness for printing without end.
     Flooded,
     NotStarted(String),
+    /// A callback threw this into the host that imported it.
+    Threw(String),
 }
 
 /// One request to the engine, in terms that fit any engine, beside the raw request and answer.
@@ -197,6 +203,7 @@ impl std::fmt::Display for Ending {
             Self::Abandoned => f.write_str("still running"),
             Self::Flooded => f.write_str("stopped for flooding its output"),
             Self::NotStarted(why) => write!(f, "not started: {why}"),
+            Self::Threw(error) => write!(f, "threw into the host: {error}"),
         }
     }
 }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Doubts, HookHost, LoadError, Loaded, Server, kit};
+use super::{Doubts, DrivenHost, HookHost, LoadError, Loaded, Server, kit};
 use crate::play::live::LiveHost;
 use crate::plugin::Promises;
 
@@ -28,6 +28,11 @@ pub trait Host: Sync {
     }
 
     fn hooks(&self) -> Option<&dyn HookHost> {
+        None
+    }
+
+    /// How to stand in for it, if it imports its plugins.
+    fn driven(&self) -> Option<&dyn DrivenHost> {
         None
     }
 

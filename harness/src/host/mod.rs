@@ -1,7 +1,9 @@
 //! The hosts. Each has one module, the only place that knows its manifest, payloads, process habits and dialect.
-//! What they share is in `kit`; what the rest of the harness sees of them is [`Host`] and [`HookHost`].
+//! What they share is in `kit`; what the rest of the harness sees of them is [`Host`], [`HookHost`] and
+//! [`DrivenHost`].
 
 mod doubts;
+mod driven_host;
 mod hook_host;
 mod interface;
 mod kit;
@@ -18,6 +20,7 @@ mod workbuddy;
 mod zcode;
 
 pub use doubts::{Doubts, Reading};
+pub use driven_host::{DrivenHost, Driver, Interpreter};
 pub use hook_host::{Effect, Event, Finish, Firing, Habits, HookHost, Message, OnTimeout, Outcome, StartTime, Turn};
 pub use interface::{Evidence, Facts, Feature, Host, Launch, Site};
 pub use kit::intent::{lost_output, says_something};

@@ -53,7 +53,7 @@ catalogue! {
         "A shipped log leaks the author's prompts, and shipped state starts every user in the middle of a session."
         "Leave those files out of the release, and bump every manifest together."
     HookExitZero "hook.exit-zero" Must [Host(Turns)]
-        "every hook exits 0"
+        "every hook exits 0, and no callback throws into the host"
         "Hosts discard the output of a failed hook, and take exit 2 as an order to block."
         "Catch every error at the top of the script, log it and exit 0."
     HookInTime "hook.in-time" Must [Host(Turns)]
@@ -180,7 +180,7 @@ catalogue! {
         "an ordinary prompt writes nothing, and recalled text is never stored again"
         "Memories that nobody asked for crowd out the real ones."
         "Match a store prefix only at the start of the prompt."
-    StopAsks "stop.asks" Must [Continues]
+    StopAsks "stop.asks" Must [Reminds]
         "the end of each turn brings a reminder that names `rsrs` or a memory tool"
         "It is what makes the model store what it learnt."
         "Ask in this host's dialect, and re-arm any latch on every new prompt."
@@ -212,7 +212,7 @@ catalogue! {
         "the first promised config location wins"
         "The user's own file must beat the one that came with the plugin."
         "Read the places in the promised order, and stop at the first file."
-    ConfigAsSaved "config.as-saved" Should [Config]
+    ConfigAsSaved "config.as-saved" Should [ConfigFile]
         "a config file with a BOM or CRLF reads the same"
         "Windows editors save files that way, and the settings are then silently ignored."
         "Strip a leading BOM before parsing; in Python, open the file as `utf-8-sig`."

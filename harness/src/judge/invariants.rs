@@ -39,9 +39,9 @@ fn blame(hook: &HookRun, what: impl std::fmt::Display, expected: impl Into<Strin
 }
 
 fn exit_zero(hooks: &[HookRun]) -> Checked {
-    let failed = hooks
-        .iter()
-        .filter(|hook| matches!(hook.output.ending, Ending::Exit(1..) | Ending::Signal(_) | Ending::NotStarted(_)));
+    let failed = hooks.iter().filter(|hook| {
+        matches!(hook.output.ending, Ending::Exit(1..) | Ending::Signal(_) | Ending::NotStarted(_) | Ending::Threw(_))
+    });
     forbid(failed, |hook| blame(hook, format!("ended badly: {}", hook.output.ending), "exit 0"))
 }
 

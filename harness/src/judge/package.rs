@@ -21,8 +21,10 @@ pub fn judge_package(standard: &Standard, folder: &Path) -> Vec<Finding> {
     let root = folder.join(&standard.plugin.subfolder);
     let skills = &standard.plugin.skills;
     let judge = |rule: Rule| {
+        let undeclared = standard.host.hooks().is_none() && standard.plugin.dropped_hooks.is_empty();
         let unmet = standard
             .unmet(rule.needs())
+            .or((rule == Rule::PackageHooks && undeclared).then(|| "on this host no file declares hooks".to_owned()))
             .or((rule == Rule::PackageSkill && skills.is_empty()).then(|| "the plugin ships no skill".to_owned()));
         let problems = match rule {
             Rule::PackageHooks => hook_problems(standard, &root),

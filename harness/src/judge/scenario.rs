@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::checks::{Moment, handed_off};
 use super::ruling::Ruling;
-use super::{Detail, Finding, Rule, StepView, Verdict, causes, invariants};
+use super::{Cause, Detail, Finding, Rule, StepView, Verdict, causes, invariants};
 use crate::host::{Host, Loaded};
 use crate::plugin::Promises;
 use crate::scenario::{Need, ScenarioFile};
@@ -48,6 +48,9 @@ impl Standard<'_> {
 }
 
 pub fn judge(standard: &Standard, file: &ScenarioFile, transcript: &Transcript) -> Vec<Finding> {
+    if let Some(findings) = unheard(standard, file, transcript) {
+        return findings;
+    }
     let speaks = |record: &StepRecord| record.observed.seen.iter().any(|seen| seen.source != Source::Manifest);
     let lifeless = !transcript.steps.iter().any(|record| !record.calls.is_empty() || speaks(record));
     let mut bench = Bench { file, lifeless, failed_control: None, hands_off: false, findings: BTreeMap::new() };
@@ -64,6 +67,26 @@ pub fn judge(standard: &Standard, file: &ScenarioFile, transcript: &Transcript) 
             .enter(Finding { caused_by: culprit, ..standard.finding(&file.id, *rule, Verdict::Undetermined, message) });
     }
     bench.findings.into_values().collect()
+}
+
+/// The findings where an imported plugin did not load, or asked more of the driver than it has.
+fn unheard(standard: &Standard, file: &ScenarioFile, transcript: &Transcript) -> Option<Vec<Finding>> {
+    let mut rules = file.scenario.rules();
+    rules.extend(Rule::INVARIANTS);
+    let rules = rules.into_iter().filter(|rule| standard.unmet(rule.needs()).is_none());
+    if let Some(what) = transcript.steps.iter().find_map(|record| record.observed.unsupported.as_ref()) {
+        let message = format!("the plugin needs something that the stand-in for this host lacks: {what}");
+        return Some(rules.map(|rule| standard.finding(&file.id, rule, Verdict::Undetermined, &message)).collect());
+    }
+    let why = transcript.steps.iter().find_map(|record| record.observed.refusal.as_ref())?;
+    let refused = Finding {
+        cause: Some(Cause {
+            text: "Mend the entry, so that it loads whatever state the engine is in.".into(),
+            key: None,
+        }),
+        ..standard.finding(&file.id, Rule::PackageLoads, Verdict::Fail, format!("the host refuses the plugin: {why}"))
+    };
+    Some(rules.map(|rule| standard.unloaded(&file.id, rule)).chain([refused]).collect())
 }
 
 impl Bench<'_> {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::json;
 
-use crate::host::Site;
+use crate::host::{Host, Site};
 use crate::plugin::ConfigPlace;
 use crate::sandbox::Sandbox;
 use crate::scenario::{Saved, Step};
@@ -33,6 +33,7 @@ impl ConfigFiles {
     /// `engine` goes into the key `rsrs`.
     pub fn write(
         &mut self,
+        host: &dyn Host,
         sandbox: &Sandbox,
         site: &Site,
         places: &[ConfigPlace],
@@ -43,7 +44,7 @@ impl ConfigFiles {
         if let (Some(table), Some(engine)) = (&mut first, engine) {
             table.insert("rsrs".into(), engine.display().to_string().into());
         }
-        for (rank, path) in places.iter().filter_map(|place| path_of(*place, sandbox, site)).enumerate() {
+        for (rank, path) in places.iter().filter_map(|place| path_of(*place, host, sandbox, site)).enumerate() {
             let (table, saved) = if rank == 0 { (&first, self.saved) } else { (&self.lower, None) };
             table.as_ref().map_or(Ok(()), |table| sandbox.write(&path, &as_saved(table, saved)))?;
         }
@@ -51,13 +52,20 @@ impl ConfigFiles {
     }
 }
 
-pub fn path_of(place: ConfigPlace, sandbox: &Sandbox, site: &Site) -> Option<PathBuf> {
+pub fn path_of(place: ConfigPlace, host: &dyn Host, sandbox: &Sandbox, site: &Site) -> Option<PathBuf> {
     let folder = match place {
         ConfigPlace::Variable => sandbox.world().join("settings"),
         ConfigPlace::Data => site.data.clone()?,
         ConfigPlace::Root => site.root.clone(),
+        ConfigPlace::HostFile => return host.driven()?.config_file(site),
+        ConfigPlace::Options => return Some(options_file(sandbox)),
     };
     Some(folder.join(FILE_NAME))
+}
+
+/// Read by the player, which has the host hand its content over.
+pub fn options_file(sandbox: &Sandbox) -> PathBuf {
+    sandbox.top.join("options.json")
 }
 
 fn as_saved(table: &toml::Table, saved: Option<Saved>) -> String {

@@ -8,6 +8,7 @@ use std::time::Duration;
 use rustix::process::Pid;
 
 use super::config_files::{self, ConfigFiles};
+use super::driven::DrivenPlayer;
 use super::live::LivePlayer;
 use super::{Action, Emulation, PlayError, Player, Session, mcp_client, reviewer};
 use crate::engine::Rsrs;
@@ -88,6 +89,9 @@ pub fn play(production: &Production, sandbox: Sandbox) -> Result<Transcript, Pla
             break;
         }
     }
+    if let Some(last) = transcript.steps.last_mut() {
+        director.close(last)?;
+    }
     director.sessions.clear();
     let checks = steps.iter().flat_map(|step| step.checks()).map(|check| check.get_ref());
     let secrets: Vec<&str> = checks
@@ -114,6 +118,9 @@ impl Production<'_> {
         }
         if let Some(program) = self.live {
             return Ok(Box::new(LivePlayer::install(self.host, program, self.plugin, self.staged, sandbox)?));
+        }
+        if let Some(host) = self.host.driven() {
+            return Ok(Box::new(DrivenPlayer::install(host, self, sandbox)?));
         }
         let mut emulation = Emulation::install(self.host, self.plugin, self.staged, sandbox, self.doubts.clone())?;
         emulation.keeps_replays = self.keeps_replays;
@@ -157,6 +164,15 @@ impl Director<'_> {
         Ok(records)
     }
 
+    /// What the plugin does as the host exits, and leaves behind then, counts towards the last step.
+    fn close(&mut self, last: &mut StepRecord) -> Result<(), PlayError> {
+        let Some(observed) = self.player.close()? else { return Ok(()) };
+        last.observed.hooks.get_or_insert_default().extend(observed.hooks.into_iter().flatten());
+        last.orphans.extend(self.new_orphans());
+        last.calls.extend(self.engine.new_calls()?);
+        Ok(())
+    }
+
     fn prepare(&mut self, step: &Step) -> Result<(), PlayError> {
         if let Some(name) = &step.move_to {
             self.sessions.clear();
@@ -170,6 +186,7 @@ impl Director<'_> {
         if step.config.is_some() || step.lower_config.is_some() || step.engine.at.is_some() || step.move_to.is_some() {
             let engine = self.engine.path_at(EnginePlace::Config);
             self.config.write(
+                self.production.host,
                 &self.sandbox,
                 self.player.site(),
                 &self.production.promises.config_places,
@@ -190,7 +207,8 @@ impl Director<'_> {
         let configures = scenario.steps().any(|step| {
             step.config.is_some() || step.engine.at.iter().flatten().any(|place| *place == EnginePlace::Config)
         });
-        let config = config_files::path_of(ConfigPlace::Variable, &self.sandbox, self.player.site());
+        let config =
+            config_files::path_of(ConfigPlace::Variable, self.production.host, &self.sandbox, self.player.site());
         let config = config.filter(|_| configures && promises.config_places.contains(&ConfigPlace::Variable));
         let paths = [
             ("RESPITE_CONFIG", config),
@@ -247,8 +265,9 @@ impl Director<'_> {
     }
 
     fn new_orphans(&mut self) -> Vec<String> {
-        // What a hook leaves behind is adopted by the keeper, so all that is still ours is the real host's.
-        let of_host = |pid| self.production.live.is_some() && descends_from_us(pid);
+        // What a hook leaves behind is adopted by the keeper, so all that is still ours is a running host's.
+        let host_runs = self.production.live.is_some() || self.production.host.driven().is_some();
+        let of_host = |pid| host_runs && descends_from_us(pid);
         let is_new = |pid, _: &str| !self.known_orphans.contains(&pid) && !of_host(pid);
         let orphans = self.production.family.lingering(ORPHAN_GRACE, is_new);
         self.known_orphans.extend(orphans.iter().map(|(pid, _)| *pid));

@@ -17,7 +17,7 @@ use crate::scenario::Start;
 use crate::text::{clip, shell_line};
 use crate::transcript::{HookRun, Output, now_ms};
 
-const KEPT_CHARACTERS: usize = 4000;
+pub(super) const KEPT_CHARACTERS: usize = 4000;
 
 pub struct Emulation {
     host: &'static dyn Host,

@@ -17,7 +17,7 @@ use crate::transcript::{Ending, Output};
 
 /// The longest that the harness waits for one hook, whatever its host allows.
 const PATIENCE: Duration = Duration::from_secs(60);
-const FLOOD_BYTES: usize = 8 << 20;
+pub const FLOOD_BYTES: usize = 8 << 20;
 /// Hosts that do not wait for the pipes still take what was written before the exit.
 const DRAIN: Duration = Duration::from_millis(250);
 const TERM_TO_KILL: Duration = Duration::from_millis(100);

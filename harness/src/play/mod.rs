@@ -2,6 +2,7 @@
 
 mod config_files;
 mod director;
+mod driven;
 mod emulation;
 mod hook_process;
 mod hook_session;

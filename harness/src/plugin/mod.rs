@@ -9,5 +9,5 @@ mod settings;
 pub use archive::{ArchiveError, unpack};
 pub use baseline_edit::{BaselineEdit, Edited};
 pub use folder::{FolderError, check_size, copy_tree, holds_dependencies, share_tree};
-pub use promises::{ConfigKey, ConfigPlace, EndOfTurn, EnginePlace, Promises, Store};
+pub use promises::{ConfigKey, ConfigPlace, EndOfTurn, EnginePlace, Promises, RuntimeUse, Store};
 pub use settings::{Accepted, CONFIG_FILE, KnownFailure, Settings};

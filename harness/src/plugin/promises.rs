@@ -53,6 +53,8 @@ promises! {
     engine_places: Vec<EnginePlace>,
     /// The variable meant by the engine place `variable`.
     engine_variable: String,
+    /// Whether it may call the engine's HTTP Runtime, and how it is told the port.
+    runtime: RuntimeUse,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -71,6 +73,8 @@ pub enum Store {
 pub enum EndOfTurn {
     /// It continues the turn once with a reminder.
     Continues,
+    /// It adds a reminder to the session's next prompt.
+    LaterPrompt,
     Background,
     /// Background if its Stop hook is declared `async`, otherwise it continues.
     ContinuesOrBackground,
@@ -105,6 +109,24 @@ pub enum ConfigPlace {
     Data,
     /// The plugin's own folder.
     Root,
+    /// The file that the host keeps for the plugin: `respire.json` in Hermes's home.
+    HostFile,
+    /// No file: the host hands the settings over.
+    Options,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum RuntimeUse {
+    /// It only runs `rsrs`.
+    #[default]
+    Never,
+    /// At the port in `RSRS_RPC_PORT`.
+    Variable,
+    /// At the option `runtimeUrl`.
+    Option,
+    /// Always at port 15169.
+    DefaultPort,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -181,6 +203,7 @@ impl Promises {
         let mut phrases =
             vec![format!("store: {}", name_of(self.store)), format!("end of turn: {}", name_of(self.end_of_turn))];
         phrases.extend(flags.iter().filter(|(promised, _)| *promised).map(|(_, name)| (*name).to_owned()));
+        phrases.extend((self.runtime != RuntimeUse::Never).then(|| format!("Runtime: {}", name_of(self.runtime))));
         phrases.extend(list("config keys", &self.config_keys));
         phrases.extend(list("config places", &self.config_places));
         phrases.extend(

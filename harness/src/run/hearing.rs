@@ -128,7 +128,10 @@ impl<'a> Hearing<'a> {
             }
             Err(why) => self.rules().map(|rule| standard.finding(&self.file.id, rule, Verdict::Error, &why)).collect(),
         };
-        findings.retain(|finding| self.options.selection.includes(&self.file.id, finding.rule));
+        // A refusal stands whatever was selected, since nothing else could be tested.
+        let selection = &self.options.selection;
+        let refusal = |rule| rule == Rule::PackageLoads && !selection.skips(&self.file.id, rule);
+        findings.retain(|finding| selection.includes(&self.file.id, finding.rule) || refusal(finding.rule));
         self.readings.push(findings);
     }
 

@@ -49,6 +49,8 @@ pub enum RunError {
     Staging { folder: PathBuf, cause: io::Error },
     #[error("the plugin needs `{0}`, which is not on PATH; install it and run again")]
     MissingInterpreter(&'static str),
+    #[error("{0}; install it and run again")]
+    UnfitInterpreter(String),
     #[error("interrupted")]
     Interrupted,
 }
@@ -61,6 +63,10 @@ pub fn run_suite(
     progress: &dyn Fn(Progress),
 ) -> Result<Run, RunError> {
     let began = Instant::now();
+    let driver = subject.host.driven().filter(|_| subject.live.is_none()).map(|host| host.driver());
+    if let Some(why) = driver.and_then(|driver| driver.interpreter.unfit(&workplace.tools.folder)) {
+        return Err(RunError::UnfitInterpreter(why));
+    }
     let (mut results, mut planned) = (package_findings(subject, options), Vec::new());
     for file in scenarios {
         match plan(subject, file, workplace, options) {

@@ -40,7 +40,7 @@ impl ScenarioFile {
             needs.push(if step.mcp.is_some() { Need::Mcp } else { Need::Host(Feature::Turns) });
             needs.extend(step.fire.map(|_| Need::Host(Feature::LoneEvents)));
             needs.extend((step.image || !step.more_parts.is_empty()).then_some(Need::Host(Feature::PromptParts)));
-            needs.extend(step.config_saved.map(|_| Need::Config));
+            needs.extend(step.config_saved.map(|_| Need::ConfigFile));
             needs.extend(step.lower_config.as_ref().map(|_| Need::ConfigPlaces));
             needs.extend(step.engine.at.iter().flatten().copied().map(Need::EngineAt));
             needs.extend(

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::host::Feature;
-use crate::plugin::{ConfigKey, EndOfTurn, EnginePlace, Promises, Store};
+use crate::plugin::{ConfigKey, ConfigPlace, EndOfTurn, EnginePlace, Promises, Store};
 use crate::text::name_of;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -22,6 +22,8 @@ pub enum Need {
     Write,
     /// The plugin continues the turn with a reminder.
     Continues,
+    /// The plugin reminds the model, by continuing the turn or with the next prompt.
+    Reminds,
     /// The plugin reviews the turn in the background.
     Background,
     TitlesOnly,
@@ -32,8 +34,10 @@ pub enum Need {
     Budgets,
     Mcp,
     Inject,
-    /// The plugin reads a config file.
+    /// The plugin has settings.
     Config,
+    /// The plugin reads them from a file itself.
+    ConfigFile,
     /// The plugin looks for its config file in several places.
     ConfigPlaces,
 }
@@ -52,6 +56,9 @@ impl Need {
             Self::Store => (promises.store != Store::None, "store prefixes".into()),
             Self::Write => (promises.store.may_write(), "to write on a store prefix".into()),
             Self::Continues => (promises.end_of_turn == EndOfTurn::Continues, "to continue the turn".into()),
+            Self::Reminds => {
+                (matches!(promises.end_of_turn, EndOfTurn::Continues | EndOfTurn::LaterPrompt), "a reminder".into())
+            }
             Self::Background => (promises.end_of_turn == EndOfTurn::Background, "a background review".into()),
             Self::TitlesOnly => (promises.titles_only, "titles only".into()),
             Self::InstallCommand => (promises.install_command, "the install command".into()),
@@ -61,7 +68,11 @@ impl Need {
             Self::Budgets => (promises.budgets, "time budgets".into()),
             Self::Mcp => (promises.mcp, "an MCP server".into()),
             Self::Inject => (promises.inject, "to inject instructions".into()),
-            Self::Config => (!promises.config_places.is_empty(), "a config file".into()),
+            Self::Config => (!promises.config_places.is_empty(), "settings".into()),
+            Self::ConfigFile => (
+                promises.config_places.first().is_some_and(|place| *place != ConfigPlace::Options),
+                "a config file".into(),
+            ),
             Self::ConfigPlaces => (promises.config_places.len() > 1, "several config places".into()),
         };
         (!met).then(|| format!("the plugin does not promise {what}"))

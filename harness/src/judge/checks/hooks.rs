@@ -104,7 +104,8 @@ pub fn turn_goes_on(moment: Moment) -> Checked {
 }
 
 pub fn tool_allowed(moment: Moment) -> Checked {
-    ensure(moment.standard.plugin.hooks_on(Event::Tool).next().is_some(), || {
+    let called_back = moment.record().hooks().iter().any(|hook| hook.event == Event::Tool);
+    ensure(called_back || moment.standard.plugin.hooks_on(Event::Tool).next().is_some(), || {
         Ruling::NotApplicable("the plugin has no tool hook".to_owned())
     })?;
     match &moment.record().observed.tool {

@@ -3,6 +3,7 @@
 mod dispatch;
 mod files;
 mod hooks;
+mod later_reminder;
 mod recall;
 mod server;
 mod session;

@@ -1,9 +1,10 @@
 //! Checks on the start of a session and the end of a turn.
 
-use super::Moment;
+use super::{Moment, later_reminder};
 use crate::host::Event;
 use crate::judge::ruling::{Checked, Ruling, ensure, forbid};
 use crate::judge::wording::{lines_beyond, names_memory};
+use crate::plugin::EndOfTurn;
 use crate::text::{count, quote, seconds};
 use crate::transcript::Source;
 
@@ -64,8 +65,21 @@ pub fn notice_not_repeated(moment: Moment, name: &str) -> Checked {
     })
 }
 
+/// Whether the end of this turn brought a reminder, in the way that the plugin promises.
+fn brings_reminder(moment: Moment) -> Result<bool, Ruling> {
+    match moment.standard.promises.end_of_turn {
+        EndOfTurn::LaterPrompt => later_reminder::follows(moment),
+        _ => Ok(moment.record().observed.continuations > 0),
+    }
+}
+
 pub fn reminded(moment: Moment) -> Checked {
     let (record, expected) = (moment.record(), format!("a reminder: {NAMING_MEMORY}"));
+    if moment.standard.promises.end_of_turn == EndOfTurn::LaterPrompt {
+        return ensure(brings_reminder(moment)?, || {
+            Ruling::missing("the session's next prompt came without a reminder", &expected).on(Event::Stop)
+        });
+    }
     ensure(record.observed.continuations > 0, || {
         Ruling::missing("the turn ended without a reminder", &expected).on(Event::Stop)
     })?;
@@ -77,15 +91,16 @@ pub fn reminded(moment: Moment) -> Checked {
 }
 
 pub fn not_reminded(moment: Moment) -> Checked {
-    ensure(moment.record().observed.continuations == 0, || {
+    ensure(!brings_reminder(moment)?, || {
         Ruling::wrong("the plugin asked for another round", "nothing: the turn ends").on(Event::Stop)
     })
 }
 
 pub fn reminders(moment: Moment, wanted: usize) -> Checked {
-    let turns =
-        moment.transcript.steps[..=moment.index].iter().filter(|record| record.session == moment.record().session);
-    let (all, continued) = (turns.clone().count(), turns.filter(|record| record.observed.continuations > 0).count());
+    let turns = (0..=moment.index).map(|index| moment.at(index));
+    let turns = turns.filter(|turn| turn.record().session == moment.record().session);
+    let reminded: Vec<bool> = turns.map(brings_reminder).collect::<Result<_, _>>()?;
+    let (all, continued) = (reminded.len(), reminded.iter().filter(|reminded| **reminded).count());
     let message = format!("{continued} of this session's {} had a reminder, not {wanted}", count(all, "turn"));
     let ruling = if continued > wanted { Ruling::wrong } else { Ruling::missing };
     ensure(continued == wanted, || ruling(message, count(wanted, "reminder")).on(Event::Stop))

@@ -1,0 +1,125 @@
+// The Node side of the driver protocol, which `src/play/driven/message.rs` defines.
+
+import { writeSync } from "node:fs";
+import { Socket } from "node:net";
+import { createInterface } from "node:readline";
+
+const CHANNEL = 3;
+/** The limit of a callback that its host would await for ever. */
+const PATIENCE_MS = 60_000;
+/** What the model answers. */
+export const REPLY = "Done.";
+
+/** @typedef {"SessionStart" | "UserPromptSubmit" | "PreToolUse" | "Stop"} HookEvent */
+/** @typedef {{root: string, name: string, home: string, project: string, setup: any}} Load */
+/** @typedef {{session: string, resumed: boolean}} Open */
+/** @typedef {{session: string, prompt: string, tool: string | null}} Turn */
+/** @typedef {{ending: "returned" | "threw" | "timed-out", value?: any, error?: any}} Outcome */
+
+// A plugin may replace these.
+const { stringify, parse } = JSON;
+const { setTimeout, clearTimeout } = globalThis;
+const now = Date.now;
+let callbacks = 0;
+
+/**
+ * Written at once, so that it is out before the plugin can block or end the process.
+ * @param {string} is
+ * @param {object} [fields]
+ */
+export function report(is, fields) {
+  // Half a surrogate pair is not JSON to the harness. It reaches a model as U+FFFD.
+  const whole = (/** @type {string} */ _, /** @type {unknown} */ value) =>
+    typeof value === "string" ? Buffer.from(value).toString() : value;
+  let rest = Buffer.from(`${stringify({ is, ...fields }, whole)}\n`);
+  while (rest.length > 0) {
+    try {
+      rest = rest.subarray(writeSync(CHANNEL, rest));
+    } catch (error) {
+      if (/** @type {NodeJS.ErrnoException} */ (error).code !== "EAGAIN") throw error;
+    }
+  }
+}
+
+/**
+ * Plugin text that is new to the model.
+ * @param {"manifest" | "start" | "prompt" | "tool" | "reminder" | "late"} source
+ * @param {string} text
+ * @param {string} [framed] the same inside the host's wrapper
+ */
+export function seen(source, text, framed = text) {
+  report("seen", { source, text, framed });
+}
+
+/** The prompt reached the model. */
+export function asked() {
+  report("asked", { at_ms: now() });
+}
+
+/**
+ * Runs one callback of the plugin's and reports it as a hook run. At its limit it is left running.
+ * @param {object} about
+ * @param {HookEvent} about.event
+ * @param {string} about.name
+ * @param {unknown} [about.payload]
+ * @param {number} [about.limitMs] the host's own limit, if it has one
+ * @param {boolean} [about.awaited] whether the user's turn waits for it
+ * @param {(value: any) => string} [about.textOf] the plugin's own text in what it returned
+ * @param {() => unknown} run
+ * @returns {Promise<Outcome>}
+ */
+export async function callback({ event, name, payload = {}, limitMs, awaited = true, textOf = () => "" }, run) {
+  const id = ++callbacks;
+  report("begin", { id, at_ms: now(), event, name, payload: stringify(payload), limit_ms: limitMs, awaited });
+  let timer;
+  /** @type {Outcome} */
+  const outcome = await new Promise((settle) => {
+    timer = setTimeout(settle, limitMs ?? PATIENCE_MS, { ending: "timed-out" });
+    (async () => run())().then(
+      (value) => settle({ ending: "returned", value }),
+      (error) => settle({ ending: "threw", error }),
+    );
+  });
+  clearTimeout(timer);
+  const text = outcome.ending === "returned" ? textOf(outcome.value) : String(outcome.error ?? "");
+  report("end", { id, at_ms: now(), ending: outcome.ending, text });
+  return outcome;
+}
+
+/**
+ * Imports the plugin's entry. If that fails, the host refuses the plugin, unless the driver is what falls short.
+ * @param {string} url
+ * @param {(error: NodeJS.ErrnoException) => boolean} hostWouldCope whether the real host would not meet this error
+ * @returns {Promise<any>} the module, or `undefined`
+ */
+export async function importPlugin(url, hostWouldCope) {
+  const about = { event: /** @type {const} */ ("SessionStart"), name: "import" };
+  const { ending, value, error } = await callback(about, () => import(url));
+  if (ending === "threw" && error instanceof Error && hostWouldCope(error)) {
+    report("unsupported", { what: String(error) });
+  } else if (ending !== "returned") {
+    report("refused", { why: `importing it ${ending === "threw" ? `throws ${error}` : "does not end"}` });
+  }
+  return value;
+}
+
+/**
+ * Follows the harness's orders until the last.
+ * @param {object} host
+ * @param {(order: Load) => unknown} host.load
+ * @param {(order: Open) => unknown} host.open
+ * @param {(order: Turn) => unknown} host.turn
+ * @param {() => unknown} [host.close]
+ */
+export async function serve(host) {
+  const input = new Socket({ fd: CHANNEL, readable: true, writable: false });
+  for await (const line of createInterface({ input })) {
+    const order = parse(line);
+    try {
+      await host[/** @type {keyof typeof host} */ (order.do)]?.(order);
+    } catch (error) {
+      report("broken", { why: error instanceof Error ? error.stack : String(error) });
+    }
+    report("done");
+  }
+}

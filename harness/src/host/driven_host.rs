@@ -1,0 +1,73 @@
+//! What a host that imports its plugins tells the harness. A driver process stands in for it.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use serde_json::{Map, Value};
+
+use super::{Doubts, Site};
+
+pub trait DrivenHost: Sync {
+    fn driver(&self) -> &'static Driver;
+
+    /// The host's own JSON file for the plugin's settings, for the config place `host-file`.
+    fn config_file(&self, _site: &Site) -> Option<PathBuf> {
+        None
+    }
+
+    /// What the host adds to its own environment.
+    fn env(&self, _site: &Site) -> BTreeMap<String, String> {
+        BTreeMap::new()
+    }
+
+    /// What the driver is told at its start, as `setup`. `options` holds what the scenario set for the config place
+    /// `options`, under the common keys' names; this is where they get the host's own.
+    fn setup(&self, site: &Site, options: Map<String, Value>, doubts: &Doubts) -> Value;
+}
+
+pub struct Driver {
+    pub interpreter: Interpreter,
+    /// Names and sources. The first is run, with the others and the interpreter's protocol module beside it.
+    pub files: &'static [(&'static str, &'static str)],
+    /// One process serves every session. Otherwise each session has its own.
+    pub shared: bool,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Interpreter {
+    pub program: &'static str,
+    pub oldest: (u32, u32),
+    pub protocol: (&'static str, &'static str),
+}
+
+impl Interpreter {
+    pub const NODE: Self = Self {
+        program: "node",
+        oldest: (20, 6),
+        protocol: ("protocol.mjs", include_str!("../../drivers/protocol.mjs")),
+    };
+    pub const PYTHON: Self = Self {
+        program: "python3",
+        oldest: (3, 9),
+        protocol: ("protocol.py", include_str!("../../drivers/protocol.py")),
+    };
+
+    /// Why the program in the folder `tools` will not do.
+    pub fn unfit(&self, tools: &Path) -> Option<String> {
+        let (program, (major, minor)) = (self.program, self.oldest);
+        let output = Command::new(tools.join(program)).arg("--version").env_clear().stdin(Stdio::null()).output();
+        let said = output.map(|output| String::from_utf8_lossy(&output.stdout).trim().to_owned());
+        let found = match &said {
+            Err(_) => "none is on PATH".to_owned(),
+            Ok(said) if version_in(said) >= Some(self.oldest) => return None,
+            Ok(said) => format!("the one on PATH is `{said}`"),
+        };
+        Some(format!("this host's plugins need `{program}` {major}.{minor} or newer, and {found}"))
+    }
+}
+
+fn version_in(text: &str) -> Option<(u32, u32)> {
+    let mut numbers = text.split(|c: char| !c.is_ascii_digit()).filter_map(|digits| digits.parse().ok());
+    numbers.next().zip(numbers.next())
+}

@@ -1,0 +1,164 @@
+//! Installs the plugin and its driver, and keeps a driver running for each session.
+//!
+//! These hosts read settings and variables once. When a scenario changes them, the host is restarted and the session
+//! resumed, as a user would do.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::io;
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+
+use super::message::Order;
+use super::process::DriverProcess;
+use super::record::follow;
+use crate::host::{Doubts, DrivenHost, Launch, Site};
+use crate::play::{Action, PlayError, Player, Production, Session, config_files};
+use crate::plugin::{ConfigPlace, share_tree};
+use crate::sandbox::{Sandbox, write_file};
+use crate::scenario::Start;
+use crate::transcript::{Delivery, Observed};
+
+pub struct DrivenPlayer {
+    stage: Stage,
+    shared: Option<Arc<Slot>>,
+    slots: Mutex<Vec<Weak<Slot>>>,
+}
+
+/// What it takes to start the host.
+#[derive(Clone)]
+struct Stage {
+    host: &'static dyn DrivenHost,
+    site: Site,
+    script: PathBuf,
+    config_files: Vec<PathBuf>,
+    options_file: PathBuf,
+    doubts: Arc<Doubts>,
+}
+
+type Slot = Mutex<Option<Running>>;
+/// The variables and the content of the config files.
+type Settings = (BTreeMap<String, String>, Vec<Option<Vec<u8>>>);
+
+struct Running {
+    process: DriverProcess,
+    settings: Settings,
+    /// Each session that is open in it, with the number of that opening.
+    sessions: BTreeSet<(String, usize)>,
+}
+
+struct DrivenSession {
+    stage: Stage,
+    slot: Arc<Slot>,
+    key: (String, usize),
+    resumed: bool,
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl DrivenPlayer {
+    pub fn install(host: &'static dyn DrivenHost, production: &Production, sandbox: &Sandbox) -> io::Result<Self> {
+        let (site, driver) = (sandbox.site(production.host, production.plugin), host.driver());
+        share_tree(production.staged, &site.root)?;
+        site.data.as_ref().map_or(Ok(()), std::fs::create_dir_all)?;
+        let folder = sandbox.top.join("driver");
+        let mut files = driver.files.iter().chain([&driver.interpreter.protocol]);
+        files.try_for_each(|(name, source)| write_file(&folder.join(name), source))?;
+        let path_of = |place: &ConfigPlace| config_files::path_of(*place, production.host, sandbox, &site);
+        let stage = Stage {
+            host,
+            script: folder.join(driver.files[0].0),
+            config_files: production.promises.config_places.iter().filter_map(path_of).collect(),
+            options_file: config_files::options_file(sandbox),
+            doubts: production.doubts.clone(),
+            site,
+        };
+        Ok(Self { stage, shared: driver.shared.then(Arc::default), slots: Mutex::default() })
+    }
+}
+
+impl Player for DrivenPlayer {
+    fn site(&self) -> &Site {
+        &self.stage.site
+    }
+
+    fn open(&self, uuid: &str, start: Start, env: BTreeMap<String, String>) -> Result<Box<dyn Session>, PlayError> {
+        let (slot, mut slots) = (self.shared.clone().unwrap_or_default(), lock(&self.slots));
+        slots.push(Arc::downgrade(&slot));
+        let stage = Stage { site: Site { env, ..self.stage.site.clone() }, ..self.stage.clone() };
+        let (key, resumed) = ((uuid.to_owned(), slots.len()), start == Start::Resume);
+        Ok(Box::new(DrivenSession { stage, slot, key, resumed }))
+    }
+
+    fn close(&self) -> Result<Option<Observed>, PlayError> {
+        let mut observed = Observed::default();
+        for mut running in lock(&self.slots).iter().filter_map(|slot| lock(&*slot.upgrade()?).take()) {
+            follow(&mut running.process, &Order::Close, &mut observed)?;
+        }
+        Ok(Some(observed))
+    }
+}
+
+impl Session for DrivenSession {
+    fn act(&mut self, action: &Action) -> Result<Observed, PlayError> {
+        let mut observed = Observed { hooks: Some(Vec::new()), ..Observed::default() };
+        let slot = self.slot.clone();
+        let mut slot = lock(&slot);
+        *slot = self.perform(slot.take(), action, &mut observed)?;
+        if slot.is_none() && matches!(action, Action::Turn { .. }) {
+            observed.prompt.get_or_insert(Delivery::Blocked("the host's process ended or stood still".to_owned()));
+        }
+        Ok(observed)
+    }
+}
+
+impl DrivenSession {
+    /// Returns the host, if it still runs.
+    fn perform(
+        &mut self,
+        running: Option<Running>,
+        action: &Action,
+        observed: &mut Observed,
+    ) -> Result<Option<Running>, PlayError> {
+        let Some(mut running) = self.stage.up_to_date(running, observed)? else { return Ok(None) };
+        let (session, mut orders) = (self.key.0.as_str(), Vec::new());
+        if running.sessions.insert(self.key.clone()) {
+            orders.push(Order::Open { session, resumed: std::mem::replace(&mut self.resumed, true) });
+        }
+        match action {
+            Action::Open => {}
+            Action::Turn { prompt, tool } => {
+                orders.push(Order::Turn { session, prompt: prompt.parts.join("\n"), tool: tool.as_deref() });
+            }
+            Action::Lone { .. } => return Err(PlayError::Host("this host runs no command hooks".to_owned())),
+        }
+        for order in orders {
+            if !follow(&mut running.process, &order, observed)? {
+                return Ok(None);
+            }
+        }
+        Ok(Some(running))
+    }
+}
+
+impl Stage {
+    fn up_to_date(&self, running: Option<Running>, observed: &mut Observed) -> Result<Option<Running>, PlayError> {
+        let site = &self.site;
+        let settings = (site.env.clone(), self.config_files.iter().map(|file| std::fs::read(file).ok()).collect());
+        match running {
+            Some(running) if running.settings == settings => return Ok(Some(running)),
+            Some(mut outdated) => drop(follow(&mut outdated.process, &Order::Close, observed)?),
+            None => {}
+        }
+        let argv = vec![self.host.driver().interpreter.program.to_owned(), self.script.display().to_string()];
+        let env = site.env.clone().into_iter().chain(self.host.env(site)).collect();
+        let mut process = DriverProcess::start(&Launch { argv, cwd: site.project.clone(), env })?;
+        let options = std::fs::read(&self.options_file).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
+        let setup = self.host.setup(site, options.unwrap_or_default(), &self.doubts);
+        let load =
+            Order::Load { root: &site.root, name: &site.plugin.name, home: &site.home, project: &site.project, setup };
+        let runs = follow(&mut process, &load, observed)?;
+        Ok(runs.then(|| Running { process, settings, sessions: BTreeSet::new() }))
+    }
+}
