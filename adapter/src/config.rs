@@ -26,8 +26,8 @@ pub struct Config {
     pub problems: Vec<String>,
 }
 
-#[derive(Default)]
-struct Keys {
+struct Keys<'a> {
+    option: &'a dyn Fn(&str) -> Option<Value>,
     values: Map<String, Value>,
     problems: Vec<String>,
 }
@@ -35,7 +35,12 @@ struct Keys {
 impl Config {
     /// Reads the first file that holds a JSON object. Files are never merged.
     pub fn load(places: &Places) -> Self {
-        let mut keys = Keys::default();
+        Self::with_options(places, &|_| None)
+    }
+
+    /// The same, but each of the host's options for the plugin goes before the file's key.
+    pub fn with_options(places: &Places, option: &dyn Fn(&str) -> Option<Value>) -> Self {
+        let mut keys = Keys { option, values: Map::new(), problems: Vec::new() };
         for path in &places.config_files {
             let problem = match std::fs::read_to_string(path) {
                 Ok(text) => match serde_json::from_str(text.trim_start_matches('\u{feff}')) {
@@ -54,7 +59,7 @@ impl Config {
     }
 }
 
-impl Keys {
+impl Keys<'_> {
     fn into_config(mut self) -> Config {
         Config {
             rsrs: self.take("rsrs", String::new()),
@@ -76,7 +81,7 @@ impl Keys {
     }
 
     fn take<T: DeserializeOwned>(&mut self, key: &str, default: T) -> T {
-        match self.values.remove(key).map(serde_json::from_value) {
+        match (self.option)(key).or_else(|| self.values.remove(key)).map(serde_json::from_value) {
             Some(Ok(value)) => value,
             Some(Err(_)) => {
                 self.problems.push(format!("{key}: wrong type or range, default used"));

@@ -19,6 +19,11 @@ pub enum Reply {
     Nothing,
     /// Text for the model to read.
     Context(String),
+    /// The start of a session. The rules hold for all of it; the notices are said once.
+    Briefing {
+        rules: &'static str,
+        notices: Vec<String>,
+    },
     /// One more model round, started by this text.
     Continue(String),
 }

@@ -21,7 +21,7 @@ pub fn answer(host: &Host, hook: Hook, places: &Places) {
     let mut payload = Vec::new();
     read_until(io::stdin().as_fd(), started + PAYLOAD_BUDGET, &mut payload, |_| false);
 
-    let config = Config::load(places);
+    let config = Config::with_options(places, &hooks.options(&payload));
     let setting = Setting { config: &config, places, delivery: hooks.delivery, started };
     let handled = match hooks.decode(hook, &payload) {
         Ok(event) => flow::handle(&setting, &event),

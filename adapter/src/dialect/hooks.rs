@@ -5,8 +5,9 @@ use std::collections::HashMap;
 use serde::Deserialize;
 use serde_bytes::ByteBuf;
 use serde_json::value::RawValue;
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
+use super::shim::Shim;
 use crate::event::{Delivery, Event, Kind, Reply};
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -46,6 +47,8 @@ pub struct Hooks {
     pub own_prompts: &'static [&'static str],
     pub context: fn(Hook, &str) -> String,
     pub continuation: fn(&str) -> Value,
+    /// Set where the plugin's own shim runs the hooks.
+    pub shim: Option<Shim>,
 }
 
 impl Hooks {
@@ -57,6 +60,7 @@ impl Hooks {
             own_prompts: &[],
             context: |_, text| text.to_owned(),
             continuation: |reason| json!({"decision": "block", "reason": reason}),
+            shim: None,
         }
     }
 
@@ -81,10 +85,27 @@ impl Hooks {
         Ok(Event { session: field("session_id").and_then(string).unwrap_or_default(), kind })
     }
 
+    /// Finds the value of a config key among the host's options, which a shim puts in the payload.
+    pub fn options(&self, payload: &[u8]) -> impl Fn(&str) -> Option<Value> {
+        #[derive(Deserialize)]
+        struct Payload {
+            options: Map<String, Value>,
+        }
+        let given = self.shim.as_ref().and_then(|shim| Some((shim, serde_json::from_slice::<Payload>(payload).ok()?)));
+        move |key| given.as_ref().and_then(|(shim, payload)| payload.options.get(&(shim.option_name)(key)).cloned())
+    }
+
     pub fn encode(&self, hook: Hook, reply: &Reply) -> Option<String> {
         match reply {
             Reply::Nothing => None,
             Reply::Context(text) => Some((self.context)(hook, text)),
+            Reply::Briefing { rules, notices } if self.shim.is_some() => {
+                Some(json!({"rules": rules, "context": notices.join("\n\n")}).to_string())
+            }
+            Reply::Briefing { rules, notices } => {
+                let text = notices.iter().fold((*rules).to_owned(), |text, notice| format!("{text}\n\n{notice}"));
+                Some((self.context)(hook, &text))
+            }
             Reply::Continue(reason) => Some((self.continuation)(reason).to_string()),
         }
     }

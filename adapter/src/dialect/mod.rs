@@ -2,17 +2,32 @@
 
 mod codex;
 mod dim;
+mod dsh;
 mod general;
 mod hooks;
 mod host;
 mod kimi;
 mod minimax;
+mod openclaw;
+mod pi;
 mod qoder;
+mod shim;
 mod workbuddy;
 mod zcode;
 
 pub use hooks::{Hook, Hooks};
 pub use host::Host;
 
-pub const HOSTS: &[Host] =
-    &[kimi::HOST, minimax::HOST, zcode::HOST, dim::HOST, qoder::HOST, workbuddy::HOST, codex::HOST, general::HOST];
+pub const HOSTS: &[Host] = &[
+    kimi::HOST,
+    minimax::HOST,
+    zcode::HOST,
+    dim::HOST,
+    qoder::HOST,
+    workbuddy::HOST,
+    codex::HOST,
+    pi::HOST,
+    dsh::HOST,
+    openclaw::HOST,
+    general::HOST,
+];

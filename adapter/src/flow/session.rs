@@ -31,13 +31,17 @@ pub fn start(setting: &Setting<'_>, id: &str) -> Handled {
     };
     let outcome = if notices.is_empty() { "ready" } else { "notice" };
     // The turn's latch is left alone: on some hosts the first prompt does not wait for this hook.
-    let paragraphs = setting.session(id, |session| {
+    let reply = setting.session(id, |session| {
         // A resumed or compacted session may have lost the rules.
         session.briefed = false;
         session.waiting = notices;
-        if setting.delivery.at_session_start { briefing(setting, session) } else { Vec::new() }
+        if setting.delivery.at_session_start {
+            Reply::Briefing { rules: RULES, notices: brief(session) }
+        } else {
+            Reply::Nothing
+        }
     });
-    Handled { reply: Reply::context(paragraphs), outcome }
+    Handled { reply, outcome }
 }
 
 /// The rules and notices that this session is still owed, which from now on count as given.
@@ -45,8 +49,13 @@ pub fn briefing(setting: &Setting<'_>, session: &mut Session) -> Vec<String> {
     if session.briefed || !setting.config.session_rules {
         return Vec::new();
     }
+    std::iter::once(RULES.to_owned()).chain(brief(session)).collect()
+}
+
+/// Marks the session as briefed, and returns the notices that it has not had.
+fn brief(session: &mut Session) -> Vec<String> {
     session.briefed = true;
-    let mut paragraphs = vec![RULES.to_owned()];
+    let mut paragraphs = Vec::new();
     for notice in std::mem::take(&mut session.waiting) {
         if !session.said.contains(&notice) {
             session.said.push(notice);

@@ -44,6 +44,12 @@ pub fn file(host: &Host) -> File {
         ("engine_places", reachable(&engine_places)),
     ]);
     promises.extend(host.engine_variable.map(|name| ("engine_variable", json!(name))));
+    let shim = host.hooks.as_ref().and_then(|hooks| hooks.shim.as_ref());
+    let differences = shim.map(|shim| (shim.promises)()).unwrap_or_default();
+    for (key, value) in differences.as_object().into_iter().flatten() {
+        promises.retain(|(promise, _)| promise != key);
+        promises.push((key, value.clone()));
+    }
 
     // Booleans, plain strings and lists of them are spelt alike in JSON and TOML.
     let lines: String = promises.iter().map(|(key, value)| format!("{key} = {value}\n")).collect();

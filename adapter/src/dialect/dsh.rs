@@ -1,0 +1,24 @@
+//! DSH. A patch file names the package, and its options are in camel case.
+
+use serde_json::json;
+
+use super::Host;
+use super::shim::{Shim, javascript};
+use crate::package::{File, NAME};
+
+pub const HOST: Host =
+    Host { name: "dsh", hooks: Some(Shim { option_name, ..Shim::USUAL }.hooks()), files, ..Host::USUAL };
+
+fn option_name(key: &str) -> String {
+    let mut words = if key == "rsrs" { "rsrs_path" } else { key }.split('_');
+    let first = words.next().unwrap_or_default().to_owned();
+    words.fold(first, |name, word| name + &word[..1].to_uppercase() + &word[1..])
+}
+
+fn files() -> Vec<File> {
+    let manifest = json!({"exports": {".": "./index.js", "./package.json": "./package.json"}, "dsh": {"bundle": {"patch": "./cordis.patch.yml"}}});
+    let mut files = javascript("index.js", include_str!("../../shims/dsh.js"), manifest);
+    let patch = format!("- insert:\n    - id: respire-memory\n      name: {NAME}\n      config: {{}}\n");
+    files.push(File::new("cordis.patch.yml", patch));
+    files
+}
