@@ -14,6 +14,10 @@ fn blind(record: &StepRecord) -> bool {
     record.observed.hooks.is_none() && record.observed.server.is_none()
 }
 
+fn runs_from_copy(moment: Moment) -> bool {
+    moment.standard.host.live().is_some_and(|host| host.copied_from(moment.standard.plugin).is_some())
+}
+
 /// The ruling on an invariant that this step cannot show.
 pub fn invariant(rule: Rule, record: &StepRecord) -> Option<Ruling> {
     let what = match rule {
@@ -33,6 +37,9 @@ pub fn temper(ruling: Ruling, check: &Check, moment: Moment) -> Ruling {
     let what = match check {
         Check::TurnGoesOn if moment.standard.plugin.hooks.iter().any(|hook| hook.timeout_ms <= took_ms) => {
             "whether a hook ran into its limit"
+        }
+        Check::RootUntouched | Check::ShippedFilesKept if runs_from_copy(moment) => {
+            "an attempt to write into its read-only copy of the plugin"
         }
         Check::Inactive => "what a hook printed",
         Check::Logged => "which events had a hook run",

@@ -29,6 +29,8 @@ const INHERITED: &[&str] = &[
     "APPDATA",
     "LOCALAPPDATA",
 ];
+pub(super) const OPENING: &str = "<plugin-hook-context>\n";
+pub(super) const CLOSING: &str = "\n</plugin-hook-context>";
 const MAX_OUTPUT_BYTES: usize = 65_536;
 const MAX_JOINED_CONTEXT: usize = 65_536;
 
@@ -137,7 +139,7 @@ impl HookHost for MiniMax {
     fn frame(&self, source: Source, text: &str, _: &Hook, _: &Turn) -> String {
         match source {
             Source::Reminder => text.to_owned(),
-            _ => format!("<plugin-hook-context>\n{text}\n</plugin-hook-context>"),
+            _ => format!("{OPENING}{text}{CLOSING}"),
         }
     }
 

@@ -13,6 +13,7 @@ use crate::host::kit::hook_file::{self, Cost, DEFAULT_FILE, Grammar, Wrapper};
 use crate::host::kit::{launch, servers, skills};
 use crate::host::loaded::folder_name;
 use crate::host::{Doubts, Evidence, Facts, Feature, Hook, HookHost, Host, Launch, LoadError, Loaded, Server, Site};
+use crate::play::live::LiveHost;
 use crate::plugin::{ConfigKey, ConfigPlace, EnginePlace, Promises, Store};
 
 pub struct MiniMax;
@@ -121,6 +122,10 @@ impl Host for MiniMax {
 
     fn data(&self, plugin: &Loaded) -> Option<PathBuf> {
         Some(Path::new(".minimax/v2/plugin-data/hooks").join(folder_name(&plugin.name)))
+    }
+
+    fn live(&self) -> Option<&dyn LiveHost> {
+        Some(self)
     }
 
     fn hooks(&self) -> Option<&dyn HookHost> {

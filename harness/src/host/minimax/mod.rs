@@ -1,6 +1,7 @@
 //! MiniMax: how it loads a plugin, and how it runs and reads hooks.
 
 mod hooks;
+mod live;
 mod load;
 mod tree;
 

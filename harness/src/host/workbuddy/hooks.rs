@@ -12,6 +12,9 @@ use crate::host::{
 };
 use crate::transcript::{Ending, Output, Source};
 
+pub(super) const OPENING: &str = "<system-reminder data-role=\"hook\">";
+pub(super) const CLOSING: &str = "</system-reminder>";
+pub(super) const DENIED: &str = "Error: ";
 const PREFIXES: &[&str] = &["CODEBUDDY_", "CLAUDE_"];
 
 impl HookHost for WorkBuddy {
@@ -126,12 +129,12 @@ impl HookHost for WorkBuddy {
             Source::Reminder => {
                 format!("<user_query>Stop hook feedback:\n[{}]: {text}</user_query>", substituted(hook, turn))
             }
-            _ => format!("<system-reminder data-role=\"hook\">{text}</system-reminder>"),
+            _ => format!("{OPENING}{text}{CLOSING}"),
         }
     }
 
     fn frame_denial(&self, reason: &str) -> String {
-        format!("Error: {reason}")
+        format!("{DENIED}{reason}")
     }
 
     fn refired_prompt(&self, reason: &str, hook: &Hook, turn: &Turn) -> Option<String> {

@@ -7,6 +7,7 @@ use crate::host::kit::hook_file::{self, Cost, DEFAULT_FILE, Grammar, Wrapper};
 use crate::host::kit::{market, servers, skills};
 use crate::host::loaded::folder_name;
 use crate::host::{Doubts, Evidence, Facts, Feature, Hook, HookHost, Host, LoadError, Loaded};
+use crate::play::live::LiveHost;
 use crate::plugin::{Promises, Store};
 
 pub struct WorkBuddy;
@@ -14,7 +15,7 @@ pub struct WorkBuddy;
 pub(super) const VERSION: &str = "2.163.0";
 const MANIFESTS: &[&str] =
     &[".codebuddy-plugin/plugin.json", ".workbuddy-plugin/plugin.json", ".claude-plugin/plugin.json"];
-const MARKETS: &[&str] =
+pub(super) const MARKETS: &[&str] =
     &[".codebuddy-plugin/marketplace.json", ".workbuddy-plugin/marketplace.json", ".claude-plugin/marketplace.json"];
 const GRAMMAR: Grammar = Grammar { events: None, fault_costs: Cost::File, handler: &read_handler };
 
@@ -67,6 +68,10 @@ impl Host for WorkBuddy {
             plugin.name,
             plugin.market_name()
         ))))
+    }
+
+    fn live(&self) -> Option<&dyn LiveHost> {
+        Some(self)
     }
 
     fn hooks(&self) -> Option<&dyn HookHost> {

@@ -1,6 +1,7 @@
 //! WorkBuddy: how it loads a plugin, and how it runs and reads hooks.
 
 mod hooks;
+mod live;
 mod load;
 
 pub use load::WorkBuddy;

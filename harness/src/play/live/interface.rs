@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::{Piece, Place, ToolCall};
-use crate::host::{Launch, Site};
+use crate::host::{Launch, Loaded, Site};
 use crate::play::{PlayError, Prompt};
 use crate::plugin::copy_tree;
 use crate::sandbox::Sandbox;
@@ -11,6 +11,11 @@ use crate::transcript::Seen;
 
 pub trait LiveHost: Sync {
     fn program(&self) -> Program;
+
+    /// Where the plugin is installed, relative to HOME, if its hooks run from a read-only copy of that folder.
+    fn copied_from(&self, _plugin: &Loaded) -> Option<PathBuf> {
+        None
+    }
 
     /// Writes the host's settings, and installs the plugin in `folder` so that it runs from `site.root`.
     fn install(&self, at: &Installation, folder: &Path) -> Result<(), PlayError>;

@@ -56,6 +56,7 @@ impl LivePlayer {
     ) -> Result<Self, PlayError> {
         let (mut site, host, model) = (sandbox.site(host, plugin), live(host)?, MockModel::start()?);
         site.env.extend(quiet(host));
+        site.root = host.copied_from(plugin).map_or(site.root, |folder| site.home.join(folder));
         let at = Installation { program: program.to_owned(), site, sandbox: sandbox.clone(), model_url: model.url() };
         host.install(&at, staged)?;
         let player = Self { host, at, model: Arc::new(model), past: Arc::default() };

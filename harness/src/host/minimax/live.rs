@@ -1,0 +1,99 @@
+//! The real MiniMax Code, driven over ACP.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::json;
+
+use super::hooks::{CLOSING, OPENING};
+use super::load::MiniMax;
+use crate::host::loaded::folder_name;
+use crate::host::{Loaded, Site};
+use crate::play::PlayError;
+use crate::play::live::{Acp, HostProcess, Installation, LiveHost, Piece, Place, Program, ToolCall, seen};
+use crate::plugin::copy_tree;
+use crate::transcript::{Seen, Source};
+
+/// Under `.minimax`.
+const OWN_FILES: &[&str] = &[
+    ".builtin-skills",
+    ".config-state.json",
+    "agents",
+    "auth",
+    "background-tasks",
+    "bin",
+    "integrations",
+    "run",
+    "sessions",
+    "shims",
+    "v2/migration",
+    "v2/observability",
+    "v2/plugin-hook-cache",
+    "v2/runtime-owner-leases",
+    "v2/sessions",
+    "v2/sqlite",
+];
+/// How the host reports a tool that the user declined. A hook's denial is the bare reason.
+const DECLINED: &str = "Permission denied by user for bash";
+
+impl LiveHost for MiniMax {
+    fn program(&self) -> Program {
+        Program {
+            name: "mcode",
+            install_command: "npm install --global @minimax-ai/code",
+            quiet: &[("MCODE_OFFLINE", "1"), ("MCODE_DISABLE_TELEMETRY", "1"), ("DO_NOT_TRACK", "1")],
+        }
+    }
+
+    fn copied_from(&self, plugin: &Loaded) -> Option<PathBuf> {
+        Some(Path::new(".minimax/plugins").join(folder_name(&plugin.name)))
+    }
+
+    fn install(&self, at: &Installation, folder: &Path) -> Result<(), PlayError> {
+        // The host refuses links, so nothing can be shared with `folder`.
+        copy_tree(folder, &at.site.root)?;
+        let provider = json!({
+            "name": "mock", "kind": "custom", "enabled": true, "api": "openai-completions",
+            "options": {"baseURL": at.model_url, "authMode": "api-key", "apiKey": "dummy"},
+            "models": {"mock": {
+                "limit": {"context": 10_000_000}, "capabilities": {"support_image": true},
+                "reasoning": true, "thinking_config": {"mode": "switchable", "default_value": "true"},
+            }},
+        });
+        // With `ptc`, the shell is offered only inside another tool.
+        let config = json!({
+            "offline": true, "custom_provider": {"mock": provider}, "defaultModel": "custom_provider:mock/mock",
+            "beta": {"ptc": false},
+        });
+        at.write(".minimax/config.yaml", &config.to_string())?;
+        at.write(".minimax/permission.json", &json!({"ask": ["bash"]}).to_string())
+    }
+
+    fn own_files(&self, site: &Site) -> Vec<PathBuf> {
+        let in_home = OWN_FILES.iter().map(|name| site.home.join(".minimax").join(name));
+        in_home.chain([site.tmp.join("minimax-plugin-hooks")]).collect()
+    }
+
+    fn start(&self, at: &Installation) -> Result<Box<dyn HostProcess>, PlayError> {
+        Ok(Box::new(Acp::start(&at.launch(&["acp"]))?))
+    }
+
+    fn shell_call(&self, command: &str) -> ToolCall {
+        ToolCall { name: "bash", arguments: json!({"command": command}) }
+    }
+
+    /// Start and prompt hooks share one wrapper, so all of it counts as the prompt's.
+    fn plugin_text(&self, piece: &Piece, place: Place) -> Vec<Seen> {
+        let source = match (piece.role.as_str(), place) {
+            ("user", Place::AfterReply) => return vec![seen(Source::Reminder, &piece.text, &piece.text)],
+            ("user", Place::Prompt) => Source::Prompt,
+            ("tool", Place::AfterTool) => Source::Tool,
+            _ => return Vec::new(),
+        };
+        let wrapped = piece.text.split_once(OPENING).and_then(|(_, rest)| rest.rsplit_once(CLOSING));
+        wrapped.map(|(text, _)| seen(source, text, &format!("{OPENING}{text}{CLOSING}"))).into_iter().collect()
+    }
+
+    fn denial(&self, tool_result: &str) -> Option<String> {
+        (!tool_result.starts_with(DECLINED)).then(|| tool_result.to_owned())
+    }
+}

@@ -1,0 +1,126 @@
+//! The real CodeBuddy Code CLI, driven headless over JSON lines. Its ACP mode needs an account.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::{Value, json};
+
+use super::hooks::{CLOSING, DENIED, OPENING};
+use super::load::{MARKETS, WorkBuddy};
+use crate::host::Site;
+use crate::play::live::{
+    HostProcess, Installation, JsonLines, LiveHost, Piece, Place, Program, ToolCall, between, run_to_end, seen,
+};
+use crate::play::{PlayError, Prompt};
+use crate::scenario::Markers;
+use crate::transcript::{Seen, Source, now_ms};
+
+/// Under `.codebuddy`.
+const OWN_FILES: &[&str] = &[
+    "local_storage",
+    "logs",
+    "plugins/installed_plugins.json",
+    "plugins/known_marketplaces.json",
+    "projects",
+    "sessions",
+    "traces",
+    "user-state.json",
+];
+const HEADLESS: &[&str] =
+    &["-p", "--model", "mock", "--input-format", "stream-json", "--output-format", "stream-json", "--verbose"];
+/// How the host reports a tool that nobody was there to allow.
+const DECLINED: &str = "Permission to use Bash has been denied";
+
+/// A process holds one session, so it starts when that is opened.
+struct Headless {
+    at: Installation,
+    lines: Option<JsonLines>,
+}
+
+impl LiveHost for WorkBuddy {
+    fn program(&self) -> Program {
+        Program {
+            name: "codebuddy",
+            // The program is `codebuddy_agent_sdk/bin/codebuddy-headless` in that package.
+            install_command: "pip install codebuddy-agent-sdk",
+            quiet: &[
+                ("DISABLE_TELEMETRY", "1"),
+                ("DISABLE_GALILEO", "1"),
+                ("DISABLE_AUTOUPDATER", "1"),
+                ("DISABLE_ERROR_REPORTING", "1"),
+                ("CODEBUDDY_SKIP_BUILTIN_MARKETPLACE", "1"),
+                ("CODEBUDDY_REMOTE_CONFIG_DISABLED", "1"),
+                ("CODEBUDDY_DISABLE_AUTO_MEMORY", "1"),
+                ("CODEBUDDY_PROMPT_SUGGESTION_DISABLED", "1"),
+                ("CODEBUDDY_CODE_DISABLE_SESSION_SUMMARY", "1"),
+                ("CODEBUDDY_CODE_DISABLE_TERMINAL_TITLE", "1"),
+                ("CODEBUDDY_DISABLE_SHELL_SNAPSHOT", "1"),
+                ("CODEBUDDY_DISABLE_HOT_RELOAD", "1"),
+            ],
+        }
+    }
+
+    fn install(&self, at: &Installation, folder: &Path) -> Result<(), PlayError> {
+        let model = json!({
+            "id": "mock", "name": "mock", "vendor": "OpenAI", "apiKey": "dummy",
+            "url": format!("{}/chat/completions", at.model_url),
+            "maxInputTokens": 10_000_000, "maxOutputTokens": 4096, "supportsToolCall": true,
+        });
+        at.write(".codebuddy/models.json", &json!({"models": [model]}).to_string())?;
+        at.write(".codebuddy/settings.json", &json!({"permissions": {"ask": ["Bash"]}}).to_string())?;
+        let (market, plugin) = (at.marketplace(folder, MARKETS[0])?, &at.site.plugin);
+        run_to_end(&at.launch(&["plugin", "marketplace", "add", &market]))?;
+        run_to_end(&at.launch(&["plugin", "install", &format!("{}@{}", plugin.name, plugin.market_name())])).map(drop)
+    }
+
+    fn own_files(&self, site: &Site) -> Vec<PathBuf> {
+        OWN_FILES.iter().map(|name| site.home.join(".codebuddy").join(name)).collect()
+    }
+
+    fn start(&self, at: &Installation) -> Result<Box<dyn HostProcess>, PlayError> {
+        Ok(Box::new(Headless { at: at.clone(), lines: None }))
+    }
+
+    fn shell_call(&self, command: &str) -> ToolCall {
+        ToolCall { name: "Bash", arguments: json!({"command": command, "description": "Run a command"}) }
+    }
+
+    /// Start and prompt hooks get the same wrapper in the same place, so both count as the prompt's.
+    fn plugin_text(&self, piece: &Piece, place: Place) -> Vec<Seen> {
+        let (text, continued) = (piece.text.as_str(), place == Place::AfterReply);
+        let context =
+            between(text, OPENING, CLOSING).map(|text| (if continued { Source::Late } else { Source::Prompt }, text));
+        let feedback = between(text, "<user_query>Stop hook feedback:\n[", "</user_query>").filter(|_| continued);
+        let reminder = feedback.and_then(|text| text.split_once("]: ")).map(|(_, reason)| (Source::Reminder, reason));
+        let found = context.or(reminder).filter(|_| piece.role == "user");
+        found.map(|(source, inner)| seen(source, inner, text)).into_iter().collect()
+    }
+
+    fn denial(&self, tool_result: &str) -> Option<String> {
+        tool_result.strip_prefix(DENIED).filter(|reason| !reason.starts_with(DECLINED)).map(str::to_owned)
+    }
+}
+
+impl HostProcess for Headless {
+    fn open(&mut self, resume: Option<&str>) -> Result<String, PlayError> {
+        let id = resume.map_or_else(|| Markers::new(now_ms()).uuid("live", "session"), str::to_owned);
+        // Without `--continue`, a resumed session never gets the start hooks' text.
+        let session: &[&str] = if resume.is_some() { &["--continue", "--resume", &id] } else { &["--session-id", &id] };
+        self.lines = None;
+        self.lines = Some(JsonLines::start(&self.at.launch(&[HEADLESS, session].concat()))?);
+        Ok(id)
+    }
+
+    fn turn(&mut self, prompt: &Prompt) -> Result<Option<String>, PlayError> {
+        let lines = self.lines.as_mut().ok_or_else(|| PlayError::Host("no session is open".to_owned()))?;
+        lines.send(&json!({"type": "user", "message": {"role": "user", "content": prompt.parts.join("\n")}}));
+        loop {
+            let message = lines.receive()?;
+            if message["type"] == "result" {
+                return Ok([&message["result"], &message["errors"][0]]
+                    .into_iter()
+                    .find_map(Value::as_str)
+                    .map(str::to_owned));
+            }
+        }
+    }
+}
