@@ -22,6 +22,11 @@ pub trait Host: Sync {
     /// Where the host runs the plugin from, relative to HOME.
     fn root(&self, plugin: &Loaded) -> PathBuf;
 
+    /// What the host does to its copy of the plugin.
+    fn finish_install(&self, _root: &Path) -> std::io::Result<()> {
+        Ok(())
+    }
+
     /// The plugin's data folder, relative to HOME, if the host gives it one.
     fn data(&self, _plugin: &Loaded) -> Option<PathBuf> {
         None

@@ -66,6 +66,7 @@ impl Emulation {
     ) -> io::Result<Self> {
         let site = sandbox.site(host, plugin);
         share_tree(staged, &site.root)?;
+        host.finish_install(&site.root)?;
         site.data.as_ref().map_or(Ok(()), std::fs::create_dir_all)?;
         let trust = host.facts().has(Feature::TrustsContent).then(|| {
             Arc::new(Trust {

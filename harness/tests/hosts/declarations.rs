@@ -84,12 +84,12 @@ fn the_manifests_hooks_beside_the_default_file() {
         (json!(null), ["1", "0 ? 1", "1", "1", "1"]),
         (json!("./hooks/hooks.json"), ["1", "1", "1", "1", "1"]),
         (json!("hooks/hooks.json"), ["1", "1", "refused", "1", "0!"]),
-        (json!("./wrapped.json"), ["2", "1", "1", "1 ? 2", "1"]),
-        (json!("./bare.json"), ["1!", "0! ? 1", "1", "1 ? 2", "0!"]),
-        (json!("./missing.json"), ["1!", "0!", "0!", "0! ? 1!", "0!"]),
-        (json!("./../outside.json"), ["1!", "0!", "refused", "0! ? 1!", "0!"]),
-        (events(), ["2", "0 ? 1", "1", "1 ? 2", "0!"]),
-        (json!({"hooks": events()}), ["1! ? 2", "0 ? 1", "0! ? 1", "0! ? 2", "1"]),
+        (json!("./wrapped.json"), ["2", "1", "1", "2", "1"]),
+        (json!("./bare.json"), ["1!", "0! ? 1", "1", "2", "0!"]),
+        (json!("./missing.json"), ["1!", "0!", "0!", "1!", "0!"]),
+        (json!("./../outside.json"), ["1!", "0!", "refused", "1!", "0!"]),
+        (events(), ["2", "0 ? 1", "1", "2", "0!"]),
+        (json!({"hooks": events()}), ["1! ? 2", "0 ? 1", "0! ? 1", "1!", "1"]),
     ];
     let plugin = |host: &str, hooks: &Value| {
         let files = Plugin::simple(host).file("bare.json", events()).file("wrapped.json", json!({"hooks": events()}));

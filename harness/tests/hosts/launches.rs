@@ -194,12 +194,31 @@ fn plugins_are_installed_where_the_host_puts_them() {
 
 #[test]
 fn an_undocumented_server_launch_is_in_doubt() {
-    for host in ["zcode", "dim", "qoder", "workbuddy", "codex"] {
+    for host in ["zcode", "dim", "qoder", "codex"] {
         let servers = json!({"mcpServers": {"s": {"command": "node", "args": ["${CLAUDE_PLUGIN_ROOT}"]}}});
         let rig = Rig::new(Plugin::simple(host).file(".mcp.json", servers));
         let [harsh, kind] = [Reading::Harsh, Reading::Kind].map(|reading| {
             host::by_id(host).unwrap().launch_server(&rig.site.plugin.servers[0], &rig.site, &Doubts::new(reading))
         });
         assert!(harsh.cwd != kind.cwd && harsh.argv != kind.argv && kind.argv[1] == rig.site.root_text(), "{host}");
+    }
+}
+
+#[test]
+fn workbuddy_starts_a_server_in_the_project_with_its_path_variables() {
+    let servers = json!({"mcpServers": {"s": {"command": "node", "args": ["${CLAUDE_PLUGIN_ROOT}", "${PLUGIN_ROOT}"]}}});
+    let (rig, doubts) = (Rig::new(Plugin::simple("workbuddy").file(".mcp.json", servers)), Doubts::default());
+    let launch = host::by_id("workbuddy").unwrap().launch_server(&rig.site.plugin.servers[0], &rig.site, &doubts);
+    assert_eq!(launch.argv, ["node", &rig.site.root_text(), "${PLUGIN_ROOT}"]);
+    assert_eq!((&launch.cwd, &launch.env["CODEBUDDY_PLUGIN_DATA"]), (&rig.site.project, &rig.site.data_text()));
+    assert!(doubts.asked().is_empty());
+}
+
+#[test]
+fn only_minimax_runs_a_script_that_was_shipped_without_its_executable_bit() {
+    for (host, texts) in [("minimax", 1), ("workbuddy", 0)] {
+        let hooks = [(Event::Prompt, handler("${CLAUDE_PLUGIN_ROOT}/hook.sh"))];
+        let mut rig = Rig::new(Plugin::new(host, &hooks).file("hook.sh", "#!/bin/sh\necho TEXT"));
+        assert_eq!(rig.say("hi").seen.len(), texts, "{host}");
     }
 }

@@ -96,7 +96,11 @@ fn one_odd_file_makes_minimax_refuse_the_tree() {
     }
     assert_eq!(sound().file(&format!("{}f", "d/".repeat(15)), "").file(".git/HEAD", "").verdict(), "1");
     assert_eq!(sound().link("link", "icon.png").verdict(), "refused");
-    assert_eq!(sound().file("a b", "").manifest_at(".claude-plugin/plugin.json").verdict(), "refused ? 1");
+    for manifest in [".claude-plugin/plugin.json", ".codex-plugin/plugin.json"] {
+        assert_eq!(sound().file("a b", "").manifest_at(manifest).verdict(), "1");
+        assert_eq!(sound().link("link", "icon.png").manifest_at(manifest).verdict(), "refused");
+        assert_eq!(sound().file("nul.txt", "").manifest_at(manifest).verdict(), "refused ? 1");
+    }
     let linked = sound();
     std::fs::hard_link(linked.folder().join("icon.png"), linked.folder().join("twin.png")).unwrap();
     assert_eq!(linked.verdict(), "refused");

@@ -111,7 +111,8 @@ impl HookHost for MiniMax {
             Some(reply) => match validate(&reply, hook.event) {
                 Err(why)
                     if !foreign
-                        || doubts.harsh("how strictly MiniMax reads output in the Claude and Codex layouts") =>
+                        || reply.check_event_name(Some(hook.event)).is_err()
+                        || doubts.harsh("which output keys MiniMax allows in the Claude and Codex layouts") =>
                 {
                     Outcome::void(why)
                 }

@@ -12,7 +12,7 @@ use crate::host::kit::files::{self, Object, require};
 use crate::host::kit::hook_file::{self, Cost, DEFAULT_FILE, Grammar, Wrapper};
 use crate::host::kit::{launch, servers, skills};
 use crate::host::loaded::folder_name;
-use crate::host::{Doubts, Evidence, Facts, Feature, Hook, HookHost, Host, Launch, LoadError, Loaded, Server, Site};
+use crate::host::{Doubts, Evidence, Facts, Feature, Hook, HookHost, Host, Launch, LoadError, Loaded, Reading, Server, Site};
 use crate::play::live::LiveHost;
 use crate::plugin::{ConfigKey, ConfigPlace, EnginePlace, Promises, Store};
 
@@ -72,11 +72,12 @@ impl Host for MiniMax {
     fn load(&self, root: &Path, doubts: &Doubts) -> Result<Loaded, LoadError> {
         let portable = General.load(root, doubts);
         let own_layout = portable.is_err() && root.join(OWN_MANIFEST).is_file();
-        if let Err(breach) = tree::check(root)
-            && (own_layout || doubts.harsh("whether MiniMax's rules for the file tree hold in the other layouts"))
-        {
-            return Err(breach.into());
-        }
+        tree::check(root, |rule| match rule {
+            _ if own_layout => true,
+            tree::Rule::NoSymlink if portable.is_err() => true,
+            tree::Rule::PlainName if portable.is_err() => false,
+            _ => doubts.harsh("whether all of MiniMax's rules for the file tree hold in the other layouts"),
+        })?;
         if let Ok(mut portable) = portable {
             portable
                 .dropped_hooks
@@ -87,11 +88,12 @@ impl Host for MiniMax {
         // Handlers of events that are never played count too.
         let handlers = Cell::new(0);
         let handler = |hook: &mut Hook, handler: &Object, _: &Object| {
-            read_handler(hook, handler).or_else(|why| {
+            check_keys(hook, handler).or_else(|why| {
                 let strict = own_layout
                     || doubts.harsh("which hook declarations MiniMax accepts in the Claude and Codex layouts");
-                if strict { Err(why) } else { read_any_handler(hook, handler) }
+                if strict { Err(why) } else { Ok(()) }
             })?;
+            read_handler(hook, handler)?;
             require(handlers.replace(handlers.get() + 1) < MAX_HANDLERS, || {
                 format!("the limit of {MAX_HANDLERS} hooks is passed")
             })?;
@@ -118,6 +120,10 @@ impl Host for MiniMax {
 
     fn root(&self, _: &Loaded) -> PathBuf {
         format!(".minimax/v2/plugin-hook-cache/sha256-tree-v1-{}", "5e".repeat(32)).into()
+    }
+
+    fn finish_install(&self, root: &Path) -> std::io::Result<()> {
+        tree::make_executable(root)
     }
 
     fn data(&self, plugin: &Loaded) -> Option<PathBuf> {
@@ -211,9 +217,8 @@ fn add_parts(
 fn add_foreign_parts(plugin: &mut Loaded, root: &Path, manifest: &Object, grammar: &Grammar, doubts: &Doubts) {
     let default = root.join(DEFAULT_FILE).is_file().then(|| Value::from(DEFAULT_FILE));
     for declared in manifest.get("hooks").or(default.as_ref()).map_or(&[][..], files::one_or_many) {
-        if declared.is_string() || !doubts.harsh("whether MiniMax takes hooks inline in the Claude and Codex layouts") {
-            grammar.add_declared(plugin, root, declared, Wrapper::Optional, doubts);
-        }
+        // Inline hooks run with or without an outer `hooks` object.
+        grammar.add_declared(plugin, root, declared, Wrapper::Optional, &Doubts::new(Reading::Kind));
     }
     plugin.skills = skills::declared_or_default(root, manifest, doubts);
     servers::add_undocumented(plugin, root, manifest);
@@ -250,17 +255,14 @@ fn add_servers(plugin: &mut Loaded, root: &Path, file: &str) -> Result<(), Strin
     plugin.dropped_servers.pop().map_or(Ok(()), Err)
 }
 
-fn read_any_handler(hook: &mut Hook, handler: &Object) -> Result<bool, String> {
-    hook.timeout_ms = hook_file::any_timeout(handler, "timeout", 1000.0)?.unwrap_or(5000);
-    hook_file::read_command(hook, handler, &[])
+fn check_keys(hook: &Hook, handler: &Object) -> Result<(), String> {
+    require(hook.matcher.as_deref() != Some(""), || "the group's `matcher` is empty".to_owned())?;
+    let unsupported = ["args", "shell", "if", "asyncRewake"].into_iter().find(|key| handler.contains_key(*key));
+    unsupported.map_or(Ok(()), |key| Err(format!("`{key}` is not supported")))
 }
 
 fn read_handler(hook: &mut Hook, handler: &Object) -> Result<bool, String> {
-    require(hook.matcher.as_deref() != Some(""), || "the group's `matcher` is empty".to_owned())?;
-    let unsupported = ["args", "shell", "if", "asyncRewake"].into_iter().find(|key| handler.contains_key(*key));
-    if let Some(key) = unsupported.or(hook_file::is_true(handler, "async").then_some("async")) {
-        return Err(format!("`{key}` is not supported"));
-    }
+    require(!hook_file::is_true(handler, "async"), || "`async` is not supported".to_owned())?;
     hook.timeout_ms = hook_file::whole_timeout(handler, 1..=10, 5)?;
     hook_file::read_command(hook, handler, &[])
 }

@@ -1,6 +1,7 @@
 //! MiniMax Code's rules for a plugin's whole file tree.
 
-use std::os::unix::fs::MetadataExt;
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
+use std::{fs, io};
 use std::path::Path;
 
 use walkdir::WalkDir;
@@ -9,7 +10,15 @@ use crate::host::kit::files::require;
 
 const MIB: u64 = 1 << 20;
 
-pub fn check(root: &Path) -> Result<(), String> {
+#[derive(Clone, Copy)]
+pub enum Rule {
+    NoSymlink,
+    PlainName,
+    Other,
+}
+
+/// `applies` is asked about each rule that is broken.
+pub fn check(root: &Path, applies: impl Fn(Rule) -> bool) -> Result<(), String> {
     let (mut files, mut bytes) = (0, 0);
     // A working folder's history is not part of the release.
     let released = WalkDir::new(root)
@@ -23,13 +32,13 @@ pub fn check(root: &Path) -> Result<(), String> {
         let size = if metadata.is_file() { metadata.len() } else { 0 };
         files += u32::from(metadata.is_file());
         bytes += size;
-        let rules = [
-            (!metadata.is_symlink(), "is a symbolic link"),
+        let plain = name.chars().all(|c| c.is_ascii_alphanumeric() || "._-".contains(c));
+        let named = [
+            (Rule::NoSymlink, (!metadata.is_symlink(), "is a symbolic link")),
+            (Rule::PlainName, (plain, "has a character outside A-Z a-z 0-9 . _ - in its name")),
+        ];
+        let others = [
             (!metadata.is_file() || metadata.nlink() == 1, "is a hard link"),
-            (
-                name.chars().all(|c| c.is_ascii_alphanumeric() || "._-".contains(c)),
-                "has a character outside A-Z a-z 0-9 . _ - in its name",
-            ),
             (!name.ends_with('.') && !is_device_name(&name), "has a name that Windows does not allow"),
             (entry.depth() <= 16, "is more than 16 folders deep"),
             (size <= 16 * MIB, "is over 16 MiB"),
@@ -37,9 +46,16 @@ pub fn check(root: &Path) -> Result<(), String> {
             (bytes <= 64 * MIB, "is past the limit of 64 MiB in all"),
         ];
         let path = entry.path().strip_prefix(root).unwrap_or(entry.path()).display();
-        rules.into_iter().try_for_each(|(holds, breach)| require(holds, || format!("`{path}` {breach}")))?;
+        let mut rules = named.into_iter().chain(others.map(|other| (Rule::Other, other)));
+        rules.try_for_each(|(rule, (holds, breach))| require(holds || !applies(rule), || format!("`{path}` {breach}")))?;
     }
     Ok(())
+}
+
+/// Every file of the copy that hooks run from is executable, whatever its mode in the release.
+pub fn make_executable(root: &Path) -> io::Result<()> {
+    let mut files = WalkDir::new(root).into_iter().flatten().filter(|entry| entry.file_type().is_file());
+    files.try_for_each(|file| fs::set_permissions(file.path(), fs::Permissions::from_mode(0o755)))
 }
 
 fn is_device_name(name: &str) -> bool {

@@ -15,7 +15,7 @@ use crate::transcript::{Ending, Output, Source};
 pub(super) const OPENING: &str = "<system-reminder data-role=\"hook\">";
 pub(super) const CLOSING: &str = "</system-reminder>";
 pub(super) const DENIED: &str = "Error: ";
-const PREFIXES: &[&str] = &["CODEBUDDY_", "CLAUDE_"];
+pub(super) const PREFIXES: &[&str] = &["CODEBUDDY_", "CLAUDE_"];
 
 impl HookHost for WorkBuddy {
     fn habits(&self, _: &Doubts) -> Habits {

@@ -2,11 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
+use super::hooks::PREFIXES;
 use crate::host::kit::files::{self, Object};
 use crate::host::kit::hook_file::{self, Cost, DEFAULT_FILE, Grammar, Wrapper};
-use crate::host::kit::{market, servers, skills};
+use crate::host::kit::{launch, market, servers, skills};
 use crate::host::loaded::folder_name;
-use crate::host::{Doubts, Evidence, Facts, Feature, Hook, HookHost, Host, LoadError, Loaded};
+use crate::host::{Doubts, Evidence, Facts, Feature, Hook, HookHost, Host, Launch, LoadError, Loaded, Reading, Server, Site};
 use crate::play::live::LiveHost;
 use crate::plugin::{Promises, Store};
 
@@ -41,25 +42,26 @@ impl Host for WorkBuddy {
         let (manifest, mut plugin) = files::manifest(root, MANIFESTS)?;
         files::require_name(&plugin, "^[A-Za-z0-9][-A-Za-z0-9._]*$")?;
         let declared = manifest.get("hooks").map_or(&[][..], files::one_or_many);
-        declared.iter().for_each(|one| GRAMMAR.add_declared(&mut plugin, root, one, Wrapper::Optional, doubts));
+        // Inline hooks inside a further `hooks` object never run.
+        let known = Doubts::new(Reading::Harsh);
+        declared.iter().for_each(|one| GRAMMAR.add_declared(&mut plugin, root, one, Wrapper::Optional, &known));
         let names_default = declared
             .iter()
             .filter_map(|one| files::inside(root, one.as_str()?))
             .any(|path| path == Path::new(DEFAULT_FILE));
-        let replaced = || {
-            !declared.is_empty()
-                && doubts.harsh("whether WorkBuddy reads `hooks/hooks.json` beside the manifest's `hooks`")
-        };
-        if root.join(DEFAULT_FILE).is_file() && !names_default && !replaced() {
+        if root.join(DEFAULT_FILE).is_file() && !names_default {
             GRAMMAR.add_file(&mut plugin, root, DEFAULT_FILE, Wrapper::Optional);
         }
-        plugin.skills = skills::declared_or_default(root, &manifest, doubts);
+        let named = manifest.get("skills").and_then(files::strings).unwrap_or_default();
+        let folders: Vec<_> = named.into_iter().chain(["skills"]).filter_map(|path| files::inside(root, path)).collect();
+        plugin.skills = skills::in_folders(root, &folders, doubts);
         servers::add_undocumented(&mut plugin, root, &manifest);
         Ok(listing.apply_to(plugin))
     }
 
     fn root(&self, plugin: &Loaded) -> PathBuf {
-        Path::new(".codebuddy/plugins/cache").join(plugin.cache_path())
+        let version = plugin.version.clone().or_else(|| Some("unknown".to_owned()));
+        Path::new(".codebuddy/plugins/cache").join(Loaded { version, ..plugin.clone() }.cache_path())
     }
 
     fn data(&self, plugin: &Loaded) -> Option<PathBuf> {
@@ -76,6 +78,13 @@ impl Host for WorkBuddy {
 
     fn hooks(&self) -> Option<&dyn HookHost> {
         Some(self)
+    }
+
+    fn launch_server(&self, server: &Server, site: &Site, _: &Doubts) -> Launch {
+        let variables = launch::path_variables(PREFIXES, site);
+        let mut launch = launch::server(server, site, &site.project, |text| launch::substitute(text, &variables));
+        launch.env.extend(variables);
+        launch
     }
 }
 
