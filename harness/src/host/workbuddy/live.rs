@@ -18,6 +18,7 @@ use crate::transcript::{Seen, Source, now_ms};
 const OWN_FILES: &[&str] = &[
     "local_storage",
     "logs",
+    "plugins/.last_inuse_sweep",
     "plugins/installed_plugins.json",
     "plugins/known_marketplaces.json",
     "projects",
@@ -73,7 +74,11 @@ impl LiveHost for WorkBuddy {
     }
 
     fn own_files(&self, site: &Site) -> Vec<PathBuf> {
-        OWN_FILES.iter().map(|name| site.home.join(".codebuddy").join(name)).collect()
+        let in_tmp = std::fs::read_dir(&site.tmp).into_iter().flatten().flatten();
+        let unpacked = in_tmp.filter(|entry| entry.file_name().to_string_lossy().starts_with(".bun-"));
+        let in_home = OWN_FILES.iter().map(|name| site.home.join(".codebuddy").join(name));
+        let others = [site.home.join(".cache/dconf"), site.root.join(".in_use")];
+        in_home.chain(unpacked.map(|entry| entry.path())).chain(others).collect()
     }
 
     fn start(&self, at: &Installation) -> Result<Box<dyn HostProcess>, PlayError> {
