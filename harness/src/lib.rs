@@ -18,3 +18,4 @@ pub mod schema;
 pub mod text;
 pub mod toml_file;
 pub mod transcript;
+pub mod verify;

@@ -44,6 +44,8 @@ pub enum Command {
     Try(TryArgs),
     /// Record today's failures in respire-conform.toml, so that only new ones fail a run
     Baseline(BaselineArgs),
+    /// Run a probe plugin through the real host and the emulation, and print each difference
+    VerifyHost(VerifyArgs),
     /// Print a JSON Schema
     Schema { of: Schema },
     /// Print completions for a shell
@@ -89,6 +91,22 @@ pub struct BaselineArgs {
     /// Why it cannot be tested; printed on every run
     #[arg(long, value_name = "TEXT", requires = "accept")]
     pub reason: Option<String>,
+}
+
+#[derive(Args)]
+pub struct VerifyArgs {
+    /// The host to verify
+    #[arg(long, value_parser = host_parser())]
+    pub host: &'static dyn Host,
+    /// The real host's program [default: the one on PATH]
+    #[arg(long, value_name = "FILE")]
+    pub host_program: Option<PathBuf>,
+    /// Write what the real host did into DIR/<host>, as in harness/recordings
+    #[arg(long, value_name = "DIR", conflicts_with = "only")]
+    pub record: Option<PathBuf>,
+    /// Run only the cases whose name starts so; repeatable
+    #[arg(long, value_name = "START")]
+    pub only: Vec<String>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]

@@ -10,5 +10,6 @@ mod explain;
 mod list;
 mod output;
 mod target;
+mod verify_host;
 
 pub use entry::{PackageReference, main};

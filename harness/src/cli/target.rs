@@ -44,10 +44,7 @@ impl Stage {
     pub fn set(args: &TargetArgs, reference: PackageReference, creates_config: bool) -> Result<Self, CliError> {
         args.plugins.iter().filter(|plugin| !plugin.is_file()).try_for_each(|folder| check_size(folder))?;
         args.config.iter().filter(|_| !creates_config).try_for_each(|file| TomlFile::read(file).map(drop))?;
-        let interrupted = Arc::new(AtomicBool::new(false));
-        for signal in [SIGINT, SIGTERM, SIGHUP] {
-            signal_hook::flag::register(signal, interrupted.clone()).map_err(CliError::Scratch)?;
-        }
+        let interrupted = catch_interrupts()?;
         let workplace = Workplace::create().map_err(CliError::Scratch)?;
         let mut targets = Vec::new();
         for plugin in &args.plugins {
@@ -115,6 +112,15 @@ impl Target {
     pub fn command(&self, arguments: &[String]) -> String {
         format!("respire-conform {}", shell_line(self.words.iter().chain(arguments)))
     }
+}
+
+/// A flag that is raised in place of ending the process, so that it can clean up.
+pub fn catch_interrupts() -> Result<Arc<AtomicBool>, CliError> {
+    let interrupted = Arc::new(AtomicBool::new(false));
+    for signal in [SIGINT, SIGTERM, SIGHUP] {
+        signal_hook::flag::register(signal, interrupted.clone()).map_err(CliError::Scratch)?;
+    }
+    Ok(interrupted)
 }
 
 fn detect(folder: &Path, name: &str) -> Result<&'static dyn Host, CliError> {

@@ -21,6 +21,9 @@ pub trait Player {
 
 pub trait Session: Send {
     fn act(&mut self, action: &Action) -> Result<Observed, PlayError>;
+
+    /// Ends the host ahead of the drop. The session is not acted in again.
+    fn end(&mut self) {}
 }
 
 #[derive(Debug, Clone)]
@@ -54,6 +57,8 @@ pub enum PlayError {
     Sandbox(#[from] io::Error),
     #[error("{0}")]
     Host(String),
+    #[error("the real host refuses to install the plugin: {0}")]
+    Refused(String),
 }
 
 impl Action {

@@ -13,6 +13,7 @@ mod worker;
 mod workplace;
 
 pub use baseline::StaleEntry;
+pub use errand::{Errand, Task};
 pub use outcome::{Conclusion, Run, ScenarioRun};
 pub use real_host::{RealHost, RealHostError};
 pub use selection::{Selection, SelectionError};

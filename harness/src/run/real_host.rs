@@ -49,7 +49,8 @@ impl RealHost {
             },
             install_command: wanted.install_command,
         })?;
-        let version: String = Errand::send(Task::Version, host, &program, workplace).map_err(RealHostError::Broken)?;
+        let answer = Errand::send::<String>(Task::Version, host, &program, workplace, &false.into());
+        let version = answer.map_err(RealHostError::Broken)?.unwrap_or_default();
         let newer = Version::parse(&version).ok() > Version::parse(facts.version).ok();
         Ok(Self { program, version, newer })
     }

@@ -12,6 +12,7 @@ use crate::play::live::{
 };
 use crate::play::{PlayError, Prompt};
 use crate::transcript::{Seen, Source};
+use crate::verify::ProbeLayout;
 
 const MARKET: &str = ".agents/plugins/marketplace.json";
 const OWN_FILES: &[&str] =
@@ -55,7 +56,8 @@ impl LiveHost for Codex {
         let mut server = AppServer::start(at)?;
         server.lines.require("marketplace/add", json!({"source": market}))?;
         let listing = Path::new(&market).join(MARKET);
-        server.lines.require("plugin/install", json!({"marketplacePath": listing, "pluginName": name}))?;
+        let wanted = json!({"marketplacePath": listing, "pluginName": name});
+        server.lines.call("plugin/install", wanted, |_| None)?.map_err(PlayError::Refused)?;
         server.trust_hooks()
     }
 
@@ -91,6 +93,16 @@ impl LiveHost for Codex {
             _ => return Vec::new(),
         };
         vec![seen(source, text, text)]
+    }
+
+    fn probe_layout(&self) -> ProbeLayout {
+        ProbeLayout {
+            manifest_file: ".codex-plugin/plugin.json",
+            manifest: json!({}),
+            files: &[],
+            inline_hooks: false,
+            faults_stay_local: false,
+        }
     }
 
     fn denial(&self, tool_result: &str) -> Option<String> {

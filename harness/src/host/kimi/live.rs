@@ -10,6 +10,7 @@ use crate::play::PlayError;
 use crate::play::live::{Acp, HostProcess, Installation, LiveHost, Piece, Place, Program, ToolCall, between, seen};
 use crate::plugin::share_tree;
 use crate::transcript::{Seen, Source};
+use crate::verify::ProbeLayout;
 
 const OWN_FILES: &[&str] =
     &["sessions", "session_index.jsonl", "logs", "cache", "workspaces.json", "device_id", "user-history", "bin"];
@@ -76,6 +77,16 @@ impl LiveHost for Kimi {
             _ => None,
         };
         found.map(|(source, text)| seen(source, text, &piece.text)).into_iter().collect()
+    }
+
+    fn probe_layout(&self) -> ProbeLayout {
+        ProbeLayout {
+            manifest_file: "kimi.plugin.json",
+            manifest: json!({}),
+            files: &[],
+            inline_hooks: true,
+            faults_stay_local: true,
+        }
     }
 
     fn denial(&self, tool_result: &str) -> Option<String> {

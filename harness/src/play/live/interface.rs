@@ -8,11 +8,13 @@ use crate::play::{PlayError, Prompt};
 use crate::plugin::copy_tree;
 use crate::sandbox::Sandbox;
 use crate::transcript::Seen;
+use crate::verify::ProbeLayout;
 
 pub trait LiveHost: Sync {
     fn program(&self) -> Program;
 
     /// Writes the host's settings, and installs the plugin in `folder` so that it runs from `site.root`.
+    /// The error is [`PlayError::Refused`] where the host turns the plugin down.
     fn install(&self, at: &Installation, folder: &Path) -> Result<(), PlayError>;
 
     /// The files and folders that the host writes for itself. Asked before it starts and after every turn.
@@ -28,6 +30,9 @@ pub trait LiveHost: Sync {
 
     /// The hook's reason, if this tool result is a hook's denial.
     fn denial(&self, tool_result: &str) -> Option<String>;
+
+    /// How `verify-host` lays out its probe plugin.
+    fn probe_layout(&self) -> ProbeLayout;
 
     /// Why the front end that is driven cannot take this prompt as a user's terminal would.
     fn cannot_say(&self, _prompt: &str) -> Option<&'static str> {

@@ -85,7 +85,7 @@ impl Script {
             self.requests.push(ModelRequest { at_ms, pieces: wire::pieces(&body), called_tool: tool.is_some() });
         }
         self.answers += 1;
-        if of_conversation && replies >= ENDLESS {
+        if of_conversation && replies > ENDLESS {
             // Some hosts let a hook continue a turn for ever. An error is the model's only way to end it.
             let error = json!({"error": {"type": "invalid_request_error", "message": "the turn does not end"}});
             ResponseTemplate::new(400).set_body_json(error)

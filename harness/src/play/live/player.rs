@@ -22,7 +22,7 @@ pub struct LivePlayer {
 
 pub struct LiveSession {
     player: LivePlayer,
-    process: Box<dyn HostProcess>,
+    process: Option<Box<dyn HostProcess>>,
     uuid: String,
     /// Until the session is open. It opens within its first step, which so includes the start hooks.
     start: Option<Start>,
@@ -66,7 +66,7 @@ impl LivePlayer {
     pub fn start(&self, uuid: &str, start: Start, env: BTreeMap<String, String>) -> Result<LiveSession, PlayError> {
         let process =
             self.host.start(&Installation { site: Site { env, ..self.at.site.clone() }, ..self.at.clone() })?;
-        Ok(LiveSession { player: self.clone(), process, uuid: uuid.to_owned(), start: Some(start) })
+        Ok(LiveSession { player: self.clone(), process: Some(process), uuid: uuid.to_owned(), start: Some(start) })
     }
 
     fn claim_files(&self) {
@@ -94,9 +94,13 @@ impl LiveSession {
         self.start = Some(Start::Startup);
     }
 
+    fn process(&mut self) -> Result<&mut Box<dyn HostProcess>, PlayError> {
+        self.process.as_mut().ok_or_else(|| PlayError::Host("the session has ended".to_owned()))
+    }
+
     fn open(&mut self, start: Start) -> Result<(), PlayError> {
         let earlier = self.player.past().remove(&self.uuid).filter(|_| start == Start::Resume);
-        let id = self.process.open(earlier.as_ref().map(|(id, _)| id.as_str()))?;
+        let id = self.process()?.open(earlier.as_ref().map(|(id, _)| id.as_str()))?;
         let mut view = earlier.map(|(_, view)| view).unwrap_or_default();
         view.standing = self.player.at.site.plugin.standing_text.clone();
         self.player.past().insert(self.uuid.clone(), (id, view));
@@ -105,18 +109,22 @@ impl LiveSession {
 }
 
 impl Session for LiveSession {
+    fn end(&mut self) {
+        self.process = None;
+    }
+
     fn act(&mut self, action: &Action) -> Result<Observed, PlayError> {
         self.start.take().map_or(Ok(()), |start| self.open(start))?;
-        let LivePlayer { host, model, .. } = &self.player;
+        let (host, model) = (self.player.host, self.player.model.clone());
         let observed = match action {
             Action::Open => Observed::default(),
             Action::Lone { .. } => return Err(PlayError::Host("a real host cannot fire a lone event".to_owned())),
             Action::Turn { prompt, tool } => {
                 model.expect_turn(tool.as_deref().map(|command| host.shell_call(command)));
-                let complaint = self.process.turn(prompt)?;
+                let complaint = self.process()?.turn(prompt)?;
                 let mut past = self.player.past();
                 let (_, view) = past.entry(self.uuid.clone()).or_default();
-                view.of_turn(*host, prompt, &model.take_requests(), complaint)
+                view.of_turn(host, prompt, &model.take_requests(), complaint)
             }
         };
         self.player.claim_files();

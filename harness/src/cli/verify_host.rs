@@ -1,0 +1,76 @@
+//! `verify-host`: holds the emulation against the real host, prints each difference, and can record the real host.
+
+use std::fmt::Write;
+use std::path::Path;
+
+use indicatif::ProgressBar;
+use serde_json::Value;
+
+use super::args::VerifyArgs;
+use super::error::{CliError, Exit};
+use super::output;
+use super::target::catch_interrupts;
+use crate::run::{Errand, RealHost, RealHostError, RunError, Task, Workplace};
+use crate::sandbox::write_file;
+use crate::text::{clip, count, inert};
+use crate::verify::{self, Agreement, Case, Sighting, Trial};
+
+pub fn verify_host(args: &VerifyArgs) -> Result<Exit, CliError> {
+    let (host, facts, interrupted) = (args.host, args.host.facts(), catch_interrupts()?);
+    let workplace = Workplace::create().map_err(CliError::Scratch)?;
+    let real = RealHost::find(host, args.host_program.as_deref(), &workplace)?;
+    let mut cases = host.live().map(verify::cases).unwrap_or_default();
+    cases.retain(|case| args.only.is_empty() || args.only.iter().any(|start| case.name.starts_with(start)));
+    if cases.is_empty() {
+        return Err(CliError::Usage("no case's name starts so; try `table/`, `process/` or `loading/`".to_owned()));
+    }
+    let (bar, mut trials) = (ProgressBar::new(cases.len() as u64), Vec::<Trial>::new());
+    for batch in cases.chunk_by(|a, b| a.plugin.is_none() && b.plugin.is_none()) {
+        let task = Task::Verify(batch.iter().map(|case| case.name.clone()).collect());
+        let answer = Errand::send::<Vec<Trial>>(task, host, &real.program, &workplace, &interrupted);
+        trials.extend(answer.map_err(RealHostError::Broken)?.ok_or(RunError::Interrupted)?);
+        bar.inc(batch.len() as u64);
+    }
+    bar.finish_and_clear();
+
+    let lines: Vec<Value> = cases.iter().zip(&trials).map(|(case, trial)| verify::line_of(case, &trial.real)).collect();
+    let (recorded, mut page) = (verify::embedded(facts.id), String::new());
+    cases.iter().zip(&trials).for_each(|(case, trial)| describe(&mut page, case, trial));
+    let having = |wanted: fn(Agreement) -> bool| trials.iter().filter(|trial| wanted(trial.agreement())).count();
+    let differing = having(|agreement| agreement == Agreement::Differs);
+    let _ = writeln!(
+        page,
+        "{}, {}: {}, {differing} different, {} in doubt, {} not as recorded",
+        facts.name,
+        real.describe(facts.version),
+        count(cases.len(), "case"),
+        having(|agreement| matches!(agreement, Agreement::Settles(_))),
+        lines.iter().filter(|line| !recorded.contains(line)).count(),
+    );
+    output::print(&page)?;
+    args.record.as_ref().map_or(Ok(()), |folder| record(&folder.join(facts.id), &lines))?;
+    Ok(if differing == 0 { Exit::Success } else { Exit::NotConformant })
+}
+
+fn describe(page: &mut String, case: &Case, trial: &Trial) {
+    let show = |turns: &[Sighting]| inert(&clip(&serde_json::json!(turns).to_string(), 2000));
+    match trial.agreement() {
+        Agreement::Agrees => {}
+        Agreement::Settles(reading) => {
+            let doubts: Vec<_> = trial.emulated.iter().take(1).flat_map(|harsh| &harsh.doubts).cloned().collect();
+            let reading = format!("{reading:?}").to_lowercase();
+            let _ = writeln!(page, "in doubt {}: the {reading} answer is right on {}", case.name, doubts.join("; "));
+        }
+        Agreement::Differs => {
+            let _ = writeln!(page, "differs  {}\n  real      {}", case.name, show(&trial.real));
+            page.extend(trial.emulated.iter().map(|emulated| format!("  emulated  {}\n", show(&emulated.turns))));
+        }
+    }
+}
+
+fn record(folder: &Path, lines: &[Value]) -> Result<(), CliError> {
+    verify::FILES.into_iter().zip(verify::render(lines)).try_for_each(|(file, content)| {
+        let path = folder.join(file);
+        write_file(&path, &content).map_err(|cause| CliError::Write { path, cause })
+    })
+}

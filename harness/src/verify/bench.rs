@@ -1,0 +1,119 @@
+//! Plays a case in a sandbox, with the same steps for the real host and the emulation.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::thread::sleep;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use super::case::{SecondTurn, usual_handlers};
+use super::{Case, Sighting};
+use crate::host::{Doubts, Event, Host, Loaded, Reading, Site};
+use crate::play::{Action, Emulation, PlayError, Player, Prompt, Session};
+use crate::sandbox::{Sandbox, remove_tree, write_file};
+use crate::scenario::Start;
+use crate::text::shell_line;
+
+pub const UUID: &str = "01234567-89ab-4def-8123-456789abcdef";
+/// Long enough for a host to have sent its last signal, and for a child that is alive to say so.
+const LINGER: Duration = Duration::from_millis(700);
+const FUNCTIONS: &str = r#"PROBE=$TMPDIR/probe NOTES=$TMPDIR/probe/notes
+note() { printf '%s\n' "$1" >> "$NOTES"; }
+payload() { note "$(cat)"; }
+outlive() {
+    tries=300
+    while [ ! -e "$PROBE/over" ] && [ $((tries -= 1)) -gt 0 ]; do sleep 0.1; done
+    note "the child survived"
+}"#;
+
+/// What the emulation makes of a case under one reading.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Emulated {
+    pub turns: Vec<Sighting>,
+    pub doubts: BTreeSet<String>,
+}
+
+/// Writes the case's plugin into the sandbox.
+pub fn stage(host: &dyn Host, case: &Case, sandbox: &Sandbox) -> Result<PathBuf, PlayError> {
+    let usual = || Some(host.live()?.probe_layout().plugin(&usual_handlers(), &json!({})));
+    let folder = sandbox.top.join("probe");
+    for (path, content) in case.plugin.clone().or_else(usual).unwrap_or_default() {
+        let file = folder.join(path);
+        file.parent().map_or(Ok(()), fs::create_dir_all)?;
+        fs::write(file, content)?;
+    }
+    Ok(folder)
+}
+
+/// A refused plugin is one without hooks.
+pub fn load(host: &dyn Host, folder: &Path, doubts: &Doubts) -> Loaded {
+    let refused = || Loaded { name: "probe".to_owned(), version: Some("1.0.0".to_owned()), ..Loaded::default() };
+    host.load(folder, doubts).unwrap_or_else(|_| refused())
+}
+
+pub fn host_env(site: &Site) -> BTreeMap<String, String> {
+    site.env.clone().into_iter().chain([("CANARY".to_owned(), "1".to_owned())]).collect()
+}
+
+/// Plays `case` in `sandbox`, which must be a fresh one.
+pub fn emulate(
+    host: &'static dyn Host,
+    case: &Case,
+    reading: Reading,
+    sandbox: &Sandbox,
+) -> Result<Emulated, PlayError> {
+    let (folder, doubts) = (stage(host, case, sandbox)?, Arc::new(Doubts::new(reading)));
+    let player = Emulation::install(host, &load(host, &folder, &doubts), &folder, sandbox, doubts.clone())?;
+    let mut session = player.open(UUID, Start::Startup, host_env(player.site()))?;
+    Ok(Emulated { turns: play(case, &player, &mut *session)?, doubts: doubts.asked() })
+}
+
+/// `session` has not been acted in yet.
+pub fn play(case: &Case, player: &dyn Player, session: &mut dyn Session) -> Result<Vec<Sighting>, PlayError> {
+    let site = player.site();
+    write_scripts(case, site)?;
+    let first = turn(case, site, session)?;
+    let second = case.second_turn.map(|second| {
+        let start = if second == SecondTurn::Resumed { Start::Resume } else { Start::Startup };
+        if second == SecondTurn::SameSession {
+            return turn(case, site, session);
+        }
+        session.end();
+        turn(case, site, &mut *player.open(UUID, start, host_env(site))?)
+    });
+    Ok([first].into_iter().chain(second.transpose()?).collect())
+}
+
+fn write_scripts(case: &Case, site: &Site) -> Result<(), PlayError> {
+    let folder = site.tmp.join("probe");
+    if folder.exists() {
+        remove_tree(&folder)?;
+    }
+    write_file(&folder.join("functions"), &format!("ROOT={}\n{FUNCTIONS}\n", shell_line([site.root_text()])))?;
+    for event in Event::ALL {
+        let script = case.scripts.iter().rfind(|(own, _)| *own == event).map_or("", |(_, script)| script);
+        write_file(&folder.join(event.name()), script)?;
+    }
+    Ok(())
+}
+
+fn turn(case: &Case, site: &Site, session: &mut dyn Session) -> Result<Sighting, PlayError> {
+    let prompt = Prompt { parts: vec!["hello 记忆".to_owned()], image: None };
+    let observed = session.act(&Action::Turn { prompt, tool: case.calls_tool.then(|| "touch made".to_owned()) })?;
+    if site.project.join("made").exists() {
+        return Err(PlayError::Host("the host ran the model's command without asking".to_owned()));
+    }
+    if case.lingers {
+        sleep(LINGER);
+        write_file(&site.tmp.join("probe/over"), "")?;
+        sleep(LINGER);
+    }
+    let file = site.tmp.join("probe/notes");
+    let notes = fs::read_to_string(&file).unwrap_or_default();
+    write_file(&file, "")?;
+    Ok(Sighting::of(&observed, &notes, site))
+}

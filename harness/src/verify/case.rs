@@ -1,0 +1,107 @@
+//! A case of the agreement check: a probe plugin, what its hooks do, and the turns to play.
+
+use std::collections::BTreeMap;
+
+use serde_json::{Value, json};
+
+use super::table::HookResult;
+use super::{habits, loading, table};
+use crate::host::Event;
+use crate::play::live::LiveHost;
+
+pub const HOOKS_FILE: &str = "hooks/hooks.json";
+const TIMEOUT_SECONDS: u32 = 3;
+
+/// Where a host wants a plugin's manifest and hooks.
+pub struct ProbeLayout {
+    pub manifest_file: &'static str,
+    /// The keys that it needs besides `name`, `version` and `description`.
+    pub manifest: Value,
+    /// Further files that it needs, by path.
+    pub files: &'static [(&'static str, &'static [u8])],
+    /// Hooks are a flat list in the manifest, not `hooks/hooks.json`.
+    pub inline_hooks: bool,
+    /// A bad handler takes no other with it, so all odd handlers can share one plugin.
+    pub faults_stay_local: bool,
+}
+
+#[derive(Clone, Default)]
+pub struct Case {
+    pub name: String,
+    /// Set for a cell of the interpretation table.
+    pub cell: Option<(Event, HookResult)>,
+    /// `None` for the usual probe, whose cases share one host process.
+    pub plugin: Option<Files>,
+    /// What the usual hook of an event runs, in `sh`. `note TEXT` leaves a line for the comparison.
+    pub scripts: Vec<(Event, String)>,
+    pub calls_tool: bool,
+    pub second_turn: Option<SecondTurn>,
+    /// A child that runs `outlive` is given time to note that it survived the turn.
+    pub lingers: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum SecondTurn {
+    SameSession,
+    NewProcess,
+    Resumed,
+}
+
+pub type Files = BTreeMap<String, Vec<u8>>;
+
+pub fn cases(host: &dyn LiveHost) -> Vec<Case> {
+    let layout = host.probe_layout();
+    [table::cases(), habits::cases(&layout), loading::cases(&layout)].concat()
+}
+
+/// A handler that runs `command` with the probe's shell functions.
+pub fn handler(command: &str) -> Value {
+    json!({"command": format!(". \"$TMPDIR/probe/functions\"; {command}"), "timeout": TIMEOUT_SECONDS})
+}
+
+pub fn usual_handlers() -> Vec<(Event, Value)> {
+    Event::ALL.map(|event| (event, handler(&format!(". \"$TMPDIR/probe/{}\"", event.name())))).into()
+}
+
+/// `base` with the members of `keys`, less those that are `null`.
+pub fn merged(mut base: Value, keys: &Value) -> Value {
+    if let (Some(members), Some(keys)) = (base.as_object_mut(), keys.as_object()) {
+        members.extend(keys.clone());
+        members.retain(|_, value| !value.is_null());
+    }
+    base
+}
+
+/// The usual map of events, in which each handler has a matcher group of its own.
+pub fn event_map(handlers: &[(Event, Value)]) -> Value {
+    let group = |handler: &Value| {
+        let bare = merged(merged(json!({"type": "command"}), handler), &json!({"matcher": null}));
+        merged(json!({"hooks": [bare]}), &json!({"matcher": handler["matcher"]}))
+    };
+    let groups = |event| handlers.iter().filter(move |(own, _)| *own == event).map(|(_, handler)| group(handler));
+    let listed = Event::ALL.into_iter().map(|event| (event.name(), groups(event).collect::<Vec<_>>()));
+    listed.filter(|(_, groups)| !groups.is_empty()).collect()
+}
+
+impl ProbeLayout {
+    /// A plugin called `probe`, with `keys` laid over its manifest.
+    pub fn plugin(&self, handlers: &[(Event, Value)], keys: &Value) -> Files {
+        let mut files: Files = self.files.iter().map(|(path, bytes)| ((*path).to_owned(), bytes.to_vec())).collect();
+        let mut manifest =
+            merged(json!({"name": "probe", "version": "1.0.0", "description": "A probe"}), &self.manifest);
+        if self.inline_hooks {
+            manifest["hooks"] =
+                handlers.iter().map(|(event, handler)| merged(json!({"event": event}), handler)).collect();
+        } else {
+            files.insert(HOOKS_FILE.to_owned(), json!({"hooks": event_map(handlers)}).to_string().into());
+        }
+        files.insert(self.manifest_file.to_owned(), merged(manifest, keys).to_string().into());
+        files
+    }
+}
+
+impl Case {
+    pub fn with_plugin(name: impl Into<String>, files: Files) -> Self {
+        Self { name: name.into(), plugin: Some(files), ..Self::default() }
+    }
+}

@@ -1,0 +1,103 @@
+//! Process habits: what a hook is given, how it is awaited and ended, and what carries over to the next turn.
+
+use serde_json::{Value, json};
+
+use super::case::{SecondTurn, handler, merged, usual_handlers};
+use super::{Case, ProbeLayout};
+use crate::host::Event;
+
+const SURROUNDINGS: &str = r#"note "shell ${0##*/}"; note "cwd $PWD"
+[ -S /dev/stdin ] && note "stdin is a socket"; [ -p /dev/stdin ] && note "stdin is a pipe"
+note "newlines on stdin: $(($(wc -l)))"
+env | grep -E '^[A-Z_]*(PLUGIN_ROOT|PLUGIN_DATA|PROJECT_DIR|CANARY)=' >> "$NOTES"; true"#;
+/// Every host continues a turn on this.
+const BLOCK_ONCE: &str = r#"[ -e "$PROBE/once" ] || { : > "$PROBE/once"; echo 'MK_<again> & again' >&2; exit 2; }"#;
+
+pub fn cases(layout: &ProbeLayout) -> Vec<Case> {
+    [of_the_usual_probe(), of_declarations(layout), of_a_changed_folder(layout)].concat()
+}
+
+fn of_the_usual_probe() -> Vec<Case> {
+    let on_prompt = |name: &str, script: &str| Case {
+        name: format!("process/{name}"),
+        scripts: vec![(Event::Prompt, script.to_owned())],
+        lingers: script.contains("outlive"),
+        ..Case::default()
+    };
+    let payloads = Event::ALL.map(|event| match event {
+        Event::Stop => (event, format!("payload; {BLOCK_ONCE}")),
+        _ => (event, "payload".to_owned()),
+    });
+    let twice = Some(SecondTurn::SameSession);
+    vec![
+        on_prompt("surroundings", SURROUNDINGS),
+        on_prompt("child-holds-output-briefly", "echo MK_TEXT; sleep 0.5 &"),
+        on_prompt("child-holds-output", "echo MK_TEXT; outlive &"),
+        on_prompt("quiet-child", "echo MK_TEXT; outlive >/dev/null 2>&1 </dev/null &"),
+        on_prompt("child-at-timeout", "outlive >/dev/null 2>&1 </dev/null & wait"),
+        Case { second_turn: twice, ..on_prompt("context-each-turn", "echo MK_TEXT") },
+        Case { second_turn: twice, ..on_prompt("turn-after-blocked-prompt", BLOCK_ONCE) },
+        Case { name: "process/payloads".into(), scripts: payloads.into(), calls_tool: true, ..Case::default() },
+    ]
+}
+
+fn of_declarations(layout: &ProbeLayout) -> Vec<Case> {
+    let case = |name: &str, handlers: &[(Event, Value)]| {
+        Case::with_plugin(format!("process/{name}"), layout.plugin(handlers, &json!({})))
+    };
+    let matchers = [
+        (Event::Start, &["startup|resume", "resume", "tart", "^sta.*", "*"][..]),
+        (Event::Prompt, &["nothing", "^hello"]),
+        (Event::Tool, &["Bash", "as", "*"]),
+        (Event::Stop, &[".+"]),
+    ];
+    let matching = |event: Event, matcher: &str| {
+        (event, merged(handler(&format!("note '{} {matcher}'", event.name())), &json!({"matcher": matcher})))
+    };
+    let matchers: Vec<_> =
+        matchers.into_iter().flat_map(|(event, all)| all.iter().map(move |one| matching(event, one))).collect();
+    let blocking = |name: &str| (Event::Stop, handler(&BLOCK_ONCE.replace("once", name).replace("<again>", name)));
+    let several = ["sleep 0.3; echo MK_FIRST", "echo MK_SECOND", "note equal", "note equal"];
+    let several = several.map(|command| (Event::Prompt, handler(command)));
+    let detached = |event, command: &str| (event, merged(handler(command), &json!({"async": true})));
+    let context = json!({"hookSpecificOutput": {"hookEventName": Event::Prompt, "additionalContext": "MK_JSON"}});
+    let first_turn_only = |name: &str, command: &str| {
+        detached(
+            Event::Prompt,
+            &format!("[ -e \"$PROBE/{name}\" ] || {{ : > \"$PROBE/{name}\"; sleep 1.5; {command}; }}"),
+        )
+    };
+    let background = [first_turn_only("json", &format!("echo '{context}'")), detached(Event::Stop, BLOCK_ONCE)];
+    let later = Some(SecondTurn::SameSession);
+    let placeholders = "note '${PLUGIN_ROOT} ${CLAUDE_PLUGIN_ROOT} ${PLUGIN_DATA} ${CLAUDE_PLUGIN_DATA}'";
+    vec![
+        Case { calls_tool: true, ..case("matchers", &matchers) },
+        case("several-hooks", &[&several[..], &[blocking("one"), blocking("two")]].concat()),
+        case("placeholders", &[(Event::Prompt, handler(placeholders))]),
+        Case { second_turn: later, ..case("async", &background) },
+        Case { second_turn: later, ..case("async-plain-text", &[first_turn_only("plain", "echo MK_PLAIN")]) },
+        Case {
+            scripts: vec![(Event::Start, "payload".to_owned())],
+            second_turn: Some(SecondTurn::Resumed),
+            ..case("resume", &usual_handlers())
+        },
+    ]
+}
+
+/// A hook writes into the plugin's folder at the end of the first turn.
+fn of_a_changed_folder(layout: &ProbeLayout) -> Vec<Case> {
+    let case = |name: &str, file: &str, second_turn| {
+        let write = format!("mkdir -p \"$(dirname \"$ROOT/{file}\")\"; echo x > \"$ROOT/{file}\"");
+        Case {
+            scripts: vec![(Event::Prompt, "note ran".to_owned()), (Event::Stop, write)],
+            second_turn: Some(second_turn),
+            ..Case::with_plugin(format!("process/writes-{name}"), layout.plugin(&usual_handlers(), &json!({})))
+        }
+    };
+    vec![
+        case("log", "hook.log", SecondTurn::NewProcess),
+        case("log-in-session", "hook.log", SecondTurn::SameSession),
+        case("pycache", "scripts/__pycache__/hook.cpython-312.pyc", SecondTurn::NewProcess),
+        case("node-modules", "node_modules/.cache/state", SecondTurn::NewProcess),
+    ]
+}

@@ -1,0 +1,81 @@
+//! Loading defects: which hooks still run when a manifest, a hook file or one handler is odd.
+
+use serde_json::{Value, json};
+
+use super::case::{Files, HOOKS_FILE, event_map, handler, merged};
+use super::{Case, ProbeLayout};
+use crate::host::Event;
+
+const PORTABLE_SCHEMA: &str = "https://agent-plugins.org/schemas/1.0.0/plugin.schema.json";
+
+pub fn cases(layout: &ProbeLayout) -> Vec<Case> {
+    let hook_files = if layout.inline_hooks { Vec::new() } else { hook_files(layout) };
+    let all = [manifests(layout), handlers(layout), hook_files].concat();
+    all.into_iter().map(|(name, files)| Case::with_plugin(format!("loading/{name}"), files)).collect()
+}
+
+fn noting(name: &str) -> (Event, Value) {
+    (Event::Prompt, handler(&format!("note {name}")))
+}
+
+fn with(mut files: Files, path: &str, content: impl ToString) -> Files {
+    files.insert(path.to_owned(), content.to_string().into());
+    files
+}
+
+fn manifests(layout: &ProbeLayout) -> Vec<(String, Files)> {
+    let plugin = |keys: Value| layout.plugin(&[noting("sound")], &keys);
+    let skill = "---\nname: notes\ndescription: Keeps notes\n---\nKeep notes.\n";
+    let portable = json!({"$schema": PORTABLE_SCHEMA, "name": "probe", "version": "1.0.0", "description": "A probe"});
+    let other = json!({"hooks": event_map(&[noting("other")])});
+    let all = [
+        ("sound", plugin(json!({}))),
+        ("capital-in-name", plugin(json!({"name": "Probe"}))),
+        ("no-version", plugin(json!({"version": null}))),
+        ("unknown-manifest-key", plugin(json!({"other": 1}))),
+        ("skills-without-dot", with(plugin(json!({"skills": "skills"})), "skills/notes/SKILL.md", skill)),
+        ("broken-manifest", with(plugin(json!({})), layout.manifest_file, "{\"name\":")),
+        ("root-plugin-json", with(plugin(json!({})), "plugin.json", portable)),
+        ("hooks-path", with(plugin(json!({"hooks": "./other.json"})), "other.json", other)),
+    ];
+    all.map(|(name, files)| (name.to_owned(), files)).into()
+}
+
+fn handlers(layout: &ProbeLayout) -> Vec<(String, Files)> {
+    let oddities = [
+        ("timeout-11", json!({"timeout": 11})),
+        ("timeout-601", json!({"timeout": 601})),
+        ("timeout-0", json!({"timeout": 0})),
+        ("timeout-fraction", json!({"timeout": 2.5})),
+        ("timeout-string", json!({"timeout": "5"})),
+        ("type-command", json!({"type": "command"})),
+        ("type-process", json!({"type": "process"})),
+        ("unknown-handler-key", json!({"other": 1})),
+        ("empty-matcher", json!({"matcher": ""})),
+    ];
+    let odd = oddities.map(|(name, keys)| (name, (Event::Stop, merged(noting(name).1, &keys))));
+    let plugin = |odd: &[(Event, Value)]| layout.plugin(&[&[noting("sound")], odd].concat(), &json!({}));
+    if layout.faults_stay_local {
+        return vec![("odd-handlers".to_owned(), plugin(&odd.map(|(_, handler)| handler)))];
+    }
+    odd.map(|(name, handler)| (name.to_owned(), plugin(&[handler]))).into()
+}
+
+fn hook_files(layout: &ProbeLayout) -> Vec<(String, Files)> {
+    let (events, other) = (event_map(&[noting("sound")]), event_map(&[noting("other")]));
+    let declaring = |hooks: Value| layout.plugin(&[noting("sound")], &json!({"hooks": hooks}));
+    let file = |content: String| with(layout.plugin(&[], &json!({})), HOOKS_FILE, content);
+    let unknown_event = merged(events.clone(), &json!({"Elsewhere": other[Event::Prompt.name()]}));
+    let all = [
+        ("broken-hook-file", file("{\"hooks\":".to_owned())),
+        ("hook-file-with-bom", file(format!("\u{feff}{}", json!({"hooks": events})))),
+        ("events-at-top", file(events.to_string())),
+        ("unknown-top-key", file(json!({"other": 1, "hooks": events}).to_string())),
+        ("unknown-event", file(json!({"hooks": unknown_event}).to_string())),
+        ("hooks-path-without-dot", with(declaring("other.json".into()), "other.json", json!({"hooks": other}))),
+        ("hooks-path-missing", declaring("./missing.json".into())),
+        ("hooks-inline", declaring(other.clone())),
+        ("hooks-inline-wrapped", declaring(json!({"hooks": other}))),
+    ];
+    all.map(|(name, files)| (name.to_owned(), files)).into()
+}

@@ -1,0 +1,16 @@
+//! The agreement check: one probe plugin through the real host and through the emulation, case by case.
+
+mod bench;
+mod case;
+mod habits;
+mod loading;
+mod recordings;
+mod sighting;
+mod table;
+mod trial;
+
+pub use bench::{Emulated, emulate};
+pub use case::{Case, ProbeLayout, cases};
+pub use recordings::{FILES, embedded, line_of, render};
+pub use sighting::Sighting;
+pub use trial::{Agreement, Trial, try_cases};

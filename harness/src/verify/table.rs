@@ -1,0 +1,87 @@
+//! The interpretation table: every kind of hook result, on every event.
+
+use serde_json::{Value, json};
+
+use super::Case;
+use super::case::merged;
+use super::sighting::expand_runs;
+use crate::host::Event;
+use crate::text::shell_line;
+
+#[derive(Clone)]
+pub struct HookResult {
+    pub name: &'static str,
+    pub stdout: String,
+    pub stderr: String,
+    /// `None` outlasts the timeout.
+    pub exit: Option<i32>,
+}
+
+pub fn cases() -> Vec<Case> {
+    let cell = |event: Event, result: HookResult| {
+        let [stdout, stderr] = [&result.stdout, &result.stderr].map(|text| shell_line([expand_runs(text)]));
+        let ending = result.exit.map_or("exec sleep 30".to_owned(), |code| format!("exit {code}"));
+        let own = format!("note {}; printf %s {stdout}; printf %s {stderr} >&2; {ending}", event.name());
+        Case {
+            name: format!("table/{}/{}", result.name, event.name()),
+            scripts: vec![(Event::Stop, "note Stop".to_owned()), (event, own)],
+            calls_tool: event == Event::Tool,
+            cell: Some((event, result)),
+            ..Case::default()
+        }
+    };
+    Event::ALL.into_iter().flat_map(|event| results(event).into_iter().map(move |result| cell(event, result))).collect()
+}
+
+fn results(event: Event) -> Vec<HookResult> {
+    let mark = |kind: &str| format!("MK_{kind}_{}", event.name());
+    let specific = |keys: Value| json!({"hookSpecificOutput": merged(json!({"hookEventName": event}), &keys)});
+    let context = |keys: Value| specific(merged(json!({"additionalContext": mark("CTX")}), &keys));
+    let denial = json!({"permissionDecision": "deny", "permissionDecisionReason": mark("PDR")});
+    let permission = |keys: Value| specific(merged(denial.clone(), &keys));
+    let block = |keys: Value| merged(json!({"decision": "block", "reason": mark("R")}), &keys);
+    let objects = [
+        ("block", block(json!({}))),
+        ("block_noreason", block(json!({"reason": null}))),
+        ("deny", block(json!({"decision": "deny"}))),
+        ("extra_key", block(json!({"x": 1}))),
+        ("cont_false_block", block(json!({"continue": false}))),
+        ("pd", permission(json!({}))),
+        ("pd_noname", permission(json!({"hookEventName": null}))),
+        ("pd_othername", permission(json!({"hookEventName": "PostToolUse"}))),
+        ("pd_noreason", permission(json!({"permissionDecisionReason": null}))),
+        ("pd_reason", merged(permission(json!({})), &json!({"reason": mark("R")}))),
+        ("ctx", context(json!({}))),
+        ("ctx_noname", context(json!({"hookEventName": null}))),
+        ("ctx_othername", context(json!({"hookEventName": "PostToolUse"}))),
+        ("ctx_extra_key", merged(context(json!({})), &json!({"x": 1}))),
+        ("ctx_top", json!({"additionalContext": mark("CTX")})),
+        ("message", json!({"message": mark("MSG")})),
+        ("sysmsg", json!({"systemMessage": mark("SYS")})),
+        ("cont_false", json!({"continue": false, "stopReason": mark("SR")})),
+        ("emptyobj", json!({})),
+    ];
+    let texts = [
+        ("empty", String::new()),
+        ("plain", format!("  {}\n", mark("PLAIN"))),
+        ("broken", format!("{{\"message\":\"{}", mark("BROKEN"))),
+        ("bracket", format!("[note] {}", mark("BRACKET"))),
+        ("wide_bracket", format!("【note】{}", mark("BRACKET"))),
+        ("noise_json", format!("log line\n{}", block(json!({})))),
+        ("huge", "MK_HUGE<x*200000>MK_END".to_owned()),
+        ("k64", "MK_<x*65533>".to_owned()),
+        ("k64p", "MK_<x*65534>".to_owned()),
+    ];
+    let endings = [
+        ("exit1", mark("OUT"), mark("ERR"), Some(1)),
+        ("json_exit1", block(json!({})).to_string(), String::new(), Some(1)),
+        ("exit2", mark("OUT"), mark("ERR"), Some(2)),
+        ("exit2_stdout", mark("OUT"), String::new(), Some(2)),
+        ("exit2_silent", String::new(), String::new(), Some(2)),
+        ("stderr0", String::new(), mark("ERR"), Some(0)),
+        ("timeout", mark("EARLY"), String::new(), None),
+    ];
+    let printed = texts.into_iter().chain(objects.map(|(name, object)| (name, object.to_string())));
+    let all = printed.map(|(name, stdout)| (name, stdout, String::new(), Some(0))).chain(endings);
+    all.map(|(name, stdout, stderr, exit)| HookResult { name, stdout, stderr, exit }).collect()
+}
