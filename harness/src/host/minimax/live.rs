@@ -5,13 +5,15 @@ use std::path::{Path, PathBuf};
 use serde_json::json;
 
 use super::hooks::{CLOSING, OPENING};
-use super::load::MiniMax;
+use super::load::{MiniMax, OWN_MANIFEST};
+use crate::host::kit::hook_file::DEFAULT_FILE;
 use crate::host::loaded::folder_name;
 use crate::host::{Loaded, Site};
 use crate::play::PlayError;
 use crate::play::live::{Acp, HostProcess, Installation, LiveHost, Piece, Place, Program, ToolCall, seen};
 use crate::plugin::copy_tree;
 use crate::transcript::{Seen, Source};
+use crate::verify::ProbeLayout;
 
 /// Under `.minimax`.
 const OWN_FILES: &[&str] = &[
@@ -91,6 +93,19 @@ impl LiveHost for MiniMax {
         };
         let wrapped = piece.text.split_once(OPENING).and_then(|(_, rest)| rest.rsplit_once(CLOSING));
         wrapped.map(|(text, _)| seen(source, text, &format!("{OPENING}{text}{CLOSING}"))).into_iter().collect()
+    }
+
+    fn probe_layout(&self) -> ProbeLayout {
+        ProbeLayout {
+            manifest_file: OWN_MANIFEST,
+            manifest: json!({
+                "schemaVersion": 1, "author": "respire-conform", "icon": "icon.png", "category": "Other",
+                "exampleQueries": [], "apps": [], "mcpServers": [], "skills": [], "hooks": [DEFAULT_FILE],
+            }),
+            files: &[("icon.png", b"The host does not read it.")],
+            inline_hooks: false,
+            faults_stay_local: true,
+        }
     }
 
     fn denial(&self, tool_result: &str) -> Option<String> {

@@ -18,7 +18,7 @@ use crate::plugin::{ConfigKey, ConfigPlace, EnginePlace, Promises, Store};
 
 pub struct MiniMax;
 
-const OWN_MANIFEST: &str = ".minimax-plugin/plugin.json";
+pub(super) const OWN_MANIFEST: &str = ".minimax-plugin/plugin.json";
 pub(super) const CLAUDE_MANIFEST: &str = ".claude-plugin/plugin.json";
 pub(super) const CODEX_MANIFEST: &str = ".codex-plugin/plugin.json";
 const CATEGORIES: &[&str] = &[

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 
 use super::hooks::{CLOSING, DENIED, OPENING};
-use super::load::{MARKETS, WorkBuddy};
+use super::load::{MANIFESTS, MARKETS, WorkBuddy};
 use crate::host::Site;
 use crate::play::live::{
     HostProcess, Installation, JsonLines, LiveHost, Piece, Place, Program, ToolCall, between, run_to_end, seen,
@@ -13,6 +13,7 @@ use crate::play::live::{
 use crate::play::{PlayError, Prompt};
 use crate::scenario::Markers;
 use crate::transcript::{Seen, Source, now_ms};
+use crate::verify::ProbeLayout;
 
 /// Under `.codebuddy`.
 const OWN_FILES: &[&str] = &[
@@ -70,7 +71,8 @@ impl LiveHost for WorkBuddy {
         at.write(".codebuddy/settings.json", &json!({"permissions": {"ask": ["Bash"]}}).to_string())?;
         let (market, plugin) = (at.marketplace(folder, MARKETS[0])?, &at.site.plugin);
         run_to_end(&at.launch(&["plugin", "marketplace", "add", &market]))?;
-        run_to_end(&at.launch(&["plugin", "install", &format!("{}@{}", plugin.name, plugin.market_name())])).map(drop)
+        let install = at.launch(&["plugin", "install", &format!("{}@{}", plugin.name, plugin.market_name())]);
+        run_to_end(&install).map(drop).map_err(|cause| PlayError::Refused(cause.to_string()))
     }
 
     fn own_files(&self, site: &Site) -> Vec<PathBuf> {
@@ -98,6 +100,16 @@ impl LiveHost for WorkBuddy {
         let reminder = feedback.and_then(|text| text.split_once("]: ")).map(|(_, reason)| (Source::Reminder, reason));
         let found = context.or(reminder).filter(|_| piece.role == "user");
         found.map(|(source, inner)| seen(source, inner, text)).into_iter().collect()
+    }
+
+    fn probe_layout(&self) -> ProbeLayout {
+        ProbeLayout {
+            manifest_file: MANIFESTS[0],
+            manifest: json!({}),
+            files: &[],
+            inline_hooks: false,
+            faults_stay_local: false,
+        }
     }
 
     fn denial(&self, tool_result: &str) -> Option<String> {

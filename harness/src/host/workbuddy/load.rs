@@ -14,7 +14,7 @@ use crate::plugin::{Promises, Store};
 pub struct WorkBuddy;
 
 pub(super) const VERSION: &str = "2.163.0";
-const MANIFESTS: &[&str] =
+pub(super) const MANIFESTS: &[&str] =
     &[".codebuddy-plugin/plugin.json", ".workbuddy-plugin/plugin.json", ".claude-plugin/plugin.json"];
 pub(super) const MARKETS: &[&str] =
     &[".codebuddy-plugin/marketplace.json", ".workbuddy-plugin/marketplace.json", ".claude-plugin/marketplace.json"];
