@@ -29,6 +29,8 @@ const INHERITED: &[&str] = &[
     "APPDATA",
     "LOCALAPPDATA",
 ];
+pub(super) const OPENING: &str = "<plugin-hook-context>\n";
+pub(super) const CLOSING: &str = "\n</plugin-hook-context>";
 const MAX_OUTPUT_BYTES: usize = 65_536;
 const MAX_JOINED_CONTEXT: usize = 65_536;
 
@@ -109,7 +111,8 @@ impl HookHost for MiniMax {
             Some(reply) => match validate(&reply, hook.event) {
                 Err(why)
                     if !foreign
-                        || doubts.harsh("how strictly MiniMax reads output in the Claude and Codex layouts") =>
+                        || reply.check_event_name(Some(hook.event)).is_err()
+                        || doubts.harsh("which output keys MiniMax allows in the Claude and Codex layouts") =>
                 {
                     Outcome::void(why)
                 }
@@ -137,7 +140,7 @@ impl HookHost for MiniMax {
     fn frame(&self, source: Source, text: &str, _: &Hook, _: &Turn) -> String {
         match source {
             Source::Reminder => text.to_owned(),
-            _ => format!("<plugin-hook-context>\n{text}\n</plugin-hook-context>"),
+            _ => format!("{OPENING}{text}{CLOSING}"),
         }
     }
 
