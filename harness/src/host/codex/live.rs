@@ -16,9 +16,7 @@ use crate::verify::ProbeLayout;
 
 const MARKET: &str = ".agents/plugins/marketplace.json";
 const OWN_FILES: &[&str] =
-    &["sessions", "skills", "log", "tmp", ".tmp", "shell_snapshots", "installation_id", "thread-writer-locks"];
-/// How the host's own `developer` texts begin. A hook's context has no wrapper to know it by.
-const OWN_TEXTS: &[&str] = &["<permissions instructions>", "<skills_instructions>", "<plugins_instructions>"];
+    &["sessions", "skills", "log", "tmp", ".tmp", "shell_snapshots", "installation_id", ".hook-trust", "thread-writer-locks"];
 
 struct AppServer {
     lines: JsonLines,
@@ -77,6 +75,12 @@ impl LiveHost for Codex {
         ToolCall { name: "exec_command", arguments: json!({"cmd": command}) }
     }
 
+    /// A hook's context has no wrapper to know it by, but the host's own instructions end with this message.
+    fn preamble(&self, fresh: &[Piece]) -> usize {
+        let is_last = |piece: &Piece| piece.role == "user" && piece.text.starts_with("<environment_context>");
+        fresh.iter().position(is_last).map_or(0, |last| last + 1)
+    }
+
     fn plugin_text(&self, piece: &Piece, place: Place) -> Vec<Seen> {
         let text = piece.text.as_str();
         let source = match (piece.role.as_str(), place) {
@@ -85,7 +89,6 @@ impl LiveHost for Codex {
                 let plain = |text: &str| text.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&");
                 return reason.map(|(_, reason)| seen(Source::Reminder, &plain(reason), text)).into_iter().collect();
             }
-            ("developer", _) if OWN_TEXTS.iter().any(|own| text.starts_with(own)) => return Vec::new(),
             ("developer", Place::BeforePrompt) => Source::Start,
             ("developer", Place::AfterPrompt) => Source::Prompt,
             ("developer", Place::AfterTool) => Source::Tool,

@@ -25,6 +25,11 @@ pub trait LiveHost: Sync {
     /// How the model asks for a shell command.
     fn shell_call(&self, command: &str) -> ToolCall;
 
+    /// How many of the pieces that are new in a turn's first request are the host's own, counted from the start.
+    fn preamble(&self, _fresh: &[Piece]) -> usize {
+        0
+    }
+
     /// The plugin's texts in a piece of a model request that is new in this turn.
     fn plugin_text(&self, piece: &Piece, place: Place) -> Vec<Seen>;
 

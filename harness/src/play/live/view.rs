@@ -58,7 +58,7 @@ impl View {
 
         let (fresh, said) = (self.take_fresh(first), prompt.parts.first().map_or("", |text| text.trim()));
         let position = fresh.iter().rposition(|piece| piece.role == "user" && piece.text.contains(said));
-        for (index, piece) in fresh.iter().enumerate() {
+        for (index, piece) in fresh.iter().enumerate().skip(host.preamble(&fresh)) {
             let place = match index.cmp(&position.unwrap_or(usize::MAX)) {
                 std::cmp::Ordering::Less => Place::BeforePrompt,
                 std::cmp::Ordering::Equal => Place::Prompt,
