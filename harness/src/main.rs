@@ -5,7 +5,7 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use respire_adapter::Program;
-use respire_conform::{cli, engine, run};
+use respire_conform::{cli, engine, play, run};
 
 const ADAPTER_COMMAND: &str = "__adapter";
 
@@ -15,6 +15,7 @@ fn main() -> ExitCode {
     match args.get(1).and_then(|word| word.to_str()) {
         Some(engine::COMMAND) => engine::serve(&args),
         Some(ADAPTER_COMMAND) => respire_adapter::run(args[2..].to_vec()),
+        Some(play::reviewer::COMMAND) => play::reviewer::serve(&args[2..]),
         Some(run::WORKER_COMMAND) => run::work(),
         _ => cli::main(args, package_reference),
     }

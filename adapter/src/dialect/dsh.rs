@@ -1,18 +1,21 @@
 //! DSH. A patch file names the package, and its options are in camel case.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::Host;
 use super::shim::{Shim, javascript};
 use crate::package::{File, NAME};
 
-pub const HOST: Host =
-    Host { name: "dsh", hooks: Some(Shim { option_name, ..Shim::USUAL }.hooks()), files, ..Host::USUAL };
+pub const HOST: Host = Host { name: "dsh", hooks: Some(Shim { option_name, promises }.hooks()), files, ..Host::USUAL };
 
 fn option_name(key: &str) -> String {
     let mut words = if key == "rsrs" { "rsrs_path" } else { key }.split('_');
     let first = words.next().unwrap_or_default().to_owned();
     words.fold(first, |name, word| name + &word[..1].to_uppercase() + &word[1..])
+}
+
+fn promises() -> Value {
+    json!({"config_places": ["options"]})
 }
 
 fn files() -> Vec<File> {

@@ -8,7 +8,9 @@ use crate::package::{File, NAME, manifest};
 
 pub const HOST: Host = Host {
     name: "openclaw",
-    hooks: Some(Shim { promises: || json!({"end_of_turn": "nothing"}), ..Shim::USUAL }.hooks()),
+    hooks: Some(
+        Shim { promises: || json!({"end_of_turn": "nothing", "config_places": ["options"]}), ..Shim::USUAL }.hooks(),
+    ),
     files,
     ..Host::USUAL
 };

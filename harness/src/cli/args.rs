@@ -132,7 +132,7 @@ pub struct TargetArgs {
     #[arg(long)]
     pub live: bool,
     /// The real host's program [default: the one on PATH]
-    #[arg(long, value_name = "FILE", requires = "live")]
+    #[arg(long, value_name = "FILE")]
     pub host_program: Option<PathBuf>,
     /// Read promises and baseline from this file, not from the plugin's respire-conform.toml
     #[arg(long, value_name = "FILE")]

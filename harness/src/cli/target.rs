@@ -58,6 +58,7 @@ impl Stage {
             let target = Target::load(REFERENCE_FLAG.to_owned(), &folder, args, &workplace)?;
             targets.push(Target { name: "the reference plugin".to_owned(), ..target });
         }
+        targets.iter_mut().for_each(|target| target.subject.settle_end_of_turn(&workplace, &interrupted));
         let cores = || std::thread::available_parallelism().ok();
         let (seed, jobs) =
             (args.seed.unwrap_or_else(|| fastrand::u64(..1_000_000)), args.jobs.or_else(cores).map_or(1, usize::from));
@@ -104,7 +105,11 @@ impl Target {
         words.extend(args.live.then(|| "--live".to_owned()));
         words.extend(args.host_program.iter().flat_map(|file| ["--host-program".into(), file.display().to_string()]));
         let mut subject = Subject::load(host, folder, &settings, workplace)?;
-        subject.live = args.live.then(|| RealHost::find(host, args.host_program.as_deref(), workplace)).transpose()?;
+        let is_live = args.live || host.real_only().is_some();
+        if args.host_program.is_some() && !is_live {
+            return Err(CliError::Usage("--host-program needs --live on this host".to_owned()));
+        }
+        subject.live = is_live.then(|| RealHost::find(host, args.host_program.as_deref(), workplace)).transpose()?;
         Ok(Self { name, subject, settings, settings_file, settings_path: (!temporary).then_some(path), words })
     }
 

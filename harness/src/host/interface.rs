@@ -7,11 +7,16 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Doubts, DrivenHost, HookHost, LoadError, Loaded, Server, kit};
-use crate::play::live::LiveHost;
+use crate::play::live::{LiveHost, Program, RealOnlyHost};
 use crate::plugin::Promises;
 
 pub trait Host: Sync {
     fn facts(&self) -> &'static Facts;
+
+    /// Whether `folder` was made for this host.
+    fn fits(&self, folder: &Path) -> bool {
+        self.facts().signs.iter().any(|sign| folder.join(sign).is_file())
+    }
 
     /// What a plugin is held to unless it says otherwise.
     fn promises(&self) -> Promises;
@@ -44,6 +49,16 @@ pub trait Host: Sync {
     /// How to run the real host, if it runs without an account.
     fn live(&self) -> Option<&dyn LiveHost> {
         None
+    }
+
+    /// How to play it, if nothing stands in for the real host.
+    fn real_only(&self) -> Option<&dyn RealOnlyHost> {
+        None
+    }
+
+    /// The real host's program, if it can play.
+    fn real_program(&self) -> Option<Program> {
+        self.live().map(LiveHost::program).or(self.real_only().map(RealOnlyHost::program))
     }
 
     fn launch_server(&self, server: &Server, site: &Site, doubts: &Doubts) -> Launch {
@@ -98,6 +113,10 @@ pub enum Feature {
     NoInjectTarget,
     /// It tells an MCP server where its data folder is.
     ServerData,
+    /// It does not start with options that fail the plugin's schema.
+    ChecksOptions,
+    /// What a plugin gives the model is gone at the next prompt.
+    FleetingText,
 }
 
 /// An installed plugin and its surroundings.
@@ -152,6 +171,8 @@ impl Feature {
             Self::BareHandOff => "needs the fact in a hand-off",
             Self::NoInjectTarget => "has an instruction file",
             Self::ServerData => "gives an MCP server no data folder",
+            Self::ChecksOptions => "checks no options",
+            Self::FleetingText => "keeps a plugin's text in the conversation",
         }
     }
 }

@@ -12,9 +12,12 @@ mod registry;
 
 mod codex;
 mod dim;
+mod dsh;
 mod general;
 mod kimi;
 mod minimax;
+mod openclaw;
+mod pi;
 mod qoder;
 mod workbuddy;
 mod zcode;

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::{Host, codex, dim, general, kimi, minimax, qoder, workbuddy, zcode};
+use super::{Host, codex, dim, dsh, general, kimi, minimax, openclaw, pi, qoder, workbuddy, zcode};
 
 pub const ALL: &[&dyn Host] = &[
     &kimi::Kimi,
@@ -12,6 +12,9 @@ pub const ALL: &[&dyn Host] = &[
     &qoder::Qoder,
     &workbuddy::WorkBuddy,
     &codex::Codex,
+    &pi::Pi,
+    &dsh::Dsh,
+    &openclaw::OpenClaw,
     &general::General,
 ];
 
@@ -21,6 +24,5 @@ pub fn by_id(id: &str) -> Option<&'static dyn Host> {
 
 /// The hosts that have a file of their own in `folder`.
 pub fn detect(folder: &Path) -> Vec<&'static dyn Host> {
-    let fits = |host: &&dyn Host| host.facts().signs.iter().any(|sign| folder.join(sign).is_file());
-    ALL.iter().copied().filter(fits).collect()
+    ALL.iter().copied().filter(|host| host.fits(folder)).collect()
 }

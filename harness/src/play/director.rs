@@ -113,8 +113,11 @@ fn reason_to_stop(record: &StepRecord, engine_waits: bool) -> Option<String> {
 
 impl Production<'_> {
     fn install(&self, sandbox: &Sandbox) -> Result<Box<dyn Player>, PlayError> {
-        if self.promises.end_of_turn == EndOfTurn::Background {
+        if self.promises.end_of_turn == EndOfTurn::Background && self.host.hooks().is_some() {
             reviewer::install(sandbox)?;
+        }
+        if let Some((host, program)) = self.host.real_only().zip(self.live) {
+            return host.install(program, self, sandbox);
         }
         if let Some(program) = self.live {
             return Ok(Box::new(LivePlayer::install(self.host, program, self.plugin, self.staged, sandbox)?));
@@ -182,6 +185,7 @@ impl Director<'_> {
             self.watch = FileWatch::new(&self.sandbox, &self.player.site().root);
         }
         self.engine.change(&step.engine, &step.faults)?;
+        reviewer::set_stalling(&self.sandbox, step.review_stalls)?;
         self.config.update(step);
         if step.config.is_some() || step.lower_config.is_some() || step.engine.at.is_some() || step.move_to.is_some() {
             let engine = self.engine.path_at(EnginePlace::Config);

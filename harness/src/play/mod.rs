@@ -9,8 +9,10 @@ mod hook_session;
 pub mod live;
 mod mcp_client;
 mod player;
-mod reviewer;
+pub mod reviewer;
 
+pub use config_files::options_file;
 pub use director::{Production, play};
+pub use driven::{PATIENCE_MS, begun};
 pub use emulation::Emulation;
 pub use player::{Action, PlayError, Player, Prompt, Session};

@@ -76,7 +76,7 @@ pub enum EndOfTurn {
     /// It adds a reminder to the session's next prompt.
     LaterPrompt,
     Background,
-    /// Background if its Stop hook is declared `async`, otherwise it continues.
+    /// Background if its Stop hook is declared `async`, or on Pi if a first turn is not continued; otherwise it continues.
     ContinuesOrBackground,
     #[default]
     Nothing,

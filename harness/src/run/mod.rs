@@ -1,6 +1,7 @@
 //! One run of the suite on one plugin: choosing scenarios, scheduling their workers, and collecting findings.
 
 mod baseline;
+mod end_of_turn;
 mod errand;
 mod hearing;
 mod outcome;

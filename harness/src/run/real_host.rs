@@ -30,14 +30,14 @@ pub enum RealHostError {
 }
 
 fn ids() -> Vec<&'static str> {
-    host::ALL.iter().filter(|host| host.live().is_some()).map(|host| host.facts().id).collect()
+    host::ALL.iter().filter(|host| host.real_program().is_some()).map(|host| host.facts().id).collect()
 }
 
 impl RealHost {
     /// The program that was `named`, or else the one on PATH.
     pub fn find(host: &dyn Host, named: Option<&Path>, workplace: &Workplace) -> Result<Self, RealHostError> {
         let facts = host.facts();
-        let wanted = host.live().ok_or(RealHostError::Unsupported { name: facts.name })?.program();
+        let wanted = host.real_program().ok_or(RealHostError::Unsupported { name: facts.name })?;
         let found = match named {
             Some(file) => std::path::absolute(file).ok().and_then(|file| which::which(file).ok()),
             None => which::which(wanted.name).ok().and_then(|file| std::path::absolute(file).ok()),

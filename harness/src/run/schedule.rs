@@ -46,6 +46,11 @@ struct Worker<Tag> {
     result: Result<Transcript, String>,
 }
 
+/// A host that is never emulated is light enough to wait side by side.
+fn is_heavy(host: &str) -> bool {
+    crate::host::by_id(host).is_some_and(|host| host.real_only().is_none())
+}
+
 impl<'a, Tag> Schedule<'a, Tag> {
     pub fn new(jobs: usize, interrupted: &'a AtomicBool) -> Self {
         let (sender, notes) = mpsc::channel();
@@ -103,7 +108,7 @@ impl<'a, Tag> Schedule<'a, Tag> {
             stdin: None,
             began,
             working_since: Some(began),
-            live: job.play.as_ref().is_some_and(|play| play.live.is_some()),
+            live: job.play.as_ref().is_some_and(|play| play.live.is_some() && is_heavy(&play.host)),
             result: Err("the worker ended without a result".to_owned()),
         };
         match worker::spawn(job) {

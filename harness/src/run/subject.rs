@@ -41,7 +41,7 @@ impl Subject {
         let (harsh, kind) = (load(host, folder, &harsh_doubts)?, load(host, folder, &kind_doubts)?);
         let same = serde_json::json!(harsh) == serde_json::json!(kind);
         let doubts = if same { BTreeSet::new() } else { &harsh_doubts.asked() | &kind_doubts.asked() };
-        let promises = resolve(settings.promises.clone().over(host.promises()), &kind.plugin);
+        let promises = resolve(settings.promises.clone().over(host.promises()), host, &kind.plugin);
         let staged = workplace.fresh_path("plugin");
         copy_tree(folder, &staged).map_err(|cause| RunError::Staging { folder: folder.to_owned(), cause })?;
         Ok(Self { host, folder: folder.to_owned(), staged, promises, doubts, live: None, harsh, kind })
@@ -68,8 +68,8 @@ fn load(host: &dyn Host, folder: &Path, doubts: &Doubts) -> Result<Loading, RunE
 }
 
 /// Settles the promises that depend on what the plugin declares.
-fn resolve(mut promises: Promises, plugin: &Loaded) -> Promises {
-    if promises.end_of_turn == EndOfTurn::ContinuesOrBackground {
+fn resolve(mut promises: Promises, host: &dyn Host, plugin: &Loaded) -> Promises {
+    if promises.end_of_turn == EndOfTurn::ContinuesOrBackground && host.hooks().is_some() {
         let background = plugin.hooks_on(Event::Stop).any(|hook| hook.background);
         promises.end_of_turn = if background { EndOfTurn::Background } else { EndOfTurn::Continues };
     }

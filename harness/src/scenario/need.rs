@@ -36,6 +36,8 @@ pub enum Need {
     Inject,
     /// The plugin has settings.
     Config,
+    /// They reach the plugin whatever their types.
+    UncheckedConfig,
     /// The plugin reads them from a file itself.
     ConfigFile,
     /// The plugin looks for its config file in several places.
@@ -69,6 +71,13 @@ impl Need {
             Self::Mcp => (promises.mcp, "an MCP server".into()),
             Self::Inject => (promises.inject, "to inject instructions".into()),
             Self::Config => (!promises.config_places.is_empty(), "settings".into()),
+            Self::UncheckedConfig
+                if features.contains(&Feature::ChecksOptions)
+                    && promises.config_places.first() == Some(&ConfigPlace::Options) =>
+            {
+                return Some("this host checks a plugin's options itself".to_owned());
+            }
+            Self::UncheckedConfig => return Self::Config.unmet(features, promises),
             Self::ConfigFile => (
                 promises.config_places.first().is_some_and(|place| *place != ConfigPlace::Options),
                 "a config file".into(),

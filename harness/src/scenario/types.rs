@@ -73,6 +73,9 @@ pub struct Step {
     /// How the engine misbehaves during this step only.
     #[serde(skip_serializing_if = "is_default")]
     pub faults: Vec<Fault>,
+    /// The model behind a background review is silent for 4 s during this step.
+    #[serde(skip_serializing_if = "is_default")]
+    pub review_stalls: bool,
     /// The plugin's config file from now on, in the first place that it promises to read.
     #[serde(skip_serializing_if = "is_default")]
     #[schemars(with = "Option<BTreeMap<String, serde_json::Value>>")]

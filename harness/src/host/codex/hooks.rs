@@ -67,8 +67,13 @@ impl HookHost for Codex {
         };
         let surroundings =
             format!("<environment_context>\n  <cwd>{}</cwd>\n</environment_context>", turn.site.project_text());
-        let messages = payload::history_lines(turn, |index, role, text| Some(message(index + 2, role, text)));
-        vec![(transcript_path(turn), format!("{meta}\n{}\n{messages}", message(1, "user", &surroundings)))]
+        let mut lines = vec![meta, message(1, "user", &surroundings)];
+        for said in turn.messages.chunk_by(|one, next| one.turn_id == next.turn_id) {
+            let context = json!({"turn_id": said[0].turn_id, "cwd": turn.site.project, "model": "mock"});
+            lines.push(line(lines.len(), "turn_context", context));
+            said.iter().for_each(|said| lines.push(message(lines.len(), said.role, &said.text)));
+        }
+        vec![(transcript_path(turn), lines.iter().map(|line| format!("{line}\n")).collect())]
     }
 
     fn read(&self, hook: &Hook, output: &Output, _: &Turn, doubts: &Doubts) -> Outcome {

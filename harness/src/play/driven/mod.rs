@@ -6,3 +6,4 @@ mod process;
 mod record;
 
 pub use player::DrivenPlayer;
+pub use record::{PATIENCE_MS, begun};

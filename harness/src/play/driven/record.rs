@@ -12,7 +12,7 @@ use crate::text::clip;
 use crate::transcript::{Delivery, Ending, HookRun, Observed, Output, now_ms};
 
 /// The limit of a callback that its host would await for ever.
-const PATIENCE_MS: u64 = 60_000;
+pub const PATIENCE_MS: u64 = 60_000;
 /// A driver keeps the host's limits itself, unless the plugin never gives it its thread back.
 const OVERDUE_MS: u64 = 5000;
 
@@ -115,7 +115,8 @@ impl Recorder<'_> {
     }
 }
 
-fn begun(event: Event, command: String, began_ms: u64) -> HookRun {
+/// A callback that has begun, and has so far done nothing wrong.
+pub fn begun(event: Event, command: String, began_ms: u64) -> HookRun {
     HookRun {
         event,
         command,

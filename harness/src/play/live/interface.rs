@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::{Piece, Place, ToolCall};
 use crate::host::{Launch, Loaded, Site};
-use crate::play::{PlayError, Prompt};
+use crate::play::{PlayError, Player, Production, Prompt};
 use crate::plugin::copy_tree;
 use crate::sandbox::Sandbox;
 use crate::transcript::Seen;
@@ -48,6 +48,14 @@ pub trait LiveHost: Sync {
     fn cannot_say(&self, _prompt: &str) -> Option<&'static str> {
         None
     }
+}
+
+/// A host that is never emulated. It has a player of its own, which also observes the plugin's callbacks.
+pub trait RealOnlyHost: Sync {
+    fn program(&self) -> Program;
+
+    fn install(&self, program: &Path, production: &Production, sandbox: &Sandbox)
+    -> Result<Box<dyn Player>, PlayError>;
 }
 
 /// A running host. Dropping it ends it.

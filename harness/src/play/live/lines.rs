@@ -78,6 +78,15 @@ impl JsonLines {
         let _ = self.outbox.as_ref().map(|outbox| outbox.send(message.to_string()));
     }
 
+    /// `None` if the host stays silent for that long.
+    pub fn receive_within(&mut self, patience: Duration) -> Result<Option<Value>, PlayError> {
+        match self.inbox.recv_timeout(patience) {
+            Ok(message) => Ok(Some(message)),
+            Err(RecvTimeoutError::Timeout) => Ok(None),
+            Err(RecvTimeoutError::Disconnected) => self.receive().map(Some),
+        }
+    }
+
     pub fn receive(&mut self) -> Result<Value, PlayError> {
         self.inbox.recv_timeout(PATIENCE.saturating_sub(self.last_sent.elapsed())).map_err(|cause| {
             let what = match cause {

@@ -10,7 +10,7 @@ mod view;
 mod wire;
 
 pub use acp::Acp;
-pub use interface::{HostProcess, Installation, LiveHost, Program};
+pub use interface::{HostProcess, Installation, LiveHost, Program, RealOnlyHost};
 pub use lines::{JsonLines, run_to_end};
 pub use model::{MockModel, ModelRequest, ToolCall};
 pub use playable::unplayable;

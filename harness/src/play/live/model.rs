@@ -3,6 +3,7 @@
 use std::io;
 use std::net::{Ipv4Addr, TcpListener};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
 
 use serde_json::{Value, json};
 use wiremock::matchers::{method, path_regex};
@@ -11,6 +12,9 @@ use wiremock::{Mock, MockServer, Request, ResponseTemplate};
 use super::{Piece, wire};
 use crate::play::hook_session::ENDLESS;
 use crate::transcript::now_ms;
+
+/// What a review of the turn is answered with.
+const NOTHING_TO_KEEP: &str = r#"{"facts":[]}"#;
 
 pub struct MockModel {
     server: MockServer,
@@ -34,6 +38,9 @@ pub struct ModelRequest {
 
 #[derive(Default)]
 struct Script {
+    /// The tool that only the host's requests offer, and how long any other request waits.
+    reviewing: Option<(&'static str, Duration)>,
+    reviews: Vec<ModelRequest>,
     tool: Option<ToolCall>,
     requests: Vec<ModelRequest>,
     answers: usize,
@@ -53,6 +60,15 @@ impl MockModel {
             server
         });
         Ok(Self { server, script })
+    }
+
+    /// From now on, a request that does not offer `host_tool` is the plugin's own, and is answered after `stall`.
+    pub fn expect_reviews(&self, host_tool: &'static str, stall: Duration) {
+        lock(&self.script).reviewing = Some((host_tool, stall));
+    }
+
+    pub fn take_reviews(&self) -> Vec<ModelRequest> {
+        std::mem::take(&mut lock(&self.script).reviews)
     }
 
     pub fn url(&self) -> String {
@@ -78,6 +94,12 @@ fn lock(script: &Mutex<Script>) -> MutexGuard<'_, Script> {
 impl Script {
     fn answer(&mut self, request: &Request) -> ResponseTemplate {
         let (at_ms, body) = (now_ms(), request.body_json::<Value>().unwrap_or_default());
+        let offers =
+            |name: &str| body["tools"].as_array().into_iter().flatten().any(|tool| tool["function"]["name"] == name);
+        if let Some((_, stall)) = self.reviewing.filter(|(host_tool, _)| !offers(host_tool)) {
+            self.reviews.push(ModelRequest { at_ms, pieces: wire::pieces(&body), called_tool: false });
+            return wire::chat_completion(&body, None, NOTHING_TO_KEEP, 0).set_delay(stall);
+        }
         let of_conversation = body["tools"].as_array().is_some_and(|tools| !tools.is_empty());
         let tool = self.tool.take_if(|_| of_conversation);
         let replies = self.requests.iter().filter(|earlier| !earlier.called_tool).count() as u32;
@@ -92,7 +114,7 @@ impl Script {
         } else if request.url.path().ends_with("/responses") {
             wire::response(tool.as_ref(), self.answers)
         } else {
-            wire::chat_completion(&body, tool.as_ref(), self.answers)
+            wire::chat_completion(&body, tool.as_ref(), wire::REPLY, self.answers)
         }
     }
 }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use super::{HostProcess, Installation, LiveHost, MockModel, View, run_to_end};
+use super::{HostProcess, Installation, LiveHost, MockModel, Program, View, run_to_end};
 use crate::host::{Host, Launch, Loaded, Site};
 use crate::play::{Action, PlayError, Player, Session};
 use crate::sandbox::Sandbox;
@@ -32,13 +32,13 @@ fn live(host: &'static dyn Host) -> Result<&'static dyn LiveHost, PlayError> {
     host.live().ok_or_else(|| PlayError::Host(format!("{} cannot be run live", host.facts().name)))
 }
 
-fn quiet(host: &dyn LiveHost) -> impl Iterator<Item = (String, String)> {
-    host.program().quiet.iter().map(|(name, value)| ((*name).to_owned(), (*value).to_owned()))
+fn quiet(program: Option<Program>) -> impl Iterator<Item = (String, String)> {
+    program.into_iter().flat_map(|program| program.quiet).map(|(name, value)| ((*name).to_owned(), (*value).to_owned()))
 }
 
 /// The version that `program --version` prints.
 pub fn version_of(host: &'static dyn Host, program: &Path, sandbox: &Sandbox) -> Result<String, PlayError> {
-    let env = sandbox.env().into_iter().chain(quiet(live(host)?)).collect();
+    let env = sandbox.env().into_iter().chain(quiet(host.real_program())).collect();
     let argv = vec![program.display().to_string(), "--version".to_owned()];
     let printed = run_to_end(&Launch { argv, cwd: sandbox.project.clone(), env })?;
     let mut words = printed.split_whitespace().map(|word| word.trim_start_matches('v'));
@@ -55,7 +55,7 @@ impl LivePlayer {
         sandbox: &Sandbox,
     ) -> Result<Self, PlayError> {
         let (mut site, host, model) = (sandbox.site(host, plugin), live(host)?, MockModel::start()?);
-        site.env.extend(quiet(host));
+        site.env.extend(quiet(Some(host.program())));
         site.root = host.copied_from(plugin).map_or(site.root, |folder| site.home.join(folder));
         let at = Installation { program: program.to_owned(), site, sandbox: sandbox.clone(), model_url: model.url() };
         host.install(&at, staged)?;

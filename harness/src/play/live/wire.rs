@@ -30,14 +30,14 @@ pub fn pieces(request: &Value) -> Vec<Piece> {
 }
 
 /// `number` makes the answer's ids unique.
-pub fn chat_completion(request: &Value, tool: Option<&ToolCall>, number: usize) -> ResponseTemplate {
+pub fn chat_completion(request: &Value, tool: Option<&ToolCall>, reply: &str, number: usize) -> ResponseTemplate {
     let (message, finish) = match tool {
         Some(tool) => {
             let function = json!({"name": tool.name, "arguments": tool.arguments.to_string()});
             let call = json!({"index": 0, "id": format!("call_{number}"), "type": "function", "function": function});
             (json!({"role": "assistant", "tool_calls": [call]}), "tool_calls")
         }
-        None => (json!({"role": "assistant", "content": REPLY}), "stop"),
+        None => (json!({"role": "assistant", "content": reply}), "stop"),
     };
     let body = |object: &str, choice: Value| {
         let usage = json!({"prompt_tokens": 1, "completion_tokens": 1, "total_tokens": 2});

@@ -1,0 +1,9 @@
+// Stands in for `openclaw/plugin-sdk/plugin-entry`.
+
+/**
+ * @template T
+ * @param {T} entry
+ */
+export function definePluginEntry(entry) {
+  return entry;
+}

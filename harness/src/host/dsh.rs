@@ -1,0 +1,137 @@
+//! DSH, the DeepSeek Harness: a package whose patch file inserts rows, each of which names a module to apply.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::{Map, Value, json};
+use yaml_rust2::{Yaml, YamlLoader};
+
+use super::kit::files::{self, require};
+use super::loaded::folder_name;
+use super::{Doubts, DrivenHost, Driver, Evidence, Facts, Feature, Host, Interpreter, LoadError, Loaded, Site};
+use crate::plugin::{ConfigKey, ConfigPlace, EndOfTurn, EnginePlace, Promises, Store};
+
+pub struct Dsh;
+
+const PROFILE: &str = ".dsh/profiles/headless";
+const FACTS: Facts = Facts {
+    id: "dsh",
+    name: "DSH",
+    evidence: Evidence::Run,
+    version: "0.1.0-rc.8",
+    signs: &["cordis.patch.yml"],
+    features: &[Feature::Turns, Feature::InheritedEnv, Feature::BareHandOff, Feature::ChecksOptions],
+};
+const DRIVER: Driver = Driver {
+    interpreter: Interpreter::NODE,
+    files: &[
+        ("dsh/driver.mjs", include_str!("../../drivers/dsh/driver.mjs")),
+        ("dsh/context.mjs", include_str!("../../drivers/dsh/context.mjs")),
+        ("dsh/llm.mjs", include_str!("../../drivers/dsh/llm.mjs")),
+        ("dsh/schemastery.mjs", include_str!("../../drivers/dsh/schemastery.mjs")),
+        ("dsh/subprocess.mjs", include_str!("../../drivers/dsh/subprocess.mjs")),
+        ("lending.mjs", include_str!("../../drivers/lending.mjs")),
+        ("resolver.mjs", include_str!("../../drivers/resolver.mjs")),
+    ],
+    shared: true,
+};
+
+impl Host for Dsh {
+    fn facts(&self) -> &'static Facts {
+        &FACTS
+    }
+
+    fn promises(&self) -> Promises {
+        use ConfigKey::{BudgetChars, Enabled, MinPromptChars, RecallLimit, RecallThreshold, Rsrs, StoreNudgeEvery};
+        Promises {
+            store: Store::WriteOrHandOff,
+            end_of_turn: EndOfTurn::Continues,
+            titles_only: true,
+            config_keys: vec![
+                Rsrs,
+                Enabled,
+                RecallLimit,
+                RecallThreshold,
+                MinPromptChars,
+                BudgetChars,
+                StoreNudgeEvery,
+            ],
+            config_places: vec![ConfigPlace::Options],
+            engine_places: vec![EnginePlace::Config, EnginePlace::Path],
+            ..Promises::default()
+        }
+    }
+
+    fn load(&self, folder: &Path, _: &Doubts) -> Result<Loaded, LoadError> {
+        let (_, plugin) = files::manifest(folder, &["package.json"])?;
+        files::require_name(&plugin, "^(@[^/]+/)?[^/@][^/]*$")?;
+        own_rows(folder, &plugin.name)?;
+        Ok(plugin)
+    }
+
+    fn root(&self, plugin: &Loaded) -> PathBuf {
+        Path::new(PROFILE).join("node_modules").join(plugin.name.split('/').map(folder_name).collect::<PathBuf>())
+    }
+
+    fn driven(&self) -> Option<&dyn DrivenHost> {
+        Some(self)
+    }
+}
+
+impl DrivenHost for Dsh {
+    fn driver(&self) -> &'static Driver {
+        &DRIVER
+    }
+
+    fn setup(&self, site: &Site, options: Map<String, Value>, _: &Doubts) -> Value {
+        let mut rows = own_rows(&site.root, &site.plugin.name).unwrap_or_default();
+        // The user's config replaces the bundle's whole.
+        if let Some(row) = rows.first_mut().filter(|_| !options.is_empty()) {
+            row["config"] = options.into_iter().map(|(key, value)| (option_name(&key), value)).collect();
+        }
+        json!({"profile": site.home.join(PROFILE), "rows": rows})
+    }
+}
+
+/// The inserted rows that name a module of the package `name`.
+fn own_rows(root: &Path, name: &str) -> Result<Vec<Value>, String> {
+    let manifest = Value::Object(files::object(root, "package.json")?);
+    let file = manifest["dsh"]["bundle"]["patch"].as_str().ok_or("`package.json` has no `dsh.bundle.patch`")?;
+    let text = files::text(root, file)?;
+    let documents = YamlLoader::load_from_str(text.trim_start_matches('\u{feff}'));
+    let documents = documents.map_err(|cause| format!("`{file}` is not valid YAML: {cause}"))?;
+    let patches = documents.first().and_then(Yaml::as_vec).into_iter().flatten();
+    let mut rows = Vec::new();
+    for row in patches.filter_map(|patch| patch["insert"].as_vec()).flatten() {
+        let module = row["name"].as_str().unwrap_or_default();
+        let is_in = |package: &str| format!("{module}/").starts_with(&format!("{package}/"));
+        if is_in(name) {
+            rows.push(json!({"name": module, "config": as_json(&row["config"]).unwrap_or(json!({}))}));
+        } else {
+            let mut dependencies = manifest["dependencies"].as_object().into_iter().flat_map(Map::keys);
+            require(is_in("@deepseek-ai") || dependencies.any(|package| is_in(package)), || {
+                format!("a row of `{file}` names `{module}`, which is not installed; the package is `{name}`")
+            })?;
+        }
+    }
+    require(!rows.is_empty(), || format!("`{file}` inserts no row that names `{name}`"))?;
+    Ok(rows)
+}
+
+fn as_json(yaml: &Yaml) -> Option<Value> {
+    Some(match yaml {
+        Yaml::Real(_) => json!(yaml.as_f64()),
+        Yaml::Integer(number) => json!(number),
+        Yaml::String(text) => json!(text),
+        Yaml::Boolean(flag) => json!(flag),
+        Yaml::Array(items) => items.iter().filter_map(as_json).collect(),
+        Yaml::Hash(fields) => fields.iter().filter_map(|(key, value)| Some((key.as_str()?, as_json(value)?))).collect(),
+        Yaml::Alias(_) | Yaml::Null | Yaml::BadValue => return None,
+    })
+}
+
+/// `recall_limit` is `recallLimit`, and `rsrs` is `rsrsPath`.
+fn option_name(key: &str) -> String {
+    let key = if key == "rsrs" { "rsrs_path" } else { key };
+    let capital = |(before, letter): (char, char)| if before == '_' { letter.to_ascii_uppercase() } else { letter };
+    " ".chars().chain(key.chars()).zip(key.chars()).map(capital).filter(|letter| *letter != '_').collect()
+}

@@ -1,0 +1,111 @@
+//! OpenClaw: a native plugin with two manifests, linked from a local folder.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::{Map, Value, json};
+
+use super::kit::files::{self, require};
+use super::loaded::folder_name;
+use super::{Doubts, DrivenHost, Driver, Evidence, Facts, Feature, Host, Interpreter, LoadError, Loaded, Site};
+use crate::plugin::{ConfigKey, ConfigPlace, EnginePlace, Promises, Store};
+
+pub struct OpenClaw;
+
+const MANIFEST: &str = "openclaw.plugin.json";
+const FACTS: Facts = Facts {
+    id: "openclaw",
+    name: "OpenClaw",
+    evidence: Evidence::Run,
+    version: "2026.9.6",
+    signs: &[MANIFEST],
+    features: &[
+        Feature::Turns,
+        Feature::InheritedEnv,
+        Feature::BareHandOff,
+        Feature::ChecksOptions,
+        Feature::FleetingText,
+    ],
+};
+const DRIVER: Driver = Driver {
+    interpreter: Interpreter::NODE,
+    files: &[
+        ("openclaw/driver.mjs", include_str!("../../drivers/openclaw/driver.mjs")),
+        ("openclaw/loader.mjs", include_str!("../../drivers/openclaw/loader.mjs")),
+        ("openclaw/plugin-entry.mjs", include_str!("../../drivers/openclaw/plugin-entry.mjs")),
+        ("lending.mjs", include_str!("../../drivers/lending.mjs")),
+        ("resolver.mjs", include_str!("../../drivers/resolver.mjs")),
+    ],
+    shared: true,
+};
+
+impl Host for OpenClaw {
+    fn facts(&self) -> &'static Facts {
+        &FACTS
+    }
+
+    fn promises(&self) -> Promises {
+        Promises {
+            store: Store::HandOff,
+            titles_only: true,
+            install_command: true,
+            config_keys: vec![ConfigKey::Enabled],
+            config_places: vec![ConfigPlace::Options],
+            engine_places: vec![EnginePlace::Path],
+            ..Promises::default()
+        }
+    }
+
+    fn load(&self, folder: &Path, _: &Doubts) -> Result<Loaded, LoadError> {
+        let (manifest, plugin) = files::manifest(folder, &[MANIFEST])?;
+        let id = files::string(&manifest, "id").filter(|id| !id.trim().is_empty());
+        let id = id.ok_or_else(|| format!("`{MANIFEST}` has no `id`"))?;
+        require(manifest.get("configSchema").is_some_and(Value::is_object), || {
+            format!("`{MANIFEST}` has no `configSchema`")
+        })?;
+        entry(folder)?;
+        Ok(Loaded { name: id.to_owned(), ..plugin })
+    }
+
+    fn root(&self, plugin: &Loaded) -> PathBuf {
+        Path::new(".openclaw/extensions").join(folder_name(&plugin.name))
+    }
+
+    fn driven(&self) -> Option<&dyn DrivenHost> {
+        Some(self)
+    }
+}
+
+impl DrivenHost for OpenClaw {
+    fn driver(&self) -> &'static Driver {
+        &DRIVER
+    }
+
+    fn setup(&self, site: &Site, mut config: Map<String, Value>, _: &Doubts) -> Value {
+        let [manifest, package] =
+            [MANIFEST, "package.json"].map(|file| Value::Object(files::object(&site.root, file).unwrap_or_default()));
+        let schema = &manifest["configSchema"];
+        // A user cannot set what the schema forbids: the host would not start.
+        config.retain(|key, _| schema["additionalProperties"] != false || schema["properties"].get(key).is_some());
+        for (key, property) in schema["properties"].as_object().into_iter().flatten() {
+            if let Some(default) = property.get("default") {
+                config.entry(key).or_insert(default.clone());
+            }
+        }
+        let dependencies: Vec<_> = package["dependencies"].as_object().into_iter().flat_map(Map::keys).collect();
+        let tools = files::strings(&manifest["contracts"]["tools"]).unwrap_or_default();
+        json!({"entry": entry(&site.root).ok(), "config": config, "tools": tools, "dependencies": dependencies})
+    }
+}
+
+/// The file that the host imports. A built twin of a TypeScript entry wins, however stale.
+fn entry(root: &Path) -> Result<PathBuf, String> {
+    let package = Value::Object(files::object(root, "package.json")?);
+    let listed = ["runtimeExtensions", "extensions"].iter().find_map(|key| package["openclaw"][key][0].as_str());
+    let listed = listed.ok_or("`package.json` has no `openclaw.extensions`")?;
+    let source = files::inside(root, listed).ok_or_else(|| format!("the entry `{listed}` is outside the package"))?;
+    let is_typescript = source.extension().is_some_and(|ending| ["ts", "mts", "cts"].iter().any(|own| ending == *own));
+    let places = [Path::new("dist").join(source.strip_prefix("src").unwrap_or(&source)), source.clone()];
+    let twins = places.iter().flat_map(|place| ["js", "mjs", "cjs"].map(|ending| place.with_extension(ending)));
+    let found = twins.filter(|_| is_typescript).chain([source.clone()]).find(|file| root.join(file).is_file());
+    found.ok_or_else(|| format!("the entry `{listed}` does not exist"))
+}

@@ -1,0 +1,166 @@
+//! The real Pi as a [`Player`]: a process in RPC mode for each session, and one mock model for them all.
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+
+use serde_json::{Value, json};
+
+use super::Pi;
+use super::process::Process;
+use super::view::{self, View};
+use crate::host::{Launch, Site};
+use crate::play::live::{Installation, MockModel, Program, RealOnlyHost, ToolCall, run_to_end};
+use crate::play::{Action, PlayError, Player, Production, Session, options_file, reviewer};
+use crate::plugin::share_tree;
+use crate::sandbox::{Noted, Sandbox, write_file};
+use crate::scenario::Start;
+use crate::transcript::{Delivery, Observed};
+
+const SHELL_TOOL: &str = "bash";
+const ENGINE_FLAG: &str = "--respire-rsrs";
+const OWN_FILES: [&str; 4] = ["sessions", "auth.json", "settings.json", "models-store.json"];
+
+#[derive(Clone)]
+struct PiPlayer {
+    at: Installation,
+    stage: Arc<Mutex<Stage>>,
+}
+
+/// Held for a whole action, since the requests of two sessions could not be told apart.
+struct Stage {
+    model: MockModel,
+    /// Pi's id for each of the scenario's sessions.
+    ids: HashMap<String, String>,
+    running: Vec<Weak<Mutex<Option<Running>>>>,
+}
+
+struct Running {
+    process: Process,
+    argv: Vec<String>,
+    view: View,
+}
+
+struct PiSession {
+    player: PiPlayer,
+    id: String,
+    running: Arc<Mutex<Option<Running>>>,
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn observer(sandbox: &Sandbox, name: &str) -> PathBuf {
+    sandbox.top.join(format!("driver/{name}.mjs"))
+}
+
+impl RealOnlyHost for Pi {
+    fn program(&self) -> Program {
+        Program {
+            name: "pi",
+            install_command: "npm install --global @earendil-works/pi-coding-agent",
+            quiet: &[("PI_OFFLINE", "1"), ("PI_SKIP_VERSION_CHECK", "1"), ("PI_TELEMETRY", "0")],
+        }
+    }
+
+    fn install(
+        &self,
+        program: &Path,
+        production: &Production,
+        sandbox: &Sandbox,
+    ) -> Result<Box<dyn Player>, PlayError> {
+        let (mut site, model) = (sandbox.site(self, production.plugin), MockModel::start()?);
+        site.env.extend(self.program().quiet.iter().map(|(name, value)| ((*name).to_owned(), (*value).to_owned())));
+        share_tree(production.staged, &site.root)?;
+        write_file(&observer(sandbox, "observer"), include_str!("../../../drivers/pi-observer.mjs"))?;
+        for side in ["before", "after"] {
+            write_file(&observer(sandbox, side), &format!("export {{ {side} as default }} from './observer.mjs';"))?;
+        }
+        let own_files = OWN_FILES.map(|name| site.home.join(".pi/agent").join(name));
+        let caches = ["jiti", "node-compile-cache"].map(|name| site.tmp.join(name));
+        own_files.iter().chain(&caches).for_each(|path| sandbox.claim(path));
+        let at = Installation { program: program.to_owned(), site, sandbox: sandbox.clone(), model_url: model.url() };
+        let mock = json!({"baseUrl": at.model_url, "api": "openai-completions", "apiKey": "dummy", "models": [{"id": "mock"}]});
+        at.write(".pi/agent/models.json", &json!({"providers": {"mock": mock}}).to_string())?;
+        Ok(Box::new(PiPlayer {
+            at,
+            stage: Arc::new(Mutex::new(Stage { model, ids: HashMap::new(), running: Vec::new() })),
+        }))
+    }
+}
+
+impl PiPlayer {
+    fn launch(&self, id: &str, more: &[&str]) -> Launch {
+        self.at.launch(&[&["--provider", "mock", "--model", "mock", "--session-id", id], more].concat())
+    }
+}
+
+impl Player for PiPlayer {
+    fn site(&self) -> &Site {
+        &self.at.site
+    }
+
+    fn open(&self, uuid: &str, start: Start, env: BTreeMap<String, String>) -> Result<Box<dyn Session>, PlayError> {
+        let (mut stage, mut player, running) = (lock(&self.stage), self.clone(), Arc::default());
+        player.at.site.env = env;
+        stage.running.push(Arc::downgrade(&running));
+        let earlier = stage.ids.get(uuid).filter(|_| start == Start::Resume).cloned();
+        let id = earlier.clone().unwrap_or_else(|| format!("{uuid}-{}", stage.running.len()));
+        if start == Start::Resume && earlier.is_none() {
+            // A session that is older than the plugin.
+            stage.model.expect_turn(None);
+            run_to_end(&player.launch(&id, &["-p", "good morning"]))?;
+        }
+        stage.ids.insert(uuid.to_owned(), id.clone());
+        Ok(Box::new(PiSession { player, id, running }))
+    }
+
+    fn close(&self) -> Result<Option<Observed>, PlayError> {
+        lock(&self.stage).running.iter().filter_map(Weak::upgrade).for_each(|running| *lock(&running) = None);
+        Ok(Some(Observed::default()))
+    }
+}
+
+impl Session for PiSession {
+    fn act(&mut self, action: &Action) -> Result<Observed, PlayError> {
+        let (stage, mut slot, sandbox) = (lock(&self.player.stage), lock(&self.running), &self.player.at.sandbox);
+        let mut observed = Observed { hooks: Some(Vec::new()), ..Observed::default() };
+        let launch = self.launch();
+        // A flag is read once, so another engine path takes a restart.
+        slot.take_if(|running| running.argv != launch.argv);
+        if slot.is_none() {
+            let process = Process::start(&launch, &mut observed)?;
+            *slot = process.map(|process| Running { process, argv: launch.argv, view: View::default() });
+        }
+        let (prompt, tool) = match action {
+            Action::Open => return Ok(observed),
+            Action::Turn { prompt, tool } => (prompt.parts.join("\n"), tool),
+            Action::Lone { .. } => return Err(PlayError::Host("this host runs no command hooks".to_owned())),
+        };
+        if let Some(Running { process, view, .. }) = slot.as_mut() {
+            let call = |command| ToolCall { name: SHELL_TOOL, arguments: json!({"command": command}) };
+            stage.model.expect_turn(tool.as_deref().map(call));
+            stage.model.expect_reviews(SHELL_TOOL, reviewer::stall(sandbox));
+            let runs = process.turn(&prompt, &mut observed);
+            view.record(&prompt, &process.system_prompt, &stage.model.take_requests(), &mut observed);
+            let reviews = view::reviews(&stage.model.take_reviews(), observed.model_asked_ms);
+            sandbox.write(&sandbox.notes(Noted::Reviews), &"review\n".repeat(reviews))?;
+            slot.take_if(|_| !runs);
+        }
+        observed.prompt.get_or_insert(Delivery::Blocked("the host's process ended or stood still".to_owned()));
+        Ok(observed)
+    }
+}
+
+impl PiSession {
+    fn launch(&self) -> Launch {
+        let at = &self.player.at;
+        let [before, after] = ["before", "after"].map(|side| observer(&at.sandbox, side).display().to_string());
+        let options = std::fs::read(options_file(&at.sandbox)).unwrap_or_default();
+        let (options, root): (Value, _) = (serde_json::from_slice(&options).unwrap_or_default(), at.site.root_text());
+        let mut arguments = vec!["--mode", "rpc", "-e", &before, "-e", &root, "-e", &after];
+        arguments.extend(options["rsrs"].as_str().into_iter().flat_map(|path| [ENGINE_FLAG, path]));
+        self.player.launch(&self.id, &arguments)
+    }
+}
