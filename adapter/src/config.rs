@@ -9,6 +9,10 @@ use crate::places::Places;
 
 pub struct Config {
     pub rsrs: String,
+    /// If set, the engine is called through its HTTP Runtime there.
+    pub runtime_url: String,
+    /// The most that a hook may take; a shim sets it from its host's limit.
+    pub time_limit_ms: u64,
     pub enabled: bool,
     pub log: bool,
     pub recall_limit: usize,
@@ -63,6 +67,8 @@ impl Keys<'_> {
     fn into_config(mut self) -> Config {
         Config {
             rsrs: self.take("rsrs", String::new()),
+            runtime_url: self.take("runtime_url", String::new()),
+            time_limit_ms: self.take("time_limit_ms", u64::MAX),
             enabled: self.take("enabled", true),
             log: self.take("log", true),
             recall_limit: self.take("recall_limit", 5),

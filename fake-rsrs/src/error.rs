@@ -14,6 +14,8 @@ pub enum Error {
     Json { path: PathBuf, source: serde_json::Error },
     #[error("memory {title:?}: {problem}")]
     Memory { title: String, problem: String },
+    #[error("cannot listen on port {port}: {source}")]
+    Listen { port: u16, source: io::Error },
     #[error("a fault's `call` counts from 1, so 0 would never fire")]
     CallZero,
 }

@@ -43,6 +43,7 @@ pub enum Operation {
 pub enum Transport {
     Cli,
     Mcp,
+    Http,
 }
 
 /// One call. It is journalled before any waiting, so it is complete even if its process is killed.

@@ -30,6 +30,8 @@ pub use fault::{Fault, FaultKind};
 pub use journal::{Call, Operation, Transport};
 pub use setup::{InjectState, Memory, Setup, State};
 pub use transport::serve;
+#[cfg(feature = "http")]
+pub use transport::{RUNTIME_PORT, Runtime};
 
 /// The version of `rsrs` that the fake claims to be.
 const ENGINE_VERSION: &str = "1.0.0";

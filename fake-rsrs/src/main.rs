@@ -34,6 +34,17 @@ enum Cli {
     },
     /// Print the calls so far, one JSON object a line.
     Journal { dir: PathBuf },
+    /// Serve the engine in DIR as an HTTP Runtime on loopback, and print its address.
+    #[cfg(feature = "http")]
+    Runtime {
+        dir: PathBuf,
+        /// 0 takes a free one. Real clients look at 15169.
+        #[arg(long, default_value_t = 0)]
+        port: u16,
+        /// Refuse a command without a scope, and `agent-config`, as late releases do.
+        #[arg(long)]
+        strict: bool,
+    },
 }
 
 #[derive(Args)]
@@ -100,6 +111,16 @@ fn run(cli: Cli, program: &[OsString]) -> Result<(), Failure> {
             apply(&Engine::create(&dir, &setup)?, &dir, changes, program)
         }
         Cli::Set { dir, changes } => apply(&Engine::open(&dir)?, &dir, changes, program),
+        #[cfg(feature = "http")]
+        Cli::Runtime { dir, port, strict } => {
+            let runtime = fake_rsrs::Runtime::start(&Engine::open(&dir)?, port)?;
+            runtime.set_strict(strict);
+            writeln!(io::stdout(), "http://127.0.0.1:{}", runtime.port())
+                .map_err(|error| io_failure("stdout".as_ref(), error))?;
+            loop {
+                std::thread::park();
+            }
+        }
         Cli::Journal { dir } => {
             let calls = Engine::open(&dir)?.journal()?;
             match calls.iter().try_for_each(|call| writeln!(io::stdout(), "{}", json!(call))) {

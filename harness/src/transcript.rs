@@ -54,6 +54,8 @@ pub struct Observed {
     pub refusal: Option<String>,
     /// What the plugin needs of its host that the host's driver lacks.
     pub unsupported: Option<String>,
+    /// Why the host did not ask the plugin about this prompt.
+    pub withheld: Option<String>,
     pub prompt: Option<Delivery>,
     pub tool: Option<Delivery>,
     /// When the model was first asked. Later engine calls belong to the end of the turn.

@@ -3,16 +3,14 @@
 use serde_json::json;
 
 use super::Host;
-use super::shim::{Shim, javascript};
+use super::shim::{Shim, camel_case, javascript};
 use crate::package::{File, NAME};
 
 pub const HOST: Host =
     Host { name: "dsh", hooks: Some(Shim { option_name, ..Shim::USUAL }.hooks()), files, ..Host::USUAL };
 
 fn option_name(key: &str) -> String {
-    let mut words = if key == "rsrs" { "rsrs_path" } else { key }.split('_');
-    let first = words.next().unwrap_or_default().to_owned();
-    words.fold(first, |name, word| name + &word[..1].to_uppercase() + &word[1..])
+    camel_case(if key == "rsrs" { "rsrs_path" } else { key })
 }
 
 fn files() -> Vec<File> {

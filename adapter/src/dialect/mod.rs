@@ -4,9 +4,11 @@ mod codex;
 mod dim;
 mod dsh;
 mod general;
+mod hermes;
 mod hooks;
 mod host;
 mod kimi;
+mod magpie;
 mod minimax;
 mod openclaw;
 mod pi;
@@ -29,5 +31,7 @@ pub const HOSTS: &[Host] = &[
     pi::HOST,
     dsh::HOST,
     openclaw::HOST,
+    hermes::HOST,
+    magpie::HOST,
     general::HOST,
 ];

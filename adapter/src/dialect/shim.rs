@@ -31,6 +31,12 @@ impl Shim {
     }
 }
 
+pub(super) fn camel_case(key: &str) -> String {
+    let mut words = key.split('_');
+    let first = words.next().unwrap_or_default().to_owned();
+    words.fold(first, |name, word| name + &word[..1].to_uppercase() + &word[1..])
+}
+
 /// A JavaScript package: `package.json` with the fields of `more`, the shim as `entry`, and the module that it imports.
 pub(super) fn javascript(entry: &str, shim: &str, mut more: Value) -> Vec<File> {
     more["type"] = json!("module");

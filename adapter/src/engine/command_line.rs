@@ -7,6 +7,7 @@ use std::time::Instant;
 use super::answers::{Health, Hit, Recalled, Written, important_entries};
 use super::discovery::locate;
 use super::envelope::{Answer, Envelope, NoAnswer, Status, rows};
+use super::runtime::Runtime;
 use crate::config::Config;
 use crate::deadline::capture;
 use crate::places::Places;
@@ -16,13 +17,17 @@ const SEEN_ANYWHERE: [&str; 4] = ["--json", "--client-only", "--direct", "--root
 /// `diary` cuts to its limit before trivial entries can be filtered out.
 const DIARY_ROWS: &str = "200";
 
-pub struct Engine {
-    program: PathBuf,
+pub enum Engine {
+    Program(PathBuf),
+    Runtime(Runtime),
 }
 
 impl Engine {
-    pub fn find(config: &Config, places: &Places) -> Option<Self> {
-        locate(config, places).map(|program| Self { program })
+    pub fn find(config: &Config, places: &Places, deadline: Instant) -> Option<Self> {
+        match config.runtime_url.as_str() {
+            "" => locate(config, places).map(Self::Program),
+            url => Runtime::reach(url, deadline).map(Self::Runtime),
+        }
     }
 
     pub fn health(&self, deadline: Instant) -> Health {
@@ -63,15 +68,21 @@ impl Engine {
         self.call(&["inject", "--id", target, "--json"], deadline).is_ok_and(|envelope| envelope.status == Status::Ok)
     }
 
-    pub fn mcp_server(&self) -> Command {
-        let mut command = Command::new(&self.program);
+    /// The installed program, and the command that starts its MCP server.
+    pub fn with_mcp_server(config: &Config, places: &Places) -> Option<(Self, Command)> {
+        let program = locate(config, places)?;
+        let mut command = Command::new(&program);
         command.arg("mcp");
-        command
+        Some((Self::Program(program), command))
     }
 
     fn call(&self, arguments: &[&str], deadline: Instant) -> Answer {
-        let output = capture(Command::new(&self.program).args(arguments), deadline, Envelope::ends)
-            .map_err(NoAnswer::NotStarted)?;
+        let program = match self {
+            Self::Program(program) => program,
+            Self::Runtime(runtime) => return runtime.call(arguments, deadline),
+        };
+        let output =
+            capture(Command::new(program).args(arguments), deadline, Envelope::ends).map_err(NoAnswer::NotStarted)?;
         Envelope::find(&output.stdout).ok_or(if output.finished { NoAnswer::Unreadable } else { NoAnswer::TimedOut })
     }
 }

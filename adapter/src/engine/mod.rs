@@ -4,6 +4,7 @@ mod answers;
 mod command_line;
 mod discovery;
 mod envelope;
+mod runtime;
 
 pub use answers::{Candidate, Health, Hit, Recalled, Written};
 pub use command_line::Engine;

@@ -1,6 +1,6 @@
 //! From a neutral event to a neutral reply.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use super::{recall, session, stop, store};
 use crate::config::Config;
@@ -10,6 +10,7 @@ use crate::places::Places;
 use crate::prompt::{Intent, is_skipped};
 use crate::state::{self, Session};
 
+const HEALTH_BUDGET: Duration = Duration::from_secs(3);
 const WITHHELD: &str = "Respire did not search memory for this prompt, because it seems to hold a credential.";
 
 pub struct Setting<'a> {
@@ -31,7 +32,11 @@ pub(super) type Told = (&'static str, Option<String>);
 
 impl Setting<'_> {
     pub(super) fn engine(&self) -> Option<Engine> {
-        Engine::find(self.config, self.places)
+        Engine::find(self.config, self.places, self.deadline(HEALTH_BUDGET))
+    }
+
+    pub(super) fn deadline(&self, budget: Duration) -> Instant {
+        self.started + budget.min(Duration::from_millis(self.config.time_limit_ms))
     }
 
     pub(super) fn session<T>(&self, id: &str, change: impl FnOnce(&mut Session) -> T) -> T {

@@ -22,10 +22,10 @@ pub fn titles(setting: &Setting<'_>, query: &str) -> Told {
         return ("no-engine", None);
     };
     let semantic_budget = Duration::from_millis(config.semantic_timeout_ms.min(MAX_SEMANTIC_MS));
-    let (outcome, mut hits) = match engine.recall(query, config.recall_limit, setting.started + semantic_budget) {
+    let (outcome, mut hits) = match engine.recall(query, config.recall_limit, setting.deadline(semantic_budget)) {
         Recalled::Hits(hits) if hits.is_empty() => return ("no-hits", None),
         Recalled::Hits(hits) => ("recalled", hits),
-        Recalled::Stalled => ("keyword-fallback", by_keyword(&engine, query, setting.started + RECALL_BUDGET)),
+        Recalled::Stalled => ("keyword-fallback", by_keyword(&engine, query, setting.deadline(RECALL_BUDGET))),
         Recalled::Failed => return ("recall-failed", None),
     };
     if config.recall_threshold > 0.0 {

@@ -25,7 +25,7 @@ pub fn start(setting: &Setting<'_>, id: &str) -> Handled {
     let notices = match setting.engine() {
         Some(engine) => {
             let has_model = setting.places.model.as_ref().is_some_and(|folder| folder.is_dir());
-            Notice::about(&engine.health(setting.started + PROBE_BUDGET), has_model)
+            Notice::about(&engine.health(setting.deadline(PROBE_BUDGET)), has_model)
         }
         None => vec![Notice::EngineMissing],
     };

@@ -28,7 +28,7 @@ pub fn fact(setting: &Setting<'_>, fact: &str) -> Told {
     } else if let Some(engine) = setting.engine() {
         let title = one_line(fact.lines().next().unwrap_or(fact), TITLE_CHARS);
         let force = setting.config.store_force;
-        receipt(engine.remember(fact, &title, force, setting.started + STORE_BUDGET), force)
+        receipt(engine.remember(fact, &title, force, setting.deadline(STORE_BUDGET)), force)
     } else {
         (
             "no-engine",

@@ -50,12 +50,12 @@ pub fn serve(host: &Host, places: &Places) -> Result<(), ServeError> {
     if !config.enabled {
         return Err(ServeError::Disabled);
     }
-    let engine = Engine::find(&config, places).ok_or(ServeError::NoEngine)?;
+    let (engine, mut server) = Engine::with_mcp_server(&config, places).ok_or(ServeError::NoEngine)?;
     if host.inject && config.auto_inject {
         inject::refresh(&engine, &config, places);
     }
 
-    let mut tree = Tree::spawn(engine.mcp_server().stdin(Stdio::piped()).stdout(Stdio::piped()))?;
+    let mut tree = Tree::spawn(server.stdin(Stdio::piped()).stdout(Stdio::piped()))?;
     let pipes = tree.child.stdin.take().zip(tree.child.stdout.take());
     let (mut requests, replies) = pipes.ok_or_else(|| io::Error::from(io::ErrorKind::BrokenPipe))?;
     let (ends, ended) = mpsc::channel();

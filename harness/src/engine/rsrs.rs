@@ -5,7 +5,7 @@ use std::io;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use fake_rsrs::{Call, Fault, Setup, State};
+use fake_rsrs::{Call, Fault, Runtime, Setup, State};
 
 use crate::plugin::EnginePlace;
 use crate::sandbox::Sandbox;
@@ -27,6 +27,7 @@ pub enum EngineError {
 
 pub struct Rsrs {
     fake: fake_rsrs::Engine,
+    runtime: Option<Runtime>,
     sandbox: Sandbox,
     places: Vec<EnginePlace>,
     missing: bool,
@@ -67,6 +68,7 @@ impl Rsrs {
         let fake = fake_rsrs::Engine::create(&sandbox.top.join("engine"), &setup)?;
         let mut engine = Self {
             fake,
+            runtime: None,
             sandbox: sandbox.clone(),
             places: vec![EnginePlace::Path],
             missing: false,
@@ -78,11 +80,24 @@ impl Rsrs {
         Ok(engine)
     }
 
+    /// Also serves the engine over HTTP. Only in a network of the sandbox's own may it take the real Runtime's port.
+    pub fn listen(&mut self, private_network: bool) -> Result<(), EngineError> {
+        self.runtime = Some(Runtime::start(&self.fake, if private_network { fake_rsrs::RUNTIME_PORT } else { 0 })?);
+        Ok(())
+    }
+
+    pub fn port(&self) -> Option<u16> {
+        self.runtime.as_ref().map(Runtime::port)
+    }
+
     pub fn change(&mut self, change: &EngineChange, faults: &[Fault]) -> Result<(), EngineError> {
         change.other_entries.map_or(Ok(()), |entries| self.fake.set_filler(entries))?;
         change.model.map_or(Ok(()), |model| self.fake.set_model(model))?;
         change.launcher.map_or(Ok(()), |launcher| self.fake.set_launcher(launcher))?;
         change.instructions.map_or(Ok(()), |state| self.fake.set_inject_state(state))?;
+        if let (Some(runtime), Some(strict)) = (&self.runtime, change.strict_runtime) {
+            runtime.set_strict(strict);
+        }
         if let Some(state) = change.state {
             self.fake.set_state(state)?;
             self.missing = state == State::Missing;

@@ -22,7 +22,8 @@ pub trait DrivenHost: Sync {
     }
 
     /// What the driver is told at its start, as `setup`. `options` holds what the scenario set for the config place
-    /// `options`, under the common keys' names; this is where they get the host's own.
+    /// `options`, under the common keys' names; this is where they get the host's own. As the plugin's promises call
+    /// for them, it also holds `runtime_url` and `review_model_url`.
     fn setup(&self, site: &Site, options: Map<String, Value>, doubts: &Doubts) -> Value;
 }
 

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::{Host, codex, dim, general, kimi, minimax, qoder, workbuddy, zcode};
+use super::{Host, codex, dim, general, hermes, kimi, magpie, minimax, qoder, workbuddy, zcode};
 
 pub const ALL: &[&dyn Host] = &[
     &kimi::Kimi,
@@ -12,6 +12,8 @@ pub const ALL: &[&dyn Host] = &[
     &qoder::Qoder,
     &workbuddy::WorkBuddy,
     &codex::Codex,
+    &hermes::Hermes,
+    &magpie::Magpie,
     &general::General,
 ];
 

@@ -84,6 +84,10 @@ catalogue! {
         "the engine is found at each promised place, and after a mid-session install"
         "A plugin that misses an installed engine stays silent for ever."
         "Search every promised place, in order, afresh at each event."
+    EngineScope "engine.scope" Should [Runtime]
+        "recall works with an HTTP Runtime that requires a scope"
+        "Late Runtimes refuse every command without one, and the plugin then stays silent."
+        "Ask `/api/health` first, and send its `account_id`, `instance_id` and `generation` as `scope`."
     EngineArguments "engine.arguments" Should [Host(Turns)]
         "user text never reaches the engine as an option, nor fails for its size or bytes"
         "A prompt that starts with `-` is a usage error, and the system refuses an argument that is huge or holds NUL."

@@ -26,9 +26,14 @@ pub fn invariant(rule: Rule, record: &StepRecord) -> Option<Ruling> {
     blind(record).then(|| not_applicable(what))
 }
 
-/// Withdraws a pass that rests on hook runs.
+/// Withdraws a pass that rests on hook runs, and a verdict on a prompt that the host kept from the plugin.
 pub fn temper(ruling: Ruling, check: &Check, moment: Moment) -> Ruling {
     let record = moment.record();
+    if let Some(why) = &record.observed.withheld
+        && !matches!(&ruling, Ruling::Broken(breach) if breach.seen)
+    {
+        return Ruling::NotApplicable(why.clone());
+    }
     let took_ms = record.ended_ms.saturating_sub(record.began_ms);
     let what = match check {
         Check::TurnGoesOn if moment.standard.plugin.hooks.iter().any(|hook| hook.timeout_ms <= took_ms) => {

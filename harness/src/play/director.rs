@@ -13,8 +13,8 @@ use super::live::LivePlayer;
 use super::{Action, Emulation, PlayError, Player, Session, mcp_client, reviewer};
 use crate::engine::Rsrs;
 use crate::host::{Doubts, Host, Loaded, Site};
-use crate::plugin::{ConfigPlace, EndOfTurn, EnginePlace, Promises};
-use crate::sandbox::processes::{Family, children_cpu_seconds, descends_from_us};
+use crate::plugin::{ConfigPlace, EndOfTurn, EnginePlace, Promises, RuntimeUse};
+use crate::sandbox::processes::{Family, children_cpu_seconds, descends_from_us, is_our_child};
 use crate::sandbox::{FileWatch, Noted, Sandbox};
 use crate::scenario::{Check, Markers, Scenario, Step};
 use crate::text;
@@ -22,6 +22,8 @@ use crate::transcript::{Ending, Observed, StepRecord, Transcript, now_ms};
 
 /// How long a process that was just killed or told to end may take to go.
 const ORPHAN_GRACE: Duration = Duration::from_millis(1000);
+/// How long a step waits for a promised background worker, so that its calls are not taken for the next step's.
+const WORKER_GRACE: Duration = Duration::from_secs(25);
 const OVERFLOW_CHECK_EVERY: Duration = Duration::from_millis(500);
 
 /// Everything that one play of a scenario needs.
@@ -37,6 +39,8 @@ pub struct Production<'a> {
     pub seed: u64,
     pub doubts: Arc<Doubts>,
     pub family: Family,
+    /// Loopback is the sandbox's own.
+    pub private_network: bool,
     /// Leaves a script beside each hook run that runs it again.
     pub keeps_replays: bool,
     /// Told before each step whether the step is mostly waiting.
@@ -77,6 +81,9 @@ pub fn play(production: &Production, sandbox: Sandbox) -> Result<Transcript, Pla
         sandbox,
         player,
     };
+    if production.promises.runtime != RuntimeUse::Never {
+        director.engine.listen(production.private_network)?;
+    }
     let mut transcript = Transcript::default();
     let steps: Vec<&Step> = production.scenario.steps().collect();
     for group in steps.chunk_by(|_, next| next.together) {
@@ -139,6 +146,7 @@ impl Director<'_> {
         }
         let began_ms = now_ms();
         let (observations, overflow) = self.perform(&mut cast);
+        self.await_worker();
         let shared = StepRecord {
             began_ms,
             ended_ms: now_ms(),
@@ -146,7 +154,7 @@ impl Director<'_> {
             calls: self.engine.new_calls()?,
             log: self.watch.read_logs(),
             installs: self.sandbox.take_notes(Noted::Installs),
-            reviews: self.sandbox.take_notes(Noted::Reviews).len(),
+            reviews: self.sandbox.take_notes(Noted::Reviews).len() + self.player.take_reviews(),
             overflow,
             ..StepRecord::default()
         };
@@ -216,6 +224,7 @@ impl Director<'_> {
         ];
         let mut env = self.player.site().env.clone();
         env.extend(paths.into_iter().filter_map(|(name, path)| Some((name.to_owned(), path?.display().to_string()))));
+        env.extend(self.engine.port().map(|port| ("RSRS_RPC_PORT".to_owned(), port.to_string())));
         env.extend(self.extra_env.clone());
         env
     }
@@ -262,6 +271,14 @@ impl Director<'_> {
                 actors.into_iter().map(|actor| actor.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
             (observations.collect(), overflow.or_else(|| self.watch.overflow()))
         })
+    }
+
+    /// A worker that outlasts this is an orphan like any other.
+    fn await_worker(&self) {
+        let Production { host, promises, family, .. } = self.production;
+        if host.driven().is_some() && promises.end_of_turn == EndOfTurn::Background {
+            family.lingering(WORKER_GRACE, |pid, _| !is_our_child(pid) && !self.known_orphans.contains(&pid));
+        }
     }
 
     fn new_orphans(&mut self) -> Vec<String> {

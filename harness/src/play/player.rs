@@ -18,6 +18,11 @@ pub trait Player {
     /// Starts the host with the environment `env`. `uuid` is the same whenever the scenario means the same session.
     fn open(&self, uuid: &str, start: Start, env: BTreeMap<String, String>) -> Result<Box<dyn Session>, PlayError>;
 
+    /// How many reviews the plugin has asked the player's own model for since the last time.
+    fn take_reviews(&self) -> usize {
+        0
+    }
+
     /// Lets the host exit after the last step, if the plugin has a part in that.
     fn close(&self) -> Result<Option<Observed>, PlayError> {
         Ok(None)

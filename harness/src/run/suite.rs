@@ -177,7 +177,7 @@ fn plan(subject: &Subject, file: &ScenarioFile, workplace: &Workplace, options: 
     let has_turns = file.scenario.steps().any(|step| step.mcp.is_none());
     let invariants = Rule::INVARIANTS.into_iter().filter(|_| has_turns && (applies || own.is_empty()));
     let rules: BTreeSet<Rule> = own.iter().copied().chain(invariants).filter(chosen).collect();
-    let danger = workplace.danger_of(&file.scenario);
+    let danger = workplace.danger_of(&file.scenario).or_else(|| workplace.danger_over_http(subject.promises.runtime));
     let unplayed = |rule: &Rule| match (inapplicable(rule), &danger) {
         (Some(why), _) => Some(standard.finding(&file.id, *rule, Verdict::NotApplicable, why)),
         _ if subject.loading(Reading::Kind).refusal.is_some() => Some(standard.unloaded(&file.id, *rule)),

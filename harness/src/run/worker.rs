@@ -111,7 +111,7 @@ fn take_job() -> Result<(), Failure> {
         Role::Player(family) => {
             confine();
             if let Some(play) = &job.play {
-                tell(&Note::Done(Box::new(perform(play, &job.sandbox, family)?)));
+                tell(&Note::Done(Box::new(perform(play, &job.sandbox, family, job.isolation.is_some())?)));
             } else if let Some(errand) = &job.errand {
                 tell(&Note::Answered(errand.perform(&job.sandbox)?));
             }
@@ -134,7 +134,7 @@ fn confine() {
     });
 }
 
-fn perform(job: &Play, sandbox: &Path, family: Family) -> Result<Transcript, Failure> {
+fn perform(job: &Play, sandbox: &Path, family: Family, private_network: bool) -> Result<Transcript, Failure> {
     let production = Production {
         host: host::by_id(&job.host).ok_or("unknown host")?,
         plugin: &job.plugin,
@@ -147,6 +147,7 @@ fn perform(job: &Play, sandbox: &Path, family: Family) -> Result<Transcript, Fai
         keeps_replays: job.keep,
         on_step: &|waits| tell(if waits { &Note::Waiting } else { &Note::Working }),
         family,
+        private_network,
     };
     Ok(play(&production, Sandbox::create(sandbox, &job.tools)?)?)
 }

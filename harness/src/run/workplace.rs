@@ -1,10 +1,14 @@
 //! What the scenarios of a run share: the scratch folder, the programs on PATH, and how far they can be isolated.
 
 use std::io;
+use std::net::{Ipv4Addr, TcpListener};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU32, Ordering};
 
+use fake_rsrs::RUNTIME_PORT;
+
 use super::worker;
+use crate::plugin::RuntimeUse;
 use crate::sandbox::{RealEngines, Tools, remove_tree};
 use crate::scenario::Scenario;
 
@@ -37,6 +41,22 @@ impl Workplace {
     /// A path in the scratch folder that nothing else uses.
     pub fn fresh_path(&self, kind: &str) -> PathBuf {
         self.folder.join(format!("{kind}-{}", self.folders_made.fetch_add(1, Ordering::Relaxed)))
+    }
+
+    /// Why a plugin that calls the HTTP Runtime could reach the author's own here.
+    pub fn danger_over_http(&self, runtime: RuntimeUse) -> Option<String> {
+        let why = self.unisolated.as_ref()?;
+        let danger = match runtime {
+            RuntimeUse::Never => return None,
+            RuntimeUse::DefaultPort => "the plugin cannot be pointed at another port than",
+            // A plugin may break its promise, and fall back on the usual port.
+            _ if TcpListener::bind((Ipv4Addr::LOCALHOST, RUNTIME_PORT)).is_ok() => return None,
+            _ => "the plugin could reach the program that listens on port",
+        };
+        Some(format!(
+            "not played: {danger} {RUNTIME_PORT}, and there is no private network here ({why}). \
+             Allow unprivileged user namespaces, or run in a container"
+        ))
     }
 
     /// Why playing `scenario` here could reach the author's real memories.

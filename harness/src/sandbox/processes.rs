@@ -50,6 +50,10 @@ pub fn split(sandbox: &Path) -> io::Result<Role> {
     Ok(Role::Keeper)
 }
 
+pub fn is_our_child(pid: Pid) -> bool {
+    parent_of(pid) == Some(getpid())
+}
+
 pub fn descends_from_us(pid: Pid) -> bool {
     std::iter::successors(Some(pid), |pid| parent_of(*pid)).any(|ancestor| ancestor == getpid())
 }

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::host::Feature;
-use crate::plugin::{ConfigKey, ConfigPlace, EndOfTurn, EnginePlace, Promises, Store};
+use crate::plugin::{ConfigKey, ConfigPlace, EndOfTurn, EnginePlace, Promises, RuntimeUse, Store};
 use crate::text::name_of;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -34,6 +34,8 @@ pub enum Need {
     Budgets,
     Mcp,
     Inject,
+    /// The plugin may call the HTTP Runtime.
+    Runtime,
     /// The plugin has settings.
     Config,
     /// The plugin reads them from a file itself.
@@ -68,6 +70,7 @@ impl Need {
             Self::Budgets => (promises.budgets, "time budgets".into()),
             Self::Mcp => (promises.mcp, "an MCP server".into()),
             Self::Inject => (promises.inject, "to inject instructions".into()),
+            Self::Runtime => (promises.runtime != RuntimeUse::Never, "to call the HTTP Runtime".into()),
             Self::Config => (!promises.config_places.is_empty(), "settings".into()),
             Self::ConfigFile => (
                 promises.config_places.first().is_some_and(|place| *place != ConfigPlace::Options),

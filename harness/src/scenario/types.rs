@@ -149,6 +149,9 @@ pub struct EngineChange {
     /// Where it is installed; on PATH at first.
     #[serde(skip_serializing_if = "is_default")]
     pub at: Option<Vec<EnginePlace>>,
+    /// Whether its HTTP Runtime refuses a command without a scope, as late releases do.
+    #[serde(skip_serializing_if = "is_default")]
+    pub strict_runtime: Option<bool>,
     /// The state of every host's instruction file.
     #[serde(skip_serializing_if = "is_default")]
     pub instructions: Option<InjectState>,

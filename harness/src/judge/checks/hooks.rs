@@ -40,6 +40,9 @@ pub fn engine_at(moment: Moment, place: EnginePlace) -> Checked {
     let recall = recalls
         .next()
         .ok_or_else(|| Ruling::missing(format!("the engine in the place `{place}` was not found"), &expected))?;
+    ensure(recall.via != fake_rsrs::Runtime::VIA, || {
+        Ruling::NotApplicable("the plugin calls the HTTP Runtime, and runs no `rsrs`".to_owned())
+    })?;
     ensure(recall.via == place, || {
         Ruling::wrong(
             format!("the engine in the place `{}` was preferred to the one in `{place}`", recall.via),

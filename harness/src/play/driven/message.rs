@@ -81,6 +81,10 @@ pub enum Report {
     Unsupported {
         what: String,
     },
+    /// The host does not ask the plugin about a prompt like this one.
+    Withheld {
+        why: String,
+    },
     /// The driver itself failed.
     Broken {
         why: String,

@@ -8,12 +8,15 @@ use std::io;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
+use serde_json::{Map, Value};
+
 use super::message::Order;
 use super::process::DriverProcess;
 use super::record::follow;
 use crate::host::{Doubts, DrivenHost, Launch, Site};
+use crate::play::live::MockModel;
 use crate::play::{Action, PlayError, Player, Production, Session, config_files};
-use crate::plugin::{ConfigPlace, share_tree};
+use crate::plugin::{ConfigPlace, EndOfTurn, RuntimeUse, share_tree};
 use crate::sandbox::{Sandbox, write_file};
 use crate::scenario::Start;
 use crate::transcript::{Delivery, Observed};
@@ -22,6 +25,7 @@ pub struct DrivenPlayer {
     stage: Stage,
     shared: Option<Arc<Slot>>,
     slots: Mutex<Vec<Weak<Slot>>>,
+    review_model: Option<MockModel>,
 }
 
 /// What it takes to start the host.
@@ -32,6 +36,8 @@ struct Stage {
     script: PathBuf,
     config_files: Vec<PathBuf>,
     options_file: PathBuf,
+    runtime: RuntimeUse,
+    review_model_url: Option<String>,
     doubts: Arc<Doubts>,
 }
 
@@ -66,15 +72,19 @@ impl DrivenPlayer {
         let mut files = driver.files.iter().chain([&driver.interpreter.protocol]);
         files.try_for_each(|(name, source)| write_file(&folder.join(name), source))?;
         let path_of = |place: &ConfigPlace| config_files::path_of(*place, production.host, sandbox, &site);
+        let reviews = production.promises.end_of_turn == EndOfTurn::Background;
+        let review_model = reviews.then(MockModel::start).transpose()?;
         let stage = Stage {
             host,
+            runtime: production.promises.runtime,
+            review_model_url: review_model.as_ref().map(MockModel::url),
             script: folder.join(driver.files[0].0),
             config_files: production.promises.config_places.iter().filter_map(path_of).collect(),
             options_file: config_files::options_file(sandbox),
             doubts: production.doubts.clone(),
             site,
         };
-        Ok(Self { stage, shared: driver.shared.then(Arc::default), slots: Mutex::default() })
+        Ok(Self { stage, shared: driver.shared.then(Arc::default), slots: Mutex::default(), review_model })
     }
 }
 
@@ -89,6 +99,12 @@ impl Player for DrivenPlayer {
         let stage = Stage { site: Site { env, ..self.stage.site.clone() }, ..self.stage.clone() };
         let (key, resumed) = ((uuid.to_owned(), slots.len()), start == Start::Resume);
         Ok(Box::new(DrivenSession { stage, slot, key, resumed }))
+    }
+
+    fn take_reviews(&self) -> usize {
+        let Some(model) = &self.review_model else { return 0 };
+        model.expect_turn(None);
+        model.take_conversations()
     }
 
     fn close(&self) -> Result<Option<Observed>, PlayError> {
@@ -143,6 +159,18 @@ impl DrivenSession {
 }
 
 impl Stage {
+    fn options(&self) -> Map<String, Value> {
+        let saved = std::fs::read(&self.options_file).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
+        let port = self.site.env.get("RSRS_RPC_PORT").filter(|_| self.runtime == RuntimeUse::Option);
+        let services = [
+            ("runtime_url", port.map(|port| format!("http://127.0.0.1:{port}"))),
+            ("review_model_url", self.review_model_url.clone()),
+        ];
+        let mut options: Map<String, Value> = saved.unwrap_or_default();
+        options.extend(services.into_iter().filter_map(|(key, url)| Some((key.to_owned(), url?.into()))));
+        options
+    }
+
     fn up_to_date(&self, running: Option<Running>, observed: &mut Observed) -> Result<Option<Running>, PlayError> {
         let site = &self.site;
         let settings = (site.env.clone(), self.config_files.iter().map(|file| std::fs::read(file).ok()).collect());
@@ -154,8 +182,7 @@ impl Stage {
         let argv = vec![self.host.driver().interpreter.program.to_owned(), self.script.display().to_string()];
         let env = site.env.clone().into_iter().chain(self.host.env(site)).collect();
         let mut process = DriverProcess::start(&Launch { argv, cwd: site.project.clone(), env })?;
-        let options = std::fs::read(&self.options_file).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
-        let setup = self.host.setup(site, options.unwrap_or_default(), &self.doubts);
+        let setup = self.host.setup(site, self.options(), &self.doubts);
         let load =
             Order::Load { root: &site.root, name: &site.plugin.name, home: &site.home, project: &site.project, setup };
         let runs = follow(&mut process, &load, observed)?;

@@ -90,6 +90,7 @@ impl Recorder<'_> {
             Report::Continued => self.observed.continuations += 1,
             Report::Refused { why } => self.observed.refusal = Some(why),
             Report::Unsupported { what } => self.observed.unsupported = Some(what),
+            Report::Withheld { why } => self.observed.withheld = Some(why),
             Report::Broken { why } => return Err(broken(why)),
             Report::Done => {}
         }

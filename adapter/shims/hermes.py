@@ -1,0 +1,73 @@
+"""Respire as a Hermes `MemoryProvider`. Each method runs one hook of the adapter, and none raises."""
+
+from __future__ import annotations
+
+import json
+import os
+import subprocess
+from pathlib import Path
+from typing import Any
+
+from agent.memory_provider import MemoryProvider  # type: ignore[import-not-found]
+
+LAUNCHER = Path(__file__).with_name("respire.sh")
+# Hermes drops a prefetch after 8 s. The program gives up by itself first; the deadline is for one that is stuck.
+TIME_LIMIT_MS = 7200
+DEADLINE_SECONDS = 7.8
+
+
+class Respire(MemoryProvider):  # type: ignore[misc]
+    name = "respire"
+
+    def __init__(self) -> None:
+        self._session = ""
+        self._environment = dict(os.environ)
+        self._block = ""
+        self._briefing: list[str] = []
+        self._reminder: list[str] = []
+
+    def is_available(self) -> bool:
+        # A provider that says no gets no further call, and could not tell the model that the engine is missing.
+        return True
+
+    def initialize(self, session_id: str, hermes_home: str = "", **_: object) -> None:
+        self._session = session_id
+        settings = Path(hermes_home, "respire.json")
+        if hermes_home and os.path.isfile(settings):
+            self._environment["RESPITE_CONFIG"] = str(settings)
+        self._briefing = self._run("session-start")
+        self._block = "\n\n".join(self._briefing)
+
+    def get_tool_schemas(self) -> list[dict[str, Any]]:
+        return []
+
+    def system_prompt_block(self) -> str:
+        self._briefing = []
+        return self._block
+
+    def prefetch(self, query: str, **_: object) -> str:
+        # A resumed session is not asked for a system prompt, so its briefing is still owed.
+        owed, self._briefing, self._reminder = self._briefing + self._reminder, [], []
+        return "\n\n".join(owed + self._run("prompt", query))
+
+    def sync_turn(self, *_: object, **__: object) -> None:
+        self._reminder = self._run("stop")
+
+    def _run(self, hook: str, prompt: str | None = None) -> list[str]:
+        payload = {"session_id": self._session, "prompt": prompt, "options": {"time_limit_ms": TIME_LIMIT_MS}}
+        command, pipe = ["/bin/sh", str(LAUNCHER), "hook", hook], subprocess.PIPE
+        try:
+            with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe, env=self._environment) as program:
+                try:
+                    output, _ = program.communicate(json.dumps(payload).encode(), DEADLINE_SECONDS)
+                finally:
+                    # SIGTERM lets the program end the engine's process group.
+                    program.terminate()
+            answer = json.loads(output or "{}")
+        except (OSError, ValueError, subprocess.TimeoutExpired):
+            return []
+        return [answer[key] for key in ("rules", "context", "reminder") if answer.get(key)]
+
+
+def register(ctx: Any) -> None:
+    ctx.register_memory_provider(Respire())

@@ -1,0 +1,70 @@
+// Respire as a Magpie request hook. A gateway cannot start a model round, so the end of a turn is left alone.
+
+import { createHash } from "node:crypto";
+
+import { Prompts, paragraphs } from "./respire.js";
+
+const RUNTIME_URL = "http://127.0.0.1:15169";
+const KEPT_TURNS = 1000;
+/** For starting the program, out of the host's limit. */
+const MARGIN_MS = 400;
+
+/**
+ * @typedef {object} Context
+ * @property {string} protocol
+ * @property {string} origin
+ * @property {string} session
+ * @property {string} query
+ * @property {Record<string, unknown>} options
+ */
+
+const prompts = new Prompts();
+/**
+ * What was added to each turn. The agent never sees it, so it is put back into every later request.
+ * @type {Map<string, Promise<string | undefined>>}
+ */
+const additions = new Map();
+
+/**
+ * @param {any} body
+ * @param {Context} context
+ */
+export async function onRequest(body, { protocol, origin, session, query, options }) {
+  // Anyone else who uses the gateway must not get this user's memories.
+  if (!["local", "magpie-key"].includes(origin)) return undefined;
+  if (typeof body.input === "string") body.input = [{ role: "user", content: body.input }];
+  const messages = body.contents ?? body.input ?? body.messages;
+  const turns = Array.isArray(messages) ? messages.filter((message) => message?.role === "user" && words(message)) : [];
+  const history = createHash("sha256").update(session);
+  const keys = turns.map((turn) => history.update(JSON.stringify(words(turn))).copy().digest("hex"));
+  const latest = keys.at(-1);
+  // After a tool call the same turn comes again, and a store must not be repeated.
+  if (latest && query && !additions.has(latest)) {
+    const limit = Number.isInteger(options.gatewayTimeoutMs) ? Number(options.gatewayTimeoutMs) : 1000;
+    const settings = { runtimeUrl: RUNTIME_URL, ...options, timeLimitMs: Math.max(limit - MARGIN_MS, 0) };
+    const answer = prompts.answer({ session: session || keys[0], options: settings }, query);
+    additions.set(
+      latest,
+      answer.then(({ first, rules, context }) => paragraphs(first ? rules : undefined, context)),
+    );
+    if (additions.size > KEPT_TURNS) additions.delete([...additions.keys()][0]);
+  }
+  for (const [index, turn] of turns.entries()) {
+    const text = await additions.get(keys[index]);
+    if (!text) continue;
+    if (protocol === "gemini") turn.parts.push({ text });
+    else if (typeof turn.content === "string") turn.content += `\n\n${text}`;
+    else turn.content.push({ type: protocol === "responses" ? "input_text" : "text", text });
+  }
+  return body;
+}
+
+/**
+ * The text of a message; a tool result has none.
+ * @param {any} message
+ * @returns {string}
+ */
+function words({ content, parts = content }) {
+  if (typeof parts === "string") return parts;
+  return Array.isArray(parts) ? parts.map((part) => part?.text ?? "").join("") : "";
+}

@@ -1,0 +1,27 @@
+//! Hermes. A provider cannot continue a turn, so the shim keeps the reminder for the next prompt.
+
+use serde_json::json;
+
+use super::Host;
+use super::shim::Shim;
+use crate::package::{File, NAME};
+
+pub const HOST: Host = Host {
+    name: "hermes",
+    hooks: Some(
+        Shim {
+            promises: || {
+                json!({"end_of_turn": "later-prompt", "runtime": "never", "config_places": ["host-file", "variable", "root"]})
+            },
+            ..Shim::USUAL
+        }
+        .hooks(),
+    ),
+    files,
+    ..Host::USUAL
+};
+
+fn files() -> Vec<File> {
+    let manifest = format!("name: {NAME}\nversion: {}\n", env!("CARGO_PKG_VERSION"));
+    vec![File::new("plugin.yaml", manifest), File::new("__init__.py", include_str!("../../shims/hermes.py"))]
+}

@@ -1,0 +1,105 @@
+//! Hermes, which imports a memory provider from a folder. `drivers/hermes.py` plays its calls.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use semver::{Version, VersionReq};
+use serde_json::{Map, Value, json};
+
+use super::kit::files::{self, require};
+use super::loaded::folder_name;
+use super::{Doubts, DrivenHost, Driver, Evidence, Facts, Feature, Host, Interpreter, LoadError, Loaded, Site};
+use crate::plugin::{ConfigKey, ConfigPlace, EndOfTurn, Promises, RuntimeUse, Store};
+
+pub struct Hermes;
+
+const HOME: &str = ".hermes";
+const ENTRY: &str = "__init__.py";
+const SEARCHED_CHARACTERS: usize = 8192;
+const RECORDED: Version = Version::new(0, 19, 0);
+
+impl Host for Hermes {
+    fn facts(&self) -> &'static Facts {
+        &Facts {
+            id: "hermes",
+            name: "Hermes",
+            evidence: Evidence::Run,
+            version: "0.19.0",
+            signs: &["plugin.yaml"],
+            features: &[Feature::Turns, Feature::InheritedEnv, Feature::BareHandOff],
+        }
+    }
+
+    fn promises(&self) -> Promises {
+        let mut common = Promises::common(Store::WriteOrHandOff, "RESPITE_RSRS");
+        common.config_keys.retain(|key| *key != ConfigKey::Log);
+        Promises {
+            end_of_turn: EndOfTurn::LaterPrompt,
+            titles_only: false,
+            install_command: false,
+            log: false,
+            config_places: vec![ConfigPlace::HostFile],
+            runtime: RuntimeUse::Variable,
+            ..common
+        }
+    }
+
+    fn load(&self, root: &Path, _: &Doubts) -> Result<Loaded, LoadError> {
+        let head: String = files::text(root, ENTRY)?.chars().take(SEARCHED_CHARACTERS).collect();
+        require(head.contains("MemoryProvider") || head.contains("register_memory_provider"), || {
+            format!(
+                "the first {SEARCHED_CHARACTERS} characters of `{ENTRY}` hold neither `MemoryProvider` nor \
+                 `register_memory_provider`"
+            )
+        })?;
+        Ok(Loaded {
+            name: folder_name(&declared(root, "name").unwrap_or("respire".to_owned())),
+            version: declared(root, "version"),
+            manifest: ENTRY.to_owned(),
+            ..Loaded::default()
+        })
+    }
+
+    fn root(&self, plugin: &Loaded) -> PathBuf {
+        Path::new(HOME).join("plugins").join(&plugin.name)
+    }
+
+    fn driven(&self) -> Option<&dyn DrivenHost> {
+        Some(self)
+    }
+}
+
+impl DrivenHost for Hermes {
+    fn driver(&self) -> &'static Driver {
+        &Driver {
+            interpreter: Interpreter::PYTHON,
+            files: &[
+                ("hermes.py", include_str!("../../drivers/hermes.py")),
+                ("hermes_loader.py", include_str!("../../drivers/hermes_loader.py")),
+            ],
+            shared: false,
+        }
+    }
+
+    fn config_file(&self, site: &Site) -> Option<PathBuf> {
+        Some(site.home.join(HOME).join("respire.json"))
+    }
+
+    fn env(&self, site: &Site) -> BTreeMap<String, String> {
+        [("HERMES_HOME".to_owned(), site.home.join(HOME).display().to_string())].into()
+    }
+
+    /// A plugin that rules the recorded version out is played as the source of later ones has it.
+    fn setup(&self, site: &Site, _: Map<String, Value>, _: &Doubts) -> Value {
+        let required = declared(&site.root, "requires_hermes").and_then(|text| VersionReq::parse(&text).ok());
+        json!({"later": required.is_some_and(|required| !required.matches(&RECORDED))})
+    }
+}
+
+/// A top-level scalar of `plugin.yaml`. The host loads a provider whatever that file holds.
+fn declared(root: &Path, key: &str) -> Option<String> {
+    let text = files::text(root, "plugin.yaml").ok()?;
+    let value =
+        text.trim_start_matches('\u{feff}').lines().find_map(|line| line.strip_prefix(key)?.strip_prefix(':'))?;
+    Some(value.split(" #").next()?.trim().trim_matches(['"', '\'']).to_owned()).filter(|value| !value.is_empty())
+}

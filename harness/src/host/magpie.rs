@@ -1,0 +1,90 @@
+//! Magpie, a model gateway whose plugins edit requests. `drivers/magpie.mjs` plays it, and the agent before it.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::{Map, Value, json};
+
+use super::kit::files::{self, require};
+use super::loaded::folder_name;
+use super::{Doubts, DrivenHost, Driver, Evidence, Facts, Feature, Host, Interpreter, LoadError, Loaded, Site};
+use crate::plugin::{ConfigKey, ConfigPlace, EndOfTurn, Promises, RuntimeUse, Store};
+
+pub struct Magpie;
+
+const MANIFEST: &str = "package.json";
+
+impl Host for Magpie {
+    fn facts(&self) -> &'static Facts {
+        &Facts {
+            id: "magpie",
+            name: "Magpie",
+            evidence: Evidence::Source,
+            version: "commit 8682500",
+            signs: &["respire.hooks.mjs"],
+            features: &[Feature::Turns, Feature::BareHandOff],
+        }
+    }
+
+    fn promises(&self) -> Promises {
+        Promises {
+            store: Store::HandOff,
+            end_of_turn: EndOfTurn::Background,
+            config_keys: vec![ConfigKey::RecallLimit],
+            config_places: vec![ConfigPlace::Options],
+            runtime: RuntimeUse::Option,
+            ..Promises::default()
+        }
+    }
+
+    fn load(&self, root: &Path, _: &Doubts) -> Result<Loaded, LoadError> {
+        let (_, plugin) = files::manifest(root, &[MANIFEST])?;
+        let entry = entry(root).ok_or(format!("`{MANIFEST}` has no `magpie.hooks`"))?;
+        require(root.join(&entry).is_file(), || format!("`magpie.hooks` names `{entry}`, which does not exist"))?;
+        Ok(plugin)
+    }
+
+    fn root(&self, plugin: &Loaded) -> PathBuf {
+        Path::new(".magpie/plugins").join(folder_name(&plugin.name))
+    }
+
+    fn driven(&self) -> Option<&dyn DrivenHost> {
+        Some(self)
+    }
+}
+
+impl DrivenHost for Magpie {
+    fn driver(&self) -> &'static Driver {
+        &Driver {
+            interpreter: Interpreter::NODE,
+            files: &[("magpie.mjs", include_str!("../../drivers/magpie.mjs"))],
+            shared: true,
+        }
+    }
+
+    /// The host applies only what the user saved. This user opened the editor, which the manifest pre-fills, and saved.
+    fn setup(&self, site: &Site, options: Map<String, Value>, _: &Doubts) -> Value {
+        let mut saved = declared(&site.root)["options"].as_object().cloned().unwrap_or_default();
+        if options.contains_key("review_model_url") {
+            saved.insert("generationModel".to_owned(), json!("mock"));
+        }
+        saved.extend(options.into_iter().map(|(key, value)| (option_name(&key), value)));
+        json!({"entry": entry(&site.root), "options": saved})
+    }
+}
+
+fn declared(root: &Path) -> Value {
+    files::object(root, MANIFEST).ok().and_then(|mut manifest| manifest.remove("magpie")).unwrap_or_default()
+}
+
+fn entry(root: &Path) -> Option<String> {
+    let hooks = declared(root)["hooks"].as_str()?.trim().trim_start_matches('/').to_owned();
+    (!hooks.is_empty()).then_some(hooks)
+}
+
+fn option_name(key: &str) -> String {
+    match key {
+        "recall_limit" => "limit".to_owned(),
+        "review_model_url" => "generationBaseUrl".to_owned(),
+        _ => heck::AsLowerCamelCase(key).to_string(),
+    }
+}
