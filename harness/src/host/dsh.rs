@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use heck::ToLowerCamelCase;
 use serde_json::{Map, Value, json};
 use yaml_rust2::{Yaml, YamlLoader};
 
@@ -131,7 +132,5 @@ fn as_json(yaml: &Yaml) -> Option<Value> {
 
 /// `recall_limit` is `recallLimit`, and `rsrs` is `rsrsPath`.
 fn option_name(key: &str) -> String {
-    let key = if key == "rsrs" { "rsrs_path" } else { key };
-    let capital = |(before, letter): (char, char)| if before == '_' { letter.to_ascii_uppercase() } else { letter };
-    " ".chars().chain(key.chars()).zip(key.chars()).map(capital).filter(|letter| *letter != '_').collect()
+    if key == "rsrs" { "rsrs_path" } else { key }.to_lower_camel_case()
 }

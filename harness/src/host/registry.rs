@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::{Host, codex, dim, dsh, general, kimi, minimax, openclaw, pi, qoder, workbuddy, zcode};
+use super::{Host, codex, dim, dsh, general, hermes, kimi, magpie, minimax, openclaw, pi, qoder, workbuddy, zcode};
 
 pub const ALL: &[&dyn Host] = &[
     &kimi::Kimi,
@@ -15,6 +15,8 @@ pub const ALL: &[&dyn Host] = &[
     &pi::Pi,
     &dsh::Dsh,
     &openclaw::OpenClaw,
+    &hermes::Hermes,
+    &magpie::Magpie,
     &general::General,
 ];
 
