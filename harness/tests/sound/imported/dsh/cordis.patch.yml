@@ -1,0 +1,2 @@
+- insert:
+    - { id: sound, name: "@notes/sound", config: {} }
