@@ -4,6 +4,8 @@ mod commands;
 mod envelopes;
 mod faults;
 mod grammar;
+#[cfg(feature = "http")]
+mod http;
 mod inject;
 mod mcp;
 mod processes;

@@ -29,10 +29,11 @@ fn sources() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/sound")
 }
 
-/// The hosts that the plugin has manifests for.
+/// The hosts that run the scripts in `common/`. One that imports its plugins has a whole plugin of its own.
 pub fn hosts() -> Vec<String> {
     let folders = fs::read_dir(sources().join("hosts")).unwrap();
     let mut hosts: Vec<String> = folders.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+    hosts.retain(|id| respire_conform::host::by_id(id).unwrap().driven().is_none());
     hosts.sort();
     hosts
 }

@@ -13,7 +13,10 @@ use crate::sound::Package;
 static PATH: LazyLock<String> = LazyLock::new(|| {
     let question = "import os, sys; print(os.path.dirname(sys.executable))";
     let answer = Command::new("python3").args(["-Sc", question]).output().expect("these tests need python3");
-    format!("{}:/usr/bin:/bin", String::from_utf8_lossy(&answer.stdout).trim())
+    let node =
+        Command::new("node").args(["-p", "path.dirname(process.execPath)"]).output().expect("these tests need node");
+    let [python, node] = [answer, node].map(|output| String::from_utf8_lossy(&output.stdout).trim().to_owned());
+    format!("{python}:{node}:/usr/bin:/bin")
 });
 
 #[derive(Deserialize)]

@@ -1,0 +1,47 @@
+//! Runs a driver on a probe plugin, without the rest of the harness.
+
+use std::io::{Read, Write};
+use std::net::Shutdown;
+use std::os::fd::OwnedFd;
+use std::os::unix::net::UnixStream;
+use std::process::Command;
+
+use serde_json::{Value, json};
+
+pub const SESSION: &str = "s1";
+
+/// `files` is the plugin, and each turn a prompt with the shell command that the model runs, if any.
+pub fn play(driver: &str, files: &[(&str, &str)], setup: Value, turns: &[(&str, Option<&str>)]) -> Vec<Value> {
+    let folder = tempfile::tempdir().unwrap();
+    let root = folder.path();
+    files.iter().for_each(|(name, text)| std::fs::write(root.join(name), text).unwrap());
+    let mut orders = vec![
+        json!({"do": "load", "root": root, "name": "probe", "home": root, "project": root, "setup": setup}),
+        json!({"do": "open", "session": SESSION, "resumed": false}),
+    ];
+    orders.extend(
+        turns.iter().map(|(prompt, tool)| json!({"do": "turn", "session": SESSION, "prompt": prompt, "tool": tool})),
+    );
+    orders.push(json!({"do": "close"}));
+
+    let (mut channel, its_channel) = UnixStream::pair().unwrap();
+    let mut child = Command::new("sh")
+        .args(["-c", "exec \"$@\" 3<&0", "sh", if driver.ends_with(".py") { "python3" } else { "node" }])
+        .arg(format!("{}/drivers/{driver}", env!("CARGO_MANIFEST_DIR")))
+        .env("HERMES_HOME", root)
+        .env("PYTHONDONTWRITEBYTECODE", "1")
+        .stdin(OwnedFd::from(its_channel))
+        .spawn()
+        .unwrap();
+    orders.iter().for_each(|order| writeln!(channel, "{order}").unwrap());
+    channel.shutdown(Shutdown::Write).unwrap();
+    let mut text = String::new();
+    channel.read_to_string(&mut text).unwrap();
+    assert!(child.wait().unwrap().success() && !text.contains("\"broken\""), "{text}");
+    text.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+}
+
+/// One field of each report of a kind.
+pub fn fields<'a>(reports: &'a [Value], kind: &str, field: &str) -> Vec<&'a str> {
+    reports.iter().filter(|report| report["is"] == kind).map(|report| report[field].as_str().unwrap()).collect()
+}

@@ -1,0 +1,9 @@
+//! The drivers for Hermes and Magpie, held against what is recorded and known of those hosts.
+//!
+//! The ignored tests play whole suites or need a real host; `.ci/run in-process` runs them.
+
+mod driver;
+mod hermes;
+mod magpie;
+mod real_hermes;
+mod suites;

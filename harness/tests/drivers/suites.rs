@@ -1,0 +1,69 @@
+//! The adapter and the sound plugins on Hermes and Magpie, and a machine that lacks their interpreters.
+
+use std::process::{Command, Output};
+
+use serde_json::Value;
+
+const HOSTS: [&str; 2] = ["hermes", "magpie"];
+
+fn conform(host: &str) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_respire-conform"));
+    command.args(["--host", host, "--strict", "--seed", "1", "--format", "json"]);
+    command
+}
+
+fn assert_passes(output: &Output, rules: &[&str]) {
+    let report: Value = serde_json::from_slice(&output.stdout).unwrap_or_else(|_| panic!("{output:?}"));
+    let results = report["results"].as_array().unwrap();
+    let amiss = results.iter().filter(|result| result["verdict"] != "pass" && result["verdict"] != "not-applicable");
+    let amiss: Vec<_> =
+        amiss.map(|result| format!("{} {} {}", result["rule"], result["scenario"], result["message"])).collect();
+    assert_eq!((output.status.code(), amiss), (Some(0), Vec::new()), "on {}", report["host"]);
+    for rule in rules {
+        assert!(results.iter().any(|result| result["rule"] == *rule && result["verdict"] == "pass"), "{rule}");
+    }
+}
+
+#[test]
+fn the_adapter_recalls_and_stores() {
+    for host in HOSTS {
+        let output =
+            conform(host).args(["--reference", "--only", "recall/later-turn", "--only", "store/receipt"]).output();
+        assert_passes(&output.unwrap(), &["recall.reaches-model", "store.receipt"]);
+    }
+}
+
+#[test]
+#[ignore = "plays whole suites"]
+fn the_adapter_passes_strictly() {
+    for (host, own_rule) in HOSTS.into_iter().zip(["stop.asks", "engine.scope"]) {
+        assert_passes(
+            &conform(host).arg("--reference").output().unwrap(),
+            &["recall.fallback", "store.force", own_rule],
+        );
+    }
+}
+
+#[test]
+#[ignore = "plays whole suites"]
+fn the_sound_plugins_pass_strictly() {
+    for (host, own_rule) in HOSTS.into_iter().zip(["stop.asks", "stop.background"]) {
+        let folder = format!("{}/tests/sound/hosts/{host}", env!("CARGO_MANIFEST_DIR"));
+        assert_passes(&conform(host).arg(folder).output().unwrap(), &["store.exact", own_rule]);
+    }
+}
+
+#[test]
+fn a_missing_or_old_interpreter_is_one_message_and_no_verdict() {
+    let folder = tempfile::tempdir().unwrap();
+    let complaint = || {
+        let output = conform("magpie").arg("--reference").env("PATH", folder.path()).output().unwrap();
+        assert_eq!(output.status.code(), Some(3));
+        String::from_utf8(output.stderr).unwrap()
+    };
+    assert!(complaint().contains("`node` 20.6 or newer, and none is on PATH"));
+    let node = folder.path().join("node");
+    let script = format!("[ \"$1\" = --version ] && echo v18.20.0 || echo '{}'", node.display());
+    respire_conform::sandbox::write_script(&node, &script).unwrap();
+    assert!(complaint().contains("the one on PATH is `v18.20.0`"));
+}

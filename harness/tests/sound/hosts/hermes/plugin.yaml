@@ -1,0 +1,2 @@
+name: notes
+version: 1.0.0
