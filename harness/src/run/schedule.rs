@@ -9,6 +9,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use super::worker::{self, Job, Note};
+use crate::host;
 use crate::sandbox::processes::a_core_is_idle;
 use crate::transcript::Transcript;
 
@@ -43,12 +44,9 @@ struct Worker<Tag> {
     working_since: Option<Instant>,
     /// A real host needs a core for long, and much memory even while it waits.
     live: bool,
+    /// Its host is real but light: a step is slow under load without being asleep, yet a stall frees its place.
+    real_only: bool,
     result: Result<Transcript, String>,
-}
-
-/// A host that is never emulated is light enough to wait side by side.
-fn is_heavy(host: &str) -> bool {
-    crate::host::by_id(host).is_some_and(|host| host.real_only().is_none())
 }
 
 impl<'a, Tag> Schedule<'a, Tag> {
@@ -93,7 +91,7 @@ impl<'a, Tag> Schedule<'a, Tag> {
         let at_work = |within: Duration| {
             self.running
                 .values()
-                .filter(|worker| worker.live || worker.working_since.is_some_and(|since| since.elapsed() < within))
+                .filter(|worker| worker.live || worker.working_since.is_some_and(|since| worker.real_only || since.elapsed() < within))
                 .count()
         };
         let free = at_work(ASLEEP_AFTER) < self.jobs || (at_work(ASLEEP_IF_IDLE_AFTER) < self.jobs && a_core_is_idle());
@@ -103,12 +101,14 @@ impl<'a, Tag> Schedule<'a, Tag> {
     fn start(&mut self, tag: Tag, job: &Job) {
         let (id, sender, began) = (self.started, self.sender.clone(), Instant::now());
         self.started += 1;
+        let real_only = job.play.as_ref().and_then(|play| host::by_id(&play.host)?.real_only()).is_some();
         let mut worker = Worker {
+            real_only,
             tag,
             stdin: None,
             began,
             working_since: Some(began),
-            live: job.play.as_ref().is_some_and(|play| play.live.is_some() && is_heavy(&play.host)),
+            live: job.play.as_ref().is_some_and(|play| play.live.is_some()) && !real_only,
             result: Err("the worker ended without a result".to_owned()),
         };
         match worker::spawn(job) {
