@@ -6,6 +6,7 @@
 
 pub mod cli;
 pub mod engine;
+pub mod explore;
 pub mod host;
 pub mod judge;
 pub mod play;

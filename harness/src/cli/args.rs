@@ -44,6 +44,8 @@ pub enum Command {
     Try(TryArgs),
     /// Record today's failures in respire-conform.toml, so that only new ones fail a run
     Baseline(BaselineArgs),
+    /// Generate conversations until one breaks a rule, and shrink it to a scenario file
+    Explore(ExploreArgs),
     /// Print a JSON Schema
     Schema { of: Schema },
     /// Print completions for a shell
@@ -75,6 +77,32 @@ pub struct TryArgs {
     /// A memory in the engine; repeatable [default: one that matches the prompt]
     #[arg(long = "memory", value_name = "TITLE")]
     pub memories: Vec<String>,
+}
+
+#[derive(Args)]
+pub struct ExploreArgs {
+    #[command(flatten)]
+    pub target: TargetArgs,
+    #[command(flatten)]
+    pub output: OutputArgs,
+    /// How long to search and shrink
+    #[arg(long, value_name = "SECONDS", default_value_t = 60, value_parser = clap::value_parser!(u64).range(1..))]
+    pub budget: u64,
+    /// Stop after this many conversations, so that a seed does the same on any machine
+    #[arg(long, value_name = "N")]
+    pub conversations: Option<NonZeroUsize>,
+    /// Let the engine hang too, which leaves time for far fewer conversations
+    #[arg(long)]
+    pub hangs: bool,
+    /// Where to write the scenario files; none is overwritten
+    #[arg(long, value_name = "DIR", default_value = "explored")]
+    pub out: PathBuf,
+    /// Judge only these rules, by id or glob; repeatable
+    #[arg(long, value_name = "PATTERN")]
+    pub only: Vec<String>,
+    /// Leave out these rules, by id or glob; repeatable
+    #[arg(long, value_name = "PATTERN")]
+    pub skip: Vec<String>,
 }
 
 #[derive(Args)]

@@ -8,7 +8,7 @@ use clap::{CommandFactory, Parser};
 
 use super::args::{Cli, Command};
 use super::error::{CliError, Exit};
-use super::{attempt, baseline, check, explain, list, output};
+use super::{attempt, baseline, check, explain, explore, list, output};
 use crate::text::inert;
 
 /// Writes the reference plugin for a host into a folder.
@@ -32,6 +32,7 @@ fn dispatch(cli: Cli, reference: PackageReference) -> Result<Exit, CliError> {
         Some(Command::Explain { rule }) => explain::explain(&rule),
         Some(Command::Try(args)) => attempt::attempt(&args, reference),
         Some(Command::Baseline(args)) => baseline::baseline(&args, reference),
+        Some(Command::Explore(args)) => explore::explore(&args, reference),
         Some(Command::Schema { of }) => output::print(&of.render()).map(|()| Exit::Success),
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();

@@ -48,7 +48,9 @@ impl CliError {
     pub fn exit(&self) -> Exit {
         match self {
             Self::Run(RunError::Interrupted) => Exit::Interrupted,
-            Self::Run(RunError::MissingInterpreter(_)) | Self::Scratch(_) | Self::Reference(_) => Exit::NoVerdict,
+            Self::Run(RunError::MissingInterpreter(_) | RunError::Generated(_))
+            | Self::Scratch(_)
+            | Self::Reference(_) => Exit::NoVerdict,
             Self::RealHost(RealHostError::Missing { .. } | RealHostError::Broken(_)) => Exit::NoVerdict,
             _ => Exit::Usage,
         }

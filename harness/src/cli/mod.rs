@@ -7,6 +7,7 @@ mod check;
 mod entry;
 mod error;
 mod explain;
+mod explore;
 mod list;
 mod output;
 mod target;

@@ -24,15 +24,17 @@ pub fn write(path: &Path, text: &str) -> Result<(), CliError> {
 
 /// Refuses a report file that cannot be written before the run, not after it.
 pub fn check_destinations(output: &OutputArgs) -> Result<(), CliError> {
-    output.reports.iter().try_for_each(|(_, path)| {
-        let nearest = path.ancestors().find(|ancestor| ancestor.exists()).unwrap_or(Path::new("."));
-        let usable = match (nearest == path, nearest.is_dir()) {
-            (true, true) => Err(io::ErrorKind::IsADirectory.into()),
-            (false, false) => Err(io::ErrorKind::NotADirectory.into()),
-            _ => rustix::fs::access(nearest, rustix::fs::Access::WRITE_OK).map_err(io::Error::from),
-        };
-        usable.map_err(|cause| CliError::Write { path: path.clone(), cause })
-    })
+    output.reports.iter().try_for_each(|(_, path)| check_writable(path))
+}
+
+pub fn check_writable(path: &Path) -> Result<(), CliError> {
+    let nearest = path.ancestors().find(|ancestor| ancestor.exists()).unwrap_or(Path::new("."));
+    let usable = match (nearest == path, nearest.is_dir()) {
+        (true, true) => Err(io::ErrorKind::IsADirectory.into()),
+        (false, false) => Err(io::ErrorKind::NotADirectory.into()),
+        _ => rustix::fs::access(nearest, rustix::fs::Access::WRITE_OK).map_err(io::Error::from),
+    };
+    usable.map_err(|cause| CliError::Write { path: path.to_owned(), cause })
 }
 
 pub fn report(runs: &[Run], output: &OutputArgs) -> Result<Exit, CliError> {

@@ -38,7 +38,7 @@ pub struct Production<'a> {
     pub family: Family,
     /// Leaves a script beside each hook run that runs it again.
     pub keeps_replays: bool,
-    /// Told before each step whether the step is mostly waiting.
+    /// Told, before each step and during a long one, whether it is only waiting.
     pub on_step: &'a dyn Fn(bool),
 }
 
@@ -235,6 +235,7 @@ impl Director<'_> {
             let actors: Vec<_> = cast.iter_mut().zip(std::iter::repeat(acting)).map(start).collect();
             let mut overflow = None;
             while all_done.recv_timeout(OVERFLOW_CHECK_EVERY) == Err(mpsc::RecvTimeoutError::Timeout) {
+                (self.production.on_step)(family.is_asleep());
                 overflow = overflow.or_else(|| self.watch.overflow());
                 if overflow.is_some() {
                     family.kill_all();
@@ -250,6 +251,10 @@ impl Director<'_> {
         // What a hook leaves behind is adopted by the keeper, so all that is still ours is the real host's.
         let of_host = |pid| self.production.live.is_some() && descends_from_us(pid);
         let is_new = |pid, _: &str| !self.known_orphans.contains(&pid) && !of_host(pid);
+        if self.production.family.lingering(Duration::ZERO, is_new).is_empty() {
+            return Vec::new();
+        }
+        (self.production.on_step)(true);
         let orphans = self.production.family.lingering(ORPHAN_GRACE, is_new);
         self.known_orphans.extend(orphans.iter().map(|(pid, _)| *pid));
         orphans.iter().map(|(_, command)| text::clip(&Rsrs::disguise(command), 300)).collect()

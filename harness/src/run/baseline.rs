@@ -57,6 +57,12 @@ impl Run {
                 index,
             });
         }
+        self.accept_undetermined(settings);
+        self.conclude();
+    }
+
+    /// Marks as known what the baseline accepts by name, and what a known failure keeps from being tested.
+    pub fn accept_undetermined(&mut self, settings: &Settings) {
         let verdicts = self.verdicts();
         // Only a rule that holds nowhere excuses a failed control. Otherwise that control may show a new fault.
         let holds_somewhere: Vec<Rule> = self
@@ -88,7 +94,6 @@ impl Run {
                 mark_known(finding, Some(&reason));
             }
         }
-        self.conclude();
     }
 }
 

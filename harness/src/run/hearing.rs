@@ -31,6 +31,8 @@ pub struct Hearing<'a> {
     plugin_cpu_seconds: f64,
     conversation: Vec<StepView>,
     timing: Timing,
+    /// The plugin ran away in the very first step, with a healthy engine.
+    pub hopeless: bool,
     /// An interpreter that this machine lacks, and for want of which a hook or server did nothing.
     pub missing_interpreter: Option<&'static str>,
     /// A hook reached the engine, so the plugin can run here.
@@ -67,6 +69,7 @@ impl<'a> Hearing<'a> {
             plugin_cpu_seconds: 0.0,
             conversation: Vec::new(),
             timing: Timing::default(),
+            hopeless: false,
             missing_interpreter: None,
             interpreter_proved_needless: false,
         };
@@ -134,6 +137,7 @@ impl<'a> Hearing<'a> {
 
     fn note(&mut self, transcript: &Transcript) {
         self.plugin_cpu_seconds += transcript.plugin_cpu_seconds;
+        self.hopeless = transcript.cut_short.is_some() && transcript.steps.len() == 1;
         self.doubts.extend(transcript.doubts.iter().cloned());
         let steps = || self.file.scenario.steps().zip(&transcript.steps);
         for (step, record) in steps() {
@@ -163,6 +167,17 @@ impl<'a> Hearing<'a> {
                 .map(|(index, (step, record))| StepView::new(index, step.describe(), record))
                 .collect();
         }
+    }
+
+    /// Closes it unplayed, because the plugin has run away in every scenario so far.
+    pub fn given_up(mut self) -> Self {
+        let (standard, why) = (
+            self.subject.standard(Reading::Kind, self.options.seed),
+            "not played: the plugin ran away at once in every scenario before",
+        );
+        self.readings =
+            vec![self.rules().map(|rule| standard.finding(&self.file.id, rule, Verdict::Undetermined, why)).collect()];
+        self
     }
 
     pub fn is_complete(&self) -> bool {

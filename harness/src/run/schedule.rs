@@ -1,4 +1,4 @@
-//! Runs workers side by side. Only work is bounded: a worker that waits for a stalled engine gives up its place.
+//! Runs workers side by side. Only work is bounded: a worker whose processes all wait gives up its place.
 
 use std::collections::HashMap;
 use std::io::{BufRead, BufReader};
@@ -9,15 +9,10 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use super::worker::{self, Job, Note};
-use crate::sandbox::processes::a_core_is_idle;
 use crate::transcript::Transcript;
 
 /// Bounds memory and open files however many scenarios wait.
 const MAX_WORKERS: usize = 64;
-/// A step that takes this long without a stalled engine is taken to be asleep, not at work.
-const ASLEEP_AFTER: Duration = Duration::from_secs(3);
-/// The same sooner, when an idle core shows it.
-const ASLEEP_IF_IDLE_AFTER: Duration = Duration::from_millis(500);
 const LOOK_EVERY: Duration = Duration::from_millis(100);
 
 pub struct Played {
@@ -40,7 +35,7 @@ struct Worker<Tag> {
     /// Closing it tells the worker to give up.
     stdin: Option<ChildStdin>,
     began: Instant,
-    working_since: Option<Instant>,
+    working: bool,
     /// A real host needs a core for long, and much memory even while it waits.
     live: bool,
     result: Result<Transcript, String>,
@@ -69,9 +64,9 @@ impl<'a, Tag> Schedule<'a, Tag> {
             let Ok((id, note)) = self.notes.recv_timeout(LOOK_EVERY) else { continue };
             let worker = self.running.get_mut(&id)?;
             match note {
-                Some(Note::Working) => worker.working_since = Some(Instant::now()),
-                Some(Note::Waiting) => worker.working_since = None,
-                Some(Note::Done(transcript)) => (worker.result, worker.working_since) = (Ok(*transcript), None),
+                Some(Note::Working) => worker.working = true,
+                Some(Note::Waiting) => worker.working = false,
+                Some(Note::Done(transcript)) => (worker.result, worker.working) = (Ok(*transcript), false),
                 Some(Note::Answered(_)) => {}
                 Some(Note::Failed(why)) => worker.result = Err(why),
                 None => {
@@ -85,14 +80,8 @@ impl<'a, Tag> Schedule<'a, Tag> {
     }
 
     fn has_room(&self) -> bool {
-        let at_work = |within: Duration| {
-            self.running
-                .values()
-                .filter(|worker| worker.live || worker.working_since.is_some_and(|since| since.elapsed() < within))
-                .count()
-        };
-        let free = at_work(ASLEEP_AFTER) < self.jobs || (at_work(ASLEEP_IF_IDLE_AFTER) < self.jobs && a_core_is_idle());
-        free && self.running.len() < MAX_WORKERS.max(self.jobs)
+        let working = self.running.values().filter(|worker| worker.live || worker.working).count();
+        working < self.jobs && self.running.len() < MAX_WORKERS.max(self.jobs)
     }
 
     fn start(&mut self, tag: Tag, job: &Job) {
@@ -102,7 +91,7 @@ impl<'a, Tag> Schedule<'a, Tag> {
             tag,
             stdin: None,
             began,
-            working_since: Some(began),
+            working: true,
             live: job.play.as_ref().is_some_and(|play| play.live.is_some()),
             result: Err("the worker ended without a result".to_owned()),
         };

@@ -19,6 +19,9 @@ use crate::judge::{
 use crate::play::live::unplayable;
 use crate::scenario::{ScenarioFile, Step};
 
+/// A plugin that spins or floods in every hook would otherwise cost its whole timeout in every scenario.
+const HOPELESS_AFTER: usize = 4;
+
 #[derive(Clone)]
 pub struct Options<'a> {
     pub selection: Selection,
@@ -49,6 +52,8 @@ pub enum RunError {
     Staging { folder: PathBuf, cause: io::Error },
     #[error("the plugin needs `{0}`, which is not on PATH; install it and run again")]
     MissingInterpreter(&'static str),
+    #[error("a generated scenario is not valid: {0}")]
+    Generated(#[from] crate::toml_file::FileError),
     #[error("interrupted")]
     Interrupted,
 }
@@ -198,6 +203,9 @@ fn hear_all<'a>(
             finished.push(hearing);
         } else {
             queue.push_front(hearing);
+        }
+        if finished.len() >= HOPELESS_AFTER && finished.iter().all(|hearing| hearing.hopeless) {
+            finished.extend(queue.drain(..).map(Hearing::given_up));
         }
     }
     if options.interrupted.load(Ordering::Relaxed) { Err(RunError::Interrupted) } else { Ok(finished) }

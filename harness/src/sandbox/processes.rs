@@ -54,20 +54,36 @@ pub fn descends_from_us(pid: Pid) -> bool {
     std::iter::successors(Some(pid), |pid| parent_of(*pid)).any(|ancestor| ancestor == getpid())
 }
 
-#[cfg(target_os = "linux")]
 fn parent_of(pid: Pid) -> Option<Pid> {
+    Pid::from_raw(status_of(pid)?.1)
+}
+
+/// A process's state letter and its parent.
+#[cfg(target_os = "linux")]
+fn status_of(pid: Pid) -> Option<(char, i32)> {
     let stat = std::fs::read(format!("/proc/{}/stat", pid.as_raw_pid())).ok()?;
-    Pid::from_raw(String::from_utf8_lossy(&stat).rsplit(')').next()?.split_whitespace().nth(1)?.parse().ok()?)
+    state_and_parent(String::from_utf8_lossy(&stat).rsplit(')').next()?)
 }
 
 #[cfg(not(target_os = "linux"))]
-fn parent_of(pid: Pid) -> Option<Pid> {
+fn status_of(pid: Pid) -> Option<(char, i32)> {
     let pid = pid.as_raw_pid().to_string();
-    let listing = std::process::Command::new("/bin/ps").args(["-o", "ppid=", "-p", &pid]).output().ok()?;
-    Pid::from_raw(String::from_utf8_lossy(&listing.stdout).trim().parse().ok()?)
+    let listing = std::process::Command::new("/bin/ps").args(["-o", "state=,ppid=", "-p", &pid]).output().ok()?;
+    state_and_parent(&String::from_utf8_lossy(&listing.stdout))
+}
+
+fn state_and_parent(fields: &str) -> Option<(char, i32)> {
+    let mut fields = fields.split_whitespace();
+    Some((fields.next()?.chars().next()?, fields.next()?.parse().ok()?))
 }
 
 impl Family {
+    /// Whether there are members, and none is running or waiting for a core.
+    pub fn is_asleep(&self) -> bool {
+        let members = self.members();
+        !members.is_empty() && members.iter().all(|(pid, _)| status_of(*pid).is_some_and(|(state, _)| state == 'S'))
+    }
+
     pub fn kill_all(&self) {
         for (pid, _) in self.members() {
             // It may have ended by itself since it was listed.
@@ -99,11 +115,7 @@ impl Family {
                 let children = fs::read_to_string(thread.path().join("children")).unwrap_or_default();
                 unvisited.extend(children.split_whitespace().filter_map(|child| Pid::from_raw(child.parse().ok()?)));
             }
-            let alive = || {
-                fs::read(folder.join("stat")).is_ok_and(|stat| {
-                    !stat.rsplit(|byte| *byte == b')').next().is_some_and(|rest| rest.starts_with(b" Z"))
-                })
-            };
+            let alive = || status_of(pid).is_some_and(|(state, _)| state != 'Z');
             if pid != self.keeper && pid != getpid() && alive() {
                 let command = fs::read(folder.join("cmdline")).unwrap_or_default();
                 members.push((pid, String::from_utf8_lossy(&command).replace('\0', " ").trim_end().to_owned()));
@@ -136,12 +148,4 @@ pub fn children_cpu_seconds() -> f64 {
         usage.assume_init()
     };
     [usage.ru_utime, usage.ru_stime].iter().map(|time| time.tv_sec as f64 + time.tv_usec as f64 / 1e6).sum()
-}
-
-/// Whether a core has nothing to do right now. False where the system does not say.
-pub fn a_core_is_idle() -> bool {
-    let load = std::fs::read_to_string("/proc/loadavg").unwrap_or_default();
-    let runnable = load.split([' ', '/']).nth(3).and_then(|count| count.parse::<usize>().ok());
-    // The caller is one of the runnable.
-    runnable.zip(std::thread::available_parallelism().ok()).is_some_and(|(runnable, cores)| runnable <= cores.get())
 }

@@ -29,7 +29,7 @@ impl ScenarioFile {
     /// A scenario that was made in memory, as the file that it would be.
     pub fn of(id: &str, scenario: &Scenario) -> Result<Self, FileError> {
         let mut source = TomlFile { name: format!("{id}.toml"), text: String::new() };
-        source.text = toml::to_string(scenario).map_err(|cause| source.error(0..0, cause))?;
+        source.text = super::write::to_text(scenario).map_err(|cause| source.error(0..0, cause))?;
         Self::parse(id.to_owned(), source)
     }
 

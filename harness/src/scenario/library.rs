@@ -54,13 +54,11 @@ fn id_of(relative: &Path) -> String {
 mod tests {
     use super::*;
     use crate::judge::{PACKAGE_RULES, Rule};
-    use crate::scenario::Scenario;
 
     #[test]
     fn every_built_in_scenario_round_trips_through_its_types() {
         for file in built_in().unwrap() {
-            let written = toml::to_string(&file.scenario).unwrap();
-            assert_eq!(toml::from_str::<Scenario>(&written).unwrap(), file.scenario, "{}", file.id);
+            assert_eq!(ScenarioFile::of(&file.id, &file.scenario).unwrap().scenario, file.scenario, "{}", file.id);
         }
     }
 

@@ -6,6 +6,7 @@ mod library;
 mod markers;
 mod need;
 mod types;
+mod write;
 
 pub use check::{Check, GivesUp, Stored};
 pub use file::ScenarioFile;

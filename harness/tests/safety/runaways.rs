@@ -76,6 +76,13 @@ fn each_runaway_gets_its_finding_and_is_ended() {
 }
 
 #[test]
+fn a_plugin_that_always_runs_away_is_not_played_to_the_end() {
+    let (code, report) = Plugin::with_hook("yes").report(&["--jobs", "1", "--only", "hook.bounded"]);
+    let count = |verdict: &str| verdicts(&report, "hook.bounded").iter().filter(|found| **found == verdict).count();
+    assert!(code == 1 && count("undetermined") > count("fail") && count("pass") == 0, "{report:#}");
+}
+
+#[test]
 fn a_hook_that_never_reads_a_large_payload_holds_nothing_up() {
     let plugin = Plugin::with_hook("rsrs recall deploy");
     plugin.write_beside("own/big.toml", "title = 'big'\n[[step]]\nsay = 'deploy'\npad_to = 4000000\n");
