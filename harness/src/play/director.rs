@@ -43,7 +43,7 @@ pub struct Production<'a> {
     pub private_network: bool,
     /// Leaves a script beside each hook run that runs it again.
     pub keeps_replays: bool,
-    /// Told before each step whether the step is mostly waiting.
+    /// Told, before each step and during a long one, whether it is only waiting.
     pub on_step: &'a dyn Fn(bool),
 }
 
@@ -266,6 +266,7 @@ impl Director<'_> {
             let actors: Vec<_> = cast.iter_mut().zip(std::iter::repeat(acting)).map(start).collect();
             let mut overflow = None;
             while all_done.recv_timeout(OVERFLOW_CHECK_EVERY) == Err(mpsc::RecvTimeoutError::Timeout) {
+                (self.production.on_step)(family.is_asleep());
                 overflow = overflow.or_else(|| self.watch.overflow());
                 if overflow.is_some() {
                     family.kill_all();
@@ -290,6 +291,10 @@ impl Director<'_> {
         let host_runs = self.production.live.is_some() || self.production.host.driven().is_some();
         let of_host = |pid| host_runs && descends_from_us(pid);
         let is_new = |pid, _: &str| !self.known_orphans.contains(&pid) && !of_host(pid);
+        if self.production.family.lingering(Duration::ZERO, is_new).is_empty() {
+            return Vec::new();
+        }
+        (self.production.on_step)(true);
         let orphans = self.production.family.lingering(ORPHAN_GRACE, is_new);
         self.known_orphans.extend(orphans.iter().map(|(pid, _)| *pid));
         orphans.iter().map(|(_, command)| text::clip(&Rsrs::disguise(command), 300)).collect()
