@@ -1,6 +1,6 @@
 //! Runs a driver on a probe plugin, without the rest of the harness.
 
-use std::io::{Read, Write};
+use std::io::{BufRead, BufReader, Write};
 use std::net::Shutdown;
 use std::os::fd::OwnedFd;
 use std::os::unix::net::UnixStream;
@@ -33,12 +33,21 @@ pub fn play(driver: &str, files: &[(&str, &str)], setup: Value, turns: &[(&str, 
         .stdin(OwnedFd::from(its_channel))
         .spawn()
         .unwrap();
-    orders.iter().for_each(|order| writeln!(channel, "{order}").unwrap());
+    let (mut lines, mut reports) = (BufReader::new(channel.try_clone().unwrap()).lines(), Vec::<Value>::new());
+    for order in orders {
+        writeln!(channel, "{order}").unwrap();
+        loop {
+            let report: Value = serde_json::from_str(&lines.next().unwrap().unwrap()).unwrap();
+            assert_ne!(report["is"], "broken", "{report}");
+            reports.push(report);
+            if reports[reports.len() - 1]["is"] == "done" {
+                break;
+            }
+        }
+    }
     channel.shutdown(Shutdown::Write).unwrap();
-    let mut text = String::new();
-    channel.read_to_string(&mut text).unwrap();
-    assert!(child.wait().unwrap().success() && !text.contains("\"broken\""), "{text}");
-    text.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+    assert!(child.wait().unwrap().success());
+    reports
 }
 
 /// One field of each report of a kind.
