@@ -157,7 +157,11 @@ class Hermes:
         if denial:
             seen("tool", text_of(denial), result)
         self.fire(TOOL, "post_tool_call", **about, result=result)
-        call = {"id": "call_1", "type": "function", "function": {"name": "terminal", "arguments": json.dumps(arguments)}}
+        call = {
+            "id": "call_1",
+            "type": "function",
+            "function": {"name": "terminal", "arguments": json.dumps(arguments)},
+        }
         self.messages.append({"role": "assistant", "content": "", "tool_calls": [call]})
         self.messages.append({"role": "tool", "tool_call_id": "call_1", "content": result})
 

@@ -70,7 +70,9 @@ def callback(
             finished.ending = "threw"
 
     shown = json.dumps(payload or {}, ensure_ascii=False, default=repr)
-    report("begin", id=number, at_ms=_now_ms(), event=event, name=name, payload=shown, limit_ms=limit_ms, awaited=awaited)
+    report(
+        "begin", id=number, at_ms=_now_ms(), event=event, name=name, payload=shown, limit_ms=limit_ms, awaited=awaited
+    )
     if limit_ms is None:
         attempt()
     else:

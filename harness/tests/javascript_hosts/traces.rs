@@ -41,7 +41,9 @@ fn drive(host: &str, setup: &Value, recorded: &[Value], turns: &[(&str, Option<&
         json!({"do": "load", "root": root, "name": "probe", "project": root, "setup": setup}),
         json!({"do": "open", "session": "s", "resumed": false}),
     ];
-    orders.extend(turns.iter().map(|(prompt, tool)| json!({"do": "turn", "session": "s", "prompt": prompt, "tool": tool})));
+    orders.extend(
+        turns.iter().map(|(prompt, tool)| json!({"do": "turn", "session": "s", "prompt": prompt, "tool": tool})),
+    );
     orders.iter().for_each(|order| writeln!(ours, "{order}").unwrap());
     let mut reports = BufReader::new(ours).lines().map(|line| serde_json::from_str::<Value>(&line.unwrap()).unwrap());
     let answer = |_| reports.by_ref().take_while(|report| report["is"] != "done").collect::<Vec<_>>();
@@ -83,7 +85,8 @@ fn dsh_calls_back_and_tells_the_model_as_recorded() {
     // A scenario's turn has one tool call, so the recording is followed up to its second.
     let callbacks = recording[2..].iter().filter(|line| line["kind"] == "callback" && line["name"] != "agent/status");
     let callbacks = callbacks.take_while(|line| line["args"]["callId"] != "call_4");
-    let recorded: Vec<_> = callbacks.map(|line| gist(&line["name"], line["args"].get(0).unwrap_or(&line["args"]))).collect();
+    let recorded: Vec<_> =
+        callbacks.map(|line| gist(&line["name"], line["args"].get(0).unwrap_or(&line["args"]))).collect();
     assert_eq!((recorded.len(), &played[..recorded.len()]), (10, &recorded[..]));
 
     let seen = texts(&reports, "seen", "framed");
@@ -101,7 +104,9 @@ fn dsh_ends_the_turn_on_a_throw() {
 
 /// Plays the recorded callbacks back, and checks that they are the ones that fire.
 fn drive_openclaw(recording: &[Value], turns: &[(&str, Option<&str>)]) -> Vec<Value> {
-    let is_played = |line: &&Value| OPENCLAW_HOOKS.iter().any(|hook| line["name"] == *hook) && line["args"]["toolName"] != "probe_tool";
+    let is_played = |line: &&Value| {
+        OPENCLAW_HOOKS.iter().any(|hook| line["name"] == *hook) && line["args"]["toolName"] != "probe_tool"
+    };
     let recorded: Vec<Value> = recording.iter().filter(is_played).cloned().collect();
     let setup = json!({"entry": "openclaw.mjs", "config": {}, "tools": [], "dependencies": []});
     let reports = drive("openclaw", &setup, &recorded, turns);
@@ -123,7 +128,8 @@ fn openclaw_calls_back_and_tells_the_model_as_recorded() {
         let mut seen = markers(&texts(&drive_openclaw(&recording, &turns), "seen", "text").join(" "));
         // No request holds an earlier pass's text, so each pass's last request is all that was new in it.
         let requests: Vec<_> = requests(&recording).collect();
-        let mut sent: Vec<_> = passes.iter().flat_map(|pass| requests[*pass].clone()).filter(|text| text != "PROBE_NOACT").collect();
+        let mut sent: Vec<_> =
+            passes.iter().flat_map(|pass| requests[*pass].clone()).filter(|text| text != "PROBE_NOACT").collect();
         seen.sort();
         sent.sort();
         assert_eq!(seen, sent, "{file}");

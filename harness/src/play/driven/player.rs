@@ -14,8 +14,8 @@ use super::message::Order;
 use super::process::DriverProcess;
 use super::record::follow;
 use crate::host::{Doubts, DrivenHost, Launch, Site};
-use crate::play::live::MockModel;
-use crate::play::{Action, PlayError, Player, Production, Session, config_files};
+use crate::play::live::{MockModel, Piece};
+use crate::play::{Action, PlayError, Player, Production, Session, config_files, reviewer};
 use crate::plugin::{ConfigPlace, EndOfTurn, RuntimeUse, share_tree};
 use crate::sandbox::{Sandbox, write_file};
 use crate::scenario::Start;
@@ -25,7 +25,6 @@ pub struct DrivenPlayer {
     stage: Stage,
     shared: Option<Arc<Slot>>,
     slots: Mutex<Vec<Weak<Slot>>>,
-    review_model: Option<MockModel>,
 }
 
 /// What it takes to start the host.
@@ -35,9 +34,9 @@ struct Stage {
     site: Site,
     script: PathBuf,
     config_files: Vec<PathBuf>,
-    options_file: PathBuf,
     runtime: RuntimeUse,
-    review_model_url: Option<String>,
+    review_model: Option<Arc<MockModel>>,
+    sandbox: Sandbox,
     doubts: Arc<Doubts>,
 }
 
@@ -77,14 +76,14 @@ impl DrivenPlayer {
         let stage = Stage {
             host,
             runtime: production.promises.runtime,
-            review_model_url: review_model.as_ref().map(MockModel::url),
+            review_model: review_model.map(Arc::new),
+            sandbox: sandbox.clone(),
             script: folder.join(driver.files[0].0),
             config_files: production.promises.config_places.iter().filter_map(path_of).collect(),
-            options_file: config_files::options_file(sandbox),
             doubts: production.doubts.clone(),
             site,
         };
-        Ok(Self { stage, shared: driver.shared.then(Arc::default), slots: Mutex::default(), review_model })
+        Ok(Self { stage, shared: driver.shared.then(Arc::default), slots: Mutex::default() })
     }
 }
 
@@ -102,9 +101,10 @@ impl Player for DrivenPlayer {
     }
 
     fn take_reviews(&self) -> usize {
-        let Some(model) = &self.review_model else { return 0 };
-        model.expect_turn(None);
-        model.take_conversations()
+        let requests = self.stage.review_model.as_ref().map(|model| model.take_reviews()).unwrap_or_default();
+        // A request that only carries an earlier one on belongs to the same review.
+        let extends = |later: &[Piece], earlier: &[Piece]| later.len() > earlier.len() && later.starts_with(earlier);
+        requests.iter().filter(|request| !requests.iter().any(|other| extends(&request.pieces, &other.pieces))).count()
     }
 
     fn close(&self) -> Result<Option<Observed>, PlayError> {
@@ -119,6 +119,10 @@ impl Player for DrivenPlayer {
 impl Session for DrivenSession {
     fn act(&mut self, action: &Action) -> Result<Observed, PlayError> {
         let mut observed = Observed { hooks: Some(Vec::new()), ..Observed::default() };
+        if let Some(model) = &self.stage.review_model {
+            // The driver plays the agent's model itself, so every request here is the plugin's own.
+            model.expect_reviews("", reviewer::stall(&self.stage.sandbox));
+        }
         let slot = self.slot.clone();
         let mut slot = lock(&slot);
         *slot = self.perform(slot.take(), action, &mut observed)?;
@@ -160,11 +164,13 @@ impl DrivenSession {
 
 impl Stage {
     fn options(&self) -> Map<String, Value> {
-        let saved = std::fs::read(&self.options_file).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
+        let saved = std::fs::read(config_files::options_file(&self.sandbox))
+            .ok()
+            .and_then(|bytes| serde_json::from_slice(&bytes).ok());
         let port = self.site.env.get("RSRS_RPC_PORT").filter(|_| self.runtime == RuntimeUse::Option);
         let services = [
             ("runtime_url", port.map(|port| format!("http://127.0.0.1:{port}"))),
-            ("review_model_url", self.review_model_url.clone()),
+            ("review_model_url", self.review_model.as_ref().map(|model| model.url())),
         ];
         let mut options: Map<String, Value> = saved.unwrap_or_default();
         options.extend(services.into_iter().filter_map(|(key, url)| Some((key.to_owned(), url?.into()))));

@@ -44,8 +44,6 @@ struct Script {
     tool: Option<ToolCall>,
     requests: Vec<ModelRequest>,
     answers: usize,
-    /// The first request of each conversation, with or without tools.
-    openings: Vec<Vec<Piece>>,
 }
 
 impl MockModel {
@@ -84,11 +82,6 @@ impl MockModel {
         script.requests.clear();
     }
 
-    /// How many conversations were begun since the last time.
-    pub fn take_conversations(&self) -> usize {
-        std::mem::take(&mut lock(&self.script).openings).len()
-    }
-
     pub fn take_requests(&self) -> Vec<ModelRequest> {
         std::mem::take(&mut lock(&self.script).requests)
     }
@@ -112,10 +105,6 @@ impl Script {
         let replies = self.requests.iter().filter(|earlier| !earlier.called_tool).count() as u32;
         if of_conversation && replies <= ENDLESS {
             self.requests.push(ModelRequest { at_ms, pieces: wire::pieces(&body), called_tool: tool.is_some() });
-        }
-        let pieces = wire::pieces(&body);
-        if !self.openings.iter().any(|opening| pieces.len() > opening.len() && pieces.starts_with(opening)) {
-            self.openings.push(pieces);
         }
         self.answers += 1;
         if of_conversation && replies > ENDLESS {

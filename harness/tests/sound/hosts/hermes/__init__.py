@@ -15,7 +15,7 @@ from agent.memory_provider import MemoryProvider  # type: ignore[import-not-foun
 
 RULES = "你有一本跨会话的笔记：用 rsrs recall 查，用 rsrs remember 写。"
 REMINDER = "上一轮有值得留下的结论吗？有就用 rsrs remember 写下。"
-STORE = re.compile(r"(记|存|remember)[:：]", re.I)
+STORE = re.compile(r"(记|存|remember)[:：]", re.IGNORECASE)
 SECRET = re.compile(r"""sk-\w{16}|(password|secret|token|api_?key)["']?\s*[:=]\s*["']?[^\s"']{8}""")
 SECONDS = 4
 DEFAULTS = {"rsrs": "", "enabled": True, "recall_limit": 5, "store_nudge_every": 1}
