@@ -1,5 +1,7 @@
 // Stands in for Magpie's plugin process, and for an agent that sends its chat requests through the gateway.
 
+import { once } from "node:events";
+import { createServer } from "node:http";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
@@ -136,9 +138,19 @@ async function exchange(session, query, answer) {
   );
 }
 
+/** Bun's `fetch` is native. Node loads its own on first use, and that time is not the plugin's. */
+async function warmFetch() {
+  const server = createServer((_, response) => response.setHeader("connection", "close").end("{}"));
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  const { port } = /** @type {import("node:net").AddressInfo} */ (server.address());
+  await (await fetch(`http://127.0.0.1:${port}`, { method: "POST", body: "{}" })).json();
+  await once(server.close(), "close");
+}
+
 await serve({
   async load({ root, project, setup }) {
     [options, cwd] = [setup.options, project];
+    await warmFetch();
     // Bun also resolves a path without its ending, and installs a missing package.
     const bunWouldCope = (/** @type {NodeJS.ErrnoException} */ error) =>
       BUN_ONLY.test(String(error)) ||
