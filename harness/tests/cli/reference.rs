@@ -9,7 +9,11 @@ use crate::support::{conform, report, results, verdicts};
 fn the_reference_plugin_passes_strictly_on_every_host() {
     // Most of each run is waiting for a stalled engine, so the hosts run side by side.
     std::thread::scope(|scope| {
-        for id in host::ALL.iter().filter(|host| host.driven().is_none()).map(|host| host.facts().id) {
+        for id in host::ALL
+            .iter()
+            .filter(|host| host.driven().is_none() && host.real_only().is_none())
+            .map(|host| host.facts().id)
+        {
             scope.spawn(move || {
                 let (code, report) = report(conform(&["--host", id, "--reference", "--strict", "--jobs", "1"]));
                 let amiss =

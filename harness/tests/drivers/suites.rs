@@ -1,4 +1,4 @@
-//! The adapter and the sound plugins on Hermes and Magpie, and a machine that lacks their interpreters.
+//! The adapter and the sound plugins on the hosts that import them, and a machine that lacks a program.
 
 use std::process::{Command, Output};
 
@@ -51,6 +51,34 @@ fn the_sound_plugins_pass_strictly() {
         let folder = format!("{}/tests/sound/hosts/{host}", env!("CARGO_MANIFEST_DIR"));
         assert_passes(&conform(host).arg(folder).output().unwrap(), &["store.exact", own_rule]);
     }
+}
+
+#[test]
+fn the_adapter_recalls_and_stores_on_dsh_and_openclaw() {
+    for host in ["dsh", "openclaw"] {
+        let output =
+            conform(host).args(["--reference", "--only", "recall/later-turn", "--only", "store/receipt"]).output();
+        assert_passes(&output.unwrap(), &["recall.reaches-model", "store.receipt"]);
+    }
+}
+
+#[test]
+#[ignore = "plays whole suites, one of them in the real `pi`"]
+fn the_adapter_passes_strictly_on_pi_dsh_and_openclaw() {
+    for (host, own_rule) in [("pi", "stop.asks"), ("dsh", "stop.asks"), ("openclaw", "session.rules")] {
+        assert_passes(
+            &conform(host).arg("--reference").output().unwrap(),
+            &["recall.fallback", "store.force", own_rule],
+        );
+    }
+}
+
+#[test]
+fn a_missing_pi_is_one_message_and_no_verdict() {
+    let folder = tempfile::tempdir().unwrap();
+    let output = conform("pi").arg("--reference").env("PATH", folder.path()).output().unwrap();
+    assert_eq!(output.status.code(), Some(3));
+    assert!(String::from_utf8_lossy(&output.stderr).contains("`npm install --global @earendil-works/pi-coding-agent`"));
 }
 
 #[test]

@@ -10,7 +10,11 @@ use crate::rig::{Rig, runs};
 
 #[test]
 fn an_unreadable_manifest_is_refused() {
-    for host in host::ALL.iter().filter(|host| host.driven().is_none()).map(|host| host.facts().id) {
+    for host in host::ALL
+        .iter()
+        .filter(|host| host.driven().is_none() && host.real_only().is_none())
+        .map(|host| host.facts().id)
+    {
         for text in ["", "{", "[]", "null", "\u{feff}{\"name\":\"probe\"}", &"[".repeat(100_000)] {
             let plugin = Plugin::simple(host);
             let file = plugin.manifest_file();

@@ -33,7 +33,9 @@ fn sources() -> PathBuf {
 pub fn hosts() -> Vec<String> {
     let folders = fs::read_dir(sources().join("hosts")).unwrap();
     let mut hosts: Vec<String> = folders.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
-    hosts.retain(|id| respire_conform::host::by_id(id).unwrap().driven().is_none());
+    hosts.retain(|id| {
+        respire_conform::host::by_id(id).is_some_and(|host| host.driven().is_none() && host.real_only().is_none())
+    });
     hosts.sort();
     hosts
 }

@@ -16,7 +16,18 @@ fn every_rule_has_a_variant_that_breaks_it() {
 
 #[test]
 fn every_variant_gets_its_verdict() {
-    check_all(&variants(), 6, |variant| {
+    check_variants(false, 6);
+}
+
+#[test]
+#[ignore = "needs the real `pi` on PATH"]
+fn every_variant_gets_its_verdict_in_the_real_pi() {
+    check_variants(true, 2);
+}
+
+fn check_variants(on_pi: bool, threads: usize) {
+    let chosen: Vec<_> = variants().into_iter().filter(|variant| (variant.caught.host == "pi") == on_pi).collect();
+    check_all(&chosen, threads, |variant| {
         let catch = &variant.caught;
         judge(variant).map_err(|got| {
             format!("{:?} on {}: wanted {} {}, got {got}", variant.fault, catch.host, catch.verdict, catch.rule)

@@ -5,7 +5,17 @@ use crate::sound::{Package, hosts};
 
 #[test]
 fn the_sound_plugin_passes_strictly_on_every_host() {
-    check_all(&hosts(), 2, |host| {
+    passes_strictly(&hosts());
+}
+
+#[test]
+#[ignore = "plays whole suites, one of them in the real `pi`"]
+fn the_sound_plugin_passes_strictly_on_pi_dsh_and_openclaw() {
+    passes_strictly(&["pi", "dsh", "openclaw"].map(str::to_owned));
+}
+
+fn passes_strictly(hosts: &[String]) {
+    check_all(hosts, 2, |host| {
         let report = conform(&Package::for_host(host), host, &["--strict"])?;
         forbid(host, report.results.iter().filter(|finding| !["pass", "not-applicable"].contains(&&*finding.verdict)))?;
         if report.conclusion == "conformant" { Ok(()) } else { Err(format!("{host}: {}", report.conclusion)) }

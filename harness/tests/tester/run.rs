@@ -16,7 +16,9 @@ static PATH: LazyLock<String> = LazyLock::new(|| {
     let node =
         Command::new("node").args(["-p", "path.dirname(process.execPath)"]).output().expect("these tests need node");
     let [python, node] = [answer, node].map(|output| String::from_utf8_lossy(&output.stdout).trim().to_owned());
-    format!("{python}:{node}:/usr/bin:/bin")
+    // Either folder may be `/usr/bin`, which has an older copy of the other program.
+    let [first, second] = if python == "/usr/bin" { [node, python] } else { [python, node] };
+    format!("{first}:{second}:/usr/bin:/bin")
 });
 
 #[derive(Deserialize)]
@@ -40,10 +42,12 @@ impl std::fmt::Display for Finding {
 }
 
 pub fn conform(package: &Package, host: &str, options: &[&str]) -> Result<Report, String> {
+    let real_pi = which::which("pi").ok().filter(|_| host == "pi");
     let output = Command::new(env!("CARGO_BIN_EXE_respire-conform"))
         .arg(package.path())
         .args(["--host", host, "--seed", "1", "--format", "json"])
         .args(options)
+        .args(real_pi.iter().flat_map(|program| ["--host-program".as_ref(), program.as_os_str()]))
         .env("PATH", &*PATH)
         .output()
         .unwrap();

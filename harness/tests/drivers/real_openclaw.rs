@@ -1,4 +1,4 @@
-//! The adapter's package in the real OpenClaw.
+//! The adapter's package in the real OpenClaw. `.ci/parts/in-process.sh` gives this a network with only loopback.
 
 use std::process::{Command, Stdio};
 
@@ -7,27 +7,23 @@ use respire_conform::play::live::MockModel;
 use respire_conform::sandbox::{write_file, write_script};
 use serde_json::json;
 
-const ISOLATED: &str = "IN_PRIVATE_NETWORK";
-const RAISE_LOOPBACK: &str = "import fcntl, os, socket, struct, sys
-fcntl.ioctl(socket.socket(), 0x8914, struct.pack('16sH22x', b'lo', 1))
-os.execv(sys.argv[1], sys.argv[1:])";
-const QUIET: [&str; 5] =
-    ["OPENCLAW_NO_AUTO_UPDATE", "OPENCLAW_DISABLE_BONJOUR", "OPENCLAW_NO_RESPAWN", "OPENCLAW_SKIP_CHANNELS", "DO_NOT_TRACK"];
+const QUIET: [&str; 5] = [
+    "OPENCLAW_NO_AUTO_UPDATE",
+    "OPENCLAW_DISABLE_BONJOUR",
+    "OPENCLAW_NO_RESPAWN",
+    "OPENCLAW_SKIP_CHANNELS",
+    "DO_NOT_TRACK",
+];
 
 #[test]
-#[ignore = "needs the real OpenClaw, and Linux"]
+#[ignore = "needs the real `openclaw` on PATH"]
 fn the_adapter_loads_and_recalls() {
-    if std::env::var_os(ISOLATED).is_none() {
-        let mut again = Command::new("unshare");
-        again.args(["--map-root-user", "--net", "python3", "-c", RAISE_LOOPBACK]).arg(std::env::current_exe().unwrap());
-        again.args(["--ignored", "real_openclaw::"]).env(ISOLATED, "1");
-        return assert!(again.status().unwrap().success());
-    }
     let (scratch, model) = (tempfile::tempdir().unwrap(), MockModel::start().unwrap());
     let [home, plugin, engine, project] = ["home", "plugin", "rsrs", "project"].map(|name| scratch.path().join(name));
     let adapter = vec![env!("CARGO_BIN_EXE_respire-conform").into(), "__adapter".into()];
     package("openclaw", &plugin, &Program::Command(adapter)).unwrap();
-    let hit: serde_json::Value = serde_json::from_str(include_str!("../../../adapter/tests/envelopes/recall-hit.json")).unwrap();
+    let hit: serde_json::Value =
+        serde_json::from_str(include_str!("../../../adapter/tests/envelopes/recall-hit.json")).unwrap();
     write_script(&engine, &format!("cat <<'END'\n{}\nEND", hit["envelope"])).unwrap();
     let models = [json!({"id": "mock", "name": "mock", "contextWindow": 128_000, "maxTokens": 4096})];
     let mock = json!({"baseUrl": model.url(), "apiKey": "dummy", "api": "openai-completions", "models": models});

@@ -4,12 +4,12 @@ import assert from "node:assert";
 
 import { definePluginEntry } from "openclaw/plugin-sdk/plugin-entry";
 
-const recorded = JSON.parse(process.env.RECORDED);
 const keys = (object) => Object.keys(object).sort();
 
 export default definePluginEntry({
   id: "probe",
   register(api) {
+    const recorded = api.pluginConfig;
     for (const name of new Set(recorded.map((line) => line.name))) {
       api.on(name, (event, ctx) => {
         const line = recorded.shift();

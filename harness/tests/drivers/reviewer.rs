@@ -5,7 +5,8 @@ use serde_json::{Value, json};
 #[test]
 fn a_review_reads_its_turn_and_is_led_through_the_shortest_run() {
     let scratch = tempfile::tempdir().unwrap();
-    let (notes, rollout) = (scratch.path().join("notes"), include_str!("../../recordings/codex/transcript-at-continued-stop.jsonl"));
+    let (notes, rollout) =
+        (scratch.path().join("notes"), include_str!("../../recordings/codex/transcript-at-continued-stop.jsonl"));
     std::fs::write(scratch.path().join("rollout-2026-s1.jsonl"), rollout).unwrap();
     let sent = [
         json!({"id": 1, "method": "thread/turns/list", "params": {"threadId": "s1", "cursor": null, "limit": 1}}),
@@ -18,12 +19,15 @@ fn a_review_reads_its_turn_and_is_led_through_the_shortest_run() {
     let mut command = assert_cmd::Command::new(env!("CARGO_BIN_EXE_respire-conform"));
     command.arg("__reviewer").args([&notes, &scratch.path().join("no-stall"), scratch.path()]).arg("app-server");
     let output = command.write_stdin(sent.map(|message| format!("{message}\n")).concat()).unwrap();
-    let said: Vec<Value> = serde_json::Deserializer::from_slice(&output.stdout).into_iter().map(Result::unwrap).collect();
+    let said: Vec<Value> =
+        serde_json::Deserializer::from_slice(&output.stdout).into_iter().map(Result::unwrap).collect();
 
     let turn = &said[0]["result"]["data"][0];
     assert!(rollout.contains(&format!("\"turn_id\":{}", turn["id"])), "{turn}");
     assert!(turn["items"].as_array().unwrap().iter().any(|item| item["type"] == "agentMessage"), "{turn}");
-    let step = |message: &Value| json!([message["method"], message["params"]["tool"], message["params"]["arguments"]["command"]]);
+    let step = |message: &Value| {
+        json!([message["method"], message["params"]["tool"], message["params"]["arguments"]["command"]])
+    };
     let script = json!([
         ["item/tool/call", "notes", "recall"],
         ["item/tool/call", "notes", "prompt"],

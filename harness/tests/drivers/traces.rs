@@ -1,12 +1,10 @@
-//! The drivers, held against what the real hosts did with a probe plugin.
+//! The DSH and OpenClaw drivers, held against what the real hosts did with a probe plugin.
 
-use std::io::{BufRead, BufReader, Write};
-use std::os::fd::OwnedFd;
-use std::os::unix::net::UnixStream;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 use serde_json::{Value, json};
+
+use crate::driver::{fields, play};
 
 const OPENCLAW_HOOKS: [&str; 7] = [
     "before_agent_reply",
@@ -27,33 +25,6 @@ fn recording(file: &str) -> Vec<Value> {
     text.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
 }
 
-/// The driver's reports on one session. Each turn is a prompt and a shell command.
-fn drive(host: &str, setup: &Value, recorded: &[Value], turns: &[(&str, Option<&str>)]) -> Vec<Value> {
-    let ((mut ours, theirs), root) = (UnixStream::pair().unwrap(), in_harness("tests/javascript_hosts/probes"));
-    let mut driver = Command::new("sh")
-        .args(["-c", "exec node \"$0\" 3<&0 </dev/null"])
-        .arg(in_harness(&format!("drivers/{host}/driver.mjs")))
-        .env("RECORDED", json!(recorded).to_string())
-        .stdin(OwnedFd::from(theirs))
-        .spawn()
-        .unwrap();
-    let mut orders = vec![
-        json!({"do": "load", "root": root, "name": "probe", "project": root, "setup": setup}),
-        json!({"do": "open", "session": "s", "resumed": false}),
-    ];
-    orders.extend(turns.iter().map(|(prompt, tool)| json!({"do": "turn", "session": "s", "prompt": prompt, "tool": tool})));
-    orders.iter().for_each(|order| writeln!(ours, "{order}").unwrap());
-    let mut reports = BufReader::new(ours).lines().map(|line| serde_json::from_str::<Value>(&line.unwrap()).unwrap());
-    let answer = |_| reports.by_ref().take_while(|report| report["is"] != "done").collect::<Vec<_>>();
-    let reports = orders.iter().flat_map(answer).collect();
-    driver.kill().and_then(|()| driver.wait()).unwrap();
-    reports
-}
-
-fn texts<'a>(reports: &'a [Value], is: &str, field: &str) -> Vec<&'a str> {
-    reports.iter().filter(|report| report["is"] == is).filter_map(|report| report[field].as_str()).collect()
-}
-
 fn markers(text: &str) -> Vec<String> {
     let marker = regress::Regex::new("PROBE_[A-Z_0-9]+").unwrap();
     marker.find_iter(text).map(|found| text[found.range].to_owned()).collect()
@@ -65,7 +36,7 @@ fn requests(recording: &[Value]) -> impl Iterator<Item = Vec<String>> {
 
 fn drive_dsh(turns: &[(&str, Option<&str>)]) -> Vec<Value> {
     let rows = json!([{"name": "./dsh.mjs", "config": {"a": "fromuser"}}]);
-    drive("dsh", &json!({"profile": in_harness("tests/javascript_hosts/probes"), "rows": rows}), &[], turns)
+    play("dsh/driver.mjs", &[], json!({"profile": in_harness("tests/drivers/probes"), "rows": rows}), turns)
 }
 
 #[test]
@@ -83,10 +54,11 @@ fn dsh_calls_back_and_tells_the_model_as_recorded() {
     // A scenario's turn has one tool call, so the recording is followed up to its second.
     let callbacks = recording[2..].iter().filter(|line| line["kind"] == "callback" && line["name"] != "agent/status");
     let callbacks = callbacks.take_while(|line| line["args"]["callId"] != "call_4");
-    let recorded: Vec<_> = callbacks.map(|line| gist(&line["name"], line["args"].get(0).unwrap_or(&line["args"]))).collect();
+    let recorded: Vec<_> =
+        callbacks.map(|line| gist(&line["name"], line["args"].get(0).unwrap_or(&line["args"]))).collect();
     assert_eq!((recorded.len(), &played[..recorded.len()]), (10, &recorded[..]));
 
-    let seen = texts(&reports, "seen", "framed");
+    let seen = fields(&reports, "seen", "framed");
     assert_eq!(markers(&seen.join(" ")), requests(&recording).last().unwrap());
     assert_eq!(seen[0], format!("PROBE_SECTION {}", recording[1]["args"]["config"]));
     assert_eq!(seen[4..], ["Error: PROBE_BLOCK", "Error: PROBE_GUARD"]);
@@ -95,19 +67,21 @@ fn dsh_calls_back_and_tells_the_model_as_recorded() {
 #[test]
 fn dsh_ends_the_turn_on_a_throw() {
     let reports = drive_dsh(&[("throw", None)]);
-    assert_eq!(texts(&reports, "blocked", "why"), ["DSH ends the turn: Error: thrown"]);
+    assert_eq!(fields(&reports, "blocked", "why"), ["DSH ends the turn: Error: thrown"]);
     assert!(!reports.iter().any(|report| report["is"] == "asked"));
 }
 
 /// Plays the recorded callbacks back, and checks that they are the ones that fire.
 fn drive_openclaw(recording: &[Value], turns: &[(&str, Option<&str>)]) -> Vec<Value> {
-    let is_played = |line: &&Value| OPENCLAW_HOOKS.iter().any(|hook| line["name"] == *hook) && line["args"]["toolName"] != "probe_tool";
+    let is_played = |line: &&Value| {
+        OPENCLAW_HOOKS.iter().any(|hook| line["name"] == *hook) && line["args"]["toolName"] != "probe_tool"
+    };
     let recorded: Vec<Value> = recording.iter().filter(is_played).cloned().collect();
-    let setup = json!({"entry": "openclaw.mjs", "config": {}, "tools": [], "dependencies": []});
-    let reports = drive("openclaw", &setup, &recorded, turns);
+    let setup = json!({"entry": "openclaw.mjs", "config": recorded, "tools": [], "dependencies": []});
+    let reports = play("openclaw/driver.mjs", &[("openclaw.mjs", include_str!("probes/openclaw.mjs"))], setup, turns);
     let names = recorded.iter().map(|line| line["name"].as_str().unwrap());
     let wanted: Vec<_> = ["import", "register", "register", "register"].into_iter().chain(names).collect();
-    assert_eq!(texts(&reports, "begin", "name"), wanted);
+    assert_eq!(fields(&reports, "begin", "name"), wanted);
     let thrown = reports.iter().filter(|report| report["ending"] == "threw" && report["text"] != "Error: as recorded");
     assert_eq!(thrown.collect::<Vec<_>>(), Vec::<&Value>::new());
     reports
@@ -120,10 +94,11 @@ fn openclaw_calls_back_and_tells_the_model_as_recorded() {
         ("revise", [("MODE_revise", None), ("after revise", None)], &[0, 1, 2]),
     ] {
         let recording = recording(&format!("openclaw/{file}.jsonl"));
-        let mut seen = markers(&texts(&drive_openclaw(&recording, &turns), "seen", "text").join(" "));
+        let mut seen = markers(&fields(&drive_openclaw(&recording, &turns), "seen", "text").join(" "));
         // No request holds an earlier pass's text, so each pass's last request is all that was new in it.
         let requests: Vec<_> = requests(&recording).collect();
-        let mut sent: Vec<_> = passes.iter().flat_map(|pass| requests[*pass].clone()).filter(|text| text != "PROBE_NOACT").collect();
+        let mut sent: Vec<_> =
+            passes.iter().flat_map(|pass| requests[*pass].clone()).filter(|text| text != "PROBE_NOACT").collect();
         seen.sort();
         sent.sort();
         assert_eq!(seen, sent, "{file}");
@@ -135,7 +110,7 @@ fn openclaw_goes_on_after_a_throw_and_blocks_only_the_tool() {
     let recording = recording("openclaw/throws-and-hangs.jsonl");
     let reports = drive_openclaw(&recording, &[("MODE_throw", Some("ls")), ("MODE_hang", None)]);
     assert_eq!(reports.iter().filter(|report| report["is"] == "asked").count(), 2);
-    assert_eq!(texts(&reports, "tool", "denied").len(), 1);
+    assert_eq!(fields(&reports, "tool", "denied").len(), 1);
     for pair in recording.windows(2).filter(|pair| pair[0]["hang"] == true) {
         let waited_seconds = (pair[1]["ms"].as_u64().unwrap() - pair[0]["ms"].as_u64().unwrap()) / 1000;
         let begun = reports.iter().find(|report| report["name"] == pair[0]["name"]).unwrap();
