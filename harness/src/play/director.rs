@@ -278,11 +278,16 @@ impl Director<'_> {
         })
     }
 
-    /// A worker that outlasts this is an orphan like any other.
+    /// Whether the plugin may keep a process of its own running after the turn.
+    fn may_have_worker(&self) -> bool {
+        self.production.host.driven().is_some() && self.production.promises.end_of_turn == EndOfTurn::Background
+    }
+
     fn await_worker(&self) {
-        let Production { host, promises, family, .. } = self.production;
-        if host.driven().is_some() && promises.end_of_turn == EndOfTurn::Background {
-            family.lingering(WORKER_GRACE, |pid, _| !is_our_child(pid) && !self.known_orphans.contains(&pid));
+        if self.may_have_worker() {
+            self.production
+                .family
+                .lingering(WORKER_GRACE, |pid, _| !is_our_child(pid) && !self.known_orphans.contains(&pid));
         }
     }
 
@@ -297,6 +302,7 @@ impl Director<'_> {
         (self.production.on_step)(true);
         let orphans = self.production.family.lingering(ORPHAN_GRACE, is_new);
         self.known_orphans.extend(orphans.iter().map(|(pid, _)| *pid));
-        orphans.iter().map(|(_, command)| text::clip(&Rsrs::disguise(command), 300)).collect()
+        let commands = orphans.iter().map(|(_, command)| text::clip(&Rsrs::disguise(command), 300));
+        commands.filter(|command| command == "rsrs" || !self.may_have_worker()).collect()
     }
 }

@@ -117,5 +117,9 @@ pub fn reviews(moment: Moment, wanted: usize) -> Checked {
         Ruling::wrong(format!("the turn was held for {}", seconds(hook.took_ms)), &expected).on(Event::Stop)
     })?;
     let ruling = if started > wanted { Ruling::wrong } else { Ruling::missing };
-    ensure(started == wanted, || ruling(format!("{} started", count(started, "review")), expected).on(Event::Stop))
+    // A plugin may skip the review of a turn that a stalled engine could not store.
+    let excused = started < wanted && moment.step().wait_ms() > 0;
+    ensure(started == wanted || excused, || {
+        ruling(format!("{} started", count(started, "review")), expected).on(Event::Stop)
+    })
 }

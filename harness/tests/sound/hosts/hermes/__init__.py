@@ -53,8 +53,13 @@ class Notes(MemoryProvider):  # type: ignore[misc]
         return "\n".join(filter(None, [*lines, self.serve(query.replace("\0", " "))]))
 
     def notice(self) -> str:
-        status = self.ask(["status"], 2).get("summary", {})
-        ready = status.get("session", {}).get("has_token") and status.get("local_alive", 0) >= 10
+        status = self.ask(["status"], 2)
+        try:
+            ready = (
+                status["summary"]["session"]["has_token"] and status["summary"]["local_alive"] >= 10
+            )
+        except (KeyError, TypeError):
+            ready = False
         has_model = Path("~/.rsrs/models/bge-m3").expanduser().is_dir()
         return "" if ready and has_model else "引擎还没有准备好，可能查不到笔记。"
 
