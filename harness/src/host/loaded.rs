@@ -65,6 +65,8 @@ pub struct Server {
     pub args: Vec<String>,
     pub env: BTreeMap<String, String>,
     pub cwd: Option<String>,
+    /// Variables to pass on, where the host filters its environment.
+    pub env_vars: Vec<serde_json::Value>,
 }
 
 #[derive(Debug, Clone, thiserror::Error)]

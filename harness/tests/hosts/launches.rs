@@ -194,7 +194,7 @@ fn plugins_are_installed_where_the_host_puts_them() {
 
 #[test]
 fn an_undocumented_server_launch_is_in_doubt() {
-    for host in ["zcode", "dim", "qoder", "workbuddy", "codex"] {
+    for host in ["zcode", "dim", "qoder", "workbuddy"] {
         let servers = json!({"mcpServers": {"s": {"command": "node", "args": ["${CLAUDE_PLUGIN_ROOT}"]}}});
         let rig = Rig::new(Plugin::simple(host).file(".mcp.json", servers));
         let [harsh, kind] = [Reading::Harsh, Reading::Kind].map(|reading| {
@@ -202,4 +202,20 @@ fn an_undocumented_server_launch_is_in_doubt() {
         });
         assert!(harsh.cwd != kind.cwd && harsh.argv != kind.argv && kind.argv[1] == rig.site.root_text(), "{host}");
     }
+}
+
+#[test]
+fn codex_gives_a_server_no_placeholders_and_few_variables() {
+    let servers = json!({"mcpServers": {
+        "plain": {"command": "./serve", "args": ["${PLUGIN_ROOT}"]},
+        "placed": {"command": "./serve", "cwd": ".", "env_vars": ["RSRS_RPC_PORT"]},
+    }});
+    let site = Rig::new(Plugin::simple("codex").file(".mcp.json", servers)).site;
+    let [plain, placed] = [0, 1].map(|index| {
+        host::by_id("codex").unwrap().launch_server(&site.plugin.servers[index], &site, &Doubts::default())
+    });
+    assert_eq!(plain.argv, [format!("{}/./serve", site.project_text()), "${PLUGIN_ROOT}".to_owned()]);
+    assert_eq!(plain.env.keys().collect::<Vec<_>>(), ["HOME", "LANG", "PATH", "TMPDIR"]);
+    assert!(placed.cwd == site.root && placed.argv[0].starts_with(&site.root_text()));
+    assert!(placed.env.contains_key("RSRS_RPC_PORT"));
 }

@@ -81,11 +81,11 @@ fn where_the_manifest_may_lie() {
 #[test]
 fn a_portable_manifest_in_the_root_costs_the_hooks() {
     let portable = json!({"$schema": "https://agent-plugins.org/schemas/1.0.0/plugin.schema.json", "name": "probe"});
-    for (host, verdict) in [("minimax", "0!"), ("codex", "0! ? 1"), ("kimi", "1")] {
+    for (host, verdict) in [("minimax", "0!"), ("codex", "0!"), ("kimi", "1")] {
         assert_eq!(Plugin::simple(host).file("plugin.json", &portable).verdict(), verdict, "{host}");
         assert_eq!(Plugin::simple(host).file("plugin.json", json!({"name": "probe"})).verdict(), "1", "{host}");
     }
-    assert_eq!(Plugin::empty("codex").file("plugin.json", portable).verdict(), "refused ? 0");
+    assert_eq!(Plugin::empty("codex").file("plugin.json", portable).verdict(), "0");
 }
 
 #[test]

@@ -1,48 +1,37 @@
-//! Every outcome recorded from the real Kimi and MiniMax, played again.
+//! Every case that `verify-host` recorded from a real host, played again through the emulation.
 
-use respire_conform::host::{Event, Reading};
+use std::path::Path;
+
+use respire_conform::host::{self, Reading};
+use respire_conform::sandbox::Sandbox;
+use respire_conform::verify::{self, FILES};
 use serde_json::Value;
 
-use crate::cases::{json, recording, replace_all, run_each};
-use crate::probe::Probe;
-
-/// What the recorded tool call returned; the emulation runs no tool.
-const TOOL_RESULT: &str = "     1→FILE_BODY\n";
-
-fn expanded(text: &Value) -> Option<String> {
-    Some(replace_all(text.as_str()?, r"<x\*\d+>", |run| "x".repeat(run[3..run.len() - 1].parse().unwrap())))
-}
+use crate::cases::{json, recording, run_each};
 
 #[test]
 fn every_recorded_outcome_is_reproduced() {
-    let mut cases = Vec::new();
-    for (host, count) in [("kimi", 96), ("minimax", 112)] {
-        let lines = recording(host, "outcomes.jsonl");
-        assert_eq!(lines.lines().count(), count);
-        cases.extend(lines.lines().map(|line| (host, json(line))));
+    let mut recorded = Vec::new();
+    for (host, live) in host::ALL.iter().filter_map(|host| Some((*host, host.live()?))) {
+        let (cases, text) = (verify::cases(live), FILES.map(|file| recording(host.facts().id, file)).concat());
+        assert_eq!(text.lines().count(), cases.len(), "record {} again with verify-host", host.facts().id);
+        recorded.extend(cases.into_iter().zip(text.lines().map(json)).map(|(case, line)| (host, case, line)));
     }
     run_each(
-        &cases,
-        |(_, case)| case["exit"] == "timeout",
-        |(host, case)| {
-            let event = Event::named(case["event"].as_str().unwrap()).unwrap();
-            let (stdout, stderr) = (expanded(&case["stdout"]).unwrap(), expanded(&case["stderr"]).unwrap());
-            let played = Probe { host, event, stdout, stderr, exit: case["exit"].as_i64() }.play(Reading::Harsh);
-            let model_saw = expanded(&case["model_saw"]).map(|text| text.replace(TOOL_RESULT, ""));
-            assert_eq!(played.effect(), case["effect"], "{host} {case}");
-            assert_eq!(played.framed(), model_saw.as_deref(), "{host} {case}");
-            assert!(!played.in_doubt, "{host} {case}");
-            let prompt_lost = event.opens_turn() && matches!(played.effect(), "blocked" | "turn_ended");
-            assert_eq!(
-                played.stop_calls() as u64,
-                case["stop_calls"].as_u64().unwrap_or((!prompt_lost).into()),
-                "{host} {case}"
-            );
-            assert_eq!(
-                u64::from(played.observed.continuations),
-                case["continuations"].as_u64().unwrap_or(0),
-                "{host} {case}"
-            );
+        &recorded,
+        |(_, case, line)| line["exit"] == "timeout" || case.name.starts_with("process/"),
+        |(host, case, line)| {
+            let under = |reading| -> (Value, bool) {
+                let scratch = tempfile::tempdir().unwrap();
+                let sandbox = Sandbox::create(&scratch.path().canonicalize().unwrap(), Path::new("/usr/bin:/bin"));
+                let emulated = verify::emulate(*host, case, reading, &sandbox.unwrap()).unwrap();
+                (verify::line_of(case, &emulated.turns), !emulated.doubts.is_empty())
+            };
+            let emulated = match under(Reading::Harsh) {
+                (harsh, true) if harsh != *line => under(Reading::Kind).0,
+                (harsh, _) => harsh,
+            };
+            assert_eq!(emulated, *line, "{} {}", host.facts().id, case.name);
         },
     );
 }

@@ -7,9 +7,9 @@ use serde_json::Value;
 use crate::host::general::General;
 use crate::host::kit::files::{self, Object};
 use crate::host::kit::hook_file::{self, Cost, DEFAULT_FILE, Grammar, Wrapper};
-use crate::host::kit::{market, servers, skills};
+use crate::host::kit::{launch, market, servers, skills};
 use crate::host::loaded::folder_name;
-use crate::host::{Doubts, Evidence, Facts, Feature, Hook, HookHost, Host, LoadError, Loaded};
+use crate::host::{Doubts, Evidence, Facts, Feature, Hook, HookHost, Host, Launch, LoadError, Loaded, Server, Site};
 use crate::play::live::LiveHost;
 use crate::plugin::{EndOfTurn, EnginePlace, Promises, Store};
 
@@ -18,6 +18,8 @@ pub struct Codex;
 const MANIFESTS: &[&str] = &[".codex-plugin/plugin.json", ".claude-plugin/plugin.json"];
 const MARKETS: &[&str] = &[".agents/plugins/marketplace.json", ".claude-plugin/marketplace.json"];
 const REFUSED_MARKET: &str = ".codex-plugin/marketplace.json";
+/// What an MCP server gets of a sandbox's environment.
+const SERVER_ENV: &[&str] = &["HOME", "PATH", "TMPDIR", "LANG"];
 const GRAMMAR: Grammar = Grammar { events: None, fault_costs: Cost::File, handler: &read_handler };
 
 impl Host for Codex {
@@ -53,7 +55,6 @@ impl Host for Codex {
         let root = &folder.join(&listing.subfolder);
         if files::first_existing(root, MANIFESTS).is_none()
             && let Ok(portable) = General.load(root, doubts)
-            && !doubts.harsh("whether Codex installs a plugin that has only an Agent Plugins manifest")
         {
             return Ok(listing.apply_to(portable));
         }
@@ -65,9 +66,7 @@ impl Host for Codex {
             );
         }
         match hook_document(root, &manifest, &plugin.manifest) {
-            _ if General.load(root, doubts).is_ok()
-                && doubts.harsh("whether Codex loads hooks beside a root `plugin.json`") =>
-            {
+            _ if General.load(root, doubts).is_ok() => {
                 plugin.dropped_hooks.push("the host prefers the root `plugin.json`, and then loads no hooks".into());
             }
             Ok(Some((file, document))) => GRAMMAR.add_document(&mut plugin, &file, &document, Wrapper::Required),
@@ -93,6 +92,20 @@ impl Host for Codex {
 
     fn hooks(&self) -> Option<&dyn HookHost> {
         Some(self)
+    }
+
+    /// Only a plugin in Agent Plugins form gets placeholders replaced, or starts in its own root.
+    fn launch_server(&self, server: &Server, site: &Site, doubts: &Doubts) -> Launch {
+        let mut site = site.clone();
+        site.env.retain(|name, _| SERVER_ENV.contains(&name.as_str()) || server.env_vars.iter().any(|own| own == name));
+        if !MANIFESTS.contains(&site.plugin.manifest.as_str()) {
+            return General.launch_server(server, &site, doubts);
+        }
+        let mut launch = launch::server(server, &site, &site.project, str::to_owned);
+        if server.command.starts_with("./") {
+            launch.argv[0] = launch.cwd.join(&server.command).display().to_string();
+        }
+        launch
     }
 }
 
