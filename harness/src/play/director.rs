@@ -13,7 +13,7 @@ use super::{Action, Emulation, PlayError, Player, Session, mcp_client, reviewer}
 use crate::engine::Rsrs;
 use crate::host::{Doubts, Host, Loaded, Site};
 use crate::plugin::{ConfigPlace, EndOfTurn, EnginePlace, Promises};
-use crate::sandbox::processes::{Family, descends_from_us};
+use crate::sandbox::processes::{Family, children_cpu_seconds, descends_from_us};
 use crate::sandbox::{FileWatch, Noted, Sandbox};
 use crate::scenario::{Check, Markers, Scenario, Step};
 use crate::text;
@@ -95,6 +95,7 @@ pub fn play(production: &Production, sandbox: Sandbox) -> Result<Transcript, Pla
         .collect();
     transcript.written = director.watch.written(&secrets);
     transcript.doubts = production.doubts.asked();
+    transcript.plugin_cpu_seconds = children_cpu_seconds();
     Ok(transcript)
 }
 
