@@ -206,7 +206,8 @@ fn an_undocumented_server_launch_is_in_doubt() {
 
 #[test]
 fn workbuddy_starts_a_server_in_the_project_with_its_path_variables() {
-    let servers = json!({"mcpServers": {"s": {"command": "node", "args": ["${CLAUDE_PLUGIN_ROOT}", "${PLUGIN_ROOT}"]}}});
+    let servers =
+        json!({"mcpServers": {"s": {"command": "node", "args": ["${CLAUDE_PLUGIN_ROOT}", "${PLUGIN_ROOT}"]}}});
     let (rig, doubts) = (Rig::new(Plugin::simple("workbuddy").file(".mcp.json", servers)), Doubts::default());
     let launch = host::by_id("workbuddy").unwrap().launch_server(&rig.site.plugin.servers[0], &rig.site, &doubts);
     assert_eq!(launch.argv, ["node", &rig.site.root_text(), "${PLUGIN_ROOT}"]);

@@ -15,8 +15,17 @@ use crate::transcript::{Seen, Source};
 use crate::verify::ProbeLayout;
 
 const MARKET: &str = ".agents/plugins/marketplace.json";
-const OWN_FILES: &[&str] =
-    &["sessions", "skills", "log", "tmp", ".tmp", "shell_snapshots", "installation_id", ".hook-trust", "thread-writer-locks"];
+const OWN_FILES: &[&str] = &[
+    "sessions",
+    "skills",
+    "log",
+    "tmp",
+    ".tmp",
+    "shell_snapshots",
+    "installation_id",
+    ".hook-trust",
+    "thread-writer-locks",
+];
 
 struct AppServer {
     lines: JsonLines,

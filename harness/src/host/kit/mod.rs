@@ -10,3 +10,4 @@ pub mod payload;
 pub mod reply;
 pub mod servers;
 pub mod skills;
+pub mod wrapper;

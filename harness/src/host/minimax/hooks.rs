@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::load::{CLAUDE_MANIFEST, CODEX_MANIFEST, MiniMax};
 use crate::host::kit::reply::{Reply, first_text, js_trim};
-use crate::host::kit::{launch, matcher, payload};
+use crate::host::kit::{launch, matcher, payload, wrapper};
 use crate::host::{Doubts, Effect, Event, Firing, Habits, Hook, HookHost, Launch, Outcome, StartTime, Turn};
 use crate::transcript::{Ending, Output, Source};
 
@@ -129,12 +129,13 @@ impl HookHost for MiniMax {
 
     fn combine(&self, runs: &mut [(&Output, Outcome)]) {
         let mut room = MAX_JOINED_CONTEXT;
-        for (_, outcome) in runs {
+        for (_, outcome) in &mut *runs {
             let Effect::Context(text) = &outcome.effect else { continue };
             let length = text.encode_utf16().count();
             *outcome = std::mem::take(outcome).cut_at(room);
             room = room.saturating_sub(length + "\n".len());
         }
+        wrapper::share(runs, OPENING, CLOSING);
     }
 
     fn frame(&self, source: Source, text: &str, _: &Hook, _: &Turn) -> String {

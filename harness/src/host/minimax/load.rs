@@ -12,7 +12,9 @@ use crate::host::kit::files::{self, Object, require};
 use crate::host::kit::hook_file::{self, Cost, DEFAULT_FILE, Grammar, Wrapper};
 use crate::host::kit::{launch, servers, skills};
 use crate::host::loaded::folder_name;
-use crate::host::{Doubts, Evidence, Facts, Feature, Hook, HookHost, Host, Launch, LoadError, Loaded, Reading, Server, Site};
+use crate::host::{
+    Doubts, Evidence, Facts, Feature, Hook, HookHost, Host, Launch, LoadError, Loaded, Reading, Server, Site,
+};
 use crate::play::live::LiveHost;
 use crate::plugin::{ConfigKey, ConfigPlace, EnginePlace, Promises, Store};
 

@@ -1,8 +1,8 @@
 //! MiniMax Code's rules for a plugin's whole file tree.
 
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
-use std::{fs, io};
 use std::path::Path;
+use std::{fs, io};
 
 use walkdir::WalkDir;
 
@@ -47,7 +47,9 @@ pub fn check(root: &Path, applies: impl Fn(Rule) -> bool) -> Result<(), String> 
         ];
         let path = entry.path().strip_prefix(root).unwrap_or(entry.path()).display();
         let mut rules = named.into_iter().chain(others.map(|other| (Rule::Other, other)));
-        rules.try_for_each(|(rule, (holds, breach))| require(holds || !applies(rule), || format!("`{path}` {breach}")))?;
+        rules.try_for_each(|(rule, (holds, breach))| {
+            require(holds || !applies(rule), || format!("`{path}` {breach}"))
+        })?;
     }
     Ok(())
 }

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::load::{VERSION, WorkBuddy};
 use crate::host::kit::reply::{Reply, first_text};
-use crate::host::kit::{launch, matcher, payload};
+use crate::host::kit::{launch, matcher, payload, wrapper};
 use crate::host::{
     Doubts, Effect, Event, Finish, Firing, Habits, Hook, HookHost, Launch, OnTimeout, Outcome, StartTime, Turn,
 };
@@ -116,7 +116,9 @@ impl HookHost for WorkBuddy {
             output.ending == Ending::Exit(0)
                 && Reply::parse(&output.stdout).is_some_and(|reply| reply.context().is_some())
         };
-        let Some(winner) = runs.iter().rposition(|(output, _)| structured(output)) else { return };
+        let Some(winner) = runs.iter().rposition(|(output, _)| structured(output)) else {
+            return wrapper::share(runs, OPENING, CLOSING);
+        };
         for (_, (_, outcome)) in runs.iter_mut().enumerate().filter(|(index, _)| *index != winner) {
             if matches!(outcome.effect, Effect::Context(_)) {
                 *outcome = Outcome::void("another hook's `additionalContext` replaces it");

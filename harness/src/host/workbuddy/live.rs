@@ -29,8 +29,6 @@ const OWN_FILES: &[&str] = &[
 ];
 const HEADLESS: &[&str] =
     &["-p", "--model", "mock", "--input-format", "stream-json", "--output-format", "stream-json", "--verbose"];
-/// How the host reports a tool that nobody was there to allow.
-const DECLINED: &str = "Permission to use Bash has been denied";
 
 /// A process holds one session, so it starts when that is opened.
 struct Headless {
@@ -87,6 +85,10 @@ impl LiveHost for WorkBuddy {
         Ok(Box::new(Headless { at: at.clone(), lines: None }))
     }
 
+    fn resumes_without_context(&self) -> bool {
+        true
+    }
+
     fn shell_call(&self, command: &str) -> ToolCall {
         ToolCall { name: "Bash", arguments: json!({"command": command, "description": "Run a command"}) }
     }
@@ -113,7 +115,7 @@ impl LiveHost for WorkBuddy {
     }
 
     fn denial(&self, tool_result: &str) -> Option<String> {
-        tool_result.strip_prefix(DENIED).filter(|reason| !reason.starts_with(DECLINED)).map(str::to_owned)
+        tool_result.strip_prefix(DENIED).map(str::to_owned)
     }
 }
 
@@ -132,7 +134,12 @@ impl HostProcess for Headless {
         lines.send(&json!({"type": "user", "message": {"role": "user", "content": prompt.parts.join("\n")}}));
         loop {
             let message = lines.receive()?;
-            if message["type"] == "result" {
+            if message["request"]["subtype"] == "can_use_tool" {
+                let refusal =
+                    json!({"allowed": false, "behavior": "deny", "reason": "Declined", "message": "Declined"});
+                let response = json!({"subtype": "success", "request_id": message["request_id"], "response": refusal});
+                lines.send(&json!({"type": "control_response", "response": response}));
+            } else if message["type"] == "result" {
                 return Ok([&message["result"], &message["errors"][0]]
                     .into_iter()
                     .find_map(Value::as_str)

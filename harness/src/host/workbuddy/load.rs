@@ -7,7 +7,9 @@ use crate::host::kit::files::{self, Object};
 use crate::host::kit::hook_file::{self, Cost, DEFAULT_FILE, Grammar, Wrapper};
 use crate::host::kit::{launch, market, servers, skills};
 use crate::host::loaded::folder_name;
-use crate::host::{Doubts, Evidence, Facts, Feature, Hook, HookHost, Host, Launch, LoadError, Loaded, Reading, Server, Site};
+use crate::host::{
+    Doubts, Evidence, Facts, Feature, Hook, HookHost, Host, Launch, LoadError, Loaded, Reading, Server, Site,
+};
 use crate::play::live::LiveHost;
 use crate::plugin::{Promises, Store};
 
@@ -53,7 +55,8 @@ impl Host for WorkBuddy {
             GRAMMAR.add_file(&mut plugin, root, DEFAULT_FILE, Wrapper::Optional);
         }
         let named = manifest.get("skills").and_then(files::strings).unwrap_or_default();
-        let folders: Vec<_> = named.into_iter().chain(["skills"]).filter_map(|path| files::inside(root, path)).collect();
+        let folders: Vec<_> =
+            named.into_iter().chain(["skills"]).filter_map(|path| files::inside(root, path)).collect();
         plugin.skills = skills::in_folders(root, &folders, doubts);
         servers::add_undocumented(&mut plugin, root, &manifest);
         Ok(listing.apply_to(plugin))

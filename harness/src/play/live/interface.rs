@@ -27,6 +27,11 @@ pub trait LiveHost: Sync {
 
     fn start(&self, at: &Installation) -> Result<Box<dyn HostProcess>, PlayError>;
 
+    /// Whether the history of a resumed session lacks the hooks' texts, so that all of them are new.
+    fn resumes_without_context(&self) -> bool {
+        false
+    }
+
     /// How the model asks for a shell command.
     fn shell_call(&self, command: &str) -> ToolCall;
 

@@ -23,7 +23,7 @@ pub struct ToolCall {
     pub arguments: Value,
 }
 
-/// A request of the conversation itself. Side requests, as for a title, offer no tools and are not kept.
+/// A request of the conversation itself. Side requests, as for a title, offer one tool at most and are not kept.
 #[derive(Debug, Clone)]
 pub struct ModelRequest {
     pub at_ms: u64,
@@ -78,7 +78,7 @@ fn lock(script: &Mutex<Script>) -> MutexGuard<'_, Script> {
 impl Script {
     fn answer(&mut self, request: &Request) -> ResponseTemplate {
         let (at_ms, body) = (now_ms(), request.body_json::<Value>().unwrap_or_default());
-        let of_conversation = body["tools"].as_array().is_some_and(|tools| !tools.is_empty());
+        let of_conversation = body["tools"].as_array().is_some_and(|tools| tools.len() > 1);
         let tool = self.tool.take_if(|_| of_conversation);
         let replies = self.requests.iter().filter(|earlier| !earlier.called_tool).count() as u32;
         if of_conversation && replies <= ENDLESS {

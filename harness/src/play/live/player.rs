@@ -102,7 +102,8 @@ impl LiveSession {
     fn open(&mut self, start: Start) -> Result<(), PlayError> {
         let earlier = self.player.past().remove(&self.uuid).filter(|_| start == Start::Resume);
         let id = self.process()?.open(earlier.as_ref().map(|(id, _)| id.as_str()))?;
-        let mut view = earlier.map(|(_, view)| view).unwrap_or_default();
+        let remembered = earlier.filter(|_| !self.player.host.resumes_without_context());
+        let mut view = remembered.map(|(_, view)| view).unwrap_or_default();
         view.standing = self.player.at.site.plugin.standing_text.clone();
         self.player.past().insert(self.uuid.clone(), (id, view));
         Ok(())
