@@ -50,6 +50,22 @@ pub fn split(sandbox: &Path) -> io::Result<Role> {
     Ok(Role::Keeper)
 }
 
+/// Whether a process that descends from this one was started with `variable` set.
+#[cfg(target_os = "linux")]
+pub fn any_descendant_has(variable: &str) -> bool {
+    let has_it = |pid: Pid| {
+        let environment = std::fs::read(format!("/proc/{}/environ", pid.as_raw_pid())).unwrap_or_default();
+        environment.split(|byte| *byte == 0).any(|entry| entry.starts_with(format!("{variable}=").as_bytes()))
+    };
+    Family { keeper: getpid(), sandbox: PathBuf::new() }.members().into_iter().any(|(pid, _)| has_it(pid))
+}
+
+#[cfg(not(target_os = "linux"))]
+pub fn any_descendant_has(variable: &str) -> bool {
+    let everyone = Family { keeper: getpid(), sandbox: PathBuf::new() }.members();
+    everyone.into_iter().any(|(pid, line)| line.contains(&format!(" {variable}=")) && descends_from_us(pid))
+}
+
 pub fn descends_from_us(pid: Pid) -> bool {
     std::iter::successors(Some(pid), |pid| parent_of(*pid)).any(|ancestor| ancestor == getpid())
 }

@@ -21,6 +21,8 @@ use crate::text::shell_line;
 pub const UUID: &str = "01234567-89ab-4def-8123-456789abcdef";
 /// Long enough for a host to have sent its last signal, and for a child that is alive to say so.
 const LINGER: Duration = Duration::from_millis(700);
+const SANDBOX_PATH_BYTES: usize = 52;
+const LONGEST_NAME: usize = "Harsh-999".len();
 const FUNCTIONS: &str = r#"PROBE=$TMPDIR/probe NOTES=$TMPDIR/probe/notes
 note() { printf '%s\n' "$1" >> "$NOTES"; }
 payload() { note "$(cat)"; }
@@ -35,6 +37,12 @@ outlive() {
 pub struct Emulated {
     pub turns: Vec<Sighting>,
     pub doubts: BTreeSet<String>,
+}
+
+/// A sandbox whose path has the same length in every run, since a host may count a path against a limit.
+pub fn sandbox_in(parent: &Path, name: &str, tools: &Path) -> std::io::Result<Sandbox> {
+    let width = SANDBOX_PATH_BYTES.saturating_sub(parent.as_os_str().len() + 1).max(LONGEST_NAME);
+    Sandbox::create(&parent.join(format!("{name:_<width$}")), tools)
 }
 
 /// Writes the case's plugin into the sandbox.

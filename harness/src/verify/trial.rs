@@ -5,7 +5,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use super::bench::{UUID, host_env, load, play, stage};
-use super::{Case, Emulated, Sighting, emulate};
+use super::{Case, Emulated, Sighting, emulate, sandbox_in};
 use crate::host::{Doubts, Host, Reading};
 use crate::play::live::LivePlayer;
 use crate::play::{PlayError, Player};
@@ -45,10 +45,9 @@ pub fn try_cases(
     cases: &[Case],
     (top, tools): (&Path, &Path),
 ) -> Result<Vec<Trial>, PlayError> {
-    let real = in_real_host(host, program, cases, &Sandbox::create(&top.join("real"), tools)?)?;
+    let real = in_real_host(host, program, cases, &sandbox_in(top, "real", tools)?)?;
     let trial = |(index, (case, real))| {
-        let under =
-            |reading| emulate(host, case, reading, &Sandbox::create(&top.join(format!("{reading:?}-{index}")), tools)?);
+        let under = |reading| emulate(host, case, reading, &sandbox_in(top, &format!("{reading:?}-{index}"), tools)?);
         let harsh = under(Reading::Harsh)?;
         let kind = (!harsh.doubts.is_empty()).then(|| under(Reading::Kind)).transpose()?;
         Ok(Trial { real, emulated: [harsh].into_iter().chain(kind).collect() })

@@ -3,7 +3,6 @@
 use std::path::Path;
 
 use respire_conform::host::{self, Reading};
-use respire_conform::sandbox::Sandbox;
 use respire_conform::verify::{self, FILES};
 use serde_json::Value;
 
@@ -22,8 +21,9 @@ fn every_recorded_outcome_is_reproduced() {
         |(_, case, line)| line["exit"] == "timeout" || case.name.starts_with("process/"),
         |(host, case, line)| {
             let under = |reading| -> (Value, bool) {
-                let scratch = tempfile::tempdir().unwrap();
-                let sandbox = Sandbox::create(&scratch.path().canonicalize().unwrap(), Path::new("/usr/bin:/bin"));
+                let scratch = tempfile::tempdir_in("/tmp").unwrap();
+                let sandbox =
+                    verify::sandbox_in(&scratch.path().canonicalize().unwrap(), "", Path::new("/usr/bin:/bin"));
                 let emulated = verify::emulate(*host, case, reading, &sandbox.unwrap()).unwrap();
                 (verify::line_of(case, &emulated.turns), !emulated.doubts.is_empty())
             };

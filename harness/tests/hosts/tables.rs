@@ -85,30 +85,6 @@ const WORKBUDDY: &str = "
     exit-2             | -   | block | block | go
     exit-2-silent      | -   | block | block | go
     timeout            | ctx | block | block | -";
-const CODEX: &str = "
-    empty              | -   | -     | -     | -
-    plain              | ctx | ctx   | -     | -
-    bracket            | -   | -     | .     | -
-    wide-bracket       | .   | raw   | .     | .
-    log-line           | .   | raw   | .     | .
-    context            | ctx | ctx   | ctx   | -
-    other-event        | ctx | ctx   | ?     | -
-    no-event           | -   | -     | ?     | -
-    top-context        | -   | -     | .     | -
-    block              | -   | block | block | go
-    bare-block         | -   | -     | ?     | -
-    deny               | -   | -     | -     | -
-    permission         | -   | -     | block | -
-    halt               | end | end   | -     | -
-    system-message     | -   | -     | .     | -
-    context+unknown    | -   | -     | -     | -
-    block+unknown      | -   | -     | -     | -
-    broken             | -   | -     | -     | -
-    exit-1-block       | -   | -     | -     | -
-    exit-2             | -   | block | block | go
-    exit-2-stdout      | -   | -     | -     | -
-    exit-2-silent      | -   | -     | -     | -
-    timeout            | -   | -     | -     | -";
 const DIM: &str = "
     empty              | -   | -     | -     | -
     plain              | ctx | ctx   | ?     | -
@@ -138,8 +114,6 @@ fn probe(host: &'static str, event: Event, result: &str) -> Probe {
         "empty" | "exit-2" | "exit-2-silent" => String::new(),
         "plain" | "exit-1" | "timeout" | "exit-2-stdout" | "exit-2-both" => "TEXT".into(),
         "bracket" => "[note] TEXT".into(),
-        "wide-bracket" => "【note】TEXT".into(),
-        "log-line" => format!("starting\n{context}"),
         "broken" => r#"{"reason":"TEXT"#.into(),
         "context" => context.to_string(),
         "bom+context" => format!("\u{feff}{context}"),
@@ -161,7 +135,6 @@ fn probe(host: &'static str, event: Event, result: &str) -> Probe {
         "block+unknown" => with(&block, json!({"x": 1})),
         "bare-block" => with(&block, json!({"reason": null})),
         "deny" => with(&block, json!({"decision": "deny"})),
-        "halt" if host == "codex" => json!({"continue": false}).to_string(),
         "halt" => json!({"continue": false, "reason": "TEXT"}).to_string(),
         "halt+block" => with(&block, json!({"continue": false})),
         "permission" => permission.to_string(),
@@ -208,8 +181,7 @@ fn check_unknown(probe: &Probe) {
 #[test]
 fn every_cell_holds() {
     let mut cells = Vec::new();
-    for (host, table) in [("zcode", ZCODE), ("qoder", QODER), ("workbuddy", WORKBUDDY), ("codex", CODEX), ("dim", DIM)]
-    {
+    for (host, table) in [("zcode", ZCODE), ("qoder", QODER), ("workbuddy", WORKBUDDY), ("dim", DIM)] {
         for row in rows(table) {
             let tried = Event::ALL.into_iter().zip(&row[1..]).filter(|(_, cell)| **cell != ".");
             cells.extend(tried.map(|(event, cell)| (probe(host, event, row[0]), row[0], *cell)));

@@ -150,37 +150,22 @@ fn an_async_hook_runs_to_its_end_and_cannot_block() {
 
 #[test]
 fn codex_trusts_the_content_of_the_plugins_folder() {
-    // Whether the next process runs the hooks under the harsh and the kind reading.
+    // Whether the next process runs the hooks.
     let cases = [
-        (r#"echo x > "$PLUGIN_DATA/hook.log""#, [true, true]),
-        ("echo x > hooks/hook.log", [false, false]),
-        ("echo x > hooks/hook.log; rm hooks/hook.log", [true, true]),
-        ("echo x >> icon.png", [false, false]),
-        ("rm icon.png", [false, false]),
-        ("touch -t 200001010000 icon.png", [true, true]),
-        ("mkdir __pycache__; echo x > __pycache__/a.pyc", [false, true]),
-        ("mkdir __pycache__; echo x > __pycache__/a.pyc; echo x > z.log", [false, false]),
+        (r#"echo x > "$PLUGIN_DATA/hook.log""#, true),
+        ("echo x > hooks/hook.log", false),
+        ("echo x > hooks/hook.log; rm hooks/hook.log", true),
+        ("echo x >> icon.png", false),
+        ("rm icon.png", false),
+        ("touch -t 200001010000 icon.png", true),
+        ("mkdir __pycache__; echo x > __pycache__/a.pyc", false),
     ];
     for (change, trusted) in cases {
-        let runs_again = [Reading::Harsh, Reading::Kind].map(|reading| {
-            let hook = handler(&format!(r#"cd "$PLUGIN_ROOT" || exit; {change}"#));
-            let mut rig = Rig::under(reading, Plugin::new("codex", &[(Event::Stop, hook)]));
-            rig.say("one");
-            rig.reopen(Start::Startup);
-            let observed = rig.say("two");
-            assert_eq!(observed.distrust.is_some(), events(&observed).is_empty(), "{change}");
-            observed.distrust.is_none()
-        });
-        assert_eq!(runs_again, trusted, "{change}");
-    }
-}
-
-#[test]
-fn whether_a_running_codex_notices_a_change_is_in_doubt() {
-    for (reading, count) in [(Reading::Harsh, 0), (Reading::Kind, 1)] {
-        let mut rig =
-            Rig::under(reading, Plugin::new("codex", &[(Event::Stop, handler(r#"echo x > "$PLUGIN_ROOT/log""#))]));
+        let hook = handler(&format!(r#"cd "$PLUGIN_ROOT" || exit; {change}"#));
+        let mut rig = Rig::new(Plugin::new("codex", &[(Event::Stop, hook)]));
         rig.say("one");
-        assert_eq!((events(&rig.say("two")).len(), rig.doubts().len()), (count, 1));
+        rig.reopen(Start::Startup);
+        let observed = rig.say("two");
+        assert_eq!((observed.distrust.is_none(), !events(&observed).is_empty()), (trusted, trusted), "{change}");
     }
 }

@@ -25,7 +25,11 @@ fn the_adapter_recalls_stores_and_reminds() {
         let findings = conform(&plugin, &host, &WANTED.map(|(scenario, ..)| scenario), true);
         for (scenario, rule, verdict) in WANTED {
             let found = findings.get(&(scenario.to_owned(), rule.to_owned()));
-            assert_eq!(found.map(|(verdict, _)| verdict.as_str()), Some(verdict), "{host} {scenario} {rule}: {found:?}");
+            assert_eq!(
+                found.map(|(verdict, _)| verdict.as_str()),
+                Some(verdict),
+                "{host} {scenario} {rule}: {found:?}"
+            );
         }
         let bad: Vec<_> = findings.iter().filter(|(_, (got, _))| got != "pass" && got != "not-applicable").collect();
         assert!(bad.is_empty(), "{host}: {bad:#?}");

@@ -1,7 +1,8 @@
 //! The real Codex, driven through `codex app-server`.
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::thread::sleep;
+use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
@@ -11,17 +12,30 @@ use crate::play::live::{
     HostProcess, Installation, JsonLines, LiveHost, Piece, Place, Program, ToolCall, between, seen,
 };
 use crate::play::{PlayError, Prompt};
+use crate::sandbox::processes::any_descendant_has;
 use crate::transcript::{Seen, Source};
 use crate::verify::ProbeLayout;
 
 const MARKET: &str = ".agents/plugins/marketplace.json";
-const OWN_FILES: &[&str] =
-    &["sessions", "skills", "log", "tmp", ".tmp", "shell_snapshots", "installation_id", ".hook-trust", "thread-writer-locks"];
+const ASYNC_PAUSE: Duration = Duration::from_millis(300);
+const ASYNC_PATIENCE: Duration = Duration::from_secs(60);
+const OWN_FILES: &[&str] = &[
+    "sessions",
+    "skills",
+    "log",
+    "tmp",
+    ".tmp",
+    "shell_snapshots",
+    "installation_id",
+    ".hook-trust",
+    "thread-writer-locks",
+];
 
 struct AppServer {
     lines: JsonLines,
     cwd: PathBuf,
     thread: String,
+    has_async_hooks: bool,
 }
 
 impl LiveHost for Codex {
@@ -119,7 +133,8 @@ impl AppServer {
         let client = json!({"name": "respire-conform", "version": env!("CARGO_PKG_VERSION")});
         lines.require("initialize", json!({"clientInfo": client}))?;
         lines.send(&json!({"method": "initialized"}));
-        Ok(Self { lines, cwd: at.site.project.clone(), thread: String::new() })
+        let has_async_hooks = at.site.plugin.hooks.iter().any(|hook| hook.background);
+        Ok(Self { lines, cwd: at.site.project.clone(), thread: String::new(), has_async_hooks })
     }
 
     /// Does what the user does at the trust prompt, so that a later change of the plugin's folder withdraws it.
@@ -152,20 +167,32 @@ impl HostProcess for AppServer {
         if let Err(complaint) = self.lines.call("turn/start", params, |message| progress.hear(message))? {
             return Ok(Some(complaint));
         }
-        while !progress.completed || !progress.running_hooks.is_empty() {
+        while !progress.completed {
             let message = self.lines.receive()?;
             let result = progress.hear(&message);
             self.lines.answer(&message, result);
         }
+        if self.has_async_hooks {
+            await_async_hooks();
+        }
         Ok(progress.complaint)
     }
+}
+
+/// The host tells nothing of them, so they are known by their environment. The pauses let it start and reap them.
+fn await_async_hooks() {
+    let began = Instant::now();
+    sleep(ASYNC_PAUSE);
+    while any_descendant_has("CLAUDE_PLUGIN_DATA") && began.elapsed() < ASYNC_PATIENCE {
+        sleep(ASYNC_PAUSE);
+    }
+    sleep(ASYNC_PAUSE);
 }
 
 /// How far a turn has come, by the host's notifications.
 #[derive(Default)]
 struct Progress {
     completed: bool,
-    running_hooks: BTreeSet<String>,
     complaint: Option<String>,
 }
 
@@ -174,12 +201,8 @@ impl Progress {
         let run = &message["params"]["run"];
         match message["method"].as_str()? {
             "turn/completed" => self.completed = true,
-            "hook/started" => drop(self.running_hooks.insert(run["id"].to_string())),
-            "hook/completed" => {
-                self.running_hooks.remove(&run["id"].to_string());
-                if run["status"] == "blocked" {
-                    self.complaint = run["entries"][0]["text"].as_str().map(str::to_owned);
-                }
+            "hook/completed" if run["status"] == "blocked" => {
+                self.complaint = run["entries"][0]["text"].as_str().map(str::to_owned);
             }
             "item/commandExecution/requestApproval" => return Some(json!({"decision": "decline"})),
             _ => {}

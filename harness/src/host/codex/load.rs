@@ -65,13 +65,10 @@ impl Host for Codex {
                 format!("the marketplace lists `{listed}`, but the manifest's `name` is `{}`", plugin.name).into()
             );
         }
-        match hook_document(root, &manifest, &plugin.manifest) {
-            _ if General.load(root, doubts).is_ok() => {
-                plugin.dropped_hooks.push("the host prefers the root `plugin.json`, and then loads no hooks".into());
-            }
-            Ok(Some((file, document))) => GRAMMAR.add_document(&mut plugin, &file, &document, Wrapper::Required),
-            Ok(None) => {}
-            Err(why) => plugin.dropped_hooks.push(format!("{why}, so no hook runs")),
+        if General.load(root, doubts).is_ok() {
+            plugin.dropped_hooks.push("the host prefers the root `plugin.json`, and then loads no hooks".into());
+        } else {
+            add_hooks(&mut plugin, root, &manifest);
         }
         plugin.skills = skills::declared_or_default(root, &manifest, doubts);
         servers::add_undocumented(&mut plugin, root, &manifest);
@@ -109,21 +106,41 @@ impl Host for Codex {
     }
 }
 
-/// The manifest's `hooks` replaces the default file; there is no falling back.
-fn hook_document(root: &Path, manifest: &Object, manifest_file: &str) -> Result<Option<(String, Object)>, String> {
-    let file = match manifest.get("hooks") {
-        Some(Value::Object(inline)) => return Ok(Some((manifest_file.to_owned(), inline.clone()))),
-        Some(Value::String(path)) => files::dotted_inside(root, path)?.display().to_string(),
-        Some(_) => return Err("the manifest's `hooks` is neither a path nor an object".to_owned()),
-        None if root.join(DEFAULT_FILE).is_file() => DEFAULT_FILE.to_owned(),
-        None => return Ok(None),
+/// A valid `hooks` in the manifest replaces the default file, even if it names a missing one. An invalid one is ignored.
+fn add_hooks(plugin: &mut Loaded, root: &Path, manifest: &Object) {
+    let path = |path: &str| files::dotted_inside(root, path).map(|file| file.display().to_string());
+    let declared = match manifest.get("hooks") {
+        Some(Value::Object(inline)) if inline.contains_key("hooks") => {
+            return GRAMMAR.add_document(plugin, &plugin.manifest.clone(), inline, Wrapper::Required);
+        }
+        Some(Value::Object(_)) => Err("its events are not inside a further `hooks`".to_owned()),
+        Some(paths) if paths != DEFAULT_FILE => files::strings(paths)
+            .ok_or("it is neither a path, a list of paths nor an object".to_owned())
+            .and_then(|paths| paths.iter().map(|one| path(one)).collect()),
+        _ => Ok(Vec::new()),
     };
-    let document = files::object(root, &file)?;
+    let mut hook_files = declared.unwrap_or_else(|why| {
+        plugin.dropped_hooks.push(format!("the host ignores the manifest's `hooks`: {why}"));
+        Vec::new()
+    });
+    if hook_files.is_empty() && root.join(DEFAULT_FILE).is_file() {
+        hook_files.push(DEFAULT_FILE.to_owned());
+    }
+    for file in hook_files {
+        match hook_document(root, &file) {
+            Ok(document) => GRAMMAR.add_document(plugin, &file, &document, Wrapper::Required),
+            Err(why) => plugin.dropped_hooks.push(format!("{why}, so no hook runs")),
+        }
+    }
+}
+
+fn hook_document(root: &Path, file: &str) -> Result<Object, String> {
+    let document = files::object(root, file)?;
     match files::unknown_key(&document, &["description", "hooks"]) {
         Some(key) => {
             Err(format!("`{file}` has the top-level key `{key}`, where only `description` and `hooks` are allowed"))
         }
-        None => Ok(Some((file, document))),
+        None => Ok(document),
     }
 }
 

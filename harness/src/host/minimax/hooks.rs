@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::load::{CLAUDE_MANIFEST, CODEX_MANIFEST, MiniMax};
 use crate::host::kit::reply::{Reply, first_text, js_trim};
-use crate::host::kit::{launch, matcher, payload};
+use crate::host::kit::{launch, matcher, payload, wrapper};
 use crate::host::{Doubts, Effect, Event, Firing, Habits, Hook, HookHost, Launch, Outcome, StartTime, Turn};
 use crate::transcript::{Ending, Output, Source};
 
@@ -29,6 +29,8 @@ const INHERITED: &[&str] = &[
     "APPDATA",
     "LOCALAPPDATA",
 ];
+pub(super) const OPENING: &str = "<plugin-hook-context>\n";
+pub(super) const CLOSING: &str = "\n</plugin-hook-context>";
 const MAX_OUTPUT_BYTES: usize = 65_536;
 const MAX_JOINED_CONTEXT: usize = 65_536;
 
@@ -109,7 +111,8 @@ impl HookHost for MiniMax {
             Some(reply) => match validate(&reply, hook.event) {
                 Err(why)
                     if !foreign
-                        || doubts.harsh("how strictly MiniMax reads output in the Claude and Codex layouts") =>
+                        || reply.check_event_name(Some(hook.event)).is_err()
+                        || doubts.harsh("which output keys MiniMax allows in the Claude and Codex layouts") =>
                 {
                     Outcome::void(why)
                 }
@@ -126,18 +129,19 @@ impl HookHost for MiniMax {
 
     fn combine(&self, runs: &mut [(&Output, Outcome)]) {
         let mut room = MAX_JOINED_CONTEXT;
-        for (_, outcome) in runs {
+        for (_, outcome) in &mut *runs {
             let Effect::Context(text) = &outcome.effect else { continue };
             let length = text.encode_utf16().count();
             *outcome = std::mem::take(outcome).cut_at(room);
             room = room.saturating_sub(length + "\n".len());
         }
+        wrapper::share(runs, OPENING, CLOSING);
     }
 
     fn frame(&self, source: Source, text: &str, _: &Hook, _: &Turn) -> String {
         match source {
             Source::Reminder => text.to_owned(),
-            _ => format!("<plugin-hook-context>\n{text}\n</plugin-hook-context>"),
+            _ => format!("{OPENING}{text}{CLOSING}"),
         }
     }
 

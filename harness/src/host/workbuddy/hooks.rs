@@ -6,13 +6,16 @@ use serde_json::{Value, json};
 
 use super::load::{VERSION, WorkBuddy};
 use crate::host::kit::reply::{Reply, first_text};
-use crate::host::kit::{launch, matcher, payload};
+use crate::host::kit::{launch, matcher, payload, wrapper};
 use crate::host::{
     Doubts, Effect, Event, Finish, Firing, Habits, Hook, HookHost, Launch, OnTimeout, Outcome, StartTime, Turn,
 };
 use crate::transcript::{Ending, Output, Source};
 
-const PREFIXES: &[&str] = &["CODEBUDDY_", "CLAUDE_"];
+pub(super) const OPENING: &str = "<system-reminder data-role=\"hook\">";
+pub(super) const CLOSING: &str = "</system-reminder>";
+pub(super) const DENIED: &str = "Error: ";
+pub(super) const PREFIXES: &[&str] = &["CODEBUDDY_", "CLAUDE_"];
 
 impl HookHost for WorkBuddy {
     fn habits(&self, _: &Doubts) -> Habits {
@@ -113,7 +116,9 @@ impl HookHost for WorkBuddy {
             output.ending == Ending::Exit(0)
                 && Reply::parse(&output.stdout).is_some_and(|reply| reply.context().is_some())
         };
-        let Some(winner) = runs.iter().rposition(|(output, _)| structured(output)) else { return };
+        let Some(winner) = runs.iter().rposition(|(output, _)| structured(output)) else {
+            return wrapper::share(runs, OPENING, CLOSING);
+        };
         for (_, (_, outcome)) in runs.iter_mut().enumerate().filter(|(index, _)| *index != winner) {
             if matches!(outcome.effect, Effect::Context(_)) {
                 *outcome = Outcome::void("another hook's `additionalContext` replaces it");
@@ -126,12 +131,12 @@ impl HookHost for WorkBuddy {
             Source::Reminder => {
                 format!("<user_query>Stop hook feedback:\n[{}]: {text}</user_query>", substituted(hook, turn))
             }
-            _ => format!("<system-reminder data-role=\"hook\">{text}</system-reminder>"),
+            _ => format!("{OPENING}{text}{CLOSING}"),
         }
     }
 
     fn frame_denial(&self, reason: &str) -> String {
-        format!("Error: {reason}")
+        format!("{DENIED}{reason}")
     }
 
     fn refired_prompt(&self, reason: &str, hook: &Hook, turn: &Turn) -> Option<String> {

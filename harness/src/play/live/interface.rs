@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::{Piece, Place, ToolCall};
-use crate::host::{Launch, Site};
+use crate::host::{Launch, Loaded, Site};
 use crate::play::{PlayError, Prompt};
 use crate::plugin::copy_tree;
 use crate::sandbox::Sandbox;
@@ -13,6 +13,11 @@ use crate::verify::ProbeLayout;
 pub trait LiveHost: Sync {
     fn program(&self) -> Program;
 
+    /// Where the plugin is installed, relative to HOME, if its hooks run from a read-only copy of that folder.
+    fn copied_from(&self, _plugin: &Loaded) -> Option<PathBuf> {
+        None
+    }
+
     /// Writes the host's settings, and installs the plugin in `folder` so that it runs from `site.root`.
     /// The error is [`PlayError::Refused`] where the host turns the plugin down.
     fn install(&self, at: &Installation, folder: &Path) -> Result<(), PlayError>;
@@ -21,6 +26,11 @@ pub trait LiveHost: Sync {
     fn own_files(&self, site: &Site) -> Vec<PathBuf>;
 
     fn start(&self, at: &Installation) -> Result<Box<dyn HostProcess>, PlayError>;
+
+    /// Whether the history of a resumed session lacks the hooks' texts, so that all of them are new.
+    fn resumes_without_context(&self) -> bool {
+        false
+    }
 
     /// How the model asks for a shell command.
     fn shell_call(&self, command: &str) -> ToolCall;
