@@ -55,6 +55,7 @@ fn neutral(text: &str, site: &Site) -> String {
     let places = places.into_iter().filter_map(|(name, path)| Some((name, path?.display().to_string())));
     let text = places.fold(text.to_owned(), |text, (name, path)| text.replace(&path, name));
     let text = replace_all(&text, "[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", |_| "<UUID>".to_owned());
+    let text = replace_all(&text, r"Wall time: [\d.]+", |_| "Wall time: <SECONDS>".to_owned());
     // A copy that is named by a digest of the plugin.
     let text = replace_all(&text, r"<HOME>/[\w./-]*-[0-9a-f]{64}", |_| "<PLUGIN_ROOT>".to_owned());
     replace_all(&text, "x{100,}", |run| format!("<x*{}>", run.len()))

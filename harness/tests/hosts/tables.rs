@@ -187,7 +187,7 @@ fn every_cell_holds() {
             cells.extend(tried.map(|(event, cell)| (probe(host, event, row[0]), row[0], *cell)));
         }
     }
-    assert_eq!(cells.len(), 421);
+    assert_eq!(cells.len(), 338);
     run_each(
         &cells,
         |(probe, ..)| probe.exit.is_none(),

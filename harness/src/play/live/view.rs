@@ -74,8 +74,11 @@ impl View {
             if before.called_tool {
                 after_tool(host, &fresh, &mut observed);
             } else {
-                observed.continuations += 1;
-                observed.seen.extend(fresh.iter().flat_map(|piece| host.plugin_text(piece, Place::AfterReply)));
+                let told: Vec<_> = fresh.iter().flat_map(|piece| host.plugin_text(piece, Place::AfterReply)).collect();
+                // A request that only delivers the context of an `async` hook is no Stop hook's doing.
+                let only_late = !told.is_empty() && told.iter().all(|seen| seen.source == Source::Late);
+                observed.continuations += u32::from(!only_late);
+                observed.seen.extend(told);
             }
         }
         observed
