@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::bench::{UUID, host_env, load, play, stage};
 use super::{Case, Emulated, Sighting, emulate, sandbox_in};
-use crate::host::{Doubts, Host, Reading};
+use crate::host::{Doubts, Event, Host, Reading};
 use crate::play::live::LivePlayer;
 use crate::play::{PlayError, Player};
 use crate::sandbox::Sandbox;
@@ -71,8 +71,13 @@ fn in_real_host(
         installed => installed?,
     };
     let mut session = player.start(UUID, Start::Startup, host_env(player.site()))?;
+    // Where sessions are slow to open, the cells of one event of a turn are turns of one session.
+    let (slow, mut previous) = (host.live().is_some_and(|live| live.one_session_a_process()), None);
     let one = |case: &Case| {
-        session.renew();
+        let column = case.cell.as_ref().map(|(event, _)| *event).filter(|event| slow && *event != Event::Start);
+        if std::mem::replace(&mut previous, column) != column || column.is_none() {
+            session.renew();
+        }
         play(case, &player, &mut session).map_err(|cause| PlayError::Host(format!("{}: {cause}", case.name)))
     };
     cases.iter().map(one).collect()

@@ -56,7 +56,8 @@ impl HookHost for WorkBuddy {
         let own = match firing {
             Firing::Start { source } => json!({"source": source}),
             Firing::Prompt { parts, refired, .. } => {
-                json!({"prompt": parts.join("\n"), "is_internal_continuation": false, "agent_type": refired.then_some("cli")})
+                let agent = (*refired || !turn.messages.is_empty()).then_some("cli");
+                json!({"prompt": parts.join("\n"), "is_internal_continuation": false, "agent_type": agent})
             }
             Firing::Tool { name, input, id } => {
                 let input = payload::join([input.clone(), json!({"description": "Run a command"})]);

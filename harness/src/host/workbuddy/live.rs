@@ -85,6 +85,10 @@ impl LiveHost for WorkBuddy {
         Ok(Box::new(Headless { at: at.clone(), lines: None }))
     }
 
+    fn one_session_a_process(&self) -> bool {
+        true
+    }
+
     fn resumes_without_context(&self) -> bool {
         true
     }

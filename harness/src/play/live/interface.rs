@@ -27,6 +27,11 @@ pub trait LiveHost: Sync {
 
     fn start(&self, at: &Installation) -> Result<Box<dyn HostProcess>, PlayError>;
 
+    /// Whether each new session costs a start of the program.
+    fn one_session_a_process(&self) -> bool {
+        false
+    }
+
     /// Whether the history of a resumed session lacks the hooks' texts, so that all of them are new.
     fn resumes_without_context(&self) -> bool {
         false
