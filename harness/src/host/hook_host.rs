@@ -145,6 +145,8 @@ pub struct Habits {
     pub tells_of_blocked_prompt: bool,
     /// Stop fires although a tool hook ended the turn.
     pub stop_after_ended_turn: bool,
+    /// Stop fires after a failed model request too, which is how an endless turn is ended.
+    pub stop_after_failed_request: bool,
     /// History files are deleted when the event's hooks have ended.
     pub fleeting_history: bool,
 }
@@ -259,6 +261,7 @@ impl Default for Habits {
             gives_every_reason: false,
             tells_of_blocked_prompt: false,
             stop_after_ended_turn: false,
+            stop_after_failed_request: false,
             fleeting_history: false,
         }
     }

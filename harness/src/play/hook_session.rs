@@ -87,6 +87,9 @@ impl HookSession {
             let last = continuations == cap;
             let objection =
                 if last && !self.runner.habits.stop_after_last { None } else { self.stop(continuations > 0)? };
+            if last && objection.is_some() && self.runner.habits.stop_after_failed_request {
+                self.stop(true)?;
+            }
             let Some(objection) = objection.filter(|_| !last) else { return Ok(()) };
             if let Some(text) = self.runner.host.refired_prompt(&objection.reason, &objection.hook, &self.turn) {
                 let firing = Firing::Prompt { parts: vec![text], image: None, refired: true };

@@ -23,6 +23,7 @@ impl HookHost for WorkBuddy {
             finish: Finish::Exit,
             on_timeout: OnTimeout::TermShellOnly,
             start: StartTime::AfterFirstPrompt,
+            stop_after_failed_request: true,
             ..Habits::default()
         }
     }
@@ -176,7 +177,10 @@ fn interpret(reply: &Reply, event: Event) -> Option<Outcome> {
     Some(match event {
         Event::Stop => reason.filter(|_| refuses).map_or(Outcome::NOTHING, Outcome::block),
         Event::Prompt | Event::Tool if reply.halts() => Effect::EndTurn.into(),
-        Event::Prompt | Event::Tool if refuses => Outcome::block(reply.denial_reason().or(reason).unwrap_or_default()),
+        Event::Tool if refuses => {
+            Outcome::block(reply.denial_reason().or(reason).unwrap_or("Blocked by PreToolUse hook"))
+        }
+        Event::Prompt if refuses => Outcome::block(reply.denial_reason().or(reason).unwrap_or_default()),
         Event::Tool => Outcome::NOTHING,
         _ if reply.context().is_none() && reply.flag("suppressOutput") == Some(true) => Outcome::NOTHING,
         _ => Outcome::context(reply.context()?),
