@@ -71,10 +71,14 @@ fn in_real_host(
         installed => installed?,
     };
     let mut session = player.start(UUID, Start::Startup, host_env(player.site()))?;
-    // Where sessions are slow to open, the cells of one event of a turn are turns of one session.
+    // Where sessions are slow to open, the prompt cells are turns of one session, and so are the Stop cells.
     let (slow, mut previous) = (host.live().is_some_and(|live| live.one_session_a_process()), None);
     let one = |case: &Case| {
-        let column = case.cell.as_ref().map(|(event, _)| *event).filter(|event| slow && *event != Event::Start);
+        let column = case
+            .cell
+            .as_ref()
+            .map(|(event, _)| *event)
+            .filter(|event| slow && matches!(event, Event::Prompt | Event::Stop));
         if std::mem::replace(&mut previous, column) != column || column.is_none() {
             session.renew();
         }
