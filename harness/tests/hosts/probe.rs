@@ -33,9 +33,7 @@ impl Probe {
         let [stdout, stderr] = [&self.stdout, &self.stderr].map(|text| text.replace('\'', r"'\''"));
         let timeout = json!({"timeout": if self.exit.is_some() { 10 } else { 2 }});
         // Shell builtins only: there are hundreds of probes.
-        let mut handlers = vec![(self.event, merged(handler(r#". "$TMPDIR/probe""#), &timeout))];
-        let recorded = matches!(self.host, "kimi" | "minimax");
-        handlers.extend((recorded && self.event != Event::Stop).then(|| (Event::Stop, handler("true"))));
+        let handlers = [(self.event, merged(handler(r#". "$TMPDIR/probe""#), &timeout))];
         let mut rig = Rig::under(reading, Plugin::new(self.host, &handlers));
         std::fs::write(rig.site.tmp.join("probe"), format!("printf %s '{stdout}'; printf %s '{stderr}' >&2; {ending}"))
             .unwrap();
@@ -70,10 +68,5 @@ impl Played {
 
     pub fn misread(&self) -> Option<&str> {
         runs(&self.observed, self.event)[0].misread.as_deref()
-    }
-
-    /// Only counted on the hosts that have recorded outcomes.
-    pub fn stop_calls(&self) -> usize {
-        runs(&self.observed, Event::Stop).len()
     }
 }
