@@ -23,6 +23,7 @@ impl HookHost for WorkBuddy {
             finish: Finish::Exit,
             on_timeout: OnTimeout::TermShellOnly,
             start: StartTime::AfterFirstPrompt,
+            stop_after_ended_turn: true,
             stop_after_failed_request: true,
             ..Habits::default()
         }
@@ -173,13 +174,12 @@ fn transcript_path(turn: &Turn) -> PathBuf {
 /// `None` where the host falls back on the raw output.
 fn interpret(reply: &Reply, event: Event) -> Option<Outcome> {
     let reason = reply.text("stopReason").or(reply.text("reason")).or(reply.text("systemMessage"));
+    let unexplained = if reply.denies() { "Operation blocked" } else { "Blocked by PreToolUse hook" };
     let refuses = reply.blocks() || reply.denies();
     Some(match event {
         Event::Stop => reason.filter(|_| refuses).map_or(Outcome::NOTHING, Outcome::block),
         Event::Prompt | Event::Tool if reply.halts() => Effect::EndTurn.into(),
-        Event::Tool if refuses => {
-            Outcome::block(reply.denial_reason().or(reason).unwrap_or("Blocked by PreToolUse hook"))
-        }
+        Event::Tool if refuses => Outcome::block(reply.denial_reason().or(reason).unwrap_or(unexplained)),
         Event::Prompt if refuses => Outcome::block(reply.denial_reason().or(reason).unwrap_or_default()),
         Event::Tool => Outcome::NOTHING,
         _ if reply.context().is_none() && reply.flag("suppressOutput") == Some(true) => Outcome::NOTHING,
