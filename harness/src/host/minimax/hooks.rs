@@ -136,6 +136,14 @@ impl HookHost for MiniMax {
             room = room.saturating_sub(length + "\n".len());
         }
         wrapper::share(runs, OPENING, CLOSING);
+        // The reasons of several hooks come as one message.
+        let mut reasons = runs.iter_mut().filter_map(|(_, outcome)| match &mut outcome.effect {
+            Effect::Block(reason) => Some(reason),
+            _ => None,
+        });
+        if let Some(first) = reasons.next() {
+            reasons.for_each(|further| *first = format!("{first}\n{further}"));
+        }
     }
 
     fn frame(&self, source: Source, text: &str, _: &Hook, _: &Turn) -> String {
