@@ -19,3 +19,4 @@ pub mod schema;
 pub mod text;
 pub mod toml_file;
 pub mod transcript;
+pub mod verify;

@@ -11,5 +11,6 @@ mod explore;
 mod list;
 mod output;
 mod target;
+mod verify_host;
 
 pub use entry::{PackageReference, main};

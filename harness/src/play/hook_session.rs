@@ -59,7 +59,8 @@ impl HookSession {
         let waiting = standing
             .map(|text| Seen { source: Source::Manifest, text: text.clone(), framed: clip(text, 400) })
             .collect();
-        let turn = Turn::new(site, runner.host.session_id(uuid), uuid.to_owned());
+        let mut turn = Turn::new(site, runner.host.session_id(uuid), uuid.to_owned());
+        turn.session_title = runner.titles().remove(&turn.session_id).filter(|_| start == Start::Resume);
         Self {
             runner,
             turn,
@@ -86,6 +87,9 @@ impl HookSession {
             let last = continuations == cap;
             let objection =
                 if last && !self.runner.habits.stop_after_last { None } else { self.stop(continuations > 0)? };
+            if last && objection.is_some() && self.runner.habits.stop_after_failed_request {
+                self.stop(true)?;
+            }
             let Some(objection) = objection.filter(|_| !last) else { return Ok(()) };
             if let Some(text) = self.runner.host.refired_prompt(&objection.reason, &objection.hook, &self.turn) {
                 let firing = Firing::Prompt { parts: vec![text], image: None, refired: true };
@@ -118,7 +122,8 @@ impl HookSession {
         self.turn.id = Markers::new(now_ms()).uuid(&self.turn.session_id, &self.turn.id);
         let mut objection = self.start_if(&[StartTime::WhenOpened, StartTime::BeforeFirstPrompt])?;
         let text = prompt.parts.join("\n");
-        self.turn.session_title.get_or_insert_with(|| text.chars().take(200).collect());
+        let title = self.turn.session_title.get_or_insert_with(|| text.chars().take(200).collect());
+        self.runner.titles().insert(self.turn.session_id.clone(), title.clone());
         if objection.is_none() {
             self.stdin = stdin;
             objection = self.fire(

@@ -81,11 +81,11 @@ fn where_the_manifest_may_lie() {
 #[test]
 fn a_portable_manifest_in_the_root_costs_the_hooks() {
     let portable = json!({"$schema": "https://agent-plugins.org/schemas/1.0.0/plugin.schema.json", "name": "probe"});
-    for (host, verdict) in [("minimax", "0!"), ("codex", "0! ? 1"), ("kimi", "1")] {
+    for (host, verdict) in [("minimax", "0!"), ("codex", "0!"), ("kimi", "1")] {
         assert_eq!(Plugin::simple(host).file("plugin.json", &portable).verdict(), verdict, "{host}");
         assert_eq!(Plugin::simple(host).file("plugin.json", json!({"name": "probe"})).verdict(), "1", "{host}");
     }
-    assert_eq!(Plugin::empty("codex").file("plugin.json", portable).verdict(), "refused ? 0");
+    assert_eq!(Plugin::empty("codex").file("plugin.json", portable).verdict(), "0");
 }
 
 #[test]
@@ -96,7 +96,11 @@ fn one_odd_file_makes_minimax_refuse_the_tree() {
     }
     assert_eq!(sound().file(&format!("{}f", "d/".repeat(15)), "").file(".git/HEAD", "").verdict(), "1");
     assert_eq!(sound().link("link", "icon.png").verdict(), "refused");
-    assert_eq!(sound().file("a b", "").manifest_at(".claude-plugin/plugin.json").verdict(), "refused ? 1");
+    for manifest in [".claude-plugin/plugin.json", ".codex-plugin/plugin.json"] {
+        assert_eq!(sound().file("a b", "").manifest_at(manifest).verdict(), "1");
+        assert_eq!(sound().link("link", "icon.png").manifest_at(manifest).verdict(), "refused");
+        assert_eq!(sound().file("nul.txt", "").manifest_at(manifest).verdict(), "refused ? 1");
+    }
     let linked = sound();
     std::fs::hard_link(linked.folder().join("icon.png"), linked.folder().join("twin.png")).unwrap();
     assert_eq!(linked.verdict(), "refused");

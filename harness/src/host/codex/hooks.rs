@@ -71,7 +71,7 @@ impl HookHost for Codex {
         vec![(transcript_path(turn), format!("{meta}\n{}\n{messages}", message(1, "user", &surroundings)))]
     }
 
-    fn read(&self, hook: &Hook, output: &Output, _: &Turn, doubts: &Doubts) -> Outcome {
+    fn read(&self, hook: &Hook, output: &Output, turn: &Turn, _: &Doubts) -> Outcome {
         let (event, printed, complaint) = (hook.event, output.stdout.trim(), output.stderr.trim());
         match output.ending {
             Ending::Exit(0) if !printed.is_empty() => {}
@@ -79,7 +79,7 @@ impl HookHost for Codex {
             _ => return Outcome::NOTHING,
         }
         let outcome = match Reply::parse_strictly(printed) {
-            Some(reply) => validate(&reply, event, doubts).map_or_else(Outcome::void, |()| interpret(&reply, event)),
+            Some(reply) => validate(&reply, event).map_or_else(Outcome::void, |()| interpret(&reply, event)),
             None if printed.starts_with(['{', '[']) => {
                 Outcome::void("it starts with `{` or `[` but is not a JSON object")
             }
@@ -87,7 +87,7 @@ impl HookHost for Codex {
             None if event == Event::Tool => Outcome::NOTHING,
             None => Outcome::context(printed),
         };
-        within_limit(outcome, hook.context_limit.unwrap_or(DEFAULT_CONTEXT_TOKENS) as usize)
+        within_limit(outcome, hook.context_limit.unwrap_or(DEFAULT_CONTEXT_TOKENS) as usize, turn)
     }
 
     fn frame(&self, source: Source, text: &str, hook: &Hook, turn: &Turn) -> String {
@@ -125,7 +125,7 @@ fn transcript_path(turn: &Turn) -> PathBuf {
     turn.site.home.join(format!(".codex/sessions/{name}-{}.jsonl", turn.session_id))
 }
 
-fn validate(reply: &Reply, event: Event, doubts: &Doubts) -> Result<(), String> {
+fn validate(reply: &Reply, event: Event) -> Result<(), String> {
     let deciding = ["hookSpecificOutput", "decision", "reason"];
     match event {
         Event::Start => reply.check_keys(&deciding[..1], &["additionalContext"]),
@@ -145,15 +145,8 @@ fn validate(reply: &Reply, event: Event, doubts: &Doubts) -> Result<(), String> 
     } else {
         !reply.blocks() || reply.text("reason").is_some()
     };
-    let complete = reply
-        .check_event_name((event == Event::Tool).then_some(event))
-        .and_then(|()| require(reasoned, || "a block or a deny needs a reason".to_owned()));
-    // These forms were tried on every event but PreToolUse.
-    complete.or_else(|why| {
-        let strict = event != Event::Tool
-            || doubts.harsh("whether Codex needs a reason and the right `hookEventName` on PreToolUse");
-        require(!strict, || why)
-    })
+    reply.check_event_name(None)?;
+    require(reasoned, || "a block or a deny needs a reason".to_owned())
 }
 
 fn interpret(reply: &Reply, event: Event) -> Outcome {
@@ -166,19 +159,23 @@ fn interpret(reply: &Reply, event: Event) -> Outcome {
     }
 }
 
-/// Over the limit, the host keeps the head and the tail.
-fn within_limit(outcome: Outcome, limit_tokens: usize) -> Outcome {
+/// Over the limit, the host keeps the head and the tail. The path of a full copy takes its room from them.
+fn within_limit(outcome: Outcome, limit_tokens: usize, turn: &Turn) -> Outcome {
     let limit = limit_tokens.saturating_mul(BYTES_PER_TOKEN);
+    let tokens = |bytes: usize| bytes.div_ceil(BYTES_PER_TOKEN);
     match &outcome.effect {
         Effect::Context(text) if limit > 0 && text.len() > limit => {
-            let (head, tail) = (
-                &text[..text.floor_char_boundary(limit / 2)],
-                &text[text.ceil_char_boundary(text.len() - limit / 2)..],
-            );
-            let tokens = text.len().div_ceil(BYTES_PER_TOKEN);
+            let copy = turn.site.tmp.join(format!("hook_outputs/{0}/{0}.txt", turn.session_id));
+            let footer = format!("\n\nFull hook output saved to: {}", copy.display());
+            let half = limit_tokens.saturating_sub(tokens(footer.len())) * BYTES_PER_TOKEN / 2;
+            let (head, tail) =
+                (&text[..text.floor_char_boundary(half)], &text[text.ceil_char_boundary(text.len() - half)..]);
             let cut = format!(
-                "Warning: truncated output (original token count: {tokens})\n{head}…{} tokens truncated…{tail}",
-                tokens - limit_tokens
+                "Warning: truncated output (original token count: {})\nTotal output lines: {}\n\n\
+                 {head}…{} tokens truncated…{tail}{footer}",
+                tokens(text.len()),
+                text.lines().count(),
+                tokens(text.len() - 2 * half),
             );
             Outcome { misread: Some(format!("the host cuts the context to {limit} bytes")), ..Outcome::context(cut) }
         }

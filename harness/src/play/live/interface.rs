@@ -3,16 +3,23 @@
 use std::path::{Path, PathBuf};
 
 use super::{Piece, Place, ToolCall};
-use crate::host::{Launch, Site};
+use crate::host::{Launch, Loaded, Site};
 use crate::play::{PlayError, Prompt};
 use crate::plugin::copy_tree;
 use crate::sandbox::Sandbox;
 use crate::transcript::Seen;
+use crate::verify::ProbeLayout;
 
 pub trait LiveHost: Sync {
     fn program(&self) -> Program;
 
+    /// Where the plugin is installed, relative to HOME, if its hooks run from a read-only copy of that folder.
+    fn copied_from(&self, _plugin: &Loaded) -> Option<PathBuf> {
+        None
+    }
+
     /// Writes the host's settings, and installs the plugin in `folder` so that it runs from `site.root`.
+    /// The error is [`PlayError::Refused`] where the host turns the plugin down.
     fn install(&self, at: &Installation, folder: &Path) -> Result<(), PlayError>;
 
     /// The files and folders that the host writes for itself. Asked before it starts and after every turn.
@@ -20,14 +27,32 @@ pub trait LiveHost: Sync {
 
     fn start(&self, at: &Installation) -> Result<Box<dyn HostProcess>, PlayError>;
 
+    /// Whether each new session costs a start of the program.
+    fn one_session_a_process(&self) -> bool {
+        false
+    }
+
+    /// Whether the history of a resumed session lacks the hooks' texts, so that all of them are new.
+    fn resumes_without_context(&self) -> bool {
+        false
+    }
+
     /// How the model asks for a shell command.
     fn shell_call(&self, command: &str) -> ToolCall;
+
+    /// How many of the pieces that are new in a turn's first request are the host's own, counted from the start.
+    fn preamble(&self, _fresh: &[Piece]) -> usize {
+        0
+    }
 
     /// The plugin's texts in a piece of a model request that is new in this turn.
     fn plugin_text(&self, piece: &Piece, place: Place) -> Vec<Seen>;
 
     /// The hook's reason, if this tool result is a hook's denial.
     fn denial(&self, tool_result: &str) -> Option<String>;
+
+    /// How `verify-host` lays out its probe plugin.
+    fn probe_layout(&self) -> ProbeLayout;
 
     /// Why the front end that is driven cannot take this prompt as a user's terminal would.
     fn cannot_say(&self, _prompt: &str) -> Option<&'static str> {

@@ -58,7 +58,7 @@ impl View {
 
         let (fresh, said) = (self.take_fresh(first), prompt.parts.first().map_or("", |text| text.trim()));
         let position = fresh.iter().rposition(|piece| piece.role == "user" && piece.text.contains(said));
-        for (index, piece) in fresh.iter().enumerate() {
+        for (index, piece) in fresh.iter().enumerate().skip(host.preamble(&fresh)) {
             let place = match index.cmp(&position.unwrap_or(usize::MAX)) {
                 std::cmp::Ordering::Less => Place::BeforePrompt,
                 std::cmp::Ordering::Equal => Place::Prompt,
@@ -74,8 +74,11 @@ impl View {
             if before.called_tool {
                 after_tool(host, &fresh, &mut observed);
             } else {
-                observed.continuations += 1;
-                observed.seen.extend(fresh.iter().flat_map(|piece| host.plugin_text(piece, Place::AfterReply)));
+                let told: Vec<_> = fresh.iter().flat_map(|piece| host.plugin_text(piece, Place::AfterReply)).collect();
+                // A request that only delivers the context of an `async` hook is no Stop hook's doing.
+                let only_late = !told.is_empty() && told.iter().all(|seen| seen.source == Source::Late);
+                observed.continuations += u32::from(!only_late);
+                observed.seen.extend(told);
             }
         }
         observed
