@@ -5,8 +5,8 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use super::bench::{UUID, host_env, load, play, stage};
-use super::{Case, Emulated, Sighting, emulate};
-use crate::host::{Doubts, Host, Reading};
+use super::{Case, Emulated, Sighting, emulate, sandbox_in};
+use crate::host::{Doubts, Event, Host, Reading};
 use crate::play::live::LivePlayer;
 use crate::play::{PlayError, Player};
 use crate::sandbox::Sandbox;
@@ -45,10 +45,9 @@ pub fn try_cases(
     cases: &[Case],
     (top, tools): (&Path, &Path),
 ) -> Result<Vec<Trial>, PlayError> {
-    let real = in_real_host(host, program, cases, &Sandbox::create(&top.join("real"), tools)?)?;
+    let real = in_real_host(host, program, cases, &sandbox_in(top, "real", tools)?)?;
     let trial = |(index, (case, real))| {
-        let under =
-            |reading| emulate(host, case, reading, &Sandbox::create(&top.join(format!("{reading:?}-{index}")), tools)?);
+        let under = |reading| emulate(host, case, reading, &sandbox_in(top, &format!("{reading:?}-{index}"), tools)?);
         let harsh = under(Reading::Harsh)?;
         let kind = (!harsh.doubts.is_empty()).then(|| under(Reading::Kind)).transpose()?;
         Ok(Trial { real, emulated: [harsh].into_iter().chain(kind).collect() })
@@ -72,8 +71,17 @@ fn in_real_host(
         installed => installed?,
     };
     let mut session = player.start(UUID, Start::Startup, host_env(player.site()))?;
+    // Where sessions are slow to open, the prompt cells are turns of one session, and so are the Stop cells.
+    let (slow, mut previous) = (host.live().is_some_and(|live| live.one_session_a_process()), None);
     let one = |case: &Case| {
-        session.renew();
+        let column = case
+            .cell
+            .as_ref()
+            .map(|(event, _)| *event)
+            .filter(|event| slow && matches!(event, Event::Prompt | Event::Stop));
+        if std::mem::replace(&mut previous, column) != column || column.is_none() {
+            session.renew();
+        }
         play(case, &player, &mut session).map_err(|cause| PlayError::Host(format!("{}: {cause}", case.name)))
     };
     cases.iter().map(one).collect()

@@ -12,6 +12,8 @@ use crate::plugin::share_tree;
 use crate::transcript::{Seen, Source};
 use crate::verify::ProbeLayout;
 
+const OPENING: &str = "<hook_result hook_event=\"UserPromptSubmit\">\n";
+const CLOSING: &str = "\n</hook_result>";
 const OWN_FILES: &[&str] =
     &["sessions", "session_index.jsonl", "logs", "cache", "workspaces.json", "device_id", "user-history", "bin"];
 
@@ -68,15 +70,17 @@ impl LiveHost for Kimi {
     }
 
     fn plugin_text(&self, piece: &Piece, place: Place) -> Vec<Seen> {
-        let wrapped = between(&piece.text, "<hook_result hook_event=\"UserPromptSubmit\">\n", "\n</hook_result>");
-        let found = match (piece.role.as_str(), place) {
-            ("user", Place::AfterReply) => Some((Source::Reminder, piece.text.as_str())),
-            ("user", Place::BeforePrompt) => wrapped.map(|text| (Source::Prompt, text)),
+        let source = match (piece.role.as_str(), place) {
+            ("user", Place::AfterReply) => return vec![seen(Source::Reminder, &piece.text, &piece.text)],
+            ("user", Place::BeforePrompt) => Source::Prompt,
             // The reason for which an earlier prompt was blocked.
-            ("assistant", Place::BeforePrompt) => wrapped.map(|text| (Source::Late, text)),
-            _ => None,
+            ("assistant", Place::BeforePrompt) => Source::Late,
+            _ => return Vec::new(),
         };
-        found.map(|(source, text)| seen(source, text, &piece.text)).into_iter().collect()
+        // The hooks of one prompt share a message, each in its own wrapper.
+        let seam = format!("{CLOSING}\n{OPENING}");
+        let texts = between(&piece.text, OPENING, CLOSING).into_iter().flat_map(|inner| inner.split(&seam));
+        texts.map(|text| seen(source, text, &format!("{OPENING}{text}{CLOSING}"))).collect()
     }
 
     fn probe_layout(&self) -> ProbeLayout {
@@ -90,8 +94,8 @@ impl LiveHost for Kimi {
     }
 
     fn denial(&self, tool_result: &str) -> Option<String> {
-        let reason = tool_result.strip_prefix("<system>ERROR: Tool execution failed.</system>\n")?;
-        (!reason.contains("the user rejected")).then(|| reason.to_owned())
+        let (_, reason) = tool_result.split_once("<system>ERROR: Tool execution failed.</system>\n")?;
+        (!reason.contains("was not run because the user rejected")).then(|| reason.to_owned())
     }
 
     fn cannot_say(&self, prompt: &str) -> Option<&'static str> {

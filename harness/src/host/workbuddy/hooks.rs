@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::load::{VERSION, WorkBuddy};
 use crate::host::kit::reply::{Reply, first_text};
-use crate::host::kit::{launch, matcher, payload};
+use crate::host::kit::{launch, matcher, payload, wrapper};
 use crate::host::{
     Doubts, Effect, Event, Finish, Firing, Habits, Hook, HookHost, Launch, OnTimeout, Outcome, StartTime, Turn,
 };
@@ -23,6 +23,8 @@ impl HookHost for WorkBuddy {
             finish: Finish::Exit,
             on_timeout: OnTimeout::TermShellOnly,
             start: StartTime::AfterFirstPrompt,
+            stop_after_ended_turn: true,
+            stop_after_failed_request: true,
             ..Habits::default()
         }
     }
@@ -56,7 +58,8 @@ impl HookHost for WorkBuddy {
         let own = match firing {
             Firing::Start { source } => json!({"source": source}),
             Firing::Prompt { parts, refired, .. } => {
-                json!({"prompt": parts.join("\n"), "is_internal_continuation": false, "agent_type": refired.then_some("cli")})
+                let agent = (*refired || !turn.messages.is_empty()).then_some("cli");
+                json!({"prompt": parts.join("\n"), "is_internal_continuation": false, "agent_type": agent})
             }
             Firing::Tool { name, input, id } => {
                 let input = payload::join([input.clone(), json!({"description": "Run a command"})]);
@@ -116,7 +119,9 @@ impl HookHost for WorkBuddy {
             output.ending == Ending::Exit(0)
                 && Reply::parse(&output.stdout).is_some_and(|reply| reply.context().is_some())
         };
-        let Some(winner) = runs.iter().rposition(|(output, _)| structured(output)) else { return };
+        let Some(winner) = runs.iter().rposition(|(output, _)| structured(output)) else {
+            return wrapper::share(runs, OPENING, CLOSING);
+        };
         for (_, (_, outcome)) in runs.iter_mut().enumerate().filter(|(index, _)| *index != winner) {
             if matches!(outcome.effect, Effect::Context(_)) {
                 *outcome = Outcome::void("another hook's `additionalContext` replaces it");
@@ -169,11 +174,13 @@ fn transcript_path(turn: &Turn) -> PathBuf {
 /// `None` where the host falls back on the raw output.
 fn interpret(reply: &Reply, event: Event) -> Option<Outcome> {
     let reason = reply.text("stopReason").or(reply.text("reason")).or(reply.text("systemMessage"));
+    let unexplained = if reply.denies() { "Operation blocked" } else { "Blocked by PreToolUse hook" };
     let refuses = reply.blocks() || reply.denies();
     Some(match event {
         Event::Stop => reason.filter(|_| refuses).map_or(Outcome::NOTHING, Outcome::block),
         Event::Prompt | Event::Tool if reply.halts() => Effect::EndTurn.into(),
-        Event::Prompt | Event::Tool if refuses => Outcome::block(reply.denial_reason().or(reason).unwrap_or_default()),
+        Event::Tool if refuses => Outcome::block(reply.denial_reason().or(reason).unwrap_or(unexplained)),
+        Event::Prompt if refuses => Outcome::block(reply.denial_reason().or(reason).unwrap_or_default()),
         Event::Tool => Outcome::NOTHING,
         _ if reply.context().is_none() && reply.flag("suppressOutput") == Some(true) => Outcome::NOTHING,
         _ => Outcome::context(reply.context()?),
