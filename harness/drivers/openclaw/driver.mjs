@@ -73,7 +73,9 @@ async function turn({ session, prompt, tool }) {
   const history = histories.get(session) ?? [];
   const ids = { runId: randomUUID(), sessionId: session, sessionKey: `agent:main:openai-user:${session}` };
   const model = { modelProviderId: "mock", modelId: "mock-1" };
-  const ctx = { ...ids, agentId: "main", workspaceDir, activeProjectKeys: [], ...model, trigger: "user", ...CHANNEL };
+  const run = { ...ids, agentId: "main", workspaceDir, ...model, trigger: "user", ...CHANNEL };
+  const ctx = { ...run, activeProjectKeys: [] };
+  const endCtx = { ...run, trace: {}, channelContext: { chat: { id: CHANNEL.chatId } } };
   const passCtx = { ...ctx, trace: {}, hookInvocation: { assertActive() {} } };
   const early = [
     ...(await fire("UserPromptSubmit", "before_agent_reply", { cleanedBody: prompt }, ctx)),
@@ -93,14 +95,14 @@ async function turn({ session, prompt, tool }) {
     built.flatMap(({ value }) => contextsOf(value)).forEach((added) => seen(revisions === 0 ? "prompt" : "late", added));
     if (revisions === 0) asked();
     if (revisions === 0 && tool !== null) await useTool(tool, ids);
-    const verdicts = await fire("Stop", "before_agent_finalize", finalizing, passCtx);
+    const verdicts = await fire("Stop", "before_agent_finalize", finalizing, endCtx);
     const revision = verdicts.find(({ value }) => value?.action === "revise")?.value;
     if (!revision || revisions === MAX_REVISIONS) break;
     text = `${REVISE_PREAMBLE}\n\n${revision.reason}`;
     report("continued");
     seen("reminder", String(revision.reason), text);
   }
-  await fire("Stop", "agent_end", { messages, success: true, durationMs: Date.now() - timestamp, runId: ids.runId }, passCtx);
+  await fire("Stop", "agent_end", { messages, success: true, durationMs: Date.now() - timestamp, runId: ids.runId }, endCtx);
   histories.set(session, [...history, { role: "user", content: prompt, timestamp }, answer]);
 }
 
