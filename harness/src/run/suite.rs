@@ -174,6 +174,8 @@ fn plan(subject: &Subject, file: &ScenarioFile, workplace: &Workplace, options: 
     let standard = subject.standard(Reading::Kind, options.seed);
     let (own, chosen) = (file.scenario.rules(), |rule: &Rule| options.selection.includes(&file.id, *rule));
     let not_live = subject.live.as_ref().and(subject.host.live()).and_then(|host| unplayable(host, &file.scenario));
+    let locks_out = subject.host.real_only().is_some() && file.scenario.steps().any(|step| step.read_only_home);
+    let not_live = not_live.or(locks_out.then_some("a real host needs to write under HOME itself"));
     let inapplicable = |rule: &Rule| {
         standard.unmet(&file.needs()).or_else(|| standard.unmet(rule.needs())).or(not_live.map(str::to_owned))
     };
