@@ -28,17 +28,16 @@ pub struct Freedom {
 pub fn conversations(standard: &Standard, freedom: &Freedom) -> BoxedStrategy<Conversation> {
     let kinds = vec((acts(standard, freedom), troubles(freedom)), KINDS_OF_MOVE);
     let moves = vec((any::<Index>(), any::<Index>(), 0..TOPICS.len(), proptest::bool::weighted(0.06)), MOVES);
-    let compose =
-        |(config, mut kinds, sessions, moves): (_, Vec<(Act, Trouble)>, usize, Vec<(Index, Index, usize, bool)>)| {
-            // A healthy recall is what shows most of the damage that other moves have done.
-            kinds.push((Act::Recall(0), Trouble::None));
-            let make = |(kind, session, topic, resumes): (Index, Index, usize, bool)| {
-                let (act, trouble) = *kind.get(&kinds);
-                let act = if matches!(act, Act::Recall(_)) { Act::Recall(topic) } else { act };
-                Move { session: session.index(sessions), resumes, act, trouble }
-            };
-            Conversation { config, moves: moves.into_iter().map(make).collect() }
+    let compose = |(config, mut kinds, sessions, moves): (_, Vec<_>, usize, Vec<_>)| {
+        // A healthy recall is what shows most of the damage that other moves have done.
+        kinds.push((Act::Recall(0), Trouble::None));
+        let make = |(kind, session, topic, resumes): (Index, Index, usize, bool)| {
+            let (act, trouble) = *kind.get(&kinds);
+            let act = if matches!(act, Act::Recall(_)) { Act::Recall(topic) } else { act };
+            Move { session: session.index(sessions), resumes, act, trouble }
         };
+        Conversation { config, moves: moves.into_iter().map(make).collect() }
+    };
     (configs(standard), kinds, select(vec![1, 1, 2, SESSIONS.len()]), moves).prop_map(compose).boxed()
 }
 

@@ -5,5 +5,6 @@
 mod adapter;
 mod agreement;
 mod run;
+#[allow(unused_imports)]
 #[path = "../sound/mod.rs"]
 mod sound;

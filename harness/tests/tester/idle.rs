@@ -1,7 +1,7 @@
 //! Silence is never a pass.
 
-use crate::run::{check_all, conform, forbid};
-use crate::sound::{Edit, Package, hosts};
+use crate::run::{QUICK_HOSTS, check_all, conform, forbid, other_hosts};
+use crate::sound::{Edit, Package};
 
 /// The sound plugin's declarations, with `true` as the program of every hook and server.
 fn idle_package(host: &str) -> Package {
@@ -20,7 +20,17 @@ fn idle_package(host: &str) -> Package {
 
 #[test]
 fn a_plugin_that_does_nothing_passes_no_behavioural_rule() {
-    check_all(&hosts(), 2, |host| {
+    earns_no_pass(&QUICK_HOSTS.map(str::to_owned));
+}
+
+#[test]
+#[ignore = "plays whole suites"]
+fn nor_does_it_on_the_other_command_hook_hosts() {
+    earns_no_pass(&other_hosts());
+}
+
+fn earns_no_pass(hosts: &[String]) {
+    check_all(hosts, 2, |host| {
         let report = conform(&idle_package(host), host, &[])?;
         let played =
             report.results.iter().filter(|finding| finding.scenario != respire_conform::judge::PACKAGE_SCENARIO);

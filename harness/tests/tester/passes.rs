@@ -1,11 +1,17 @@
 //! The sound plugin raises no alarm.
 
-use crate::run::{check_all, conform, forbid};
+use crate::run::{QUICK_HOSTS, check_all, conform, forbid, other_hosts};
 use crate::sound::{Package, hosts};
 
 #[test]
-fn the_sound_plugin_passes_strictly_on_every_host() {
-    passes_strictly(&hosts());
+fn the_sound_plugin_passes_strictly_on_kimi_and_as_a_portable_package() {
+    passes_strictly(&QUICK_HOSTS.map(str::to_owned));
+}
+
+#[test]
+#[ignore = "plays whole suites"]
+fn the_sound_plugin_passes_strictly_on_the_other_command_hook_hosts() {
+    passes_strictly(&other_hosts());
 }
 
 #[test]

@@ -7,7 +7,14 @@ use std::thread;
 use respire_conform::judge::Rule;
 use serde::Deserialize;
 
-use crate::sound::Package;
+use crate::sound::{Package, hosts};
+
+/// The hosts whose whole suites fit into a plain `cargo test`. `.ci/run` plays the others.
+pub const QUICK_HOSTS: [&str; 2] = ["kimi", "general"];
+
+pub fn other_hosts() -> Vec<String> {
+    hosts().into_iter().filter(|host| !QUICK_HOSTS.contains(&host.as_str())).collect()
+}
 
 /// Every run links all programs on PATH and asks a version manager for Python, so a short PATH saves much time.
 static PATH: LazyLock<String> = LazyLock::new(|| {
