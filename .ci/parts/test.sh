@@ -1,4 +1,5 @@
-# The README's test command, then the tests that need namespaces, and a short seeded exploration.
+# The README's test command, then what is too slow for it or needs namespaces.
 cargo test
+cargo test --test cli --test tester -- --ignored command_hook_hosts
 cargo test --test safety -- --ignored
 cargo test --test explore -- --ignored a_short_seeded_run

@@ -5,15 +5,25 @@ use respire_conform::host;
 
 use crate::support::{conform, report, results, verdicts};
 
+/// Their whole suites fit into a plain `cargo test`. `.ci/run` plays the others.
+const QUICK_HOSTS: [&str; 3] = ["kimi", "minimax", "general"];
+
 #[test]
-fn the_reference_plugin_passes_strictly_on_every_host() {
+fn the_reference_plugin_passes_strictly_on_kimi_minimax_and_as_a_portable_package() {
+    passes_strictly(QUICK_HOSTS.into_iter());
+}
+
+#[test]
+#[ignore = "plays whole suites"]
+fn the_reference_plugin_passes_strictly_on_the_other_command_hook_hosts() {
+    let hook_hosts = host::ALL.iter().filter(|host| host.hooks().is_some()).map(|host| host.facts().id);
+    passes_strictly(hook_hosts.filter(|id| !QUICK_HOSTS.contains(id)));
+}
+
+fn passes_strictly(hosts: impl Iterator<Item = &'static str>) {
     // Most of each run is waiting for a stalled engine, so the hosts run side by side.
     std::thread::scope(|scope| {
-        for id in host::ALL
-            .iter()
-            .filter(|host| host.driven().is_none() && host.real_only().is_none())
-            .map(|host| host.facts().id)
-        {
+        for id in hosts {
             scope.spawn(move || {
                 let (code, report) = report(conform(&["--host", id, "--reference", "--strict", "--jobs", "1"]));
                 let amiss =
