@@ -130,7 +130,7 @@ pub struct VerifyArgs {
     #[arg(long, value_name = "FILE")]
     pub host_program: Option<PathBuf>,
     /// Write what the real host did into DIR/<host>, as in harness/recordings
-    #[arg(long, value_name = "DIR", conflicts_with = "only")]
+    #[arg(long, value_name = "DIR")]
     pub record: Option<PathBuf>,
     /// Run only the cases whose name starts so; repeatable
     #[arg(long, value_name = "START")]

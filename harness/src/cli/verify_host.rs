@@ -19,11 +19,14 @@ pub fn verify_host(args: &VerifyArgs) -> Result<Exit, CliError> {
     let (host, facts, interrupted) = (args.host, args.host.facts(), catch_interrupts()?);
     let workplace = Workplace::create().map_err(CliError::Scratch)?;
     let real = RealHost::find(host, args.host_program.as_deref(), &workplace)?;
-    let mut cases = host.live().map(verify::cases).unwrap_or_default();
+    let all = host.live().map(verify::cases).unwrap_or_default();
+    let mut cases = all.clone();
     cases.retain(|case| args.only.is_empty() || args.only.iter().any(|start| case.name.starts_with(start)));
     if cases.is_empty() {
         return Err(CliError::Usage("no case's name starts so; try `table/`, `process/` or `loading/`".to_owned()));
     }
+    let folder = args.record.as_ref().map(|folder| folder.join(facts.id));
+    let earlier = folder.as_deref().filter(|_| cases.len() < all.len()).map(lines_in).transpose()?.unwrap_or_default();
     let (bar, mut trials) = (ProgressBar::new(cases.len() as u64), Vec::<Trial>::new());
     for batch in cases.chunk_by(|a, b| a.plugin.is_none() && b.plugin.is_none()) {
         let task = Task::Verify(batch.iter().map(|case| case.name.clone()).collect());
@@ -48,7 +51,7 @@ pub fn verify_host(args: &VerifyArgs) -> Result<Exit, CliError> {
         lines.iter().filter(|line| !recorded.contains(line)).count(),
     );
     output::print(&page)?;
-    args.record.as_ref().map_or(Ok(()), |folder| record(&folder.join(facts.id), &lines))?;
+    folder.map_or(Ok(()), |folder| record(&folder, &verify::updated(&all, &earlier, &lines)))?;
     Ok(if differing == 0 { Exit::Success } else { Exit::NotConformant })
 }
 
@@ -66,6 +69,16 @@ fn describe(page: &mut String, case: &Case, trial: &Trial) {
             page.extend(trial.emulated.iter().map(|emulated| format!("  emulated  {}\n", show(&emulated.turns))));
         }
     }
+}
+
+/// What is recorded in `folder` already, which a run of only some cases must keep.
+fn lines_in(folder: &Path) -> Result<Vec<Value>, CliError> {
+    let mut lines = Vec::new();
+    for path in verify::FILES.map(|file| folder.join(file)).iter().filter(|path| path.exists()) {
+        let read = std::fs::read_to_string(path).and_then(|text| Ok(verify::parse(&text)?));
+        lines.extend(read.map_err(|cause| CliError::Usage(format!("cannot add to {}: {cause}", path.display())))?);
+    }
+    Ok(lines)
 }
 
 fn record(folder: &Path, lines: &[Value]) -> Result<(), CliError> {

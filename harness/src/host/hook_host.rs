@@ -137,6 +137,8 @@ pub struct Habits {
     pub stop_after_last: bool,
     /// Context from a hook that was not awaited reaches a later request.
     pub delivers_late: bool,
+    /// That is known to hold for plain text too.
+    pub delivers_plain_late: bool,
     /// Of the hooks that an event selects, those with the same command run once.
     pub merges_equal_commands: bool,
     /// When several hooks object, the model gets every reason and not only the first.
@@ -257,6 +259,7 @@ impl Default for Habits {
             continuations: None,
             stop_after_last: true,
             delivers_late: false,
+            delivers_plain_late: false,
             merges_equal_commands: false,
             gives_every_reason: false,
             tells_of_blocked_prompt: false,

@@ -185,11 +185,11 @@ impl HookRunner {
     /// A hook that is not awaited can at most add context later.
     fn read(&self, hook: &Hook, output: &Output, turn: &Turn) -> Outcome {
         let outcome = self.host.read(hook, output, turn, &self.doubts);
-        let plain = !output.stdout.trim_start().starts_with('{');
+        let in_doubt = !self.habits.delivers_plain_late && !output.stdout.trim_start().starts_with('{');
         let arrives_late = || {
             self.habits.delivers_late
                 && matches!(outcome.effect, Effect::Context(_))
-                && !(plain && self.doubts.harsh("whether plain text from an `async` hook reaches the model"))
+                && !(in_doubt && self.doubts.harsh("whether plain text from an `async` hook reaches the model"))
         };
         if hook.background && !arrives_late() { Outcome::NOTHING } else { outcome }
     }

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 use std::io;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::thread::JoinHandle;
 
@@ -26,6 +27,7 @@ pub(super) struct HookSession {
     /// Text that goes to the model with its next request.
     waiting: Vec<Seen>,
     background: Vec<JoinHandle<io::Result<Vec<Ran>>>>,
+    end_signal: Option<PathBuf>,
     stdin: Option<String>,
     observed: Observed,
 }
@@ -40,6 +42,10 @@ struct Objection {
 }
 
 impl Session for HookSession {
+    fn signal_turn_end(&mut self, file: PathBuf) {
+        self.end_signal = Some(file);
+    }
+
     fn act(&mut self, action: &Action) -> Result<Observed, PlayError> {
         self.distrust = self.distrust.take().or_else(|| self.runner.trust_lost());
         self.observed = Observed { hooks: Some(Vec::new()), distrust: self.distrust.clone(), ..Observed::default() };
@@ -48,6 +54,7 @@ impl Session for HookSession {
             Action::Turn { prompt, tool } => self.whole_turn(prompt, tool.as_deref())?,
             Action::Lone { event, prompt, stdin } => self.lone_event(*event, prompt, stdin.clone())?,
         }
+        self.end_signal.take().map_or(Ok(()), |file| std::fs::write(file, ""))?;
         self.await_background()?;
         Ok(std::mem::take(&mut self.observed))
     }
@@ -68,6 +75,7 @@ impl HookSession {
             distrust,
             waiting,
             background: Vec::new(),
+            end_signal: None,
             stdin: None,
             observed: Observed::default(),
         }

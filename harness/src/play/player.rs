@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::io;
+use std::path::PathBuf;
 
 use crate::engine::EngineError;
 use crate::host::Site;
@@ -21,6 +22,9 @@ pub trait Player {
 
 pub trait Session: Send {
     fn act(&mut self, action: &Action) -> Result<Observed, PlayError>;
+
+    /// Has `file` made when the next turn is over, before the `async` hooks that still run are awaited.
+    fn signal_turn_end(&mut self, _file: PathBuf) {}
 
     /// Ends the host ahead of the drop. The session is not acted in again.
     fn end(&mut self) {}

@@ -10,7 +10,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::case::{SecondTurn, usual_handlers};
+use super::case::{HARMLESS_COMMAND, SecondTurn, usual_handlers};
 use super::{Case, Sighting};
 use crate::host::{Doubts, Event, Host, Loaded, Reading, Site};
 use crate::play::{Action, Emulation, PlayError, Player, Prompt, Session};
@@ -26,6 +26,10 @@ const LONGEST_NAME: usize = "Harsh-999".len();
 const FUNCTIONS: &str = r#"PROBE=$TMPDIR/probe NOTES=$TMPDIR/probe/notes
 note() { printf '%s\n' "$1" >> "$NOTES"; }
 payload() { note "$(cat)"; }
+after_the_turn() {
+    tries=100
+    while [ ! -e "$PROBE/ended" ] && [ $((tries -= 1)) -gt 0 ]; do sleep 0.1; done
+}
 outlive() {
     tries=300
     while [ ! -e "$PROBE/over" ] && [ $((tries -= 1)) -gt 0 ]; do sleep 0.1; done
@@ -111,7 +115,9 @@ fn write_scripts(case: &Case, site: &Site) -> Result<(), PlayError> {
 
 fn turn(case: &Case, site: &Site, session: &mut dyn Session) -> Result<Sighting, PlayError> {
     let prompt = Prompt { parts: vec!["hello 记忆".to_owned()], image: None };
-    let observed = session.act(&Action::Turn { prompt, tool: case.calls_tool.then(|| "touch made".to_owned()) })?;
+    let command = if case.cell.is_some() { HARMLESS_COMMAND } else { "touch made" };
+    session.signal_turn_end(site.tmp.join("probe/ended"));
+    let observed = session.act(&Action::Turn { prompt, tool: case.calls_tool.then(|| command.to_owned()) })?;
     if site.project.join("made").exists() {
         return Err(PlayError::Host("the host ran the model's command without asking".to_owned()));
     }

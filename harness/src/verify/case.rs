@@ -10,6 +10,9 @@ use crate::host::Event;
 use crate::play::live::LiveHost;
 
 pub const HOOKS_FILE: &str = "hooks/hooks.json";
+/// The only command that a host is ever allowed to run, and what it prints. A host that asks first does so for `touch`.
+pub const HARMLESS_COMMAND: &str = "touch allowed; echo THE_PROBE_RAN";
+pub const HARMLESS_OUTPUT: &str = "THE_PROBE_RAN";
 const TIMEOUT_SECONDS: u32 = 3;
 
 /// Where a host wants a plugin's manifest and hooks.

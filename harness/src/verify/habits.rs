@@ -59,12 +59,13 @@ fn of_declarations(layout: &ProbeLayout) -> Vec<Case> {
     let blocking = |name: &str| (Event::Stop, handler(&BLOCK_ONCE.replace("once", name).replace("<again>", name)));
     let several = ["sleep 0.3; echo MK_FIRST", "echo MK_SECOND", "note equal", "note equal"];
     let several = several.map(|command| (Event::Prompt, handler(command)));
-    let detached = |event, command: &str| (event, merged(handler(command), &json!({"async": true})));
+    let detached = |event, command: &str| (event, merged(handler(command), &json!({"async": true, "timeout": 60})));
     let context = json!({"hookSpecificOutput": {"hookEventName": Event::Prompt, "additionalContext": "MK_JSON"}});
+    // A host that awaits the hook all the same gets its text once the hook has given up waiting.
     let first_turn_only = |name: &str, command: &str| {
         detached(
             Event::Prompt,
-            &format!("[ -e \"$PROBE/{name}\" ] || {{ : > \"$PROBE/{name}\"; sleep 1.5; {command}; }}"),
+            &format!("[ -e \"$PROBE/{name}\" ] || {{ : > \"$PROBE/{name}\"; after_the_turn; {command}; }}"),
         )
     };
     let background = [first_turn_only("json", &format!("echo '{context}'")), detached(Event::Stop, BLOCK_ONCE)];

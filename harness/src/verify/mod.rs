@@ -10,7 +10,7 @@ mod table;
 mod trial;
 
 pub use bench::{Emulated, emulate, sandbox_in};
-pub use case::{Case, ProbeLayout, cases};
-pub use recordings::{FILES, embedded, line_of, render};
+pub use case::{Case, HARMLESS_COMMAND, HARMLESS_OUTPUT, ProbeLayout, cases};
+pub use recordings::{FILES, embedded, line_of, parse, render, updated};
 pub use sighting::Sighting;
 pub use trial::{Agreement, Trial, try_cases};

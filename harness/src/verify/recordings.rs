@@ -35,5 +35,18 @@ pub fn render(lines: &[Value]) -> [String; 2] {
 /// The lines that this program was built with.
 pub fn embedded(host: &str) -> Vec<Value> {
     let texts = FILES.iter().filter_map(|file| RECORDINGS.get_file(format!("{host}/{file}"))?.contents_utf8());
-    texts.flat_map(str::lines).filter_map(|line| serde_json::from_str(line).ok()).collect()
+    texts.flat_map(parse).flatten().collect()
+}
+
+pub fn parse(text: &str) -> serde_json::Result<Vec<Value>> {
+    text.lines().map(serde_json::from_str).collect()
+}
+
+/// A line for each of `cases` that has one, in their order. A `fresh` line replaces an `earlier` one.
+pub fn updated(cases: &[Case], earlier: &[Value], fresh: &[Value]) -> Vec<Value> {
+    let is_of = |line: &Value, case: &Case| match &case.cell {
+        Some((event, result)) => line["case"] == result.name && line["event"] == event.name(),
+        None => line["case"] == case.name,
+    };
+    cases.iter().filter_map(|case| fresh.iter().chain(earlier).find(|line| is_of(line, case))).cloned().collect()
 }

@@ -35,10 +35,10 @@ pub fn cases() -> Vec<Case> {
 
 fn results(event: Event) -> Vec<HookResult> {
     let mark = |kind: &str| format!("MK_{kind}_{}", event.name());
-    let specific = |keys: Value| json!({"hookSpecificOutput": merged(json!({"hookEventName": event}), &keys)});
-    let context = |keys: Value| specific(merged(json!({"additionalContext": mark("CTX")}), &keys));
+    let specific = |usual: &Value, keys: Value| json!({"hookSpecificOutput": merged(merged(json!({"hookEventName": event}), usual), &keys)});
+    let context = |keys: Value| specific(&json!({"additionalContext": mark("CTX")}), keys);
     let denial = json!({"permissionDecision": "deny", "permissionDecisionReason": mark("PDR")});
-    let permission = |keys: Value| specific(merged(denial.clone(), &keys));
+    let permission = |keys: Value| specific(&denial, keys);
     let block = |keys: Value| merged(json!({"decision": "block", "reason": mark("R")}), &keys);
     let objects = [
         ("block", block(json!({}))),

@@ -1,21 +1,19 @@
-//! Every case that `verify-host` recorded from a real host, played again through the emulation.
+//! Every outcome recorded from a real host, played again through the emulation.
 
 use std::path::Path;
 
-use respire_conform::host::{self, Reading};
+use respire_conform::host::{self, Event, Reading};
 use respire_conform::verify::{self, FILES};
 use serde_json::Value;
 
-use crate::cases::{json, recording, recordings, run_each};
+use crate::cases::{json, recording, replace_all, run_each};
+use crate::probe::Probe;
 
 #[test]
 fn every_recorded_outcome_is_reproduced() {
     let mut recorded = Vec::new();
     for (host, live) in host::ALL.iter().filter_map(|host| Some((*host, host.live()?))) {
-        let (mut cases, text) = (verify::cases(live), FILES.map(|file| recording(host.facts().id, file)).concat());
-        let unrecorded =
-            std::fs::read_to_string(recordings(host.facts().id).join("unrecorded.txt")).unwrap_or_default();
-        cases.retain(|case| !unrecorded.lines().any(|name| name == case.name));
+        let (cases, text) = (verify::cases(live), FILES.map(|file| recording(host.facts().id, file)).concat());
         assert_eq!(text.lines().count(), cases.len(), "record {} again with verify-host", host.facts().id);
         recorded.extend(cases.into_iter().zip(text.lines().map(json)).map(|(case, line)| (host, case, line)));
     }
@@ -35,6 +33,41 @@ fn every_recorded_outcome_is_reproduced() {
                 (harsh, _) => harsh,
             };
             assert_eq!(emulated, *line, "{} {}", host.facts().id, case.name);
+        },
+    );
+}
+
+/// These do not come from the harness's own drivers, so they also show a mistake that those share with the emulation.
+#[test]
+fn every_independently_recorded_outcome_is_reproduced() {
+    // Their tool was not the shell. The emulation runs no tool, and Kimi times only the shell.
+    const TOOL_RESULT: &str = "     1→FILE_BODY\n";
+    const SHELL_TIME: &str = "Wall time: 0.000 seconds\n";
+    let expanded = |text: &Value| {
+        Some(replace_all(text.as_str()?, r"<x\*\d+>", |run| "x".repeat(run[3..run.len() - 1].parse().unwrap())))
+    };
+    let mut cases = Vec::new();
+    for (host, count) in [("kimi", 96), ("minimax", 112)] {
+        let lines = recording(host, "independent-outcomes.jsonl");
+        assert_eq!(lines.lines().count(), count);
+        cases.extend(lines.lines().map(|line| (host, json(line))));
+    }
+    run_each(
+        &cases,
+        |(_, case)| case["exit"] == "timeout",
+        |(host, case)| {
+            let event = Event::named(case["event"].as_str().unwrap()).unwrap();
+            let (stdout, stderr) = (expanded(&case["stdout"]).unwrap(), expanded(&case["stderr"]).unwrap());
+            let played = Probe { host, event, stdout, stderr, exit: case["exit"].as_i64() }.play(Reading::Harsh);
+            let model_saw = expanded(&case["model_saw"]).map(|text| text.replace(TOOL_RESULT, ""));
+            assert_eq!(played.effect(), case["effect"], "{host} {case}");
+            assert_eq!(played.framed().map(|text| text.replace(SHELL_TIME, "")), model_saw, "{host} {case}");
+            assert!(!played.in_doubt, "{host} {case}");
+            let prompt_lost = event.opens_turn() && matches!(played.effect(), "blocked" | "turn_ended");
+            let stop_calls = case["stop_calls"].as_u64().unwrap_or((!prompt_lost).into());
+            assert_eq!(played.stop_calls() as u64, stop_calls, "{host} {case}");
+            let continuations = case["continuations"].as_u64().unwrap_or(0);
+            assert_eq!(u64::from(played.observed.continuations), continuations, "{host} {case}");
         },
     );
 }

@@ -33,7 +33,8 @@ impl Probe {
         let [stdout, stderr] = [&self.stdout, &self.stderr].map(|text| text.replace('\'', r"'\''"));
         let timeout = json!({"timeout": if self.exit.is_some() { 10 } else { 2 }});
         // Shell builtins only: there are hundreds of probes.
-        let handlers = [(self.event, merged(handler(r#". "$TMPDIR/probe""#), &timeout))];
+        let mut handlers = vec![(self.event, merged(handler(r#". "$TMPDIR/probe""#), &timeout))];
+        handlers.extend((self.event != Event::Stop).then(|| (Event::Stop, handler("true"))));
         let mut rig = Rig::under(reading, Plugin::new(self.host, &handlers));
         std::fs::write(rig.site.tmp.join("probe"), format!("printf %s '{stdout}'; printf %s '{stderr}' >&2; {ending}"))
             .unwrap();
@@ -64,6 +65,10 @@ impl Played {
 
     pub fn framed(&self) -> Option<&str> {
         self.observed.seen.first().map(|seen| seen.framed.as_str())
+    }
+
+    pub fn stop_calls(&self) -> usize {
+        runs(&self.observed, Event::Stop).len()
     }
 
     pub fn misread(&self) -> Option<&str> {

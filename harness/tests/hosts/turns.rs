@@ -127,9 +127,11 @@ fn async_context_comes_late_or_never() {
         assert_eq!(Rig::new(plugin()).say_and_run("one", "ls").seen.len(), later, "{host}, after a tool result");
     }
     for (reading, count) in [(Reading::Harsh, 0), (Reading::Kind, 1)] {
-        let mut rig =
-            Rig::under(reading, Plugin::new("codex", &[(Event::Prompt, in_background(handler("echo plain")))]));
-        assert_eq!((rig.say_and_run("one", "ls").seen.len(), rig.doubts().len()), (count, 1));
+        for (host, wanted) in [("qoder", (count, 1)), ("codex", (1, 0))] {
+            let mut rig =
+                Rig::under(reading, Plugin::new(host, &[(Event::Prompt, in_background(handler("echo plain")))]));
+            assert_eq!((rig.say_and_run("one", "ls").seen.len(), rig.doubts().len()), wanted, "{host}");
+        }
     }
 }
 

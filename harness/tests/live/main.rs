@@ -4,6 +4,7 @@
 
 mod adapter;
 mod agreement;
+mod probe;
 mod run;
 #[path = "../sound/mod.rs"]
 mod sound;

@@ -20,6 +20,7 @@ impl HookHost for Codex {
             socket_stdio: false,
             start: StartTime::BeforeFirstPrompt,
             delivers_late: true,
+            delivers_plain_late: true,
             gives_every_reason: true,
             ..Habits::default()
         }

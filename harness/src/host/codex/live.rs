@@ -172,21 +172,21 @@ impl HostProcess for AppServer {
             let result = progress.hear(&message);
             self.lines.answer(&message, result);
         }
-        if self.has_async_hooks {
-            await_async_hooks();
-        }
         Ok(progress.complaint)
     }
-}
 
-/// The host tells nothing of them, so they are known by their environment. The pauses let it start and reap them.
-fn await_async_hooks() {
-    let began = Instant::now();
-    sleep(ASYNC_PAUSE);
-    while any_descendant_has("CLAUDE_PLUGIN_DATA") && began.elapsed() < ASYNC_PATIENCE {
+    /// The host tells nothing of them, so they are known by their environment. The pauses let it start and reap them.
+    fn await_async_hooks(&mut self) {
+        if !self.has_async_hooks {
+            return;
+        }
+        let began = Instant::now();
+        sleep(ASYNC_PAUSE);
+        while any_descendant_has("CLAUDE_PLUGIN_DATA") && began.elapsed() < ASYNC_PATIENCE {
+            sleep(ASYNC_PAUSE);
+        }
         sleep(ASYNC_PAUSE);
     }
-    sleep(ASYNC_PAUSE);
 }
 
 /// How far a turn has come, by the host's notifications.

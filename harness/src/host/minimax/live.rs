@@ -13,7 +13,7 @@ use crate::play::PlayError;
 use crate::play::live::{Acp, HostProcess, Installation, LiveHost, Piece, Place, Program, ToolCall, seen};
 use crate::plugin::copy_tree;
 use crate::transcript::{Seen, Source};
-use crate::verify::ProbeLayout;
+use crate::verify::{HARMLESS_COMMAND, HARMLESS_OUTPUT, ProbeLayout};
 
 /// Under `.minimax`.
 const OWN_FILES: &[&str] = &[
@@ -75,8 +75,9 @@ impl LiveHost for MiniMax {
         in_home.chain([site.tmp.join("minimax-plugin-hooks")]).collect()
     }
 
+    /// A tool hook's context is added only to the result of a command that ran.
     fn start(&self, at: &Installation) -> Result<Box<dyn HostProcess>, PlayError> {
-        Ok(Box::new(Acp::start(&at.launch(&["acp"]))?))
+        Ok(Box::new(Acp::start(&at.launch(&["acp"]))?.allowing(HARMLESS_COMMAND)))
     }
 
     fn shell_call(&self, command: &str) -> ToolCall {
@@ -109,6 +110,6 @@ impl LiveHost for MiniMax {
     }
 
     fn denial(&self, tool_result: &str) -> Option<String> {
-        (!tool_result.starts_with(DECLINED)).then(|| tool_result.to_owned())
+        (!tool_result.starts_with(DECLINED) && !tool_result.contains(HARMLESS_OUTPUT)).then(|| tool_result.to_owned())
     }
 }

@@ -12,13 +12,19 @@ pub struct Acp {
     lines: JsonLines,
     cwd: PathBuf,
     session: String,
+    allowed: Option<&'static str>,
 }
 
 impl Acp {
     pub fn start(launch: &Launch) -> Result<Self, PlayError> {
         let mut lines = JsonLines::start(launch)?;
         lines.require("initialize", json!({"protocolVersion": 1, "clientCapabilities": {}}))?;
-        Ok(Self { lines, cwd: launch.cwd.clone(), session: String::new() })
+        Ok(Self { lines, cwd: launch.cwd.clone(), session: String::new(), allowed: None })
+    }
+
+    /// Lets the host run exactly this shell command.
+    pub fn allowing(self, command: &'static str) -> Self {
+        Self { allowed: Some(command), ..self }
     }
 }
 
@@ -40,13 +46,15 @@ impl HostProcess for Acp {
         let image = prompt.image.as_ref().and_then(|url| url.strip_prefix("data:")?.split_once(";base64,"));
         let image = image.map(|(kind, data)| json!({"type": "image", "mimeType": kind, "data": data}));
         let params = json!({"sessionId": self.session, "prompt": texts.chain(image).collect::<Value>()});
-        Ok(self.lines.call("session/prompt", params, decline)?.err())
+        Ok(self.lines.call("session/prompt", params, |message| decide(message, self.allowed))?.err())
     }
 }
 
-fn decline(message: &Value) -> Option<Value> {
+fn decide(message: &Value, allowed: Option<&str>) -> Option<Value> {
+    let asked = &message["params"]["toolCall"]["rawInput"]["command"];
+    let kind = if allowed.is_some_and(|command| asked == command) { "allow_once" } else { "reject_once" };
     let options = message["params"]["options"].as_array().filter(|_| message["method"] == "session/request_permission");
-    Some(match options?.iter().find(|option| option["kind"] == "reject_once") {
+    Some(match options?.iter().find(|option| option["kind"] == kind) {
         Some(option) => json!({"outcome": {"outcome": "selected", "optionId": option["optionId"]}}),
         None => json!({"outcome": {"outcome": "cancelled"}}),
     })

@@ -65,10 +65,14 @@ pub trait HostProcess: Send {
     /// Opens a new session, or resumes the one with this id, and returns its id. Later turns go to that session.
     fn open(&mut self, resume: Option<&str>) -> Result<String, PlayError>;
 
-    /// Returns when the turn and its hooks are over, with the host's complaint if it refused the prompt.
+    /// Returns when the turn is over, with the host's complaint if it refused the prompt.
     ///
     /// A request to run the model's tool is to be declined: a scenario's command is only there for hooks to see.
+    /// Only [`HARMLESS_COMMAND`](crate::verify::HARMLESS_COMMAND) may be allowed.
     fn turn(&mut self, prompt: &Prompt) -> Result<Option<String>, PlayError>;
+
+    /// Returns when the hooks that outlast a turn have ended.
+    fn await_async_hooks(&mut self) {}
 }
 
 #[derive(Debug, Clone, Copy)]

@@ -1,7 +1,7 @@
 //! The real host as a [`Player`]: a process for each session, and one mock model for them all.
 
 use std::collections::{BTreeMap, HashMap};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::{HostProcess, Installation, LiveHost, MockModel, View, run_to_end};
@@ -26,6 +26,7 @@ pub struct LiveSession {
     uuid: String,
     /// Until the session is open. It opens within its first step, which so includes the start hooks.
     start: Option<Start>,
+    end_signal: Option<PathBuf>,
 }
 
 fn live(host: &'static dyn Host) -> Result<&'static dyn LiveHost, PlayError> {
@@ -67,7 +68,13 @@ impl LivePlayer {
     pub fn start(&self, uuid: &str, start: Start, env: BTreeMap<String, String>) -> Result<LiveSession, PlayError> {
         let process =
             self.host.start(&Installation { site: Site { env, ..self.at.site.clone() }, ..self.at.clone() })?;
-        Ok(LiveSession { player: self.clone(), process: Some(process), uuid: uuid.to_owned(), start: Some(start) })
+        Ok(LiveSession {
+            player: self.clone(),
+            process: Some(process),
+            uuid: uuid.to_owned(),
+            start: Some(start),
+            end_signal: None,
+        })
     }
 
     fn claim_files(&self) {
@@ -111,6 +118,10 @@ impl LiveSession {
 }
 
 impl Session for LiveSession {
+    fn signal_turn_end(&mut self, file: PathBuf) {
+        self.end_signal = Some(file);
+    }
+
     fn end(&mut self) {
         self.process = None;
     }
@@ -124,6 +135,8 @@ impl Session for LiveSession {
             Action::Turn { prompt, tool } => {
                 model.expect_turn(tool.as_deref().map(|command| host.shell_call(command)));
                 let complaint = self.process()?.turn(prompt)?;
+                self.end_signal.take().map_or(Ok(()), |file| std::fs::write(file, ""))?;
+                self.process()?.await_async_hooks();
                 let mut past = self.player.past();
                 let (_, view) = past.entry(self.uuid.clone()).or_default();
                 view.of_turn(host, prompt, &model.take_requests(), complaint)
