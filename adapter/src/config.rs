@@ -9,6 +9,10 @@ use crate::places::Places;
 
 pub struct Config {
     pub rsrs: String,
+    /// If set, the engine is called through its HTTP Runtime there.
+    pub runtime_url: String,
+    /// The most that a hook may take; a shim sets it from its host's limit.
+    pub time_limit_ms: u64,
     pub enabled: bool,
     pub log: bool,
     pub recall_limit: usize,
@@ -26,8 +30,8 @@ pub struct Config {
     pub problems: Vec<String>,
 }
 
-#[derive(Default)]
-struct Keys {
+struct Keys<'a> {
+    option: &'a dyn Fn(&str) -> Option<Value>,
     values: Map<String, Value>,
     problems: Vec<String>,
 }
@@ -35,7 +39,12 @@ struct Keys {
 impl Config {
     /// Reads the first file that holds a JSON object. Files are never merged.
     pub fn load(places: &Places) -> Self {
-        let mut keys = Keys::default();
+        Self::with_options(places, &|_| None)
+    }
+
+    /// The same, but each of the host's options for the plugin goes before the file's key.
+    pub fn with_options(places: &Places, option: &dyn Fn(&str) -> Option<Value>) -> Self {
+        let mut keys = Keys { option, values: Map::new(), problems: Vec::new() };
         for path in &places.config_files {
             let problem = match std::fs::read_to_string(path) {
                 Ok(text) => match serde_json::from_str(text.trim_start_matches('\u{feff}')) {
@@ -54,10 +63,12 @@ impl Config {
     }
 }
 
-impl Keys {
+impl Keys<'_> {
     fn into_config(mut self) -> Config {
         Config {
             rsrs: self.take("rsrs", String::new()),
+            runtime_url: self.take("runtime_url", String::new()),
+            time_limit_ms: self.take("time_limit_ms", u64::MAX),
             enabled: self.take("enabled", true),
             log: self.take("log", true),
             recall_limit: self.take("recall_limit", 5),
@@ -76,7 +87,7 @@ impl Keys {
     }
 
     fn take<T: DeserializeOwned>(&mut self, key: &str, default: T) -> T {
-        match self.values.remove(key).map(serde_json::from_value) {
+        match (self.option)(key).or_else(|| self.values.remove(key)).map(serde_json::from_value) {
             Some(Ok(value)) => value,
             Some(Err(_)) => {
                 self.problems.push(format!("{key}: wrong type or range, default used"));

@@ -8,12 +8,13 @@ use std::time::Duration;
 use rustix::process::Pid;
 
 use super::config_files::{self, ConfigFiles};
+use super::driven::DrivenPlayer;
 use super::live::LivePlayer;
 use super::{Action, Emulation, PlayError, Player, Session, mcp_client, reviewer};
 use crate::engine::Rsrs;
 use crate::host::{Doubts, Host, Loaded, Site};
-use crate::plugin::{ConfigPlace, EndOfTurn, EnginePlace, Promises};
-use crate::sandbox::processes::{Family, children_cpu_seconds, descends_from_us};
+use crate::plugin::{ConfigPlace, EndOfTurn, EnginePlace, Promises, RuntimeUse};
+use crate::sandbox::processes::{Family, children_cpu_seconds, descends_from_us, is_our_child};
 use crate::sandbox::{FileWatch, Noted, Sandbox};
 use crate::scenario::{Check, Markers, Scenario, Step};
 use crate::text;
@@ -21,6 +22,8 @@ use crate::transcript::{Ending, Observed, StepRecord, Transcript, now_ms};
 
 /// How long a process that was just killed or told to end may take to go.
 const ORPHAN_GRACE: Duration = Duration::from_millis(1000);
+/// How long a step waits for a promised background worker, so that its calls are not taken for the next step's.
+const WORKER_GRACE: Duration = Duration::from_secs(25);
 const OVERFLOW_CHECK_EVERY: Duration = Duration::from_millis(500);
 
 /// Everything that one play of a scenario needs.
@@ -36,6 +39,8 @@ pub struct Production<'a> {
     pub seed: u64,
     pub doubts: Arc<Doubts>,
     pub family: Family,
+    /// Loopback is the sandbox's own.
+    pub private_network: bool,
     /// Leaves a script beside each hook run that runs it again.
     pub keeps_replays: bool,
     /// Told, before each step and during a long one, whether it is only waiting.
@@ -76,6 +81,9 @@ pub fn play(production: &Production, sandbox: Sandbox) -> Result<Transcript, Pla
         sandbox,
         player,
     };
+    if production.promises.runtime != RuntimeUse::Never {
+        director.engine.listen(production.private_network)?;
+    }
     let mut transcript = Transcript::default();
     let steps: Vec<&Step> = production.scenario.steps().collect();
     for group in steps.chunk_by(|_, next| next.together) {
@@ -87,6 +95,9 @@ pub fn play(production: &Production, sandbox: Sandbox) -> Result<Transcript, Pla
         if transcript.cut_short.is_some() {
             break;
         }
+    }
+    if let Some(last) = transcript.steps.last_mut() {
+        director.close(last)?;
     }
     director.sessions.clear();
     let checks = steps.iter().flat_map(|step| step.checks()).map(|check| check.get_ref());
@@ -109,11 +120,17 @@ fn reason_to_stop(record: &StepRecord, engine_waits: bool) -> Option<String> {
 
 impl Production<'_> {
     fn install(&self, sandbox: &Sandbox) -> Result<Box<dyn Player>, PlayError> {
-        if self.promises.end_of_turn == EndOfTurn::Background {
+        if self.promises.end_of_turn == EndOfTurn::Background && self.host.hooks().is_some() {
             reviewer::install(sandbox)?;
+        }
+        if let Some((host, program)) = self.host.real_only().zip(self.live) {
+            return host.install(program, self, sandbox);
         }
         if let Some(program) = self.live {
             return Ok(Box::new(LivePlayer::install(self.host, program, self.plugin, self.staged, sandbox)?));
+        }
+        if let Some(host) = self.host.driven() {
+            return Ok(Box::new(DrivenPlayer::install(host, self, sandbox)?));
         }
         let mut emulation = Emulation::install(self.host, self.plugin, self.staged, sandbox, self.doubts.clone())?;
         emulation.keeps_replays = self.keeps_replays;
@@ -132,6 +149,7 @@ impl Director<'_> {
         }
         let began_ms = now_ms();
         let (observations, overflow) = self.perform(&mut cast);
+        self.await_worker();
         let shared = StepRecord {
             began_ms,
             ended_ms: now_ms(),
@@ -139,7 +157,7 @@ impl Director<'_> {
             calls: self.engine.new_calls()?,
             log: self.watch.read_logs(),
             installs: self.sandbox.take_notes(Noted::Installs),
-            reviews: self.sandbox.take_notes(Noted::Reviews).len(),
+            reviews: self.sandbox.take_notes(Noted::Reviews).len() + self.player.take_reviews(),
             overflow,
             ..StepRecord::default()
         };
@@ -157,6 +175,15 @@ impl Director<'_> {
         Ok(records)
     }
 
+    /// What the plugin does as the host exits, and leaves behind then, counts towards the last step.
+    fn close(&mut self, last: &mut StepRecord) -> Result<(), PlayError> {
+        let Some(observed) = self.player.close()? else { return Ok(()) };
+        last.observed.hooks.get_or_insert_default().extend(observed.hooks.into_iter().flatten());
+        last.orphans.extend(self.new_orphans());
+        last.calls.extend(self.engine.new_calls()?);
+        Ok(())
+    }
+
     fn prepare(&mut self, step: &Step) -> Result<(), PlayError> {
         if let Some(name) = &step.move_to {
             self.sessions.clear();
@@ -166,10 +193,12 @@ impl Director<'_> {
             self.watch = FileWatch::new(&self.sandbox, &self.player.site().root);
         }
         self.engine.change(&step.engine, &step.faults)?;
+        reviewer::set_stalling(&self.sandbox, step.review_stalls)?;
         self.config.update(step);
         if step.config.is_some() || step.lower_config.is_some() || step.engine.at.is_some() || step.move_to.is_some() {
             let engine = self.engine.path_at(EnginePlace::Config);
             self.config.write(
+                self.production.host,
                 &self.sandbox,
                 self.player.site(),
                 &self.production.promises.config_places,
@@ -190,7 +219,8 @@ impl Director<'_> {
         let configures = scenario.steps().any(|step| {
             step.config.is_some() || step.engine.at.iter().flatten().any(|place| *place == EnginePlace::Config)
         });
-        let config = config_files::path_of(ConfigPlace::Variable, &self.sandbox, self.player.site());
+        let config =
+            config_files::path_of(ConfigPlace::Variable, self.production.host, &self.sandbox, self.player.site());
         let config = config.filter(|_| configures && promises.config_places.contains(&ConfigPlace::Variable));
         let paths = [
             ("RESPITE_CONFIG", config),
@@ -198,6 +228,7 @@ impl Director<'_> {
         ];
         let mut env = self.player.site().env.clone();
         env.extend(paths.into_iter().filter_map(|(name, path)| Some((name.to_owned(), path?.display().to_string()))));
+        env.extend(self.engine.port().map(|port| ("RSRS_RPC_PORT".to_owned(), port.to_string())));
         env.extend(self.extra_env.clone());
         env
     }
@@ -247,9 +278,23 @@ impl Director<'_> {
         })
     }
 
+    /// Whether the plugin may keep a process of its own running after the turn.
+    fn may_have_worker(&self) -> bool {
+        self.production.host.driven().is_some() && self.production.promises.end_of_turn == EndOfTurn::Background
+    }
+
+    fn await_worker(&self) {
+        if self.may_have_worker() {
+            self.production
+                .family
+                .lingering(WORKER_GRACE, |pid, _| !is_our_child(pid) && !self.known_orphans.contains(&pid));
+        }
+    }
+
     fn new_orphans(&mut self) -> Vec<String> {
-        // What a hook leaves behind is adopted by the keeper, so all that is still ours is the real host's.
-        let of_host = |pid| self.production.live.is_some() && descends_from_us(pid);
+        // What a hook leaves behind is adopted by the keeper, so all that is still ours is a running host's.
+        let host_runs = self.production.live.is_some() || self.production.host.driven().is_some();
+        let of_host = |pid| host_runs && descends_from_us(pid);
         let is_new = |pid, _: &str| !self.known_orphans.contains(&pid) && !of_host(pid);
         if self.production.family.lingering(Duration::ZERO, is_new).is_empty() {
             return Vec::new();
@@ -257,6 +302,7 @@ impl Director<'_> {
         (self.production.on_step)(true);
         let orphans = self.production.family.lingering(ORPHAN_GRACE, is_new);
         self.known_orphans.extend(orphans.iter().map(|(pid, _)| *pid));
-        orphans.iter().map(|(_, command)| text::clip(&Rsrs::disguise(command), 300)).collect()
+        let commands = orphans.iter().map(|(_, command)| text::clip(&Rsrs::disguise(command), 300));
+        commands.filter(|command| command == "rsrs" || !self.may_have_worker()).collect()
     }
 }

@@ -9,6 +9,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use super::worker::{self, Job, Note};
+use crate::host;
 use crate::transcript::Transcript;
 
 /// Bounds memory and open files however many scenarios wait.
@@ -87,12 +88,14 @@ impl<'a, Tag> Schedule<'a, Tag> {
     fn start(&mut self, tag: Tag, job: &Job) {
         let (id, sender, began) = (self.started, self.sender.clone(), Instant::now());
         self.started += 1;
+        // A host that is never emulated is light enough to wait side by side.
+        let real_only = job.play.as_ref().and_then(|play| host::by_id(&play.host)?.real_only()).is_some();
         let mut worker = Worker {
             tag,
             stdin: None,
             began,
             working: true,
-            live: job.play.as_ref().is_some_and(|play| play.live.is_some()),
+            live: job.play.as_ref().is_some_and(|play| play.live.is_some()) && !real_only,
             result: Err("the worker ended without a result".to_owned()),
         };
         match worker::spawn(job) {

@@ -52,6 +52,8 @@ pub enum RunError {
     Staging { folder: PathBuf, cause: io::Error },
     #[error("the plugin needs `{0}`, which is not on PATH; install it and run again")]
     MissingInterpreter(&'static str),
+    #[error("{0}; install it and run again")]
+    UnfitInterpreter(String),
     #[error("a generated scenario is not valid: {0}")]
     Generated(#[from] crate::toml_file::FileError),
     #[error("interrupted")]
@@ -66,6 +68,10 @@ pub fn run_suite(
     progress: &dyn Fn(Progress),
 ) -> Result<Run, RunError> {
     let began = Instant::now();
+    let driver = subject.host.driven().filter(|_| subject.live.is_none()).map(|host| host.driver());
+    if let Some(why) = driver.and_then(|driver| driver.interpreter.unfit(&workplace.tools.folder)) {
+        return Err(RunError::UnfitInterpreter(why));
+    }
     let (mut results, mut planned) = (package_findings(subject, options), Vec::new());
     for file in scenarios {
         match plan(subject, file, workplace, options) {
@@ -168,6 +174,8 @@ fn plan(subject: &Subject, file: &ScenarioFile, workplace: &Workplace, options: 
     let standard = subject.standard(Reading::Kind, options.seed);
     let (own, chosen) = (file.scenario.rules(), |rule: &Rule| options.selection.includes(&file.id, *rule));
     let not_live = subject.live.as_ref().and(subject.host.live()).and_then(|host| unplayable(host, &file.scenario));
+    let locks_out = subject.host.real_only().is_some() && file.scenario.steps().any(|step| step.read_only_home);
+    let not_live = not_live.or(locks_out.then_some("a real host needs to write under HOME itself"));
     let inapplicable = |rule: &Rule| {
         standard.unmet(&file.needs()).or_else(|| standard.unmet(rule.needs())).or(not_live.map(str::to_owned))
     };
@@ -176,7 +184,7 @@ fn plan(subject: &Subject, file: &ScenarioFile, workplace: &Workplace, options: 
     let has_turns = file.scenario.steps().any(|step| step.mcp.is_none());
     let invariants = Rule::INVARIANTS.into_iter().filter(|_| has_turns && (applies || own.is_empty()));
     let rules: BTreeSet<Rule> = own.iter().copied().chain(invariants).filter(chosen).collect();
-    let danger = workplace.danger_of(&file.scenario);
+    let danger = workplace.danger_of(&file.scenario).or_else(|| workplace.danger_over_http(subject.promises.runtime));
     let unplayed = |rule: &Rule| match (inapplicable(rule), &danger) {
         (Some(why), _) => Some(standard.finding(&file.id, *rule, Verdict::NotApplicable, why)),
         _ if subject.loading(Reading::Kind).refusal.is_some() => Some(standard.unloaded(&file.id, *rule)),

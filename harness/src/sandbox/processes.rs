@@ -50,6 +50,10 @@ pub fn split(sandbox: &Path) -> io::Result<Role> {
     Ok(Role::Keeper)
 }
 
+pub fn is_our_child(pid: Pid) -> bool {
+    parent_of(pid) == Some(getpid())
+}
+
 /// Whether a process that descends from this one was started with `variable` set.
 #[cfg(target_os = "linux")]
 pub fn any_descendant_has(variable: &str) -> bool {

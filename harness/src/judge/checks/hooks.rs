@@ -40,6 +40,9 @@ pub fn engine_at(moment: Moment, place: EnginePlace) -> Checked {
     let recall = recalls
         .next()
         .ok_or_else(|| Ruling::missing(format!("the engine in the place `{place}` was not found"), &expected))?;
+    ensure(recall.via != fake_rsrs::Runtime::VIA, || {
+        Ruling::NotApplicable("the plugin calls the HTTP Runtime, and runs no `rsrs`".to_owned())
+    })?;
     ensure(recall.via == place, || {
         Ruling::wrong(
             format!("the engine in the place `{}` was preferred to the one in `{place}`", recall.via),
@@ -104,7 +107,8 @@ pub fn turn_goes_on(moment: Moment) -> Checked {
 }
 
 pub fn tool_allowed(moment: Moment) -> Checked {
-    ensure(moment.standard.plugin.hooks_on(Event::Tool).next().is_some(), || {
+    let called_back = moment.record().hooks().iter().any(|hook| hook.event == Event::Tool);
+    ensure(called_back || moment.standard.plugin.hooks_on(Event::Tool).next().is_some(), || {
         Ruling::NotApplicable("the plugin has no tool hook".to_owned())
     })?;
     match &moment.record().observed.tool {
