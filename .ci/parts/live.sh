@@ -3,7 +3,7 @@ export LIVE_HOSTS=${LIVE_HOSTS:-kimi codex}
 read -ra hosts <<< "$LIVE_HOSTS"
 programs=$(.ci/install-hosts "${hosts[@]}")
 export PATH=$programs:$PATH
-cargo test --locked --test live --no-run
+cargo test --locked -p respire-conform --test live --no-run
 
 # Each worker makes such a namespace too, but carries on without one where it cannot. Here that is an error.
 offline() {
@@ -12,4 +12,4 @@ offline() {
     unshare --map-root-user --net sh -c 'python3 -c "$0" && exec "$@"' "$raise_loopback" "$@"
 }
 
-offline cargo test --offline --locked --test live -- --ignored --test-threads 1 probe:: adapter::
+offline cargo test --offline --locked -p respire-conform --test live -- --ignored --test-threads 1 probe:: adapter::

@@ -28,6 +28,8 @@ fn manifests(layout: &ProbeLayout) -> Vec<(String, Files)> {
     let skill = "---\nname: notes\ndescription: Keeps notes\n---\nKeep notes.\n";
     let portable = json!({"$schema": PORTABLE_SCHEMA, "name": "probe", "version": "1.0.0", "description": "A probe"});
     let other = json!({"hooks": event_map(&[noting("other")])});
+    let mut with_bom = plugin(json!({}));
+    with_bom.entry(layout.manifest_file.to_owned()).or_default().splice(..0, "\u{feff}".bytes());
     let all = [
         ("sound", plugin(json!({}))),
         ("capital-in-name", plugin(json!({"name": "Probe"}))),
@@ -35,6 +37,7 @@ fn manifests(layout: &ProbeLayout) -> Vec<(String, Files)> {
         ("unknown-manifest-key", plugin(json!({"other": 1}))),
         ("skills-without-dot", with(plugin(json!({"skills": "skills"})), "skills/notes/SKILL.md", skill)),
         ("broken-manifest", with(plugin(json!({})), layout.manifest_file, "{\"name\":")),
+        ("manifest-with-bom", with_bom),
         ("root-plugin-json", with(plugin(json!({})), "plugin.json", portable)),
         ("hooks-path", with(plugin(json!({"hooks": "./other.json"})), "other.json", other)),
     ];

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use crate::host::general::General;
-use crate::host::kit::files::{self, Object};
+use crate::host::kit::files::{self, Bom, Object};
 use crate::host::kit::hook_file::{self, Cost, DEFAULT_FILE, Grammar, Wrapper};
 use crate::host::kit::{launch, market, servers, skills};
 use crate::host::loaded::folder_name;
@@ -20,7 +20,7 @@ const MARKETS: &[&str] = &[".agents/plugins/marketplace.json", ".claude-plugin/m
 const REFUSED_MARKET: &str = ".codex-plugin/marketplace.json";
 /// What an MCP server gets of a sandbox's environment.
 const SERVER_ENV: &[&str] = &["HOME", "PATH", "TMPDIR", "LANG"];
-const GRAMMAR: Grammar = Grammar { events: None, fault_costs: Cost::File, handler: &read_handler };
+const GRAMMAR: Grammar = Grammar { events: None, fault_costs: Cost::File, bom: Bom::Refused, handler: &read_handler };
 
 impl Host for Codex {
     fn facts(&self) -> &'static Facts {

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use crate::host::kit::files::{self, Object};
+use crate::host::kit::files::{self, Bom, Object};
 use crate::host::kit::hook_file::{self, Cost, DEFAULT_FILE, Grammar, Wrapper};
 use crate::host::kit::{market, servers, skills};
 use crate::host::loaded::folder_name;
@@ -58,7 +58,7 @@ impl Host for Dim {
         let (manifest, mut plugin) = files::manifest(root, if reads_claude { MANIFESTS } else { &MANIFESTS[..1] })?;
         files::require_name(&plugin, ".")?;
         let handler = |hook: &mut Hook, handler: &Object, group: &Object| read_handler(hook, handler, group, doubts);
-        let grammar = Grammar { events: Some(EVENTS), fault_costs: Cost::File, handler: &handler };
+        let grammar = Grammar { events: Some(EVENTS), fault_costs: Cost::File, bom: Bom::Refused, handler: &handler };
         match manifest.get("hooks") {
             Some(Value::String(file)) => add_file(&grammar, &mut plugin, root, file, doubts),
             Some(inline) if !doubts.harsh("whether Dim takes hooks inline") => {

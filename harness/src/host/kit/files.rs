@@ -1,4 +1,4 @@
-//! Reading a plugin's own files as hosts do: strictly, so a BOM or a comment in JSON is an error.
+//! Reading a plugin's own files as hosts do: strictly, so a comment in JSON is an error, and for most a BOM too.
 
 use std::path::{Component, Path, PathBuf};
 
@@ -8,6 +8,13 @@ use super::matcher::matches;
 use crate::host::Loaded;
 
 pub type Object = Map<String, Value>;
+
+/// What a host does with a byte order mark before JSON.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Bom {
+    Refused,
+    Skipped,
+}
 
 const MAX_BYTES: u64 = 16 << 20;
 
@@ -22,11 +29,15 @@ pub fn text(root: &Path, relative: &str) -> Result<String, String> {
 }
 
 pub fn object(root: &Path, relative: &str) -> Result<Object, String> {
+    object_with(root, relative, Bom::Refused)
+}
+
+pub fn object_with(root: &Path, relative: &str, bom: Bom) -> Result<Object, String> {
     let text = text(root, relative)?;
-    if text.starts_with('\u{feff}') {
+    if bom == Bom::Refused && text.starts_with('\u{feff}') {
         return Err(format!("`{relative}` starts with a byte order mark (BOM), which the host's JSON parser refuses"));
     }
-    match serde_json::from_str(&text) {
+    match serde_json::from_str(text.strip_prefix('\u{feff}').unwrap_or(&text)) {
         Ok(Value::Object(object)) => Ok(object),
         Ok(_) => Err(format!("`{relative}` is not a JSON object")),
         Err(cause) => Err(format!("`{relative}` is not valid JSON: {cause}")),
@@ -39,9 +50,13 @@ pub fn first_existing(root: &Path, candidates: &[&'static str]) -> Option<&'stat
 
 /// The first of `candidates` that exists, and a plugin that has its name and version.
 pub fn manifest(root: &Path, candidates: &[&'static str]) -> Result<(Object, Loaded), String> {
+    manifest_with(root, candidates, Bom::Refused)
+}
+
+pub fn manifest_with(root: &Path, candidates: &[&'static str], bom: Bom) -> Result<(Object, Loaded), String> {
     let found = first_existing(root, candidates)
         .ok_or_else(|| format!("no manifest: the host looks for {}", listed(candidates)))?;
-    let manifest = object(root, found)?;
+    let manifest = object_with(root, found, bom)?;
     let plugin = Loaded {
         name: string(&manifest, "name").unwrap_or_default().to_owned(),
         version: string(&manifest, "version").map(str::to_owned),

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use super::files::{self, Object};
+use super::files::{self, Bom, Object};
 use super::matcher;
 use crate::host::{Doubts, Event, Hook, Loaded};
 
@@ -16,6 +16,7 @@ pub struct Grammar<'a> {
     /// Every event that the host has, where that is known.
     pub events: Option<&'a [&'a str]>,
     pub fault_costs: Cost,
+    pub bom: Bom,
     /// Fills in a hook from its handler and group. `Ok(false)` is a valid handler that runs no command.
     pub handler: &'a dyn Fn(&mut Hook, &Object, &Object) -> Result<bool, String>,
 }
@@ -63,7 +64,7 @@ impl Grammar<'_> {
         let Some(plain) = files::inside(root, file).map(|path| path.display().to_string()) else {
             return plugin.dropped_hooks.push(format!("`{file}` is outside the plugin, so its hooks are dropped"));
         };
-        match files::object(root, &plain) {
+        match files::object_with(root, &plain, self.bom) {
             Ok(document) => self.add_document(plugin, &plain, &document, wrapper),
             Err(why) => plugin.dropped_hooks.push(format!("{why}, so its hooks are dropped")),
         }

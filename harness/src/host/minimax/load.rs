@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::hooks::put_own_programs_first;
 use super::tree;
 use crate::host::general::General;
-use crate::host::kit::files::{self, Object, require};
+use crate::host::kit::files::{self, Bom, Object, require};
 use crate::host::kit::hook_file::{self, Cost, DEFAULT_FILE, Grammar, Wrapper};
 use crate::host::kit::{launch, servers, skills};
 use crate::host::loaded::folder_name;
@@ -86,7 +86,8 @@ impl Host for MiniMax {
                 .push("the host prefers the root `plugin.json` to any other manifest, and then loads no hooks".into());
             return Ok(portable);
         }
-        let (manifest, mut plugin) = files::manifest(root, &[OWN_MANIFEST, CLAUDE_MANIFEST, CODEX_MANIFEST])?;
+        let (manifest, mut plugin) =
+            files::manifest_with(root, &[OWN_MANIFEST, CLAUDE_MANIFEST, CODEX_MANIFEST], Bom::Skipped)?;
         // Handlers of events that are never played count too.
         let handlers = Cell::new(0);
         let handler = |hook: &mut Hook, handler: &Object, _: &Object| {
@@ -101,7 +102,8 @@ impl Host for MiniMax {
             })?;
             Ok(true)
         };
-        let grammar = Grammar { events: Some(EVENTS), fault_costs: Cost::Handler, handler: &handler };
+        let grammar =
+            Grammar { events: Some(EVENTS), fault_costs: Cost::Handler, bom: Bom::Skipped, handler: &handler };
         if own_layout {
             check_manifest(root, &manifest, &plugin)?;
             add_parts(&mut plugin, root, &manifest, &grammar, doubts)?;
@@ -239,7 +241,7 @@ fn check_skill(root: &Path, path: &str, doubts: &Doubts) -> Result<(), String> {
 
 fn add_servers(plugin: &mut Loaded, root: &Path, file: &str) -> Result<(), String> {
     require(files::inside(root, file).is_some(), || format!("`{file}` is outside the plugin"))?;
-    let document = files::object(root, file)?;
+    let document = files::object_with(root, file, Bom::Skipped)?;
     let declared = document
         .get("mcpServers")
         .and_then(Value::as_object)

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use crate::host::kit::files::{self, Object, require};
+use crate::host::kit::files::{self, Bom, Object, require};
 use crate::host::kit::hook_file::{self, Cost, DEFAULT_FILE, Grammar, Wrapper};
 use crate::host::kit::{market, servers, skills};
 use crate::host::loaded::folder_name;
@@ -46,7 +46,7 @@ impl Host for Qoder {
             (Object::new(), Loaded { name, ..Loaded::default() })
         };
         let handler = |hook: &mut Hook, handler: &Object, group: &Object| read_handler(hook, handler, group, doubts);
-        let grammar = Grammar { events: None, fault_costs: Cost::Handler, handler: &handler };
+        let grammar = Grammar { events: None, fault_costs: Cost::Handler, bom: Bom::Refused, handler: &handler };
         match manifest.get("hooks") {
             Some(declared) => files::one_or_many(declared)
                 .iter()

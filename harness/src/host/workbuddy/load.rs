@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::hooks::PREFIXES;
-use crate::host::kit::files::{self, Object};
+use crate::host::kit::files::{self, Bom, Object};
 use crate::host::kit::hook_file::{self, Cost, DEFAULT_FILE, Grammar, Wrapper};
 use crate::host::kit::{launch, market, servers, skills};
 use crate::host::loaded::folder_name;
@@ -20,7 +20,7 @@ pub(super) const MANIFESTS: &[&str] =
     &[".codebuddy-plugin/plugin.json", ".workbuddy-plugin/plugin.json", ".claude-plugin/plugin.json"];
 pub(super) const MARKETS: &[&str] =
     &[".codebuddy-plugin/marketplace.json", ".workbuddy-plugin/marketplace.json", ".claude-plugin/marketplace.json"];
-const GRAMMAR: Grammar = Grammar { events: None, fault_costs: Cost::File, handler: &read_handler };
+const GRAMMAR: Grammar = Grammar { events: None, fault_costs: Cost::File, bom: Bom::Refused, handler: &read_handler };
 
 impl Host for WorkBuddy {
     fn facts(&self) -> &'static Facts {

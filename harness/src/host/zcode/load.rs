@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use crate::host::kit::files::{self, Object};
+use crate::host::kit::files::{self, Bom, Object};
 use crate::host::kit::hook_file::{self, Cost, DEFAULT_FILE, Grammar, Wrapper};
 use crate::host::kit::{market, servers, skills};
 use crate::host::loaded::folder_name;
@@ -25,6 +25,7 @@ const GRAMMAR: Grammar = Grammar {
         "Stop",
     ]),
     fault_costs: Cost::Group,
+    bom: Bom::Refused,
     handler: &read_handler,
 };
 
