@@ -6,5 +6,6 @@ mod adapter;
 mod agreement;
 mod probe;
 mod run;
+#[allow(unused_imports)]
 #[path = "../sound/mod.rs"]
 mod sound;
