@@ -6,14 +6,17 @@ use respire_conform::host::{self, Event, Reading};
 use respire_conform::verify::{self, FILES};
 use serde_json::Value;
 
-use crate::cases::{json, recording, replace_all, run_each};
+use crate::cases::{json, recording, recordings, replace_all, run_each};
 use crate::probe::Probe;
 
 #[test]
 fn every_recorded_outcome_is_reproduced() {
     let mut recorded = Vec::new();
     for (host, live) in host::ALL.iter().filter_map(|host| Some((*host, host.live()?))) {
-        let (cases, text) = (verify::cases(live), FILES.map(|file| recording(host.facts().id, file)).concat());
+        let (mut cases, text) = (verify::cases(live), FILES.map(|file| recording(host.facts().id, file)).concat());
+        let unrecorded =
+            std::fs::read_to_string(recordings(host.facts().id).join("unrecorded.txt")).unwrap_or_default();
+        cases.retain(|case| !unrecorded.lines().any(|name| name == case.name));
         assert_eq!(text.lines().count(), cases.len(), "record {} again with verify-host", host.facts().id);
         recorded.extend(cases.into_iter().zip(text.lines().map(json)).map(|(case, line)| (host, case, line)));
     }

@@ -1,10 +1,10 @@
 //! The sound plugin and its faulty variants get the same verdicts live as emulated, wherever both can judge.
 
-use crate::run::{conform, live_hosts};
-use crate::sound::{self, Package, variants};
+use crate::run::{Findings, conform, live_hosts};
+use crate::sound::{self, Package, Variant, variants};
 
-/// How many findings both ways judged, and those on which they differ.
-fn compare(package: &Package, host: &str, scenarios: &[&str]) -> (usize, Vec<String>) {
+/// How many findings both ways judged, those on which they differ, and the live ones.
+fn compare(package: &Package, host: &str, scenarios: &[&str]) -> (usize, Vec<String>, Findings) {
     let [emulated, live] = [false, true].map(|live| conform(package.path(), host, scenarios, live));
     let (mut judged, mut differences) = (0, Vec::new());
     for (key, (verdict, message)) in &emulated {
@@ -16,7 +16,13 @@ fn compare(package: &Package, host: &str, scenarios: &[&str]) -> (usize, Vec<Str
             other => differences.push(format!("{host} {key:?}: emulated {verdict} ({message}), live {other:?}")),
         }
     }
-    (judged, differences)
+    (judged, differences, live)
+}
+
+/// Whether the variant got, in the real host too, the verdict that it is there to show.
+fn shows(variant: &Variant, live: &Findings) -> bool {
+    let key = (variant.caught.scenario.clone(), variant.caught.rule.to_string());
+    live.get(&key).is_some_and(|(verdict, _)| *verdict == variant.caught.verdict)
 }
 
 #[test]
@@ -24,7 +30,7 @@ fn compare(package: &Package, host: &str, scenarios: &[&str]) -> (usize, Vec<Str
 fn the_sound_plugin_gets_the_same_verdicts() {
     for host in live_hosts() {
         assert!(sound::hosts().contains(&host));
-        let (judged, differences) = compare(&Package::for_host(&host), &host, &[]);
+        let (judged, differences, _) = compare(&Package::for_host(&host), &host, &[]);
         println!("{host}: {judged} equal findings");
         assert!(judged > 0 && differences.is_empty(), "{}", differences.join("\n"));
     }
@@ -35,15 +41,17 @@ fn the_sound_plugin_gets_the_same_verdicts() {
 fn its_variants_get_the_same_verdicts() {
     let mut differences = Vec::new();
     for host in live_hosts() {
-        let (mut compared, mut findings) = (0, 0);
+        let (mut compared, mut findings, mut shown) = (0, 0, 0);
         let is_played = |scenario: &str| scenario != "package/files";
         for variant in variants().iter().filter(|one| one.caught.host == host && is_played(&one.caught.scenario)) {
-            let (judged, own) = compare(&variant.package(), &host, &[&variant.caught.scenario]);
+            let (judged, own, live) = compare(&variant.package(), &host, &[&variant.caught.scenario]);
             (compared, findings) = (compared + usize::from(judged > 0), findings + judged);
+            shown += usize::from(shows(variant, &live));
+            println!("{host}, {}: {judged} equal findings, different: {own:?}", variant.fault);
             differences.extend(own.into_iter().map(|difference| format!("{}: {difference}", variant.fault)));
         }
-        println!("{host}: {compared} variants, {findings} equal findings");
-        assert!(compared > 0, "{host}");
+        println!("{host}: {compared} variants, {findings} equal findings, {shown} show their verdict live");
+        assert!(shown > 0, "{host}");
     }
     assert!(differences.is_empty(), "{}", differences.join("\n"));
 }

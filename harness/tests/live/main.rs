@@ -6,6 +6,5 @@ mod adapter;
 mod agreement;
 mod probe;
 mod run;
-#[allow(unused_imports)]
 #[path = "../sound/mod.rs"]
 mod sound;
