@@ -4,7 +4,7 @@
 
 mod adapter;
 mod agreement;
+mod probe;
 mod run;
-#[allow(dead_code, unused_imports)]
 #[path = "../sound/mod.rs"]
 mod sound;
