@@ -61,7 +61,7 @@ pub enum FaultKind {
 
 /// The faults that are set, each with the number of calls that it has matched.
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Schedule(Vec<(Fault, u32)>);
+pub struct Schedule(Vec<(Fault, u32)>);
 
 impl Schedule {
     pub fn new(faults: Vec<Fault>) -> Result<Schedule, Error> {
@@ -88,7 +88,7 @@ impl Schedule {
 }
 
 /// The faults that are due on one call. One that nothing takes has no effect and is not journalled.
-pub(crate) struct Due {
+pub struct Due {
     kinds: Vec<FaultKind>,
     /// The first that was taken.
     pub fired: Option<FaultKind>,

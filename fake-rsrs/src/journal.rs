@@ -31,6 +31,10 @@ pub enum Operation {
     Inject,
     /// `inject --targets`.
     InjectTargets,
+    /// Messages of a conversation. Only OpenViking takes them.
+    Capture,
+    /// The order to make memories of captured messages.
+    Commit,
     /// Any other command, and the start of the MCP server.
     Other,
     /// A usage error, or help printed instead of work.

@@ -26,8 +26,9 @@ mod world;
 pub use answer::{Reply, Request};
 pub use engine::Engine;
 pub use error::Error;
-pub use fault::{Fault, FaultKind};
+pub use fault::{Due, Fault, FaultKind, Schedule};
 pub use journal::{Call, Operation, Transport};
+pub use matching::Tokens;
 pub use setup::{InjectState, Memory, Setup, State};
 pub use transport::serve;
 #[cfg(feature = "http")]

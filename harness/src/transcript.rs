@@ -150,9 +150,18 @@ pub struct EngineCall {
     pub hits: Vec<String>,
     pub candidates: Vec<String>,
     pub committed: Option<String>,
+    /// The messages that a capture stored, or a commit archived.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub messages: Vec<Captured>,
     pub fault: Option<String>,
     pub exit: i32,
     pub answer: String,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+pub struct Captured {
+    pub role: String,
+    pub text: String,
 }
 
 #[derive(Debug, Default, Clone, Serialize, Deserialize)]
@@ -173,7 +182,7 @@ pub struct WrittenFile {
     pub secrets: Vec<String>,
 }
 
-/// One session with a declared MCP server.
+/// One session with a declared MCP server, or with a tool server.
 #[derive(Debug, Default, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct ServerRun {
     pub command: String,
@@ -187,6 +196,46 @@ pub struct ServerRun {
     pub stderr: String,
     /// `None` if it was still running after being told to end.
     pub ending: Option<Ending>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub tools: Vec<ToolAnswer>,
+}
+
+/// One call of an operation in a tool server's OpenAPI document.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+pub struct ToolAnswer {
+    pub name: String,
+    pub began_ms: u64,
+    pub ended_ms: u64,
+    /// `None` if no answer came; the body then says why.
+    pub status: Option<u16>,
+    pub body: String,
+    pub is_json: bool,
+    /// By its status, or by an `error` in its body.
+    pub is_error: bool,
+}
+
+impl EngineCall {
+    /// A call of which nothing more is known yet.
+    pub fn arriving(operation: Operation, at_ms: u64) -> Self {
+        Self {
+            at_ms,
+            delay_ms: 0,
+            operation,
+            via: String::new(),
+            request: Vec::new(),
+            text: String::new(),
+            title: String::new(),
+            important: false,
+            forced: false,
+            hits: Vec::new(),
+            candidates: Vec::new(),
+            committed: None,
+            messages: Vec::new(),
+            fault: None,
+            exit: 0,
+            answer: String::new(),
+        }
+    }
 }
 
 impl Ending {

@@ -7,6 +7,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use fake_rsrs::{FaultKind, State};
 
+use crate::engine::EngineKind;
 use crate::host::{self, Host};
 use crate::report::Format;
 use crate::schema::Schema;
@@ -153,6 +154,12 @@ pub struct TargetArgs {
     /// The host to judge it for [default: the only one that fits the folder]
     #[arg(long, value_parser = host_parser())]
     pub host: Option<&'static dyn Host>,
+    /// The plugin's engine [default: the one that its code addresses]
+    #[arg(long, value_enum, conflicts_with = "reference")]
+    pub engine: Option<EngineKind>,
+    /// The interpreter that stands for `python3`, such as one in a virtual environment [default: the one on PATH]
+    #[arg(long, value_name = "FILE")]
+    pub python: Option<PathBuf>,
     /// Judge the built-in reference plugin
     #[arg(long, requires = "host")]
     pub reference: bool,

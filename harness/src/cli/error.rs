@@ -48,7 +48,12 @@ impl CliError {
     pub fn exit(&self) -> Exit {
         match self {
             Self::Run(RunError::Interrupted) => Exit::Interrupted,
-            Self::Run(RunError::MissingInterpreter(_) | RunError::UnfitInterpreter(_) | RunError::Generated(_))
+            Self::Run(
+                RunError::MissingInterpreter(_)
+                | RunError::MissingPackages(_)
+                | RunError::UnfitInterpreter(_)
+                | RunError::Generated(_),
+            )
             | Self::Scratch(_)
             | Self::Reference(_) => Exit::NoVerdict,
             Self::RealHost(RealHostError::Missing { .. } | RealHostError::Broken(_)) => Exit::NoVerdict,

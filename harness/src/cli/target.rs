@@ -9,10 +9,11 @@ use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 use super::PackageReference;
 use super::args::TargetArgs;
 use super::error::CliError;
+use crate::engine::EngineKind;
 use crate::host::{self, Doubts, Host};
 use crate::plugin::{CONFIG_FILE, Settings, check_size, unpack};
 use crate::run::{Options, RealHost, Selection, Subject, Workplace};
-use crate::text::shell_line;
+use crate::text::{name_of, shell_line};
 use crate::toml_file::TomlFile;
 
 const REFERENCE_FLAG: &str = "--reference";
@@ -46,6 +47,11 @@ impl Stage {
         args.config.iter().filter(|_| !creates_config).try_for_each(|file| TomlFile::read(file).map(drop))?;
         let interrupted = catch_interrupts()?;
         let workplace = Workplace::create().map_err(CliError::Scratch)?;
+        if let Some(python) = &args.python {
+            let program = which::which(python)
+                .map_err(|_| CliError::Usage(format!("--python: {} is not a program", python.display())))?;
+            workplace.tools.choose_python(&program).map_err(CliError::Scratch)?;
+        }
         let mut targets = Vec::new();
         for plugin in &args.plugins {
             let folder =
@@ -104,7 +110,16 @@ impl Target {
         words.extend(args.config.iter().flat_map(|file| ["--config".to_owned(), file.display().to_string()]));
         words.extend(args.live.then(|| "--live".to_owned()));
         words.extend(args.host_program.iter().flat_map(|file| ["--host-program".into(), file.display().to_string()]));
-        let mut subject = Subject::load(host, folder, &settings, workplace)?;
+        words.extend(args.engine.iter().flat_map(|engine| ["--engine".to_owned(), name_of(engine)]));
+        words.extend(args.python.iter().flat_map(|file| ["--python".to_owned(), file.display().to_string()]));
+        let engine = args.engine.or(settings.promises.engine()).unwrap_or_else(|| EngineKind::detect(folder));
+        if engine == EngineKind::Rsrs && host.promises().engine != engine {
+            let host = host.facts().name;
+            return Err(CliError::Usage(format!(
+                "on {host} only plugins for OpenViking are judged; if {name} is one, say --engine openviking"
+            )));
+        }
+        let mut subject = Subject::load(host, engine, folder, &settings, workplace)?;
         let is_live = args.live || host.real_only().is_some();
         if args.host_program.is_some() && !is_live {
             return Err(CliError::Usage("--host-program needs --live on this host".to_owned()));

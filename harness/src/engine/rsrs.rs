@@ -1,12 +1,13 @@
 //! The fake `rsrs`, installed into a sandbox as scripts that run this same program.
 
+use std::collections::BTreeMap;
 use std::ffi::OsString;
-use std::io;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use fake_rsrs::{Call, Fault, Runtime, Setup, State};
 
+use super::{Engine, EngineError};
 use crate::plugin::EnginePlace;
 use crate::sandbox::Sandbox;
 use crate::scenario::{EngineChange, Markers, Scenario};
@@ -16,14 +17,6 @@ use crate::transcript::EngineCall;
 /// The hidden subcommand behind those scripts.
 pub const COMMAND: &str = "__engine";
 const OTHER_ENTRIES: u32 = 42;
-
-#[derive(Debug, thiserror::Error)]
-pub enum EngineError {
-    #[error("the fake engine failed: {0}")]
-    Fake(#[from] fake_rsrs::Error),
-    #[error("cannot install the fake engine: {0}")]
-    Install(#[from] io::Error),
-}
 
 pub struct Rsrs {
     fake: fake_rsrs::Engine,
@@ -86,11 +79,26 @@ impl Rsrs {
         Ok(())
     }
 
-    pub fn port(&self) -> Option<u16> {
-        self.runtime.as_ref().map(Runtime::port)
+    fn install(&mut self) -> Result<(), EngineError> {
+        self.installed.drain(..).try_for_each(std::fs::remove_file)?;
+        let program = [std::env::current_exe()?.into(), COMMAND.into()];
+        for place in self.places.iter().filter(|_| !self.missing) {
+            let Some(path) = self.path_at(*place).filter(|path| !self.installed.contains(path)) else { continue };
+            self.sandbox.claim(&path);
+            self.fake.install(&path, &program, &name_of(place))?;
+            self.installed.push(path);
+        }
+        Ok(())
     }
 
-    pub fn change(&mut self, change: &EngineChange, faults: &[Fault]) -> Result<(), EngineError> {
+    /// A process's command line as a plugin author knows it: the fake engine is just `rsrs` to them.
+    pub fn disguise(command: &str) -> String {
+        if command.contains(&format!(" {COMMAND} ")) { "rsrs".to_owned() } else { command.to_owned() }
+    }
+}
+
+impl Engine for Rsrs {
+    fn change(&mut self, change: &EngineChange, faults: &[Fault]) -> Result<(), EngineError> {
         change.other_entries.map_or(Ok(()), |entries| self.fake.set_filler(entries))?;
         change.model.map_or(Ok(()), |model| self.fake.set_model(model))?;
         change.launcher.map_or(Ok(()), |launcher| self.fake.set_launcher(launcher))?;
@@ -114,14 +122,13 @@ impl Rsrs {
         Ok(())
     }
 
-    pub fn move_to(&mut self, sandbox: &Sandbox) -> Result<(), EngineError> {
+    fn move_to(&mut self, sandbox: &Sandbox) -> Result<(), EngineError> {
         self.sandbox = sandbox.clone();
         self.fake.set_home(&sandbox.home)?;
         self.install()
     }
 
-    /// The path of the engine in `place`, if the scenario put it there.
-    pub fn path_at(&self, place: EnginePlace) -> Option<PathBuf> {
+    fn path_at(&self, place: EnginePlace) -> Option<PathBuf> {
         let (top, home) = (&self.sandbox.top, &self.sandbox.home);
         let folder = match place {
             EnginePlace::Config => top.join("opt/by config"),
@@ -134,25 +141,11 @@ impl Rsrs {
         self.places.contains(&place).then(|| folder.join("rsrs"))
     }
 
-    fn install(&mut self) -> Result<(), EngineError> {
-        self.installed.drain(..).try_for_each(std::fs::remove_file)?;
-        let program = [std::env::current_exe()?.into(), COMMAND.into()];
-        for place in self.places.iter().filter(|_| !self.missing) {
-            let Some(path) = self.path_at(*place).filter(|path| !self.installed.contains(path)) else { continue };
-            self.sandbox.claim(&path);
-            self.fake.install(&path, &program, &name_of(place))?;
-            self.installed.push(path);
-        }
-        Ok(())
+    fn env(&self) -> BTreeMap<String, String> {
+        self.runtime.iter().map(|runtime| ("RSRS_RPC_PORT".to_owned(), runtime.port().to_string())).collect()
     }
 
-    /// A process's command line as a plugin author knows it: the fake engine is just `rsrs` to them.
-    pub fn disguise(command: &str) -> String {
-        if command.contains(&format!(" {COMMAND} ")) { "rsrs".to_owned() } else { command.to_owned() }
-    }
-
-    /// The calls since the last time.
-    pub fn new_calls(&mut self) -> Result<Vec<EngineCall>, EngineError> {
+    fn new_calls(&mut self) -> Result<Vec<EngineCall>, EngineError> {
         let calls: Vec<EngineCall> = self.fake.journal()?.into_iter().skip(self.calls_read).map(neutral).collect();
         self.calls_read += calls.len();
         Ok(calls)
@@ -173,6 +166,7 @@ fn neutral(call: Call) -> EngineCall {
         hits: call.hits,
         candidates: call.candidates,
         committed: call.committed,
+        messages: Vec::new(),
         fault: call.fault.map(name_of),
         exit: call.exit,
         answer: call.stdout + &call.stderr,

@@ -39,6 +39,11 @@ pub trait HookHost: Sync {
         Vec::new()
     }
 
+    /// The rollout file, and the line that it gets when the model has answered.
+    fn rollout(&self, _turn: &Turn) -> Option<(PathBuf, String)> {
+        None
+    }
+
     /// The interpretation table.
     fn read(&self, hook: &Hook, output: &Output, turn: &Turn, doubts: &Doubts) -> Outcome;
 

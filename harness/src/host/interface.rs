@@ -21,6 +21,11 @@ pub trait Host: Sync {
     /// What a plugin is held to unless it says otherwise.
     fn promises(&self) -> Promises;
 
+    /// The same for a plugin whose engine is OpenViking.
+    fn openviking_promises(&self) -> Promises {
+        Promises::openviking()
+    }
+
     /// Reads the folder as the host does, with its silent refusals.
     fn load(&self, folder: &Path, doubts: &Doubts) -> Result<Loaded, LoadError>;
 
@@ -117,6 +122,12 @@ pub enum Feature {
     ChecksOptions,
     /// What a plugin gives the model is gone at the next prompt.
     FleetingText,
+    /// It keeps a rollout file of each session's model requests.
+    Rollout,
+    /// It is a chat bot, in groups and private chats.
+    Chats,
+    /// It calls the tools in a server's OpenAPI document.
+    OpenApi,
 }
 
 /// An installed plugin and its surroundings.
@@ -172,6 +183,9 @@ impl Feature {
             Self::NoInjectTarget => "has an instruction file",
             Self::ServerData => "gives an MCP server no data folder",
             Self::ChecksOptions => "checks no options",
+            Self::Rollout => "keeps no rollout file",
+            Self::Chats => "is no chat bot",
+            Self::OpenApi => "calls no tool server",
             Self::FleetingText => "keeps a plugin's text in the conversation",
         }
     }

@@ -25,6 +25,8 @@ pub struct Loaded {
     pub skills: Vec<Skill>,
     pub servers: Vec<Server>,
     pub dropped_servers: Vec<String>,
+    /// The Python packages that it needs, as it spells them.
+    pub requirements: Vec<String>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]

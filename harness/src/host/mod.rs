@@ -10,6 +10,7 @@ mod kit;
 mod loaded;
 mod registry;
 
+mod astrbot;
 mod codex;
 mod dim;
 mod dsh;
@@ -18,6 +19,7 @@ mod hermes;
 mod kimi;
 mod magpie;
 mod minimax;
+mod open_webui;
 mod openclaw;
 mod pi;
 mod qoder;

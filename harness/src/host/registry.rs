@@ -2,7 +2,10 @@
 
 use std::path::Path;
 
-use super::{Host, codex, dim, dsh, general, hermes, kimi, magpie, minimax, openclaw, pi, qoder, workbuddy, zcode};
+use super::{
+    Host, astrbot, codex, dim, dsh, general, hermes, kimi, magpie, minimax, open_webui, openclaw, pi, qoder, workbuddy,
+    zcode,
+};
 
 pub const ALL: &[&dyn Host] = &[
     &kimi::Kimi,
@@ -18,6 +21,8 @@ pub const ALL: &[&dyn Host] = &[
     &hermes::Hermes,
     &magpie::Magpie,
     &general::General,
+    &astrbot::AstrBot,
+    &open_webui::OpenWebUi,
 ];
 
 pub fn by_id(id: &str) -> Option<&'static dyn Host> {

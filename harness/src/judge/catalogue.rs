@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Level::{Must, Should};
 use super::rule::Entry;
-use crate::host::Feature::{RefiredPrompt, Turns};
+use crate::host::Feature::{OpenApi, RefiredPrompt, Turns};
 use crate::plugin::ConfigKey::{BudgetChars, Enabled, StoreForce};
 use crate::scenario::Need::*;
 
@@ -80,7 +80,7 @@ catalogue! {
         "no hook prints 8 MiB, and no scenario makes the plugin write 32 MiB or 5,000 files"
         "A runaway hook takes the host's memory or the user's disk."
         "Find the loop that prints or writes without end."
-    EngineDiscovery "engine.discovery" Must []
+    EngineDiscovery "engine.discovery" Must [Rsrs]
         "the engine is found at each promised place, and after a mid-session install"
         "A plugin that misses an installed engine stays silent for ever."
         "Search every promised place, in order, afresh at each event."
@@ -96,11 +96,11 @@ catalogue! {
         "user text is never run"
         "A pasted error message with `$(...)` in it would run as the user."
         "Start the engine with a list of arguments, never through a shell."
-    SessionRules "session.rules" Must [Host(Turns)]
+    SessionRules "session.rules" Must [Host(Turns), Rsrs]
         "plugin text that names `rsrs` or a memory tool reaches the model by the first prompt"
         "Without it the model does not know that it has a memory."
         "Give the rules at startup and on resume, by a route that this host delivers."
-    SessionNotice "session.notice" Should [Host(Turns)]
+    SessionNotice "session.notice" Should [Host(Turns), Rsrs]
         "the model is told, once, when the engine is not ready for use"
         "Otherwise an engine that was never set up looks like one with nothing to recall."
         "Probe with `status --json` at session start, and read the envelope whatever the exit code is."
@@ -128,7 +128,7 @@ catalogue! {
         "none of a failing engine's debris reaches the model, nor an earlier turn's hits"
         "The model takes whatever is injected for the user's memories."
         "Print hits only from a well-formed answer to this prompt. A short notice of your own is fine."
-    RecallNomem "recall.nomem" Must [Host(Turns)]
+    RecallNomem "recall.nomem" Must [Host(Turns), Rsrs]
         "`/nomem` sends no recall, for that turn only"
         "It is the user's way to keep a prompt out of the engine's query log."
         "Test for `/nomem` before any engine call, and keep no state about it."
@@ -244,8 +244,32 @@ catalogue! {
         "closing stdin, or SIGTERM, ends the MCP server and its children"
         "One server would be left behind for every session."
         "Pass the end of stdin and signals on to `rsrs mcp`."
-    McpInject "mcp.inject" Must [Mcp]
+    McpInject "mcp.inject" Must [Mcp, Rsrs]
         "the MCP server injects instructions for `absent` and `stale` only, and never on MiniMax"
         "Injecting rewrites a file in the user's home."
         "Ask `inject --targets` first; the state of an up-to-date file is `fresh`."
+    SessionProfile "session.profile" Must [Host(Turns), Profile]
+        "the user's profile reaches the model at session start"
+        "It is the one memory that bears on every prompt, and no search finds it."
+        "Read `viking://~/memories/profile.md` at startup and on resume, and give it as context."
+    CaptureComplete "capture.complete" Must [Host(Turns), Capture]
+        "every turn reaches the engine, is committed, and survives an outage"
+        "A turn that is lost or never committed never becomes a memory, and nobody is told."
+        "Keep each message on disk until the server has answered `status: ok` for it, and then commit its session."
+    CaptureOnce "capture.once" Must [Host(Turns), Capture]
+        "no turn is stored twice, and injected context is not captured"
+        "The server stores a message as often as it is sent, and a captured hit comes back as a new memory."
+        "Keep a cursor for each session, and send only what the user and the model said."
+    CaptureIsolation "capture.isolation" Must [Capture, ChatSettings]
+        "what is said in one chat is recalled in another exactly as the isolation mode has it"
+        "Strangers share a chat bot, and must not hear each other's memories."
+        "Use each user's own key. The server ignores `X-OpenViking-User`, so the admin key puts every chat in one space."
+    ToolRedirect "tool.redirect" Must [Redirect]
+        "a direct read of `viking://` is turned to the MCP tools"
+        "Hits name such URIs, and the host's file tools only answer that there is no such file."
+        "Deny the call in the tool hook, and name the MCP tool to use in the reason."
+    ToolsServe "tools.serve" Must [Host(OpenApi)]
+        "each tool in the OpenAPI document reaches the engine, and failures come back as errors in JSON"
+        "The model cannot explain a bare 500, and takes an empty success for having no memories."
+        "Catch connection errors, timeouts and unreadable answers, and reply 502 or 504 with a JSON body."
 }

@@ -6,7 +6,7 @@ use serde::Serialize;
 use super::Rule;
 use crate::host::Event;
 use crate::text::clip;
-use crate::transcript::{Delivery, EngineCall, HookRun, Seen, ServerRun, StepRecord};
+use crate::transcript::{Captured, Delivery, EngineCall, HookRun, Seen, ServerRun, StepRecord};
 
 const KEPT_CHARACTERS: usize = 2000;
 const KEPT_ITEMS: usize = 40;
@@ -156,6 +156,7 @@ impl StepView {
             text: short(&call.text),
             title: short(&call.title),
             answer: clip(&call.answer, 400),
+            messages: call.messages.iter().map(|sent| Captured { text: short(&sent.text), ..sent.clone() }).collect(),
             ..call.clone()
         };
         Self {
@@ -168,11 +169,10 @@ impl StepView {
             hooks: record.hooks().iter().take(KEPT_ITEMS).cloned().collect(),
             calls: record.calls.iter().take(KEPT_ITEMS).map(call).collect(),
             log: record.log.new_lines.iter().take(KEPT_ITEMS).cloned().collect(),
-            server: record
-                .observed
-                .server
-                .clone()
-                .map(|server| ServerRun { result: server.result.as_ref().map(short), ..server }),
+            server: record.observed.server.clone().map(|mut server| {
+                server.tools.iter_mut().for_each(|answer| answer.body = short(&answer.body));
+                ServerRun { result: server.result.as_ref().map(short), ..server }
+            }),
             action,
         }
     }

@@ -72,7 +72,10 @@ fn hook_problems(standard: &Standard, root: &Path) -> Vec<String> {
                 .map(|script| format!("the {name} hook runs `{script}`, which is not in the plugin")),
         );
     }
-    let promised = [Some(Event::Prompt), (standard.promises.end_of_turn != EndOfTurn::Nothing).then_some(Event::Stop)];
+    let promised = [
+        Some(Event::Prompt),
+        (standard.promises.end_of_turn != EndOfTurn::Nothing || standard.promises.capture).then_some(Event::Stop),
+    ];
     let unhooked = promised.into_iter().flatten().filter(|event| plugin.hooks_on(*event).next().is_none());
     problems.extend(unhooked.map(|event| format!("no {} hook is left for the host to run", event.name())));
     problems

@@ -11,9 +11,9 @@ use super::config_files::{self, ConfigFiles};
 use super::driven::DrivenPlayer;
 use super::live::LivePlayer;
 use super::{Action, Emulation, PlayError, Player, Session, mcp_client, reviewer};
-use crate::engine::Rsrs;
+use crate::engine::{self, Engine, Rsrs};
 use crate::host::{Doubts, Host, Loaded, Site};
-use crate::plugin::{ConfigPlace, EndOfTurn, EnginePlace, Promises, RuntimeUse};
+use crate::plugin::{ConfigPlace, EndOfTurn, EnginePlace, Promises};
 use crate::sandbox::processes::{Family, children_cpu_seconds, descends_from_us, is_our_child};
 use crate::sandbox::{FileWatch, Noted, Sandbox};
 use crate::scenario::{Check, Markers, Scenario, Step};
@@ -24,6 +24,8 @@ use crate::transcript::{Ending, Observed, StepRecord, Transcript, now_ms};
 const ORPHAN_GRACE: Duration = Duration::from_millis(1000);
 /// How long a step waits for a promised background worker, so that its calls are not taken for the next step's.
 const WORKER_GRACE: Duration = Duration::from_secs(25);
+/// The same for a worker that captures the turn, which may wait for a stalled server several times.
+const CAPTURE_GRACE: Duration = Duration::from_secs(60);
 const OVERFLOW_CHECK_EVERY: Duration = Duration::from_millis(500);
 
 /// Everything that one play of a scenario needs.
@@ -51,7 +53,7 @@ struct Director<'a> {
     production: &'a Production<'a>,
     sandbox: Sandbox,
     player: Box<dyn Player>,
-    engine: Rsrs,
+    engine: Box<dyn Engine>,
     watch: FileWatch,
     config: ConfigFiles,
     extra_env: BTreeMap<String, String>,
@@ -70,7 +72,7 @@ struct Part<'a> {
 pub fn play(production: &Production, sandbox: Sandbox) -> Result<Transcript, PlayError> {
     let player = production.install(&sandbox)?;
     let mut director = Director {
-        engine: Rsrs::start(&sandbox, production.scenario, production.seed)?,
+        engine: engine::start(production, &sandbox)?,
         watch: FileWatch::new(&sandbox, &player.site().root),
         config: ConfigFiles::default(),
         extra_env: BTreeMap::new(),
@@ -81,9 +83,6 @@ pub fn play(production: &Production, sandbox: Sandbox) -> Result<Transcript, Pla
         sandbox,
         player,
     };
-    if production.promises.runtime != RuntimeUse::Never {
-        director.engine.listen(production.private_network)?;
-    }
     let mut transcript = Transcript::default();
     let steps: Vec<&Step> = production.scenario.steps().collect();
     for group in steps.chunk_by(|_, next| next.together) {
@@ -228,7 +227,7 @@ impl Director<'_> {
         ];
         let mut env = self.player.site().env.clone();
         env.extend(paths.into_iter().filter_map(|(name, path)| Some((name.to_owned(), path?.display().to_string()))));
-        env.extend(self.engine.port().map(|port| ("RSRS_RPC_PORT".to_owned(), port.to_string())));
+        env.extend(self.engine.env());
         env.extend(self.extra_env.clone());
         env
     }
@@ -248,7 +247,10 @@ impl Director<'_> {
         let Production { host, doubts, family, .. } = self.production;
         let site = &Site { env: self.host_env(), ..self.player.site().clone() };
         let act = |part: &mut Part| match &mut part.session {
-            Some(session) => session.act(&Action::of(part.step)),
+            Some(session) => {
+                session.expect(part.step);
+                session.act(&Action::of(part.step))
+            }
             None => {
                 let server = part.step.mcp.as_ref().map(|usage| mcp_client::visit(*host, site, doubts, usage));
                 Ok(Observed { server, ..Observed::default() })
@@ -283,6 +285,8 @@ impl Director<'_> {
         let Production { host, promises, family, .. } = self.production;
         if host.driven().is_some() && promises.end_of_turn == EndOfTurn::Background {
             family.lingering(WORKER_GRACE, |pid, _| !is_our_child(pid) && !self.known_orphans.contains(&pid));
+        } else if promises.capture {
+            family.lingering(CAPTURE_GRACE, |pid, _| !descends_from_us(pid) && !self.known_orphans.contains(&pid));
         }
     }
 

@@ -139,6 +139,14 @@ impl HookRunner {
         FleetingFiles(history.into_iter().map(|(path, _)| path).filter(|_| self.habits.fleeting_history).collect())
     }
 
+    pub fn extend_rollout(&self, turn: &Turn) {
+        if let Some((path, line)) = self.host.rollout(turn) {
+            let earlier = std::fs::read_to_string(&path).unwrap_or_default();
+            // As with the history, a host that cannot write carries on.
+            let _ = self.sandbox.write(&path, &format!("{earlier}{line}\n"));
+        }
+    }
+
     pub fn payload(&self, firing: &Firing, turn: &Turn) -> String {
         format!("{}{}", self.host.payload(firing, turn), if self.habits.newline_after_payload { "\n" } else { "" })
     }

@@ -10,7 +10,7 @@ use serde_json::json;
 use super::emulation::{HookRunner, Ran};
 use super::{Action, PlayError, Prompt, Session};
 use crate::host::{Effect, Event, Firing, Hook, Message, Site, StartTime, Turn};
-use crate::scenario::{Fire, Markers, Start};
+use crate::scenario::{Fire, Markers, Start, Step, ToolUse};
 use crate::text::{clip, name_of};
 use crate::transcript::{Delivery, Observed, Seen, Source, now_ms};
 
@@ -26,6 +26,8 @@ pub(super) struct HookSession {
     /// Text that goes to the model with its next request.
     waiting: Vec<Seen>,
     background: Vec<JoinHandle<io::Result<Vec<Ran>>>>,
+    call: Option<ToolUse>,
+    no_rollout: bool,
     stdin: Option<String>,
     observed: Observed,
 }
@@ -40,6 +42,10 @@ struct Objection {
 }
 
 impl Session for HookSession {
+    fn expect(&mut self, step: &Step) {
+        (self.call, self.no_rollout) = (step.call.clone(), step.no_rollout);
+    }
+
     fn act(&mut self, action: &Action) -> Result<Observed, PlayError> {
         self.distrust = self.distrust.take().or_else(|| self.runner.trust_lost());
         self.observed = Observed { hooks: Some(Vec::new()), distrust: self.distrust.clone(), ..Observed::default() };
@@ -68,6 +74,8 @@ impl HookSession {
             waiting,
             background: Vec::new(),
             stdin: None,
+            call: None,
+            no_rollout: false,
             observed: Observed::default(),
         }
     }
@@ -76,13 +84,21 @@ impl HookSession {
         if !self.submit(prompt, None)? {
             return Ok(());
         }
-        if !tool.map_or(Ok(true), |command| self.use_tool(command))? {
+        let shell = |command: &str| ToolUse {
+            name: self.runner.host.shell_tool().to_owned(),
+            input: [("command".to_owned(), command.to_owned())].into(),
+        };
+        let call = tool.map(shell).or(self.call.take());
+        if !call.map_or(Ok(true), |call| self.use_tool(call))? {
             return if self.runner.habits.stop_after_ended_turn { self.stop(false).map(drop) } else { Ok(()) };
         }
         let cap = self.runner.habits.continuations.unwrap_or(ENDLESS);
         loop {
             let continuations = self.observed.continuations;
             self.remember("assistant", "Done.");
+            if !self.no_rollout {
+                self.runner.extend_rollout(&self.turn);
+            }
             let last = continuations == cap;
             let objection =
                 if last && !self.runner.habits.stop_after_last { None } else { self.stop(continuations > 0)? };
@@ -146,12 +162,8 @@ impl HookSession {
     }
 
     /// Returns whether the turn goes on.
-    fn use_tool(&mut self, command: &str) -> io::Result<bool> {
-        let firing = Firing::Tool {
-            name: self.runner.host.shell_tool().to_owned(),
-            input: json!({"command": command}),
-            id: "call_1".to_owned(),
-        };
+    fn use_tool(&mut self, call: ToolUse) -> io::Result<bool> {
+        let firing = Firing::Tool { name: call.name, input: json!(call.input), id: "call_1".to_owned() };
         let objection = self.fire(&firing, Source::Tool)?;
         self.observed.tool = Some(
             objection.as_ref().map_or(Delivery::Delivered, |objection| Delivery::Blocked(objection.reason.clone())),

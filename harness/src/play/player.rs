@@ -30,6 +30,9 @@ pub trait Player {
 }
 
 pub trait Session: Send {
+    /// Takes from the coming step what only some hosts can play.
+    fn expect(&mut self, _step: &Step) {}
+
     fn act(&mut self, action: &Action) -> Result<Observed, PlayError>;
 
     /// Ends the host ahead of the drop. The session is not acted in again.

@@ -3,6 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::engine::EngineKind;
 use crate::text::name_of;
 
 /// Declares each promise once, for both the resolved [`Promises`] and the optional [`Overrides`].
@@ -25,6 +26,8 @@ macro_rules! promises {
 }
 
 promises! {
+    /// The engine that it talks to. This also chooses the defaults of the other promises.
+    engine: EngineKind,
     /// What a store prefix does.
     store: Store,
     /// What happens when a turn ends.
@@ -55,6 +58,22 @@ promises! {
     engine_variable: String,
     /// Whether it may call the engine's HTTP Runtime, and how it is told the port.
     runtime: RuntimeUse,
+    /// It gives the model the user's profile at session start.
+    profile: bool,
+    /// It sends every turn to the engine. A detached worker may do that.
+    capture: bool,
+    /// It commits what it has captured at the end of each turn.
+    commits_each_turn: bool,
+    /// It has the settings `isolation_mode` and `commit_*`, and captures a group's earlier history.
+    chat_settings: bool,
+    /// It turns a direct read of `viking://` to the MCP tools.
+    redirect: bool,
+}
+
+impl Overrides {
+    pub fn engine(&self) -> Option<EngineKind> {
+        self.engine
+    }
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -184,6 +203,11 @@ impl Promises {
         }
     }
 
+    /// What the plugins for OpenViking share.
+    pub fn openviking() -> Self {
+        Self { engine: EngineKind::Openviking, profile: true, capture: true, ..Self::default() }
+    }
+
     /// One phrase a promise, for reports.
     pub fn describe(&self) -> Vec<String> {
         fn list<T: Serialize>(label: &str, items: &[T]) -> Option<String> {
@@ -199,6 +223,12 @@ impl Promises {
             (self.budgets, "budgets"),
             (self.mcp, "MCP"),
             (self.inject, "inject"),
+            (self.engine == EngineKind::Openviking, "OpenViking"),
+            (self.profile, "profile"),
+            (self.capture, "capture"),
+            (self.commits_each_turn, "commits each turn"),
+            (self.chat_settings, "chat settings"),
+            (self.redirect, "redirect"),
         ];
         let mut phrases =
             vec![format!("store: {}", name_of(self.store)), format!("end of turn: {}", name_of(self.end_of_turn))];

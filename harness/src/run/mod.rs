@@ -6,6 +6,7 @@ mod errand;
 mod hearing;
 mod outcome;
 mod real_host;
+mod requirements;
 mod schedule;
 mod selection;
 mod subject;

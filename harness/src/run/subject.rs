@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::{RealHost, RunError, Workplace};
+use crate::engine::EngineKind;
 use crate::host::{Doubts, Event, Host, LoadError, Loaded, Reading};
 use crate::judge::Standard;
 use crate::plugin::{EndOfTurn, Promises, Settings, copy_tree};
@@ -33,6 +34,7 @@ pub struct Loading {
 impl Subject {
     pub fn load(
         host: &'static dyn Host,
+        engine: EngineKind,
         folder: &Path,
         settings: &Settings,
         workplace: &Workplace,
@@ -41,7 +43,8 @@ impl Subject {
         let (harsh, kind) = (load(host, folder, &harsh_doubts)?, load(host, folder, &kind_doubts)?);
         let same = serde_json::json!(harsh) == serde_json::json!(kind);
         let doubts = if same { BTreeSet::new() } else { &harsh_doubts.asked() | &kind_doubts.asked() };
-        let promises = resolve(settings.promises.clone().over(host.promises()), host, &kind.plugin);
+        let defaults = if engine == EngineKind::Openviking { host.openviking_promises() } else { host.promises() };
+        let promises = resolve(Promises { engine, ..settings.promises.clone().over(defaults) }, host, &kind.plugin);
         let staged = workplace.fresh_path("plugin");
         copy_tree(folder, &staged).map_err(|cause| RunError::Staging { folder: folder.to_owned(), cause })?;
         Ok(Self { host, folder: folder.to_owned(), staged, promises, doubts, live: None, harsh, kind })

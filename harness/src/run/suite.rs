@@ -11,7 +11,7 @@ use fake_rsrs::Operation;
 
 use super::hearing::Hearing;
 use super::schedule::Schedule;
-use super::{Conclusion, Run, Selection, Subject, Workplace};
+use super::{Conclusion, Run, Selection, Subject, Workplace, requirements};
 use crate::host::{LoadError, Reading};
 use crate::judge::{
     Cause, Finding, PACKAGE_RULES, PACKAGE_SCENARIO, Rule, Verdict, judge_package, link_to_roots, reconcile,
@@ -56,6 +56,8 @@ pub enum RunError {
     UnfitInterpreter(String),
     #[error("a generated scenario is not valid: {0}")]
     Generated(#[from] crate::toml_file::FileError),
+    #[error("the plugin needs Python packages that are not installed: {}; install them, or name another interpreter with --python", .0.join(", "))]
+    MissingPackages(Vec<String>),
     #[error("interrupted")]
     Interrupted,
 }
@@ -71,6 +73,10 @@ pub fn run_suite(
     let driver = subject.host.driven().filter(|_| subject.live.is_none()).map(|host| host.driver());
     if let Some(why) = driver.and_then(|driver| driver.interpreter.unfit(&workplace.tools.folder)) {
         return Err(RunError::UnfitInterpreter(why));
+    }
+    let missing = requirements::missing(&subject.loading(Reading::Kind).plugin.requirements, &workplace.tools.folder);
+    if !missing.is_empty() {
+        return Err(RunError::MissingPackages(missing));
     }
     let (mut results, mut planned) = (package_findings(subject, options), Vec::new());
     for file in scenarios {
@@ -179,10 +185,10 @@ fn plan(subject: &Subject, file: &ScenarioFile, workplace: &Workplace, options: 
     };
     let applies = standard.unmet(&file.needs()).is_none()
         && (own.is_empty() || own.iter().any(|rule| inapplicable(rule).is_none()));
-    let has_turns = file.scenario.steps().any(|step| step.mcp.is_none());
+    let has_turns = file.scenario.steps().any(|step| step.mcp.is_none() && step.tools.is_none());
     let invariants = Rule::INVARIANTS.into_iter().filter(|_| has_turns && (applies || own.is_empty()));
     let rules: BTreeSet<Rule> = own.iter().copied().chain(invariants).filter(chosen).collect();
-    let danger = workplace.danger_of(&file.scenario).or_else(|| workplace.danger_over_http(subject.promises.runtime));
+    let danger = workplace.danger_of(&file.scenario).or_else(|| workplace.danger_over_http(&subject.promises));
     let unplayed = |rule: &Rule| match (inapplicable(rule), &danger) {
         (Some(why), _) => Some(standard.finding(&file.id, *rule, Verdict::NotApplicable, why)),
         _ if subject.loading(Reading::Kind).refusal.is_some() => Some(standard.unloaded(&file.id, *rule)),

@@ -1,14 +1,15 @@
 //! What the scenarios of a run share: the scratch folder, the programs on PATH, and how far they can be isolated.
 
 use std::io;
-use std::net::{Ipv4Addr, TcpListener};
+use std::net::{Ipv4Addr, Ipv6Addr, TcpListener};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use fake_rsrs::RUNTIME_PORT;
 
 use super::worker;
-use crate::plugin::RuntimeUse;
+use crate::engine::{EngineKind, openviking};
+use crate::plugin::{Promises, RuntimeUse};
 use crate::sandbox::{RealEngines, Tools, remove_tree};
 use crate::scenario::Scenario;
 
@@ -43,18 +44,24 @@ impl Workplace {
         self.folder.join(format!("{kind}-{}", self.folders_made.fetch_add(1, Ordering::Relaxed)))
     }
 
-    /// Why a plugin that calls the HTTP Runtime could reach the author's own here.
-    pub fn danger_over_http(&self, runtime: RuntimeUse) -> Option<String> {
+    /// Why a plugin that calls its engine over HTTP could reach the author's own here.
+    pub fn danger_over_http(&self, promises: &Promises) -> Option<String> {
         let why = self.unisolated.as_ref()?;
-        let danger = match runtime {
-            RuntimeUse::Never => return None,
+        let is_openviking = promises.engine == EngineKind::Openviking;
+        let port = if is_openviking { openviking::PORT } else { RUNTIME_PORT };
+        // `localhost` may mean either address.
+        let on_ipv6 = || {
+            TcpListener::bind((Ipv6Addr::LOCALHOST, port)).is_err_and(|cause| cause.kind() == io::ErrorKind::AddrInUse)
+        };
+        let danger = match promises.runtime {
+            RuntimeUse::Never if !is_openviking => return None,
             RuntimeUse::DefaultPort => "the plugin cannot be pointed at another port than",
             // A plugin may break its promise, and fall back on the usual port.
-            _ if TcpListener::bind((Ipv4Addr::LOCALHOST, RUNTIME_PORT)).is_ok() => return None,
+            _ if TcpListener::bind((Ipv4Addr::LOCALHOST, port)).is_ok() && !on_ipv6() => return None,
             _ => "the plugin could reach the program that listens on port",
         };
         Some(format!(
-            "not played: {danger} {RUNTIME_PORT}, and there is no private network here ({why}). \
+            "not played: {danger} {port}, and there is no private network here ({why}). \
              Allow unprivileged user namespaces, or run in a container"
         ))
     }

@@ -56,6 +56,19 @@ impl Tools {
         Ok(Self { folder: folder.to_owned() })
     }
 
+    /// Puts `program` in the place of the caller's Python.
+    pub fn choose_python(&self, program: &Path) -> io::Result<()> {
+        let real = shell_line([std::path::absolute(program)?.to_string_lossy()]);
+        for path in ["python3", "python"].map(|name| self.folder.join(name)) {
+            // Writing through a link would overwrite the caller's interpreter.
+            if path.symlink_metadata().is_ok() {
+                fs::remove_file(&path)?;
+            }
+            write_script(&path, &format!("exec {real} \"$@\""))?;
+        }
+        Ok(())
+    }
+
     /// The interpreters that plugins commonly need and that this machine lacks.
     pub fn missing_interpreters(&self) -> Vec<&'static str> {
         ["python3", "node"].into_iter().filter(|name| !self.folder.join(name).exists()).collect()

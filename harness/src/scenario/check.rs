@@ -108,6 +108,25 @@ pub enum Check {
     ServerEnds,
     /// Whether the engine was asked to write a host's instruction file.
     Injected(bool),
+
+    /// The memory with `profile = true` reached the model.
+    ProfileGiven,
+    /// By now the engine has stored these user messages, and an answer for each that was a whole turn.
+    Captured(Vec<String>),
+    /// By now a commit has archived these user messages.
+    Committed(Vec<String>),
+    /// No prompt or answer was stored more often than it was said, and no recalled memory was stored.
+    CapturedOnce,
+    /// The plugin gave the model this text.
+    Hears(String),
+    /// The plugin did not give the model this text.
+    NeverHears(String),
+    /// The tool call was denied, and the model was pointed to the engine's MCP server.
+    ToolRedirected,
+    /// Each tool of the tool server sent the engine a valid request and answered in JSON, one with these memories.
+    ToolsReach(Vec<String>),
+    /// Each tool of the tool server answered with an error in JSON.
+    ToolsFailClearly,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -151,6 +170,8 @@ impl Check {
             Self::Reminded => Some(Rule::StopAsks),
             Self::Reviews(1..) => Some(Rule::StopBackground),
             Self::Served(_) => Some(Rule::McpServes),
+            Self::Captured(_) | Self::Hears(_) => Some(Rule::CaptureComplete),
+            Self::ToolsReach(_) => Some(Rule::ToolsServe),
             Self::Logged => Some(Rule::LogBounded),
             Self::Injected(true) => Some(Rule::McpInject),
             _ => None,
@@ -169,6 +190,7 @@ impl Check {
             | Self::Hidden(names)
             | Self::TitlesOnly(names)
             | Self::Scores(names)
+            | Self::ToolsReach(names)
             | Self::Served(names) => names,
             _ => &[],
         }

@@ -37,7 +37,11 @@ impl ScenarioFile {
     pub fn needs(&self) -> Vec<Need> {
         let mut needs = self.scenario.needs.clone();
         for step in self.scenario.steps() {
-            needs.push(if step.mcp.is_some() { Need::Mcp } else { Need::Host(Feature::Turns) });
+            let way = if step.tools.is_some() { Feature::OpenApi } else { Feature::Turns };
+            needs.push(if step.mcp.is_some() { Need::Mcp } else { Need::Host(way) });
+            needs.extend(step.call.as_ref().map(|_| Need::Host(Feature::LoneEvents)));
+            needs.extend(step.no_rollout.then_some(Need::Host(Feature::Rollout)));
+            needs.extend(step.chat.as_ref().map(|_| Need::Host(Feature::Chats)));
             needs.extend(step.fire.map(|_| Need::Host(Feature::LoneEvents)));
             needs.extend((step.image || !step.more_parts.is_empty()).then_some(Need::Host(Feature::PromptParts)));
             needs.extend(step.config_saved.map(|_| Need::ConfigFile));
@@ -63,7 +67,7 @@ fn first_mistake(scenario: &Scenario) -> Option<(Range<usize>, String)> {
         let in_step = step_mistake(scenario, index, step).map(|mistake| (spanned.span(), mistake.to_owned()));
         let silent_control = step.control.as_ref().filter(|check| check.get_ref().control_rule().is_none());
         let in_control = silent_control.map(|check| {
-            let allowed = "`recalled`, `at-most-hits`, `stored`, `reminded`, `served`, `logged` or `injected = true`";
+            let allowed = "`recalled`, `at-most-hits`, `stored`, `reminded`, `served`, `logged`, `captured`, `hears`, `tools-reach` or `injected = true`";
             (check.span(), format!("a control must show that something happened: {allowed}"))
         });
         let in_check =
@@ -81,14 +85,23 @@ fn step_mistake(scenario: &Scenario, index: usize, step: &Step) -> Option<&'stat
         step.engine != Default::default() || !step.faults.is_empty() || step.config.is_some() || step.move_to.is_some();
     let mistakes = [
         (
-            !speaks && step.fire.is_none() && step.mcp.is_none() && step.start.is_none(),
-            "a step needs `say`, `fire`, `mcp` or `start`",
+            !speaks && step.fire.is_none() && step.mcp.is_none() && step.tools.is_none() && step.start.is_none(),
+            "a step needs `say`, `fire`, `mcp`, `tools` or `start`",
         ),
         (step.mcp.is_some() && (speaks || step.fire.is_some()), "`mcp` cannot be combined with `say` or `fire`"),
         (
             speaks && step.fire.is_some_and(|event| event != Fire::Prompt),
             "`say` goes with no `fire`, or with `fire = \"prompt\"`",
         ),
+        (
+            step.tools.is_some() && (speaks || step.fire.is_some() || step.mcp.is_some()),
+            "`tools` cannot be combined with `say`, `fire` or `mcp`",
+        ),
+        (
+            (step.call.is_some() || step.chat.is_some() || step.no_rollout) && (!speaks || step.fire.is_some()),
+            "`call`, `chat` and `no_rollout` need a whole turn: `say` without `fire`",
+        ),
+        (step.call.is_some() && step.tool.is_some(), "a turn has a `tool` or a `call`, not both"),
         (step.stdin.is_some() && step.fire.is_none(), "`stdin` needs `fire`"),
         (
             !speaks && (step.image || step.pad_to.is_some() || !step.more_parts.is_empty()),
@@ -123,6 +136,10 @@ fn check_mistake(scenario: &Scenario, index: usize, check: &Check) -> Option<Str
     if matches!(check, Check::Recalled(names) | Check::Shown(names) | Check::Hidden(names) | Check::TitlesOnly(names) | Check::Scores(names) | Check::Served(names) if names.is_empty())
     {
         return Some("this check needs at least one memory".to_owned());
+    }
+    if matches!(check, Check::Captured(texts) | Check::Committed(texts) if texts.is_empty() || texts.contains(&String::new()))
+    {
+        return Some("this check needs at least one text, and no empty one".to_owned());
     }
     let name = check.earlier_step()?;
     let earlier = scenario.steps().take(index).filter_map(|step| step.name.as_deref());

@@ -13,4 +13,6 @@ pub use file::ScenarioFile;
 pub use library::{BUILT_IN, LibraryError, built_in, from_folder};
 pub use markers::{MarkedMemory, Markers};
 pub use need::Need;
-pub use types::{EngineChange, Expectations, Fire, Memory, Saved, Scenario, ServerEnd, ServerUse, Start, Step};
+pub use types::{
+    Chat, EngineChange, Expectations, Fire, Memory, Saved, Scenario, ServerEnd, ServerUse, Start, Step, ToolUse,
+};

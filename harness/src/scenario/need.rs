@@ -3,6 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::engine::EngineKind;
 use crate::host::Feature;
 use crate::plugin::{ConfigKey, ConfigPlace, EndOfTurn, EnginePlace, Promises, RuntimeUse, Store};
 use crate::text::name_of;
@@ -44,6 +45,13 @@ pub enum Need {
     ConfigFile,
     /// The plugin looks for its config file in several places.
     ConfigPlaces,
+    /// The plugin's engine is `rsrs`.
+    Rsrs,
+    Profile,
+    Capture,
+    CommitsEachTurn,
+    ChatSettings,
+    Redirect,
 }
 
 impl Need {
@@ -64,6 +72,12 @@ impl Need {
                 (matches!(promises.end_of_turn, EndOfTurn::Continues | EndOfTurn::LaterPrompt), "a reminder".into())
             }
             Self::Background => (promises.end_of_turn == EndOfTurn::Background, "a background review".into()),
+            Self::Rsrs => (promises.engine == EngineKind::Rsrs, "this, which belongs to the engine `rsrs`".into()),
+            Self::Profile => (promises.profile, "the user's profile".into()),
+            Self::Capture => (promises.capture, "to capture turns".into()),
+            Self::CommitsEachTurn => (promises.commits_each_turn, "a commit after each turn".into()),
+            Self::ChatSettings => (promises.chat_settings, "isolation modes and commit triggers".into()),
+            Self::Redirect => (promises.redirect, "to redirect `viking://`".into()),
             Self::TitlesOnly => (promises.titles_only, "titles only".into()),
             Self::InstallCommand => (promises.install_command, "the install command".into()),
             Self::Log => (promises.log, "a log".into()),

@@ -45,6 +45,9 @@ pub struct Memory {
     /// A diary line, not an important memory.
     #[serde(default, skip_serializing_if = "is_default")]
     pub trivial: bool,
+    /// The user's profile, on an engine that keeps one.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub profile: bool,
     /// Repeats the title until it has this many characters.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub repeat_to: Option<usize>,
@@ -115,6 +118,18 @@ pub struct Step {
     /// The model runs this shell command during the turn.
     #[serde(skip_serializing_if = "is_default")]
     pub tool: Option<String>,
+    /// The model calls this tool of the host's during the turn. A real host cannot play this.
+    #[serde(skip_serializing_if = "is_default")]
+    pub call: Option<ToolUse>,
+    /// The host keeps no rollout file of this turn.
+    #[serde(skip_serializing_if = "is_default")]
+    pub no_rollout: bool,
+    /// Where the prompt is said, on a chat bot; in private by the sender 7 if left out.
+    #[serde(skip_serializing_if = "is_default")]
+    pub chat: Option<Chat>,
+    /// Calls each tool of the plugin's tool server, with this text as every query or content.
+    #[serde(skip_serializing_if = "is_default")]
+    pub tools: Option<String>,
     /// Fires one event in place of a whole turn. A real host cannot play this.
     #[serde(skip_serializing_if = "is_default")]
     pub fire: Option<Fire>,
@@ -204,6 +219,30 @@ pub enum ServerEnd {
     Sigterm,
 }
 
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ToolUse {
+    pub name: String,
+    pub input: BTreeMap<String, String>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Chat {
+    /// The group's number; a private chat if left out.
+    #[serde(skip_serializing_if = "is_default")]
+    pub group: Option<u32>,
+    /// The sender's number.
+    #[serde(skip_serializing_if = "is_default")]
+    pub sender: Option<u32>,
+    /// What was said in the group before the bot joined it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub earlier: Vec<String>,
+    /// Nobody says anything for this long after the turn.
+    #[serde(skip_serializing_if = "is_default")]
+    pub idle_ms: u16,
+}
+
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
 }
@@ -261,6 +300,7 @@ impl Step {
             (Some(server), _, _) => format!("MCP recall of {}", crate::text::quote(&server.recall)),
             (_, Some(event), _) => format!("a lone {} event", crate::text::name_of(event)),
             (_, _, Some(prompt)) => format!("the user says {}", crate::text::quote(prompt)),
+            _ if self.tools.is_some() => "the model calls each tool".to_owned(),
             _ => "the session starts".to_owned(),
         }
     }

@@ -50,6 +50,15 @@ impl Package {
         Self { folder, root }
     }
 
+    /// A second sound plugin, whose engine is OpenViking.
+    pub fn for_openviking(host: &str) -> Self {
+        let folder = tempfile::Builder::new().prefix("sound-").tempdir().unwrap();
+        for part in [host, "common"] {
+            copy_tree(&sources().join("openviking").join(part), folder.path()).unwrap();
+        }
+        Self { root: folder.path().to_owned(), folder }
+    }
+
     /// The folder to give to `respire-conform`.
     pub fn path(&self) -> &Path {
         self.folder.path()

@@ -21,6 +21,8 @@ pub struct Variant {
     pub caught: Catch,
     design: Option<String>,
     #[serde(default)]
+    openviking: bool,
+    #[serde(default)]
     edits: Vec<Edit>,
 }
 
@@ -46,7 +48,8 @@ pub fn variants() -> Vec<Variant> {
 
 impl Variant {
     pub fn package(&self) -> Package {
-        let package = Package::for_host(&self.caught.host);
+        let lay_out = if self.openviking { Package::for_openviking } else { Package::for_host };
+        let package = lay_out(&self.caught.host);
         self.edits.iter().for_each(|edit| package.edit(edit));
         package
     }

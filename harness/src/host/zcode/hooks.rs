@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::load::ZCode;
 use crate::host::kit::reply::{Reply, first_text};
 use crate::host::kit::{launch, matcher, payload};
-use crate::host::{Doubts, Event, Finish, Firing, Habits, Hook, HookHost, Launch, OnTimeout, Outcome, Turn};
+use crate::host::{Doubts, Event, Finish, Firing, Habits, Hook, HookHost, Launch, Message, OnTimeout, Outcome, Turn};
 use crate::transcript::{Ending, Output, Source};
 
 const MAX_OUTPUT_BYTES: usize = 32_768;
@@ -102,6 +102,18 @@ impl HookHost for ZCode {
             _ => String::new(),
         };
         vec![(transcript_path(firing, turn), content)]
+    }
+
+    /// Its form is known only from the plugin that reads it.
+    fn rollout(&self, turn: &Turn) -> Option<(PathBuf, String)> {
+        let (reply, asked) = turn.messages.split_last()?;
+        let sent = |message: &Message| json!({"role": if message.role == "developer" { "system" } else { message.role }, "content": message.text});
+        let line = json!({
+            "type": "model_io", "sessionId": turn.session_id, "turnId": turn.id,
+            "request": {"messages": asked.iter().map(sent).collect::<Value>()},
+            "response": {"text": reply.text, "toolCalls": [], "finishReason": "stop"},
+        });
+        Some((turn.site.home.join(format!(".zcode/cli/rollout/model-io-{}.jsonl", turn.session_id)), line.to_string()))
     }
 
     fn read(&self, hook: &Hook, output: &Output, _: &Turn, doubts: &Doubts) -> Outcome {

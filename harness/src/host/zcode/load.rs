@@ -36,12 +36,16 @@ impl Host for ZCode {
             evidence: Evidence::Source,
             version: "commit a4b4445",
             signs: &[".zcode-plugin/plugin.json"],
-            features: &[Feature::Turns, Feature::LoneEvents, Feature::InheritedEnv],
+            features: &[Feature::Turns, Feature::LoneEvents, Feature::InheritedEnv, Feature::Rollout],
         }
     }
 
     fn promises(&self) -> Promises {
         Promises::common(Store::WriteOrHandOff, "RESPIRE_BIN")
+    }
+
+    fn openviking_promises(&self) -> Promises {
+        Promises { commits_each_turn: true, redirect: true, ..Promises::openviking() }
     }
 
     fn load(&self, folder: &Path, doubts: &Doubts) -> Result<Loaded, LoadError> {

@@ -1,6 +1,6 @@
 //! Sends a check to its judge, with the step that it is about.
 
-use super::{files, hooks, recall, server, session, store};
+use super::{capture, files, hooks, recall, server, session, store, tools};
 use crate::judge::ruling::Ruling;
 use crate::judge::{Standard, unobserved};
 use crate::scenario::{Check, MarkedMemory, Markers, Scenario, Step};
@@ -64,6 +64,15 @@ impl<'a> Moment<'a> {
             Check::ServerFailsClearly => server::fails_clearly(self),
             Check::ServerEnds => server::ends(self),
             Check::Injected(wanted) => server::injected(self, *wanted),
+            Check::ProfileGiven => capture::profile_given(self),
+            Check::Captured(texts) => capture::captured(self, texts),
+            Check::Committed(texts) => capture::committed(self, texts),
+            Check::CapturedOnce => capture::once(self),
+            Check::Hears(text) => capture::hears(self, text),
+            Check::NeverHears(text) => capture::never_hears(self, text),
+            Check::ToolRedirected => tools::redirected(self),
+            Check::ToolsReach(names) => tools::reach_engine(self, names),
+            Check::ToolsFailClearly => tools::fail_clearly(self),
         });
         unobserved::temper(ruling, check, self)
     }

@@ -1,5 +1,6 @@
 //! What each [`Check`](crate::scenario::Check) looks for, by subject.
 
+mod capture;
 mod dispatch;
 mod files;
 mod hooks;
@@ -8,6 +9,7 @@ mod recall;
 mod server;
 mod session;
 mod store;
+mod tools;
 
 pub(super) use dispatch::Moment;
 pub(super) use store::handed_off;

@@ -8,7 +8,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::host::Event;
-use crate::transcript::Seen;
+use crate::scenario::Chat;
+use crate::transcript::{Seen, ToolAnswer};
 
 #[derive(Serialize)]
 #[serde(tag = "do", rename_all = "kebab-case")]
@@ -30,6 +31,12 @@ pub enum Order<'a> {
         session: &'a str,
         prompt: String,
         tool: Option<&'a str>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        chat: Option<&'a Chat>,
+    },
+    /// The model calls each tool of a tool server.
+    Tools {
+        text: &'a str,
     },
     /// The host exits. Always the last.
     Close,
@@ -71,6 +78,12 @@ pub enum Report {
     Tool {
         denied: Option<String>,
     },
+    /// A tool server has handed over its OpenAPI document, or failed to.
+    Serving {
+        command: String,
+        failure: Option<String>,
+    },
+    Answered(ToolAnswer),
     /// The plugin continued the turn.
     Continued,
     /// The host would not load the plugin.

@@ -18,7 +18,7 @@ use crate::play::live::{MockModel, Piece};
 use crate::play::{Action, PlayError, Player, Production, Session, config_files, reviewer};
 use crate::plugin::{ConfigPlace, EndOfTurn, RuntimeUse, share_tree};
 use crate::sandbox::{Sandbox, write_file};
-use crate::scenario::Start;
+use crate::scenario::{Chat, Start, Step};
 use crate::transcript::{Delivery, Observed};
 
 pub struct DrivenPlayer {
@@ -56,6 +56,8 @@ struct DrivenSession {
     slot: Arc<Slot>,
     key: (String, usize),
     resumed: bool,
+    chat: Option<Chat>,
+    tools: Option<String>,
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -97,7 +99,7 @@ impl Player for DrivenPlayer {
         slots.push(Arc::downgrade(&slot));
         let stage = Stage { site: Site { env, ..self.stage.site.clone() }, ..self.stage.clone() };
         let (key, resumed) = ((uuid.to_owned(), slots.len()), start == Start::Resume);
-        Ok(Box::new(DrivenSession { stage, slot, key, resumed }))
+        Ok(Box::new(DrivenSession { stage, slot, key, resumed, chat: None, tools: None }))
     }
 
     fn take_reviews(&self) -> usize {
@@ -117,6 +119,10 @@ impl Player for DrivenPlayer {
 }
 
 impl Session for DrivenSession {
+    fn expect(&mut self, step: &Step) {
+        (self.chat, self.tools) = (step.chat.clone(), step.tools.clone());
+    }
+
     fn act(&mut self, action: &Action) -> Result<Observed, PlayError> {
         let mut observed = Observed { hooks: Some(Vec::new()), ..Observed::default() };
         if let Some(model) = &self.stage.review_model {
@@ -147,9 +153,14 @@ impl DrivenSession {
             orders.push(Order::Open { session, resumed: std::mem::replace(&mut self.resumed, true) });
         }
         match action {
-            Action::Open => {}
+            Action::Open => orders.extend(self.tools.as_deref().map(|text| Order::Tools { text })),
             Action::Turn { prompt, tool } => {
-                orders.push(Order::Turn { session, prompt: prompt.parts.join("\n"), tool: tool.as_deref() });
+                orders.push(Order::Turn {
+                    session,
+                    prompt: prompt.parts.join("\n"),
+                    tool: tool.as_deref(),
+                    chat: self.chat.as_ref(),
+                });
             }
             Action::Lone { .. } => return Err(PlayError::Host("this host runs no command hooks".to_owned())),
         }

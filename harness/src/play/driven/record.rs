@@ -9,7 +9,7 @@ use crate::host::Event;
 use crate::play::PlayError;
 use crate::play::emulation::KEPT_CHARACTERS;
 use crate::text::clip;
-use crate::transcript::{Delivery, Ending, HookRun, Observed, Output, now_ms};
+use crate::transcript::{Delivery, Ending, HookRun, Observed, Output, ServerRun, now_ms};
 
 /// The limit of a callback that its host would await for ever.
 pub const PATIENCE_MS: u64 = 60_000;
@@ -87,6 +87,11 @@ impl Recorder<'_> {
             }
             Report::Blocked { why } => self.observed.prompt = Some(Delivery::Blocked(why)),
             Report::Tool { denied } => self.observed.tool = Some(denied.map_or(Delivery::Delivered, Delivery::Blocked)),
+            Report::Serving { command, failure } => {
+                let stderr = clip(&self.printed, KEPT_CHARACTERS);
+                self.observed.server = Some(ServerRun { command, failure, stderr, ..ServerRun::default() });
+            }
+            Report::Answered(answer) => self.observed.server.get_or_insert_default().tools.push(answer),
             Report::Continued => self.observed.continuations += 1,
             Report::Refused { why } => self.observed.refusal = Some(why),
             Report::Unsupported { what } => self.observed.unsupported = Some(what),

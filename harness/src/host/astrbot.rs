@@ -1,0 +1,84 @@
+//! AstrBot, a chat bot that imports a plugin from a folder. `drivers/astrbot_host.py` plays its pipeline.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::{Map, Value, json};
+use yaml_rust2::YamlLoader;
+
+use super::kit::files::{self, require};
+use super::loaded::folder_name;
+use super::{Doubts, DrivenHost, Driver, Evidence, Facts, Feature, Host, Interpreter, LoadError, Loaded, Site};
+use crate::engine::openviking::{ADMIN_KEY, URL_VARIABLE};
+use crate::plugin::{ConfigPlace, Promises};
+
+pub struct AstrBot;
+
+const ENTRY: &str = "main.py";
+const METADATA: &str = "metadata.yaml";
+
+impl Host for AstrBot {
+    fn facts(&self) -> &'static Facts {
+        &Facts {
+            id: "astrbot",
+            name: "AstrBot",
+            evidence: Evidence::Run,
+            version: "4.29.3",
+            signs: &[METADATA],
+            features: &[Feature::Turns, Feature::InheritedEnv, Feature::Chats],
+        }
+    }
+
+    fn promises(&self) -> Promises {
+        self.openviking_promises()
+    }
+
+    fn openviking_promises(&self) -> Promises {
+        Promises {
+            profile: false,
+            chat_settings: true,
+            config_places: vec![ConfigPlace::Options],
+            ..Promises::openviking()
+        }
+    }
+
+    fn load(&self, root: &Path, _: &Doubts) -> Result<Loaded, LoadError> {
+        require(root.join(ENTRY).is_file(), || format!("there is no `{ENTRY}`"))?;
+        let text = |file| files::text(root, file).unwrap_or_default().trim_start_matches('\u{feff}').to_owned();
+        let metadata = YamlLoader::load_from_str(&text(METADATA)).unwrap_or_default();
+        let declared = |key: &str| metadata.first()?[key].as_str().map(str::to_owned);
+        Ok(Loaded {
+            name: folder_name(&declared("name").unwrap_or("plugin".to_owned())).replace('.', "_"),
+            version: declared("version"),
+            manifest: METADATA.to_owned(),
+            requirements: text("requirements.txt").lines().map(str::to_owned).collect(),
+            ..Loaded::default()
+        })
+    }
+
+    fn root(&self, plugin: &Loaded) -> PathBuf {
+        Path::new("astrbot/data/plugins").join(&plugin.name)
+    }
+
+    fn driven(&self) -> Option<&dyn DrivenHost> {
+        Some(self)
+    }
+}
+
+impl DrivenHost for AstrBot {
+    fn driver(&self) -> &'static Driver {
+        &Driver {
+            interpreter: Interpreter::PYTHON,
+            files: &[
+                ("astrbot_host.py", include_str!("../../drivers/astrbot_host.py")),
+                ("astrbot_api.py", include_str!("../../drivers/astrbot_api.py")),
+            ],
+            shared: true,
+        }
+    }
+
+    fn setup(&self, site: &Site, mut options: Map<String, Value>, _: &Doubts) -> Value {
+        options.insert("ov_base_url".to_owned(), json!(site.env.get(URL_VARIABLE)));
+        options.insert("ov_admin_api_key".to_owned(), ADMIN_KEY.into());
+        options.into()
+    }
+}

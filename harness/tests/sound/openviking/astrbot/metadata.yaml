@@ -1,0 +1,2 @@
+name: sound
+version: 1.0.0
