@@ -148,6 +148,9 @@ pub struct EngineCall {
     pub important: bool,
     pub forced: bool,
     pub hits: Vec<String>,
+    /// Matches that the engine held back at the plugin's wish, because this session was given them before.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub already_served: Vec<String>,
     pub candidates: Vec<String>,
     pub committed: Option<String>,
     /// The messages that a capture stored, or a commit archived.
@@ -228,6 +231,7 @@ impl EngineCall {
             important: false,
             forced: false,
             hits: Vec::new(),
+            already_served: Vec::new(),
             candidates: Vec::new(),
             committed: None,
             messages: Vec::new(),

@@ -164,6 +164,7 @@ fn neutral(call: Call) -> EngineCall {
         important: call.important,
         forced: call.force,
         hits: call.hits,
+        already_served: Vec::new(),
         candidates: call.candidates,
         committed: call.committed,
         messages: Vec::new(),

@@ -31,7 +31,9 @@ impl Visit<'_> {
         }
         let (words, least) = (Tokens::of(query), body["score_threshold"].as_f64().or(body["min_score"].as_f64()));
         let matches = |file: &File| words.share_in(&Tokens::of(&file.text)) > 0.0 && Some(file.score) >= least;
-        hits.retain(|(path, file)| matches(file) && wanted(self, path));
+        hits.retain(|(_, file)| matches(file));
+        let held_back: Vec<_> = hits.extract_if(.., |(path, _)| !wanted(self, path)).collect();
+        self.call.already_served = held_back.into_iter().filter_map(|(_, file)| file.id).collect();
         hits.sort_by(|(_, a), (_, b)| b.score.total_cmp(&a.score));
         hits.truncate(body["limit"].as_u64().unwrap_or(10) as usize);
         hits.iter_mut().for_each(|(_, file)| file.text = file.text.chars().take(ABSTRACT_CHARACTERS).collect());

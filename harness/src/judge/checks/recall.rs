@@ -42,6 +42,8 @@ pub fn shown(moment: Moment, names: &[String]) -> Checked {
     for memory in &memories {
         let whole = memory.title.chars().count() <= WHOLE_TITLE_CHARACTERS && !memory.title.contains('\n');
         let returned = moment.record().calls.iter().any(|call| call.hits.contains(&memory.id));
+        let has_it = moment.record().calls.iter().any(|call| call.already_served.contains(&memory.id));
+        ensure(!has_it, || Ruling::NotApplicable("the engine does not repeat a hit in a session".to_owned()))?;
         let message = match (context.contains(&memory.title_marker), returned) {
             (true, _) if !whole || context.contains(&memory.title) => continue,
             (true, _) => "reached the model garbled or cut",

@@ -91,7 +91,11 @@ impl Recorder<'_> {
                 let stderr = clip(&self.printed, KEPT_CHARACTERS);
                 self.observed.server = Some(ServerRun { command, failure, stderr, ..ServerRun::default() });
             }
-            Report::Answered(answer) => self.observed.server.get_or_insert_default().tools.push(answer),
+            Report::Answered(answer) => {
+                let server = self.observed.server.get_or_insert_default();
+                server.result.get_or_insert_default().push_str(&format!("{}: {}\n", answer.name, clip(&answer.body, 200)));
+                server.tools.push(answer);
+            }
             Report::Continued => self.observed.continuations += 1,
             Report::Refused { why } => self.observed.refusal = Some(why),
             Report::Unsupported { what } => self.observed.unsupported = Some(what),
