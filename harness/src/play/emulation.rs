@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::hook_session::HookSession;
 use super::{PlayError, Player, Session, hook_process};
@@ -19,12 +19,16 @@ use crate::transcript::{HookRun, Output, now_ms};
 
 pub(super) const KEPT_CHARACTERS: usize = 4000;
 
+/// Each session's title by its id, which a resumed session has from the start.
+type Titles = Arc<Mutex<BTreeMap<String, String>>>;
+
 pub struct Emulation {
     host: &'static dyn Host,
     site: Site,
     sandbox: Sandbox,
     doubts: Arc<Doubts>,
     trust: Option<Arc<Trust>>,
+    titles: Titles,
     pub keeps_replays: bool,
 }
 
@@ -46,6 +50,7 @@ pub(super) struct HookRunner {
     sandbox: Sandbox,
     doubts: Arc<Doubts>,
     trust: Option<Arc<Trust>>,
+    titles: Titles,
     keeps_replays: bool,
 }
 
@@ -75,7 +80,15 @@ impl Emulation {
                 installed: site.root.clone(),
             })
         });
-        Ok(Self { host, site, sandbox: sandbox.clone(), doubts, trust, keeps_replays: false })
+        Ok(Self {
+            host,
+            site,
+            sandbox: sandbox.clone(),
+            doubts,
+            trust,
+            titles: Titles::default(),
+            keeps_replays: false,
+        })
     }
 }
 
@@ -92,16 +105,17 @@ impl Player for Emulation {
             sandbox: self.sandbox.clone(),
             doubts: self.doubts.clone(),
             trust: self.trust.clone(),
+            titles: self.titles.clone(),
             keeps_replays: self.keeps_replays,
         };
-        let distrust = self.trust.as_ref().and_then(|trust| trust.breach(&self.doubts));
+        let distrust = self.trust.as_ref().and_then(|trust| trust.breach());
         Ok(Box::new(HookSession::new(runner, Site { env, ..self.site.clone() }, uuid, start, distrust)))
     }
 }
 
 impl Trust {
     /// The hash is of content, so a file that was only touched or written back changes nothing.
-    fn breach(&self, doubts: &Doubts) -> Option<String> {
+    fn breach(&self) -> Option<String> {
         let content = |root: &Path, file: &str| {
             Some(root.join(file)).filter(|path| path.is_file()).and_then(|path| std::fs::read(path).ok())
         };
@@ -109,10 +123,7 @@ impl Trust {
         let touched = self.watch.written(&[]).into_iter().filter_map(|file| file.in_plugin);
         let file = touched
             .filter(|file| content(&self.original, file) != content(&self.installed, file))
-            .min_by_key(is_cache)
-            .filter(|file| {
-                !is_cache(file) || doubts.harsh("whether the trust hash covers `__pycache__` and `node_modules`")
-            })?;
+            .min_by_key(is_cache)?;
         Some(format!("the plugin wrote `{file}` into its own folder, so the host no longer trusts its hooks"))
     }
 }
@@ -126,8 +137,11 @@ impl Drop for FleetingFiles {
 impl HookRunner {
     /// Why a session that began with trust has lost it.
     pub fn trust_lost(&self) -> Option<String> {
-        let breach = self.trust.as_ref()?.breach(&self.doubts);
-        breach.filter(|_| self.doubts.harsh("whether a running session notices a change in the plugin's folder"))
+        self.trust.as_ref()?.breach()
+    }
+
+    pub fn titles(&self) -> MutexGuard<'_, BTreeMap<String, String>> {
+        self.titles.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub fn write_history(&self, firing: &Firing, turn: &Turn) -> FleetingFiles {

@@ -9,7 +9,7 @@ mod sighting;
 mod table;
 mod trial;
 
-pub use bench::{Emulated, emulate};
+pub use bench::{Emulated, emulate, sandbox_in};
 pub use case::{Case, ProbeLayout, cases};
 pub use recordings::{FILES, embedded, line_of, render};
 pub use sighting::Sighting;

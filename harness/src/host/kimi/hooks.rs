@@ -50,10 +50,12 @@ impl HookHost for Kimi {
             "session_id": turn.session_id,
             "cwd": turn.site.project,
             "client_type": "kimi_code_cli",
-            "session_title": turn.session_title,
+            "session_title": turn.session_title.as_ref().filter(|_| firing.event() != Event::Start),
         });
         let own = match firing {
-            Firing::Start { source } => json!({"source": source, "model": "mock", "profile": "agent"}),
+            Firing::Start { source } => {
+                json!({"source": source, "session_title": turn.session_title, "model": "mock", "profile": "agent"})
+            }
             Firing::Prompt { parts, image, .. } => {
                 let texts = parts.iter().map(|text| json!({"type": "text", "text": text}));
                 let images = image.iter().map(|url| json!({"type": "image_url", "imageUrl": {"url": url}}));
@@ -92,7 +94,7 @@ impl HookHost for Kimi {
     }
 
     fn frame_denial(&self, reason: &str) -> String {
-        format!("<system>ERROR: Tool execution failed.</system>\n{reason}")
+        format!("Wall time: 0.000 seconds\n<system>ERROR: Tool execution failed.</system>\n{reason}")
     }
 
     fn advice(&self, event: Event) -> &'static str {

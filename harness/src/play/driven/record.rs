@@ -93,7 +93,11 @@ impl Recorder<'_> {
             }
             Report::Answered(answer) => {
                 let server = self.observed.server.get_or_insert_default();
-                server.result.get_or_insert_default().push_str(&format!("{}: {}\n", answer.name, clip(&answer.body, 200)));
+                server.result.get_or_insert_default().push_str(&format!(
+                    "{}: {}\n",
+                    answer.name,
+                    clip(&answer.body, 200)
+                ));
                 server.tools.push(answer);
             }
             Report::Continued => self.observed.continuations += 1,

@@ -27,7 +27,7 @@ pub struct ToolCall {
     pub arguments: Value,
 }
 
-/// A request of the conversation itself. Side requests, as for a title, offer no tools and are not kept.
+/// A request of the conversation itself. Side requests, as for a title, offer one tool at most and are not kept.
 #[derive(Debug, Clone)]
 pub struct ModelRequest {
     pub at_ms: u64,
@@ -100,7 +100,7 @@ impl Script {
             self.reviews.push(ModelRequest { at_ms, pieces: wire::pieces(&body), called_tool: false });
             return wire::chat_completion(&body, None, NOTHING_TO_KEEP, 0).set_delay(stall);
         }
-        let of_conversation = body["tools"].as_array().is_some_and(|tools| !tools.is_empty());
+        let of_conversation = body["tools"].as_array().is_some_and(|tools| tools.len() > 1);
         let tool = self.tool.take_if(|_| of_conversation);
         let replies = self.requests.iter().filter(|earlier| !earlier.called_tool).count() as u32;
         if of_conversation && replies <= ENDLESS {
