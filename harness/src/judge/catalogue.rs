@@ -107,7 +107,7 @@ catalogue! {
     RecallReachesModel "recall.reaches-model" Must [Host(Turns)]
         "the engine gets the prompt's words, and each hit's title reaches the model in that turn"
         "This is what the plugin is for."
-        "Read the prompt in the form that this host sends, pass it to `rsrs recall`, and print each title."
+        "Read the prompt in the form that this host sends, pass it to the engine's recall, and print each title."
     RecallSentences "recall.sentences" Should [Host(Turns)]
         "a whole sentence is recalled as keywords are"
         "Most prompts are sentences, paths and error messages."

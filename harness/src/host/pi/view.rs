@@ -26,7 +26,7 @@ impl View {
         observed.model_asked_ms = Some(first.at_ms);
         observed.prompt = Some(match holder {
             Some(index) => {
-                texts[index] = texts[index].replacen(said, "", 1);
+                texts[index] = without_prompt(&texts[index], said);
                 Delivery::Delivered
             }
             None => Delivery::Blocked("the plugin replaced the user's words".to_owned()),
@@ -62,6 +62,12 @@ impl View {
     }
 }
 
+/// A hit may hold the prompt's words too, so they are first looked for at either end of the message.
+fn without_prompt(message: &str, prompt: &str) -> String {
+    let rest = message.trim().strip_prefix(prompt).or(message.trim().strip_suffix(prompt));
+    rest.map_or_else(|| message.replacen(prompt, "", 1), str::to_owned)
+}
+
 fn show(observed: &mut Observed, source: Source, texts: impl IntoIterator<Item = String>) {
     let texts = texts.into_iter().filter(|text| !text.trim().is_empty());
     observed.seen.extend(texts.map(|text| seen(source, text.trim(), &text)));
@@ -72,4 +78,15 @@ fn show(observed: &mut Observed, source: Source, texts: impl IntoIterator<Item =
 pub fn reviews(requests: &[ModelRequest], asked_ms: Option<u64>) -> usize {
     let later: Vec<_> = requests.iter().filter(|request| Some(request.at_ms) >= asked_ms).collect();
     later.iter().filter(|request| request.pieces == later[0].pieces).count()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::without_prompt;
+
+    #[test]
+    fn a_hit_before_or_after_the_prompt_stays_whole() {
+        assert_eq!(without_prompt("- deploy with vite\ndeploy", "deploy"), "- deploy with vite\n");
+        assert_eq!(without_prompt("deploy\n- how to deploy", "deploy"), "\n- how to deploy");
+    }
 }
