@@ -29,8 +29,12 @@ pub struct Emulation {
     doubts: Arc<Doubts>,
     trust: Option<Arc<Trust>>,
     titles: Titles,
+    pasts: Arc<Pasts>,
     pub keeps_replays: bool,
 }
+
+/// Each session as it was last left, by its id. A host keeps that for when it is resumed.
+type Pasts = Mutex<BTreeMap<String, Turn>>;
 
 /// The plugin's folder as it was trusted, on hosts that hash it.
 struct Trust {
@@ -51,6 +55,7 @@ pub(super) struct HookRunner {
     doubts: Arc<Doubts>,
     trust: Option<Arc<Trust>>,
     titles: Titles,
+    pasts: Arc<Pasts>,
     keeps_replays: bool,
 }
 
@@ -106,6 +111,7 @@ impl Player for Emulation {
             doubts: self.doubts.clone(),
             trust: self.trust.clone(),
             titles: self.titles.clone(),
+            pasts: self.pasts.clone(),
             keeps_replays: self.keeps_replays,
         };
         let distrust = self.trust.as_ref().and_then(|trust| trust.breach());
@@ -142,6 +148,10 @@ impl HookRunner {
 
     pub fn titles(&self) -> MutexGuard<'_, BTreeMap<String, String>> {
         self.titles.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn pasts(&self) -> MutexGuard<'_, BTreeMap<String, Turn>> {
+        self.pasts.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub fn write_history(&self, firing: &Firing, turn: &Turn) -> FleetingFiles {

@@ -55,6 +55,7 @@ impl Session for HookSession {
             Action::Lone { event, prompt, stdin } => self.lone_event(*event, prompt, stdin.clone())?,
         }
         self.await_background()?;
+        self.runner.pasts().insert(self.turn.session_id.clone(), self.turn.clone());
         Ok(std::mem::take(&mut self.observed))
     }
 }
