@@ -19,16 +19,12 @@ use crate::transcript::{HookRun, Output, now_ms};
 
 pub(super) const KEPT_CHARACTERS: usize = 4000;
 
-/// Each session's title by its id, which a resumed session has from the start.
-type Titles = Arc<Mutex<BTreeMap<String, String>>>;
-
 pub struct Emulation {
     host: &'static dyn Host,
     site: Site,
     sandbox: Sandbox,
     doubts: Arc<Doubts>,
     trust: Option<Arc<Trust>>,
-    titles: Titles,
     pasts: Arc<Pasts>,
     pub keeps_replays: bool,
 }
@@ -54,7 +50,6 @@ pub(super) struct HookRunner {
     sandbox: Sandbox,
     doubts: Arc<Doubts>,
     trust: Option<Arc<Trust>>,
-    titles: Titles,
     pasts: Arc<Pasts>,
     keeps_replays: bool,
 }
@@ -85,15 +80,7 @@ impl Emulation {
                 installed: site.root.clone(),
             })
         });
-        Ok(Self {
-            host,
-            site,
-            sandbox: sandbox.clone(),
-            doubts,
-            trust,
-            titles: Titles::default(),
-            keeps_replays: false,
-        })
+        Ok(Self { host, site, sandbox: sandbox.clone(), doubts, trust, pasts: Arc::default(), keeps_replays: false })
     }
 }
 
@@ -110,7 +97,6 @@ impl Player for Emulation {
             sandbox: self.sandbox.clone(),
             doubts: self.doubts.clone(),
             trust: self.trust.clone(),
-            titles: self.titles.clone(),
             pasts: self.pasts.clone(),
             keeps_replays: self.keeps_replays,
         };
@@ -144,10 +130,6 @@ impl HookRunner {
     /// Why a session that began with trust has lost it.
     pub fn trust_lost(&self) -> Option<String> {
         self.trust.as_ref()?.breach()
-    }
-
-    pub fn titles(&self) -> MutexGuard<'_, BTreeMap<String, String>> {
-        self.titles.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub fn pasts(&self) -> MutexGuard<'_, BTreeMap<String, Turn>> {

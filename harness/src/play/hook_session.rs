@@ -66,8 +66,11 @@ impl HookSession {
         let waiting = standing
             .map(|text| Seen { source: Source::Manifest, text: text.clone(), framed: clip(text, 400) })
             .collect();
-        let mut turn = Turn::new(site, runner.host.session_id(uuid), uuid.to_owned());
-        turn.session_title = runner.titles().remove(&turn.session_id).filter(|_| start == Start::Resume);
+        let session_id = runner.host.session_id(uuid);
+        let turn = match runner.pasts().remove(&session_id).filter(|_| start == Start::Resume) {
+            Some(past) => Turn { site, ..past },
+            None => Turn::new(site, session_id, uuid.to_owned()),
+        };
         Self {
             runner,
             turn,
@@ -139,8 +142,7 @@ impl HookSession {
         self.turn.id = Markers::new(now_ms()).uuid(&self.turn.session_id, &self.turn.id);
         let mut objection = self.start_if(&[StartTime::WhenOpened, StartTime::BeforeFirstPrompt])?;
         let text = prompt.parts.join("\n");
-        let title = self.turn.session_title.get_or_insert_with(|| text.chars().take(200).collect());
-        self.runner.titles().insert(self.turn.session_id.clone(), title.clone());
+        self.turn.session_title.get_or_insert_with(|| text.chars().take(200).collect());
         if objection.is_none() {
             self.stdin = stdin;
             objection = self.fire(
