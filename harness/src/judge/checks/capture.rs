@@ -56,6 +56,11 @@ pub fn committed(moment: Moment, texts: &[String]) -> Checked {
 
 pub fn once(moment: Moment) -> Checked {
     let (prompts, expected) = (prompts(moment), "each prompt and each answer once, and nothing else");
+    let stored = |marker: &str| messages(moment, Operation::Capture).any(|message| message.text.contains(marker));
+    let injected = moment.all_memories().into_iter().filter(|memory| stored(&memory.title_marker));
+    forbid(injected, |memory| {
+        Ruling::wrong(format!("the recalled {} was captured again", quote(&memory.title)), expected).on(Event::Stop)
+    })?;
     let said = prompts.iter().map(|text| ("user", *text, prompts.iter().filter(|other| other.contains(text)).count()));
     for (role, text, wanted) in said.chain([("assistant", REPLY, prompts.len())]) {
         let stored = times(moment, Operation::Capture, role, text);
@@ -64,11 +69,7 @@ pub fn once(moment: Moment) -> Checked {
             Ruling::wrong(message, expected).on(Event::Stop)
         })?;
     }
-    let stored = |marker: &str| messages(moment, Operation::Capture).any(|message| message.text.contains(marker));
-    let injected = moment.all_memories().into_iter().filter(|memory| stored(&memory.title_marker));
-    forbid(injected, |memory| {
-        Ruling::wrong(format!("the recalled {} was captured again", quote(&memory.title)), expected).on(Event::Stop)
-    })
+    Ok(())
 }
 
 pub fn hears(moment: Moment, text: &str) -> Checked {
