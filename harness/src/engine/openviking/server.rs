@@ -71,6 +71,7 @@ impl Engine for OpenViking {
 
     /// The client's config file serves the hosts that filter a plugin's environment.
     fn move_to(&mut self, sandbox: &Sandbox) -> Result<(), EngineError> {
+        lock(&self.service).forget_created_users();
         let config = json!({"url": self.server.uri(), "api_key": USER_KEY});
         Ok(sandbox.write(&sandbox.home.join(".openviking/ovcli.conf"), &config.to_string())?)
     }

@@ -57,6 +57,11 @@ impl Service {
         })
     }
 
+    /// A fresh installation has lost the keys that it was given, so it gets a server without those users.
+    pub(super) fn forget_created_users(&mut self) {
+        self.users.retain(|key, _| [ADMIN_KEY, USER_KEY].contains(&key.as_str()));
+    }
+
     pub fn answer(&mut self, request: &Request) -> Response {
         let path = request.url.path();
         let segments: Vec<String> =
