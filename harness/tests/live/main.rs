@@ -5,6 +5,6 @@
 mod adapter;
 mod agreement;
 mod run;
-#[allow(unused_imports)]
+#[allow(dead_code, unused_imports)]
 #[path = "../sound/mod.rs"]
 mod sound;
