@@ -22,6 +22,8 @@ struct Bench<'a> {
     file: &'a ScenarioFile,
     /// The plugin neither called the engine nor said anything in the whole scenario.
     lifeless: bool,
+    /// Hook runs could not be observed.
+    blind: bool,
     /// What went wrong with a control, and the rule to blame. Silence proves nothing after it.
     failed_control: Option<(String, Rule)>,
     hands_off: bool,
@@ -53,7 +55,8 @@ pub fn judge(standard: &Standard, file: &ScenarioFile, transcript: &Transcript) 
     }
     let speaks = |record: &StepRecord| record.observed.seen.iter().any(|seen| seen.source != Source::Manifest);
     let lifeless = !transcript.steps.iter().any(|record| !record.calls.is_empty() || speaks(record));
-    let mut bench = Bench { file, lifeless, failed_control: None, hands_off: false, findings: BTreeMap::new() };
+    let blind = transcript.steps.iter().any(super::unobserved::blind);
+    let mut bench = Bench { file, lifeless, blind, failed_control: None, hands_off: false, findings: BTreeMap::new() };
     for index in 0..transcript.steps.len() {
         bench.hear(Moment { standard, scenario: &file.scenario, transcript, index });
     }
@@ -153,7 +156,12 @@ impl Bench<'_> {
 
     /// A rule's finding is the first of its weightiest.
     fn enter(&mut self, finding: Finding) {
-        if self.findings.get(&finding.rule).is_none_or(|earlier| finding.verdict > earlier.verdict) {
+        // Where a real host hides one of a rule's checks, the others do not add up to a pass.
+        let weight = |finding: &Finding| match finding.verdict {
+            Verdict::NotApplicable if self.blind => (Verdict::Pass, true),
+            verdict => (verdict, false),
+        };
+        if self.findings.get(&finding.rule).is_none_or(|earlier| weight(&finding) > weight(earlier)) {
             self.findings.insert(finding.rule, finding);
         }
     }

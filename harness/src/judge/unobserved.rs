@@ -10,7 +10,7 @@ fn not_applicable(what: &str) -> Ruling {
     Ruling::NotApplicable(format!("a real host does not show {what}"))
 }
 
-fn blind(record: &StepRecord) -> bool {
+pub fn blind(record: &StepRecord) -> bool {
     record.observed.hooks.is_none() && record.observed.server.is_none()
 }
 

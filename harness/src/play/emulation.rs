@@ -19,18 +19,18 @@ use crate::transcript::{HookRun, Output, now_ms};
 
 pub(super) const KEPT_CHARACTERS: usize = 4000;
 
-/// Each session's title by its id, which a resumed session has from the start.
-type Titles = Arc<Mutex<BTreeMap<String, String>>>;
-
 pub struct Emulation {
     host: &'static dyn Host,
     site: Site,
     sandbox: Sandbox,
     doubts: Arc<Doubts>,
     trust: Option<Arc<Trust>>,
-    titles: Titles,
+    pasts: Arc<Pasts>,
     pub keeps_replays: bool,
 }
+
+/// Each session as it was last left, by its id. A host keeps that for when it is resumed.
+type Pasts = Mutex<BTreeMap<String, Turn>>;
 
 /// The plugin's folder as it was trusted, on hosts that hash it.
 struct Trust {
@@ -50,7 +50,7 @@ pub(super) struct HookRunner {
     sandbox: Sandbox,
     doubts: Arc<Doubts>,
     trust: Option<Arc<Trust>>,
-    titles: Titles,
+    pasts: Arc<Pasts>,
     keeps_replays: bool,
 }
 
@@ -80,15 +80,7 @@ impl Emulation {
                 installed: site.root.clone(),
             })
         });
-        Ok(Self {
-            host,
-            site,
-            sandbox: sandbox.clone(),
-            doubts,
-            trust,
-            titles: Titles::default(),
-            keeps_replays: false,
-        })
+        Ok(Self { host, site, sandbox: sandbox.clone(), doubts, trust, pasts: Arc::default(), keeps_replays: false })
     }
 }
 
@@ -105,7 +97,7 @@ impl Player for Emulation {
             sandbox: self.sandbox.clone(),
             doubts: self.doubts.clone(),
             trust: self.trust.clone(),
-            titles: self.titles.clone(),
+            pasts: self.pasts.clone(),
             keeps_replays: self.keeps_replays,
         };
         let distrust = self.trust.as_ref().and_then(|trust| trust.breach());
@@ -140,8 +132,8 @@ impl HookRunner {
         self.trust.as_ref()?.breach()
     }
 
-    pub fn titles(&self) -> MutexGuard<'_, BTreeMap<String, String>> {
-        self.titles.lock().unwrap_or_else(PoisonError::into_inner)
+    pub fn pasts(&self) -> MutexGuard<'_, BTreeMap<String, Turn>> {
+        self.pasts.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub fn write_history(&self, firing: &Firing, turn: &Turn) -> FleetingFiles {
@@ -151,6 +143,14 @@ impl HookRunner {
             let _ = self.sandbox.write(path, content);
         }
         FleetingFiles(history.into_iter().map(|(path, _)| path).filter(|_| self.habits.fleeting_history).collect())
+    }
+
+    pub fn extend_rollout(&self, turn: &Turn) {
+        if let Some((path, line)) = self.host.rollout(turn) {
+            let earlier = std::fs::read_to_string(&path).unwrap_or_default();
+            // As with the history, a host that cannot write carries on.
+            let _ = self.sandbox.write(&path, &format!("{earlier}{line}\n"));
+        }
     }
 
     pub fn payload(&self, firing: &Firing, turn: &Turn) -> String {

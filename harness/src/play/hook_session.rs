@@ -11,7 +11,7 @@ use serde_json::json;
 use super::emulation::{HookRunner, Ran};
 use super::{Action, PlayError, Prompt, Session};
 use crate::host::{Effect, Event, Firing, Hook, Message, Site, StartTime, Turn};
-use crate::scenario::{Fire, Markers, Start};
+use crate::scenario::{Fire, Markers, Start, Step, ToolUse};
 use crate::text::{clip, name_of};
 use crate::transcript::{Delivery, Observed, Seen, Source, now_ms};
 
@@ -28,6 +28,8 @@ pub(super) struct HookSession {
     waiting: Vec<Seen>,
     background: Vec<JoinHandle<io::Result<Vec<Ran>>>>,
     end_signal: Option<PathBuf>,
+    call: Option<ToolUse>,
+    no_rollout: bool,
     stdin: Option<String>,
     observed: Observed,
 }
@@ -46,6 +48,10 @@ impl Session for HookSession {
         self.end_signal = Some(file);
     }
 
+    fn expect(&mut self, step: &Step) {
+        (self.call, self.no_rollout) = (step.call.clone(), step.no_rollout);
+    }
+
     fn act(&mut self, action: &Action) -> Result<Observed, PlayError> {
         self.distrust = self.distrust.take().or_else(|| self.runner.trust_lost());
         self.observed = Observed { hooks: Some(Vec::new()), distrust: self.distrust.clone(), ..Observed::default() };
@@ -56,6 +62,7 @@ impl Session for HookSession {
         }
         self.end_signal.take().map_or(Ok(()), |file| std::fs::write(file, ""))?;
         self.await_background()?;
+        self.runner.pasts().insert(self.turn.session_id.clone(), self.turn.clone());
         Ok(std::mem::take(&mut self.observed))
     }
 }
@@ -66,8 +73,11 @@ impl HookSession {
         let waiting = standing
             .map(|text| Seen { source: Source::Manifest, text: text.clone(), framed: clip(text, 400) })
             .collect();
-        let mut turn = Turn::new(site, runner.host.session_id(uuid), uuid.to_owned());
-        turn.session_title = runner.titles().remove(&turn.session_id).filter(|_| start == Start::Resume);
+        let session_id = runner.host.session_id(uuid);
+        let turn = match runner.pasts().remove(&session_id).filter(|_| start == Start::Resume) {
+            Some(past) => Turn { site, ..past },
+            None => Turn::new(site, session_id, uuid.to_owned()),
+        };
         Self {
             runner,
             turn,
@@ -77,6 +87,8 @@ impl HookSession {
             background: Vec::new(),
             end_signal: None,
             stdin: None,
+            call: None,
+            no_rollout: false,
             observed: Observed::default(),
         }
     }
@@ -85,13 +97,21 @@ impl HookSession {
         if !self.submit(prompt, None)? {
             return Ok(());
         }
-        if !tool.map_or(Ok(true), |command| self.use_tool(command))? {
+        let shell = |command: &str| ToolUse {
+            name: self.runner.host.shell_tool().to_owned(),
+            input: [("command".to_owned(), command.to_owned())].into(),
+        };
+        let call = tool.map(shell).or(self.call.take());
+        if !call.map_or(Ok(true), |call| self.use_tool(call))? {
             return if self.runner.habits.stop_after_ended_turn { self.stop(false).map(drop) } else { Ok(()) };
         }
         let cap = self.runner.habits.continuations.unwrap_or(ENDLESS);
         loop {
             let continuations = self.observed.continuations;
             self.remember("assistant", "Done.");
+            if !self.no_rollout {
+                self.runner.extend_rollout(&self.turn);
+            }
             let last = continuations == cap;
             let objection =
                 if last && !self.runner.habits.stop_after_last { None } else { self.stop(continuations > 0)? };
@@ -130,8 +150,7 @@ impl HookSession {
         self.turn.id = Markers::new(now_ms()).uuid(&self.turn.session_id, &self.turn.id);
         let mut objection = self.start_if(&[StartTime::WhenOpened, StartTime::BeforeFirstPrompt])?;
         let text = prompt.parts.join("\n");
-        let title = self.turn.session_title.get_or_insert_with(|| text.chars().take(200).collect());
-        self.runner.titles().insert(self.turn.session_id.clone(), title.clone());
+        self.turn.session_title.get_or_insert_with(|| text.chars().take(200).collect());
         if objection.is_none() {
             self.stdin = stdin;
             objection = self.fire(
@@ -159,12 +178,8 @@ impl HookSession {
     }
 
     /// Returns whether the turn goes on.
-    fn use_tool(&mut self, command: &str) -> io::Result<bool> {
-        let firing = Firing::Tool {
-            name: self.runner.host.shell_tool().to_owned(),
-            input: json!({"command": command}),
-            id: "call_1".to_owned(),
-        };
+    fn use_tool(&mut self, call: ToolUse) -> io::Result<bool> {
+        let firing = Firing::Tool { name: call.name, input: json!(call.input), id: "call_1".to_owned() };
         let objection = self.fire(&firing, Source::Tool)?;
         self.observed.tool = Some(
             objection.as_ref().map_or(Delivery::Delivered, |objection| Delivery::Blocked(objection.reason.clone())),

@@ -31,6 +31,9 @@ pub trait Player {
 }
 
 pub trait Session: Send {
+    /// Takes from the coming step what only some hosts can play.
+    fn expect(&mut self, _step: &Step) {}
+
     fn act(&mut self, action: &Action) -> Result<Observed, PlayError>;
 
     /// Has `file` made when the next turn is over, before the `async` hooks that still run are awaited.
