@@ -4,7 +4,7 @@ RUNNER_TEMP=$(mktemp -d)
 trap 'rm -rf "$RUNNER_TEMP"' EXIT
 export RUNNER_TEMP GITHUB_STEP_SUMMARY=$RUNNER_TEMP/summary.md
 place=$RUNNER_TEMP/respire-conform
-cargo install --locked --git "file://$repository" --rev "$(git rev-parse HEAD)" --root "$place" --target-dir target respire-conform respire-adapter
+cargo install --locked --git "file://$repository" --rev "$(git rev-parse HEAD)" --root "$place" respire-conform respire-adapter
 
 cd "$RUNNER_TEMP" || exit
 "$place/bin/respire-conform" --host kimi --reference --strict
