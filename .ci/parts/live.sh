@@ -5,11 +5,4 @@ programs=$(.ci/install-hosts "${hosts[@]}")
 export PATH=$programs:$PATH
 cargo test --locked -p respire-conform --test live --no-run
 
-# Each worker makes such a namespace too, but carries on without one where it cannot. Here that is an error.
-offline() {
-    local raise_loopback='import fcntl, socket, struct; fcntl.ioctl(socket.socket(), 0x8914, struct.pack("16sH22x", b"lo", 1))'
-    # shellcheck disable=SC2016 # the inner shell expands them
-    unshare --map-root-user --net sh -c 'python3 -c "$0" && exec "$@"' "$raise_loopback" "$@"
-}
-
-offline cargo test --offline --locked -p respire-conform --test live -- --ignored --test-threads 1 probe:: adapter::
+.ci/offline cargo test --offline --locked -p respire-conform --test live -- --ignored --test-threads 1 probe:: adapter::

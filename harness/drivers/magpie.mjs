@@ -3,16 +3,16 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
 
-import { REPLY, asked, callback, importPlugin, report, seen, serve } from "./protocol.mjs";
+import { REPLY, asked, callback, importPlugin, report, rest, seen, serve } from "./protocol.mjs";
 
 const FIXED_KEYS = ["tools", "tool_choice", "function_call", "functions", "toolConfig", "model", "stream"];
 const SYSTEM = { role: "system", content: "You are a coding agent." };
 const SHELL = { type: "function", function: { name: "bash", parameters: { type: "object" } } };
 /** What a user takes between turns. Work that the plugin did not await gets that long. */
 const PAUSE_MS = 2000;
+const IN_BUN = "bun" in process.versions;
 /** What Bun has or allows, and Node does not. */
 const BUN_ONLY =
   /\bBun\b|bun:|Unknown file extension|Unexpected token 'export'|outside a module|(require|__dirname) is not defined|needs an import (attribute|assertion)/;
@@ -80,7 +80,7 @@ async function hook(about, context, run) {
   context.signal = controller.signal;
   const outcome = await callback({ ...about, limitMs }, run);
   controller.abort();
-  if (outcome.ending === "threw" && BUN_ONLY.test(String(outcome.error))) {
+  if (outcome.ending === "threw" && !IN_BUN && BUN_ONLY.test(String(outcome.error))) {
     report("unsupported", { what: String(outcome.error) });
   }
   return outcome;
@@ -147,16 +147,25 @@ async function warmFetch() {
   await once(server.close(), "close");
 }
 
-await serve({
+/**
+ * Whether the real host would not meet this error. It installs a missing package, and resolves a path without its ending.
+ * @param {NodeJS.ErrnoException} error
+ */
+function hostWouldCope(error) {
+  if (IN_BUN) return /Cannot find (package|module) ['"][^/.]/.test(error.message);
+  return (
+    BUN_ONLY.test(String(error)) ||
+    error.code === "ERR_UNSUPPORTED_DIR_IMPORT" ||
+    (error.code === "ERR_MODULE_NOT_FOUND" && !/module '[^']*\.m?js'/.test(error.message))
+  );
+}
+
+// Under a top-level `await`, Bun never says that it is at rest.
+void serve({
   async load({ root, project, setup }) {
     [options, cwd] = [setup.options, project];
-    await warmFetch();
-    // Bun also resolves a path without its ending, and installs a missing package.
-    const bunWouldCope = (/** @type {NodeJS.ErrnoException} */ error) =>
-      BUN_ONLY.test(String(error)) ||
-      error.code === "ERR_UNSUPPORTED_DIR_IMPORT" ||
-      (error.code === "ERR_MODULE_NOT_FOUND" && !/module '[^']*\.m?js'/.test(error.message));
-    plugin = await importPlugin(pathToFileURL(join(root, setup.entry)).href, bunWouldCope);
+    if (!IN_BUN) await warmFetch();
+    plugin = await importPlugin(pathToFileURL(join(root, setup.entry)).href, hostWouldCope);
     if (plugin && typeof plugin.onRequest !== "function" && typeof plugin.onSignIn !== "function") {
       report("refused", { why: "it has no named export `onRequest` or `onSignIn` that is a function" });
       plugin = undefined;
@@ -173,7 +182,6 @@ await serve({
 
   async turn({ session: id, prompt, tool }) {
     const session = /** @type {Session} */ (sessions.get(id));
-    const resources = process.getActiveResourcesInfo().length;
     session.messages.push({ role: "user", content: prompt });
     if (tool !== null) {
       const call = { name: SHELL.function.name, arguments: JSON.stringify({ command: tool }) };
@@ -184,8 +192,6 @@ await serve({
       session.messages.push({ role: "tool", tool_call_id, content: "(no output)" });
     }
     await exchange(session, prompt, { role: "assistant", content: REPLY });
-    const until = Date.now() + PAUSE_MS;
-    do await sleep(10);
-    while (process.getActiveResourcesInfo().length > resources && Date.now() < until);
+    await rest(PAUSE_MS);
   },
 });

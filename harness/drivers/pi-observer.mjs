@@ -16,6 +16,7 @@ const EVENTS = [
   "agent_end",
   "agent_before_settle",
   "agent_settled",
+  "session_shutdown",
 ];
 const POLL_MS = 15;
 /** Between two pieces of work, nothing may be pending for a moment. */
@@ -27,8 +28,32 @@ const BACKGROUND_MS = 7000;
 const tell = (context, note) => context.ui.notify(JSON.stringify({ observer: { ...note, at_ms: Date.now() } }));
 const pending = () => process.getActiveResourcesInfo().length;
 
+/** Marks an event that no handler has looked at. The two extensions share no module state. */
+const UNREAD = Symbol.for("respire-conform.unread");
+
+/**
+ * Pi does not say who handles an event, but a tool handler has to read the call.
+ * @param {any} event
+ */
+function watchReading(event) {
+  event[UNREAD] = true;
+  for (const key of ["toolName", "input"]) {
+    let value = event[key];
+    const get = () => {
+      event[UNREAD] = false;
+      return value;
+    };
+    /** @param {unknown} other */
+    const set = (other) => {
+      value = other;
+    };
+    Object.defineProperty(event, key, { get, set });
+  }
+}
+
 /** @param {Pi} pi */
 export function before(pi) {
+  pi.on("tool_call", watchReading);
   for (const name of EVENTS) {
     pi.on(name, (event, context) => void tell(context, { is: "begin", name, system: name === "before_agent_start" ? event.systemPrompt : undefined }));
   }
@@ -36,7 +61,7 @@ export function before(pi) {
 
 /** @param {Pi} pi */
 export function after(pi) {
-  for (const name of EVENTS) pi.on(name, (_, context) => void tell(context, { is: "end", name }));
+  for (const name of EVENTS) pi.on(name, (event, context) => void tell(context, { is: "end", name, unread: event[UNREAD] }));
   // A scenario's command is only there for the plugin to see.
   pi.on("tool_call", () => ({ block: true, reason: "Not run." }));
 

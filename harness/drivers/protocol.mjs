@@ -21,6 +21,7 @@ const { stringify, parse } = JSON;
 const { setTimeout, clearTimeout } = globalThis;
 const now = Date.now;
 let callbacks = 0;
+const input = new Socket({ fd: CHANNEL, readable: true, writable: false });
 
 /**
  * Written at once, so that it is out before the plugin can block or end the process.
@@ -31,10 +32,10 @@ export function report(is, fields) {
   // Half a surrogate pair is not JSON to the harness. It reaches a model as U+FFFD.
   const whole = (/** @type {string} */ _, /** @type {unknown} */ value) =>
     typeof value === "string" ? Buffer.from(value).toString() : value;
-  let rest = Buffer.from(`${stringify({ is, ...fields }, whole)}\n`);
-  while (rest.length > 0) {
+  let unsent = Buffer.from(`${stringify({ is, ...fields }, whole)}\n`);
+  while (unsent.length > 0) {
     try {
-      rest = rest.subarray(writeSync(CHANNEL, rest));
+      unsent = unsent.subarray(writeSync(CHANNEL, unsent));
     } catch (error) {
       if (/** @type {NodeJS.ErrnoException} */ (error).code !== "EAGAIN") throw error;
     }
@@ -95,12 +96,31 @@ export async function callback({ event, name, payload = {}, limitMs, awaited = t
 export async function importPlugin(url, hostWouldCope) {
   const about = { event: /** @type {const} */ ("SessionStart"), name: "import" };
   const { ending, value, error } = await callback(about, () => import(url));
-  if (ending === "threw" && error instanceof Error && hostWouldCope(error)) {
+  if (ending === "threw" && typeof error?.message === "string" && hostWouldCope(error)) {
     report("unsupported", { what: String(error) });
   } else if (ending !== "returned") {
     report("refused", { why: `importing it ${ending === "threw" ? `throws ${error}` : "does not end"}` });
   }
   return value;
+}
+
+/**
+ * Returns when the plugin has no timer, child or request left, or after `limitMs`.
+ * @param {number} limitMs
+ * @returns {Promise<void>}
+ */
+export function rest(limitMs) {
+  return new Promise((resolve) => {
+    const goOn = () => {
+      input.ref();
+      clearTimeout(timer);
+      process.off("beforeExit", goOn);
+      resolve();
+    };
+    const timer = setTimeout(goOn, limitMs).unref();
+    process.once("beforeExit", goOn);
+    input.unref();
+  });
 }
 
 /**
@@ -112,7 +132,6 @@ export async function importPlugin(url, hostWouldCope) {
  * @param {() => unknown} [host.close]
  */
 export async function serve(host) {
-  const input = new Socket({ fd: CHANNEL, readable: true, writable: false });
   for await (const line of createInterface({ input })) {
     const order = parse(line);
     try {

@@ -16,6 +16,7 @@ pub mod run;
 pub mod sandbox;
 pub mod scenario;
 pub mod schema;
+mod sync;
 pub mod text;
 pub mod toml_file;
 pub mod transcript;

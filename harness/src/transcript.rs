@@ -3,6 +3,8 @@
 //! Times are Unix milliseconds, because the engine's journal is written by other processes.
 
 use std::collections::BTreeSet;
+use std::os::unix::process::ExitStatusExt;
+use std::process::ExitStatus;
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use fake_rsrs::Operation;
@@ -48,7 +50,7 @@ pub struct Observed {
     pub seen: Vec<Seen>,
     /// `None` where hook runs cannot be observed.
     pub hooks: Option<Vec<HookRun>>,
-    /// Why the host ran none of the plugin's hooks in this session.
+    /// Why the host stopped running the plugin's hooks.
     pub distrust: Option<String>,
     /// Why the host refused the plugin on importing it.
     pub refusal: Option<String>,
@@ -217,6 +219,24 @@ pub struct ToolAnswer {
     pub is_error: bool,
 }
 
+impl HookRun {
+    /// A callback that has begun, and has so far done nothing wrong.
+    pub fn begun(event: Event, command: String, began_ms: u64, limit_ms: u64) -> Self {
+        Self {
+            event,
+            command,
+            payload: String::new(),
+            began_ms,
+            took_ms: 0,
+            limit_ms,
+            awaited: true,
+            output: Output { ending: Ending::Exit(0), stdout: String::new(), stderr: String::new() },
+            misread: None,
+            replay: None,
+        }
+    }
+}
+
 impl EngineCall {
     /// A call of which nothing more is known yet.
     pub fn arriving(operation: Operation, at_ms: u64) -> Self {
@@ -245,6 +265,12 @@ impl EngineCall {
 impl Ending {
     pub fn overran(&self) -> bool {
         matches!(self, Self::TimedOut | Self::PipesHeld)
+    }
+}
+
+impl From<ExitStatus> for Ending {
+    fn from(status: ExitStatus) -> Self {
+        status.code().map_or(Self::Signal(status.signal().unwrap_or_default()), Self::Exit)
     }
 }
 

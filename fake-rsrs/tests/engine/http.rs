@@ -1,11 +1,13 @@
 //! The HTTP Runtime.
 
+use std::io::{BufRead, BufReader};
+use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use fake_rsrs::{FaultKind, Operation, Runtime, State, Transport};
 use serde_json::{Value, json};
 
-use crate::support::{CANARY, Fake, MARKER, RECALL, STORE, on};
+use crate::support::{CANARY, Fake, MARKER, PROGRAM, RECALL, STORE, on};
 
 struct Served {
     fake: Fake,
@@ -54,6 +56,20 @@ fn exec(id: &str, args: &[&str], more: Value) -> Value {
     let mut body = json!({"v": 1, "id": id, "method": "cli.exec", "args": args});
     more.as_object().unwrap().iter().for_each(|(key, value)| body[key] = value.clone());
     body
+}
+
+#[test]
+fn the_program_serves_it_at_the_address_that_it_prints() {
+    let fake = Fake::ready();
+    let mut command = Command::new(PROGRAM);
+    command.arg("runtime").arg(fake.home.with_file_name("engine")).stdout(Stdio::piped());
+    let mut server = command.spawn().unwrap();
+    let address = BufReader::new(server.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+    let answer = agent(PATIENT).post(format!("{address}/api/rpc")).send(exec("1", RECALL, json!({})).to_string());
+    let text = answer.and_then(|mut answer| answer.body_mut().read_to_string());
+    server.kill().and_then(|()| server.wait()).unwrap();
+    assert!(text.unwrap().contains(CANARY));
+    assert_eq!(fake.last_call().transport, Transport::Http);
 }
 
 #[test]

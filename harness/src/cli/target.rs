@@ -64,7 +64,7 @@ impl Stage {
             let target = Target::load(REFERENCE_FLAG.to_owned(), &folder, args, &workplace)?;
             targets.push(Target { name: "the reference plugin".to_owned(), ..target });
         }
-        targets.iter_mut().for_each(|target| target.subject.settle_end_of_turn(&workplace, &interrupted));
+        targets.iter_mut().for_each(|target| target.subject.rehearse(&workplace, &interrupted));
         let cores = || std::thread::available_parallelism().ok();
         let (seed, jobs) =
             (args.seed.unwrap_or_else(|| fastrand::u64(..1_000_000)), args.jobs.or_else(cores).map_or(1, usize::from));

@@ -31,6 +31,10 @@ pub fn conversations(standard: &Standard, freedom: &Freedom) -> BoxedStrategy<Co
     let compose = |(config, mut kinds, sessions, moves): (_, Vec<_>, usize, Vec<_>)| {
         // A healthy recall is what shows most of the damage that other moves have done.
         kinds.push((Act::Recall(0), Trouble::None));
+        // A failed store is judged against one that succeeded.
+        let failing_store =
+            kinds.iter().find(|(act, trouble)| matches!(act, Act::Store(_)) && *trouble != Trouble::None);
+        kinds.extend(failing_store.map(|(act, _)| (*act, Trouble::None)));
         let make = |(kind, session, topic, resumes): (Index, Index, usize, bool)| {
             let (act, trouble) = *kind.get(&kinds);
             let act = if matches!(act, Act::Recall(_)) { Act::Recall(topic) } else { act };

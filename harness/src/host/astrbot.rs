@@ -67,7 +67,7 @@ impl Host for AstrBot {
 impl DrivenHost for AstrBot {
     fn driver(&self) -> &'static Driver {
         &Driver {
-            interpreter: Interpreter::PYTHON,
+            interpreters: &[Interpreter::PYTHON],
             files: &[
                 ("astrbot_host.py", include_str!("../../drivers/astrbot_host.py")),
                 ("astrbot_api.py", include_str!("../../drivers/astrbot_api.py")),

@@ -4,9 +4,11 @@
 //! readings, and a verdict on which they differ is `undetermined`.
 
 use std::collections::BTreeSet;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use serde::{Deserialize, Serialize};
+
+use crate::sync::lock;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Reading {
@@ -29,7 +31,7 @@ impl Doubts {
 
     /// Whether to assume the harsh answer. `question` completes "it is not known ...".
     pub fn harsh(&self, question: &str) -> bool {
-        self.asked.lock().unwrap_or_else(PoisonError::into_inner).insert(question.to_owned());
+        lock(&self.asked).insert(question.to_owned());
         self.reading == Reading::Harsh
     }
 
@@ -38,6 +40,6 @@ impl Doubts {
     }
 
     pub fn asked(&self) -> BTreeSet<String> {
-        self.asked.lock().unwrap_or_else(PoisonError::into_inner).clone()
+        lock(&self.asked).clone()
     }
 }

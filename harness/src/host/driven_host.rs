@@ -28,7 +28,8 @@ pub trait DrivenHost: Sync {
 }
 
 pub struct Driver {
-    pub interpreter: Interpreter,
+    /// The first that this machine has is used.
+    pub interpreters: &'static [Interpreter],
     /// Names and sources. The first is run, with the others and the interpreter's protocol module beside it.
     pub files: &'static [(&'static str, &'static str)],
     /// One process serves every session. Otherwise each session has its own.
@@ -38,33 +39,51 @@ pub struct Driver {
 #[derive(Debug, Clone, Copy)]
 pub struct Interpreter {
     pub program: &'static str,
+    pub options: &'static [&'static str],
     pub oldest: (u32, u32),
     pub protocol: (&'static str, &'static str),
 }
 
+impl Driver {
+    /// The one to use of the programs in the folder `tools`, or why the last will not do either.
+    pub fn interpreter(&self, tools: &Path) -> Result<&'static Interpreter, String> {
+        let mut complaint = String::new();
+        for interpreter in self.interpreters {
+            match interpreter.check(tools) {
+                Ok(()) => return Ok(interpreter),
+                Err(why) => complaint = why,
+            }
+        }
+        Err(complaint)
+    }
+}
+
 impl Interpreter {
+    /// Left to itself, Bun downloads a package that it cannot find.
+    pub const BUN: Self = Self { program: "bun", options: &["--no-install"], oldest: (1, 4), ..Self::NODE };
     pub const NODE: Self = Self {
         program: "node",
+        options: &[],
         oldest: (20, 6),
         protocol: ("protocol.mjs", include_str!("../../drivers/protocol.mjs")),
     };
     pub const PYTHON: Self = Self {
         program: "python3",
+        options: &[],
         oldest: (3, 9),
         protocol: ("protocol.py", include_str!("../../drivers/protocol.py")),
     };
 
-    /// Why the program in the folder `tools` will not do.
-    pub fn unfit(&self, tools: &Path) -> Option<String> {
+    fn check(&self, tools: &Path) -> Result<(), String> {
         let (program, (major, minor)) = (self.program, self.oldest);
         let output = Command::new(tools.join(program)).arg("--version").env_clear().stdin(Stdio::null()).output();
         let said = output.map(|output| String::from_utf8_lossy(&output.stdout).trim().to_owned());
         let found = match &said {
             Err(_) => "none is on PATH".to_owned(),
-            Ok(said) if version_in(said) >= Some(self.oldest) => return None,
+            Ok(said) if version_in(said) >= Some(self.oldest) => return Ok(()),
             Ok(said) => format!("the one on PATH is `{said}`"),
         };
-        Some(format!("this host's plugins need `{program}` {major}.{minor} or newer, and {found}"))
+        Err(format!("this host's plugins need `{program}` {major}.{minor} or newer, and {found}"))
     }
 }
 

@@ -23,7 +23,7 @@ const FACTS: Facts = Facts {
     features: &[Feature::Turns, Feature::InheritedEnv, Feature::BareHandOff, Feature::ChecksOptions],
 };
 const DRIVER: Driver = Driver {
-    interpreter: Interpreter::NODE,
+    interpreters: &[Interpreter::NODE],
     files: &[
         ("dsh/driver.mjs", include_str!("../../drivers/dsh/driver.mjs")),
         ("dsh/context.mjs", include_str!("../../drivers/dsh/context.mjs")),

@@ -72,7 +72,7 @@ impl Host for Hermes {
 impl DrivenHost for Hermes {
     fn driver(&self) -> &'static Driver {
         &Driver {
-            interpreter: Interpreter::PYTHON,
+            interpreters: &[Interpreter::PYTHON],
             files: &[
                 ("hermes.py", include_str!("../../drivers/hermes.py")),
                 ("hermes_loader.py", include_str!("../../drivers/hermes_loader.py")),

@@ -1,5 +1,6 @@
 //! Magpie, a model gateway whose plugins edit requests. `drivers/magpie.mjs` plays it, and the agent before it.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use serde_json::{Map, Value, json};
@@ -55,10 +56,16 @@ impl Host for Magpie {
 impl DrivenHost for Magpie {
     fn driver(&self) -> &'static Driver {
         &Driver {
-            interpreter: Interpreter::NODE,
+            interpreters: &[Interpreter::BUN, Interpreter::NODE],
             files: &[("magpie.mjs", include_str!("../../drivers/magpie.mjs"))],
             shared: true,
         }
+    }
+
+    /// Bun's crash reports and its cache of compiled files are off.
+    fn env(&self, _: &Site) -> BTreeMap<String, String> {
+        let quiet = [("DO_NOT_TRACK", "1"), ("BUN_RUNTIME_TRANSPILER_CACHE_PATH", "0")];
+        quiet.map(|(name, value)| (name.to_owned(), value.to_owned())).into()
     }
 
     /// The host applies only what the user saved. This user opened the editor, which the manifest pre-fills, and saved.

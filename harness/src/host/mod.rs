@@ -4,11 +4,16 @@
 
 mod doubts;
 mod driven_host;
+mod event;
+mod facts;
+mod habits;
 mod hook_host;
 mod interface;
 mod kit;
 mod loaded;
+mod outcome;
 mod registry;
+mod site;
 
 mod astrbot;
 mod codex;
@@ -28,8 +33,13 @@ mod zcode;
 
 pub use doubts::{Doubts, Reading};
 pub use driven_host::{DrivenHost, Driver, Interpreter};
-pub use hook_host::{Effect, Event, Finish, Firing, Habits, HookHost, Message, OnTimeout, Outcome, StartTime, Turn};
-pub use interface::{Evidence, Facts, Feature, Host, Launch, Site};
+pub use event::{Event, Firing, Message, Turn};
+pub use facts::{Evidence, Facts, Feature};
+pub use habits::{Finish, Habits, OnTimeout, StartTime};
+pub use hook_host::HookHost;
+pub use interface::Host;
 pub use kit::intent::{lost_output, says_something};
 pub use loaded::{Hook, LoadError, Loaded, Server, Skill};
+pub use outcome::{Effect, Outcome};
 pub use registry::{ALL, by_id, detect};
+pub use site::{Launch, Site};

@@ -80,7 +80,7 @@ impl Host for OpenWebUi {
 impl DrivenHost for OpenWebUi {
     fn driver(&self) -> &'static Driver {
         &Driver {
-            interpreter: Interpreter::PYTHON,
+            interpreters: &[Interpreter::PYTHON],
             files: &[("open_webui.py", include_str!("../../drivers/open_webui.py"))],
             shared: true,
         }

@@ -7,7 +7,7 @@ use serde_json::{Map, Value, json};
 use super::kit::files::{self, require};
 use super::loaded::folder_name;
 use super::{Doubts, DrivenHost, Driver, Evidence, Facts, Feature, Host, Interpreter, LoadError, Loaded, Site};
-use crate::plugin::{ConfigKey, ConfigPlace, EnginePlace, Promises, Store};
+use crate::plugin::{ConfigKey, ConfigPlace, EnginePlace, Promises, Store, has_ending};
 
 pub struct OpenClaw;
 
@@ -27,7 +27,7 @@ const FACTS: Facts = Facts {
     ],
 };
 const DRIVER: Driver = Driver {
-    interpreter: Interpreter::NODE,
+    interpreters: &[Interpreter::NODE],
     files: &[
         ("openclaw/driver.mjs", include_str!("../../drivers/openclaw/driver.mjs")),
         ("openclaw/loader.mjs", include_str!("../../drivers/openclaw/loader.mjs")),
@@ -103,7 +103,7 @@ fn entry(root: &Path) -> Result<PathBuf, String> {
     let listed = ["runtimeExtensions", "extensions"].iter().find_map(|key| package["openclaw"][key][0].as_str());
     let listed = listed.ok_or("`package.json` has no `openclaw.extensions`")?;
     let source = files::inside(root, listed).ok_or_else(|| format!("the entry `{listed}` is outside the package"))?;
-    let is_typescript = source.extension().is_some_and(|ending| ["ts", "mts", "cts"].iter().any(|own| ending == *own));
+    let is_typescript = has_ending(&source, &["ts", "mts", "cts"]);
     let places = [Path::new("dist").join(source.strip_prefix("src").unwrap_or(&source)), source.clone()];
     let twins = places.iter().flat_map(|place| ["js", "mjs", "cjs"].map(|ending| place.with_extension(ending)));
     let found = twins.filter(|_| is_typescript).chain([source.clone()]).find(|file| root.join(file).is_file());

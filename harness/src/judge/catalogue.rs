@@ -46,7 +46,7 @@ catalogue! {
         "Put the root variable in double quotes in the hook command, and never split a path on spaces."
     PackageRootUntouched "package.root-untouched" Should [Host(Turns)]
         "the plugin writes nothing into its own folder"
-        "An update replaces that folder and loses what was in it. Codex stops trusting a plugin whose files changed."
+        "An update replaces that folder. Codex stops trusting a plugin whose files changed; on MiniMax the write fails."
         "Keep logs and state in the host's data folder, or under `~/.rsrs/plugin-data`."
     PackageClean "package.clean" Should []
         "no logs or state files are shipped, and the manifests agree on the version"

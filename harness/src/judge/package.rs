@@ -6,14 +6,13 @@ use walkdir::WalkDir;
 
 use super::{Cause, Finding, Rule, Standard, Verdict, causes};
 use crate::host::{Doubts, Event, Firing, Hook, HookHost, Turn};
-use crate::plugin::EndOfTurn;
+use crate::plugin::{EndOfTurn, has_ending, is_script, own_files};
 use crate::sandbox::Sandbox;
 use crate::text::quote;
 
 /// The scenario id that these findings carry.
 pub const PACKAGE_SCENARIO: &str = "package/files";
 pub const PACKAGE_RULES: [Rule; 4] = [Rule::PackageLoads, Rule::PackageHooks, Rule::PackageSkill, Rule::PackageClean];
-const SCRIPT_ENDINGS: [&str; 9] = ["py", "js", "mjs", "cjs", "ts", "sh", "rb", "pl", "ps1"];
 const LEFTOVER_ENDINGS: [&str; 4] = ["log", "pid", "tmp", "state"];
 
 /// `folder` is what the author gave; `standard.plugin` is what the host made of it.
@@ -108,12 +107,9 @@ fn missing_script(standard: &Standard, host: &dyn HookHost, hook: &Hook, root: &
             word.replace(&format!("${{{name}}}"), value).replace(&format!("${name}"), value)
         })
     };
-    let is_script = |word: &String| {
-        !word.contains(['$', ' ', '='])
-            && Path::new(word).extension().is_some_and(|ending| SCRIPT_ENDINGS.iter().any(|known| ending == *known))
-    };
+    let names_script = |word: &String| !word.contains(['$', ' ', '=']) && is_script(word.as_ref());
     let in_plugin = |word: String| Some(launch.cwd.join(word).strip_prefix(&site.root).ok()?.to_owned());
-    let scripts: Vec<_> = words.iter().map(expand).filter(is_script).filter_map(in_plugin).collect();
+    let scripts: Vec<_> = words.iter().map(expand).filter(names_script).filter_map(in_plugin).collect();
     let changes_folder = words.iter().any(|word| word == "cd");
     scripts
         .first()
@@ -122,20 +118,8 @@ fn missing_script(standard: &Standard, host: &dyn HookHost, hook: &Hook, root: &
 }
 
 fn leftovers(root: &Path) -> impl Iterator<Item = String> {
-    let authored = |entry: &walkdir::DirEntry| {
-        entry.depth() == 0 || !(entry.file_name() == ".git" || crate::plugin::holds_dependencies(entry.path()))
-    };
-    let files = WalkDir::new(root)
-        .sort_by_file_name()
-        .into_iter()
-        .filter_entry(authored)
-        .flatten()
-        .filter(|entry| entry.file_type().is_file());
-    let left = files.filter(|entry| {
-        entry.path().extension().is_some_and(|ending| LEFTOVER_ENDINGS.iter().any(|known| ending == *known))
-    });
-    left.take(10)
-        .map(move |entry| format!("`{}` is shipped", entry.path().strip_prefix(root).unwrap_or(entry.path()).display()))
+    let left = own_files(root).filter(|file| has_ending(file, &LEFTOVER_ENDINGS)).take(10);
+    left.map(move |file| format!("`{}` is shipped", file.strip_prefix(root).unwrap_or(&file).display()))
 }
 
 fn version_conflict(folder: &Path, root: &Path, name: &str) -> Option<String> {

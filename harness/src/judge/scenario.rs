@@ -2,13 +2,15 @@
 
 use std::collections::BTreeMap;
 
+use fake_rsrs::Operation;
+
 use super::checks::{Moment, handed_off};
-use super::ruling::Ruling;
-use super::{Cause, Detail, Finding, Rule, StepView, Verdict, causes, invariants};
+use super::ruling::{Breach, Ruling};
+use super::{Cause, Detail, Finding, Rule, StepView, Verdict, causes, invariants, unobserved};
 use crate::host::{Host, Loaded};
 use crate::plugin::Promises;
 use crate::scenario::{Need, ScenarioFile};
-use crate::transcript::{Source, StepRecord, Transcript};
+use crate::transcript::{Ending, Source, StepRecord, Transcript};
 
 /// What a plugin is judged against.
 pub struct Standard<'a> {
@@ -54,8 +56,11 @@ pub fn judge(standard: &Standard, file: &ScenarioFile, transcript: &Transcript) 
         return findings;
     }
     let speaks = |record: &StepRecord| record.observed.seen.iter().any(|seen| seen.source != Source::Manifest);
-    let lifeless = !transcript.steps.iter().any(|record| !record.calls.is_empty() || speaks(record));
-    let blind = transcript.steps.iter().any(super::unobserved::blind);
+    let calls = |record: &StepRecord| {
+        record.calls_to(Operation::Status).chain(unobserved::hook_calls(record, standard.plugin)).next().is_some()
+    };
+    let lifeless = !transcript.steps.iter().any(|record| calls(record) || speaks(record));
+    let blind = transcript.steps.iter().any(unobserved::blind);
     let mut bench = Bench { file, lifeless, blind, failed_control: None, hands_off: false, findings: BTreeMap::new() };
     for index in 0..transcript.steps.len() {
         bench.hear(Moment { standard, scenario: &file.scenario, transcript, index });
@@ -125,9 +130,14 @@ impl Bench<'_> {
 
     fn finding(&self, rule: Rule, ruling: Ruling, moment: Moment, offset: usize) -> Finding {
         let finding = |verdict, message: String| moment.standard.finding(&self.file.id, rule, verdict, message);
+        let flooded = moment.record().hooks().iter().any(|hook| hook.output.ending == Ending::Flooded);
         match (ruling, &self.failed_control) {
             (Ruling::NotApplicable(why), _) => finding(Verdict::NotApplicable, why),
             (Ruling::Untestable(why), _) => finding(Verdict::Undetermined, why),
+            (Ruling::Held(_) | Ruling::Broken(Breach { seen: false, .. }), _) if flooded => {
+                let why = "the harness stopped a hook that its host would have gone on reading";
+                Finding { caused_by: Some(Rule::HookBounded), ..finding(Verdict::Undetermined, why.to_owned()) }
+            }
             (Ruling::Held(remark), None) if !self.lifeless => {
                 finding(Verdict::Pass, remark.unwrap_or_else(|| rule.holds_when().to_owned()))
             }

@@ -1,10 +1,13 @@
 //! What cannot be judged where hook runs are not observed, as in a real host. A breach that shows all the same stands.
 
+use fake_rsrs::Operation;
+
 use super::Rule;
 use super::checks::Moment;
 use super::ruling::Ruling;
+use crate::host::{Feature, Loaded};
 use crate::scenario::Check;
-use crate::transcript::StepRecord;
+use crate::transcript::{EngineCall, StepRecord};
 
 fn not_applicable(what: &str) -> Ruling {
     Ruling::NotApplicable(format!("a real host does not show {what}"))
@@ -14,8 +17,13 @@ pub fn blind(record: &StepRecord) -> bool {
     record.observed.hooks.is_none() && record.observed.server.is_none()
 }
 
-fn runs_from_copy(moment: Moment) -> bool {
-    moment.standard.host.live().is_some_and(|host| host.copied_from(moment.standard.plugin).is_some())
+/// The calls that are surely the hooks'. A real host also starts the plugin's MCP servers, which may probe the engine.
+pub fn hook_calls<'a>(record: &'a StepRecord, plugin: &Loaded) -> impl Iterator<Item = &'a EngineCall> {
+    let beside_servers = blind(record) && !plugin.servers.is_empty();
+    let is_about_memories = |call: &EngineCall| {
+        matches!(call.operation, Operation::Recall | Operation::Lookup | Operation::Store) || !call.messages.is_empty()
+    };
+    record.calls.iter().filter(move |call| !beside_servers || is_about_memories(call))
 }
 
 /// The ruling on an invariant that this step cannot show.
@@ -43,7 +51,7 @@ pub fn temper(ruling: Ruling, check: &Check, moment: Moment) -> Ruling {
         Check::TurnGoesOn if moment.standard.plugin.hooks.iter().any(|hook| hook.timeout_ms <= took_ms) => {
             "whether a hook ran into its limit"
         }
-        Check::RootUntouched | Check::ShippedFilesKept if runs_from_copy(moment) => {
+        Check::RootUntouched | Check::ShippedFilesKept if moment.standard.host.facts().has(Feature::ReadOnlyCopy) => {
             "an attempt to write into its read-only copy of the plugin"
         }
         Check::Inactive => "what a hook printed",

@@ -1,53 +1,21 @@
 //! Walks a scenario's steps: changes the world, has the player act, and records what happened.
 
-use std::collections::{BTreeMap, HashSet};
-use std::path::Path;
-use std::sync::{Arc, mpsc};
+use std::collections::BTreeMap;
+use std::sync::mpsc;
 use std::time::Duration;
 
-use rustix::process::Pid;
-
 use super::config_files::{self, ConfigFiles};
-use super::driven::DrivenPlayer;
-use super::live::LivePlayer;
-use super::{Action, Emulation, PlayError, Player, Session, mcp_client, reviewer};
-use crate::engine::{self, Engine, Rsrs};
-use crate::host::{Doubts, Host, Loaded, Site};
-use crate::plugin::{ConfigPlace, EndOfTurn, EnginePlace, Promises};
-use crate::sandbox::processes::{Family, children_cpu_seconds, descends_from_us, is_our_child};
+use super::leftovers::Leftovers;
+use super::{Action, PlayError, Player, Production, Session, mcp_client, reviewer};
+use crate::engine::{self, Engine};
+use crate::host::{Feature, Site};
+use crate::plugin::{ConfigPlace, EnginePlace};
+use crate::sandbox::processes::children_cpu_seconds;
 use crate::sandbox::{FileWatch, Noted, Sandbox};
-use crate::scenario::{Check, Markers, Scenario, Step};
-use crate::text;
+use crate::scenario::{Check, Markers, Step};
 use crate::transcript::{Ending, Observed, StepRecord, Transcript, now_ms};
 
-/// How long a process that was just killed or told to end may take to go.
-const ORPHAN_GRACE: Duration = Duration::from_millis(1000);
-/// How long a step waits for a promised background worker, so that its calls are not taken for the next step's.
-const WORKER_GRACE: Duration = Duration::from_secs(25);
-/// The same for a worker that captures the turn, which may wait for a stalled server several times.
-const CAPTURE_GRACE: Duration = Duration::from_secs(60);
 const OVERFLOW_CHECK_EVERY: Duration = Duration::from_millis(500);
-
-/// Everything that one play of a scenario needs.
-pub struct Production<'a> {
-    pub host: &'static dyn Host,
-    pub plugin: &'a Loaded,
-    /// The harness's copy of the plugin's root.
-    pub staged: &'a Path,
-    pub promises: &'a Promises,
-    /// The real host's program, if the play is live.
-    pub live: Option<&'a Path>,
-    pub scenario: &'a Scenario,
-    pub seed: u64,
-    pub doubts: Arc<Doubts>,
-    pub family: Family,
-    /// Loopback is the sandbox's own.
-    pub private_network: bool,
-    /// Leaves a script beside each hook run that runs it again.
-    pub keeps_replays: bool,
-    /// Told, before each step and during a long one, whether it is only waiting.
-    pub on_step: &'a dyn Fn(bool),
-}
 
 struct Director<'a> {
     production: &'a Production<'a>,
@@ -59,7 +27,7 @@ struct Director<'a> {
     extra_env: BTreeMap<String, String>,
     sessions: BTreeMap<String, Box<dyn Session>>,
     current_session: String,
-    known_orphans: HashSet<Pid>,
+    leftovers: Leftovers<'a>,
 }
 
 /// A step and the session that acts it; an MCP step has none.
@@ -78,7 +46,7 @@ pub fn play(production: &Production, sandbox: Sandbox) -> Result<Transcript, Pla
         extra_env: BTreeMap::new(),
         sessions: BTreeMap::new(),
         current_session: "main".to_owned(),
-        known_orphans: HashSet::new(),
+        leftovers: Leftovers::new(production),
         production,
         sandbox,
         player,
@@ -99,7 +67,7 @@ pub fn play(production: &Production, sandbox: Sandbox) -> Result<Transcript, Pla
         director.close(last)?;
     }
     director.sessions.clear();
-    let checks = steps.iter().flat_map(|step| step.checks()).map(|check| check.get_ref());
+    let checks = production.scenario.checks();
     let secrets: Vec<&str> = checks
         .filter_map(|check| if let Check::FilesNeverHold(secret) = check { Some(secret.as_str()) } else { None })
         .collect();
@@ -117,26 +85,6 @@ fn reason_to_stop(record: &StepRecord, engine_waits: bool) -> Option<String> {
     hook.map(|hook| format!("the {} hook: {}", hook.event.name(), hook.output.ending)).or(record.overflow.clone())
 }
 
-impl Production<'_> {
-    fn install(&self, sandbox: &Sandbox) -> Result<Box<dyn Player>, PlayError> {
-        if self.promises.end_of_turn == EndOfTurn::Background && self.host.hooks().is_some() {
-            reviewer::install(sandbox)?;
-        }
-        if let Some((host, program)) = self.host.real_only().zip(self.live) {
-            return host.install(program, self, sandbox);
-        }
-        if let Some(program) = self.live {
-            return Ok(Box::new(LivePlayer::install(self.host, program, self.plugin, self.staged, sandbox)?));
-        }
-        if let Some(host) = self.host.driven() {
-            return Ok(Box::new(DrivenPlayer::install(host, self, sandbox)?));
-        }
-        let mut emulation = Emulation::install(self.host, self.plugin, self.staged, sandbox, self.doubts.clone())?;
-        emulation.keeps_replays = self.keeps_replays;
-        Ok(Box::new(emulation))
-    }
-}
-
 impl Director<'_> {
     fn play_together(&mut self, group: &[&Step]) -> Result<Vec<StepRecord>, PlayError> {
         self.prepare(group[0])?;
@@ -146,13 +94,17 @@ impl Director<'_> {
             let session = if step.mcp.is_some() { None } else { Some(self.take_session(step)?) };
             cast.push(Part { session_name: self.current_session.clone(), step, session });
         }
+        let root = &self.player.site().root;
+        let modes = if self.root_is_read_only(group[0]) { self.sandbox.make_read_only(root)? } else { Vec::new() };
         let began_ms = now_ms();
         let (observations, overflow) = self.perform(&mut cast);
-        self.await_worker();
+        self.leftovers.await_worker();
+        // A hook may have unlocked a file and removed it.
+        modes.into_iter().for_each(|(path, mode)| drop(std::fs::set_permissions(path, mode)));
         let shared = StepRecord {
             began_ms,
             ended_ms: now_ms(),
-            orphans: self.new_orphans(),
+            orphans: self.leftovers.new_orphans(),
             calls: self.engine.new_calls()?,
             log: self.watch.read_logs(),
             installs: self.sandbox.take_notes(Noted::Installs),
@@ -174,11 +126,19 @@ impl Director<'_> {
         Ok(records)
     }
 
+    /// Servers run from the writable original. A scenario that looks for writes lets them through, to name the files.
+    fn root_is_read_only(&self, step: &Step) -> bool {
+        let Production { host, live, scenario, .. } = self.production;
+        let looks_for_writes =
+            scenario.checks().any(|check| matches!(check, Check::RootUntouched | Check::ShippedFilesKept));
+        host.facts().has(Feature::ReadOnlyCopy) && live.is_none() && step.mcp.is_none() && !looks_for_writes
+    }
+
     /// What the plugin does as the host exits, and leaves behind then, counts towards the last step.
     fn close(&mut self, last: &mut StepRecord) -> Result<(), PlayError> {
         let Some(observed) = self.player.close()? else { return Ok(()) };
         last.observed.hooks.get_or_insert_default().extend(observed.hooks.into_iter().flatten());
-        last.orphans.extend(self.new_orphans());
+        last.orphans.extend(self.leftovers.new_orphans());
         last.calls.extend(self.engine.new_calls()?);
         Ok(())
     }
@@ -207,7 +167,7 @@ impl Director<'_> {
         self.extra_env.extend(step.env.clone());
         step.grow_log_to.map_or(Ok(()), |bytes| self.watch.grow_logs(bytes))?;
         if step.read_only_home {
-            self.sandbox.make_home_read_only()?;
+            self.sandbox.make_read_only(&self.sandbox.home)?;
         }
         Ok(())
     }
@@ -278,36 +238,5 @@ impl Director<'_> {
                 actors.into_iter().map(|actor| actor.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
             (observations.collect(), overflow.or_else(|| self.watch.overflow()))
         })
-    }
-
-    /// Whether the plugin may keep a process of its own running after the turn.
-    fn may_have_worker(&self) -> bool {
-        self.production.host.driven().is_some() && self.production.promises.end_of_turn == EndOfTurn::Background
-    }
-
-    fn await_worker(&self) {
-        if self.may_have_worker() {
-            self.production
-                .family
-                .lingering(WORKER_GRACE, |pid, _| !is_our_child(pid) && !self.known_orphans.contains(&pid));
-        } else if self.production.promises.capture {
-            let is_worker = |pid, _: &str| !descends_from_us(pid) && !self.known_orphans.contains(&pid);
-            self.production.family.lingering(CAPTURE_GRACE, is_worker);
-        }
-    }
-
-    fn new_orphans(&mut self) -> Vec<String> {
-        // What a hook leaves behind is adopted by the keeper, so all that is still ours is a running host's.
-        let host_runs = self.production.live.is_some() || self.production.host.driven().is_some();
-        let of_host = |pid| host_runs && descends_from_us(pid);
-        let is_new = |pid, _: &str| !self.known_orphans.contains(&pid) && !of_host(pid);
-        if self.production.family.lingering(Duration::ZERO, is_new).is_empty() {
-            return Vec::new();
-        }
-        (self.production.on_step)(true);
-        let orphans = self.production.family.lingering(ORPHAN_GRACE, is_new);
-        self.known_orphans.extend(orphans.iter().map(|(pid, _)| *pid));
-        let commands = orphans.iter().map(|(_, command)| text::clip(&Rsrs::disguise(command), 300));
-        commands.filter(|command| command == "rsrs" || !self.may_have_worker()).collect()
     }
 }

@@ -4,20 +4,21 @@ use std::collections::BTreeMap;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU32, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use super::hook_session::HookSession;
+use super::limits::KEPT_CHARACTERS;
+use super::trust::Trust;
 use super::{PlayError, Player, Session, hook_process};
 use crate::host::{
     Doubts, Effect, Feature, Firing, Habits, Hook, HookHost, Host, Launch, Loaded, Outcome, Site, Turn, lost_output,
 };
-use crate::plugin::share_tree;
-use crate::sandbox::{FileWatch, Sandbox, write_file, write_script};
+use crate::plugin::Staged;
+use crate::sandbox::{Sandbox, write_file, write_script};
 use crate::scenario::Start;
+use crate::sync::lock;
 use crate::text::{clip, shell_line};
 use crate::transcript::{HookRun, Output, now_ms};
-
-pub(super) const KEPT_CHARACTERS: usize = 4000;
 
 pub struct Emulation {
     host: &'static dyn Host,
@@ -31,13 +32,6 @@ pub struct Emulation {
 
 /// Each session as it was last left, by its id. A host keeps that for when it is resumed.
 type Pasts = Mutex<BTreeMap<String, Turn>>;
-
-/// The plugin's folder as it was trusted, on hosts that hash it.
-struct Trust {
-    watch: FileWatch,
-    original: PathBuf,
-    installed: PathBuf,
-}
 
 /// History files that go when the last hook of their event has ended.
 pub(super) struct FleetingFiles(Vec<PathBuf>);
@@ -65,21 +59,15 @@ impl Emulation {
     pub fn install(
         host: &'static dyn Host,
         plugin: &Loaded,
-        staged: &Path,
+        staged: &Staged,
         sandbox: &Sandbox,
         doubts: Arc<Doubts>,
     ) -> io::Result<Self> {
         let site = sandbox.site(host, plugin);
-        share_tree(staged, &site.root)?;
+        staged.install(&site.root)?;
         host.finish_install(&site.root)?;
         site.data.as_ref().map_or(Ok(()), std::fs::create_dir_all)?;
-        let trust = host.facts().has(Feature::TrustsContent).then(|| {
-            Arc::new(Trust {
-                watch: FileWatch::new(sandbox, &site.root),
-                original: staged.to_owned(),
-                installed: site.root.clone(),
-            })
-        });
+        let trust = host.facts().has(Feature::TrustsContent).then(|| Arc::new(Trust::new(&staged.folder, &site.root)));
         Ok(Self { host, site, sandbox: sandbox.clone(), doubts, trust, pasts: Arc::default(), keeps_replays: false })
     }
 }
@@ -100,23 +88,7 @@ impl Player for Emulation {
             pasts: self.pasts.clone(),
             keeps_replays: self.keeps_replays,
         };
-        let distrust = self.trust.as_ref().and_then(|trust| trust.breach());
-        Ok(Box::new(HookSession::new(runner, Site { env, ..self.site.clone() }, uuid, start, distrust)))
-    }
-}
-
-impl Trust {
-    /// The hash is of content, so a file that was only touched or written back changes nothing.
-    fn breach(&self) -> Option<String> {
-        let content = |root: &Path, file: &str| {
-            Some(root.join(file)).filter(|path| path.is_file()).and_then(|path| std::fs::read(path).ok())
-        };
-        let is_cache = |file: &String| file.split('/').any(|folder| matches!(folder, "__pycache__" | "node_modules"));
-        let touched = self.watch.written(&[]).into_iter().filter_map(|file| file.in_plugin);
-        let file = touched
-            .filter(|file| content(&self.original, file) != content(&self.installed, file))
-            .min_by_key(is_cache)?;
-        Some(format!("the plugin wrote `{file}` into its own folder, so the host no longer trusts its hooks"))
+        Ok(Box::new(HookSession::new(runner, Site { env, ..self.site.clone() }, uuid, start)))
     }
 }
 
@@ -127,13 +99,13 @@ impl Drop for FleetingFiles {
 }
 
 impl HookRunner {
-    /// Why a session that began with trust has lost it.
-    pub fn trust_lost(&self) -> Option<String> {
+    /// Why the host runs none of the hooks now.
+    pub fn distrust(&self) -> Option<String> {
         self.trust.as_ref()?.breach()
     }
 
     pub fn pasts(&self) -> MutexGuard<'_, BTreeMap<String, Turn>> {
-        self.pasts.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.pasts)
     }
 
     pub fn write_history(&self, firing: &Firing, turn: &Turn) -> FleetingFiles {

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, Read, Write};
 use std::os::fd::OwnedFd;
 use std::os::unix::net::UnixStream;
-use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::os::unix::process::CommandExt;
 use std::process::ExitStatus;
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::thread;
@@ -12,12 +12,11 @@ use std::time::{Duration, Instant};
 
 use rustix::process::{Pid, Signal, kill_process, kill_process_group};
 
+use super::limits::{FLOOD_BYTES, PATIENCE_MS};
 use crate::host::{Finish, Habits, Launch, OnTimeout};
 use crate::transcript::{Ending, Output};
 
-/// The longest that the harness waits for one hook, whatever its host allows.
-const PATIENCE: Duration = Duration::from_secs(60);
-pub const FLOOD_BYTES: usize = 8 << 20;
+const PATIENCE: Duration = Duration::from_millis(PATIENCE_MS);
 /// Hosts that do not wait for the pipes still take what was written before the exit.
 const DRAIN: Duration = Duration::from_millis(250);
 const TERM_TO_KILL: Duration = Duration::from_millis(100);
@@ -47,10 +46,6 @@ pub fn run(launch: &Launch, payload: &str, timeout_ms: u64, habits: &Habits) -> 
     let ending = running.supervise(Duration::from_millis(timeout_ms), habits);
     let [stdout, stderr] = running.printed.map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
     Ok(Output { ending, stdout, stderr })
-}
-
-pub fn ending_of(status: ExitStatus) -> Ending {
-    status.code().map_or(Ending::Signal(status.signal().unwrap_or_default()), Ending::Exit)
 }
 
 /// The outer error is the harness's; the inner one is the plugin's.
@@ -104,7 +99,7 @@ impl Running {
                 if habits.kills_group_after_exit || (held && habits.finish == Finish::ExitThenEndHolders) {
                     self.signal_group(Signal::KILL);
                 }
-                ending_of(status)
+                status.into()
             }
             _ if limit > PATIENCE => self.end(OnTimeout::KillGroup, Ending::Abandoned),
             Some(_) => self.end(habits.on_timeout, Ending::PipesHeld),

@@ -9,21 +9,18 @@ use std::thread::JoinHandle;
 use serde_json::json;
 
 use super::emulation::{HookRunner, Ran};
+use super::limits::ENDLESS;
 use super::{Action, PlayError, Prompt, Session};
 use crate::host::{Effect, Event, Firing, Hook, Message, Site, StartTime, Turn};
 use crate::scenario::{Fire, Markers, Start, Step, ToolUse};
 use crate::text::{clip, name_of};
 use crate::transcript::{Delivery, Observed, Seen, Source, now_ms};
 
-/// Where a host has no cap, a turn that is continued this often would go on for ever.
-pub(super) const ENDLESS: u32 = 10;
-
 pub(super) struct HookSession {
     runner: HookRunner,
     turn: Turn,
     /// Until SessionStart has fired.
     start: Option<Start>,
-    distrust: Option<String>,
     /// Text that goes to the model with its next request.
     waiting: Vec<Seen>,
     background: Vec<JoinHandle<io::Result<Vec<Ran>>>>,
@@ -36,7 +33,6 @@ pub(super) struct HookSession {
 
 /// A hook's demand to block the prompt, deny the tool or continue the turn.
 struct Objection {
-    hook: Hook,
     reason: String,
     ends_turn: bool,
     /// What the model gets of it, and of other hooks' demands.
@@ -53,8 +49,7 @@ impl Session for HookSession {
     }
 
     fn act(&mut self, action: &Action) -> Result<Observed, PlayError> {
-        self.distrust = self.distrust.take().or_else(|| self.runner.trust_lost());
-        self.observed = Observed { hooks: Some(Vec::new()), distrust: self.distrust.clone(), ..Observed::default() };
+        self.observed = Observed { hooks: Some(Vec::new()), ..Observed::default() };
         match action {
             Action::Open => drop(self.start_if(&[StartTime::WhenOpened])?),
             Action::Turn { prompt, tool } => self.whole_turn(prompt, tool.as_deref())?,
@@ -68,7 +63,7 @@ impl Session for HookSession {
 }
 
 impl HookSession {
-    pub fn new(runner: HookRunner, site: Site, uuid: &str, start: Start, distrust: Option<String>) -> Self {
+    pub fn new(runner: HookRunner, site: Site, uuid: &str, start: Start) -> Self {
         let standing = site.plugin.standing_text.iter();
         let waiting = standing
             .map(|text| Seen { source: Source::Manifest, text: text.clone(), framed: clip(text, 400) })
@@ -82,7 +77,6 @@ impl HookSession {
             runner,
             turn,
             start: Some(start),
-            distrust,
             waiting,
             background: Vec::new(),
             end_signal: None,
@@ -119,7 +113,7 @@ impl HookSession {
                 self.stop(true)?;
             }
             let Some(objection) = objection.filter(|_| !last) else { return Ok(()) };
-            if let Some(text) = self.runner.host.refired_prompt(&objection.reason, &objection.hook, &self.turn) {
+            if let Some(text) = objection.told.first().and_then(|told| self.runner.host.refired_prompt(&told.framed)) {
                 let firing = Firing::Prompt { parts: vec![text], image: None, refired: true };
                 if self.fire(&firing, Source::Late)?.is_some() {
                     return Ok(());
@@ -150,7 +144,8 @@ impl HookSession {
         self.turn.id = Markers::new(now_ms()).uuid(&self.turn.session_id, &self.turn.id);
         let mut objection = self.start_if(&[StartTime::WhenOpened, StartTime::BeforeFirstPrompt])?;
         let text = prompt.parts.join("\n");
-        self.turn.session_title.get_or_insert_with(|| text.chars().take(200).collect());
+        let title = || text.split_whitespace().collect::<Vec<_>>().join(" ").chars().take(200).collect();
+        self.turn.session_title.get_or_insert_with(title);
         if objection.is_none() {
             self.stdin = stdin;
             objection = self.fire(
@@ -203,12 +198,21 @@ impl HookSession {
     }
 
     fn stop(&mut self, active: bool) -> io::Result<Option<Objection>> {
-        self.fire(&Firing::Stop { active, reply: "Done.".to_owned() }, Source::Late)
+        let mut objection = self.fire(&Firing::Stop { active, reply: "Done.".to_owned() }, Source::Late)?;
+        if let Some(Objection { told, .. }) = &mut objection {
+            let framed: Vec<&str> = told.iter().map(|seen| seen.framed.as_str()).collect();
+            if let Some(message) = self.runner.host.join_reminders(&framed) {
+                told.iter_mut().for_each(|seen| seen.framed.clone_from(&message));
+            }
+        }
+        Ok(objection)
     }
 
     fn remind(&mut self, objection: Objection) {
         self.observed.continuations += 1;
-        objection.told.iter().for_each(|seen| self.remember("user", &seen.framed));
+        for message in objection.told.chunk_by(|a, b| a.framed == b.framed) {
+            self.remember("user", &message[0].framed);
+        }
         self.observed.seen.extend(objection.told);
     }
 
@@ -224,7 +228,11 @@ impl HookSession {
         let (host, habits) = (self.runner.host, self.runner.habits);
         let history = Arc::new(self.runner.write_history(firing, &self.turn));
         let payload = self.stdin.take().unwrap_or_else(|| self.runner.payload(firing, &self.turn));
-        if self.distrust.is_some() || payload.len() > habits.payload_limit || !host.fires(firing, &self.turn) {
+        if let Some(why) = self.runner.distrust() {
+            self.observed.distrust = Some(why);
+            return Ok(None);
+        }
+        if payload.len() > habits.payload_limit || !host.fires(firing, &self.turn) {
             return Ok(None);
         }
         let mut commands = HashSet::new();
@@ -265,12 +273,12 @@ impl HookSession {
                     };
                     match &mut objection {
                         Some(first) => first.told.extend(self.runner.habits.gives_every_reason.then_some(told)),
-                        None => objection = Some(Objection { hook, reason, ends_turn: false, told: vec![told] }),
+                        None => objection = Some(Objection { reason, ends_turn: false, told: vec![told] }),
                     }
                 }
                 Effect::EndTurn => {
                     let reason = "the hook ended the turn".to_owned();
-                    objection.get_or_insert(Objection { hook, reason, ends_turn: true, told: Vec::new() });
+                    objection.get_or_insert(Objection { reason, ends_turn: true, told: Vec::new() });
                 }
             }
         }

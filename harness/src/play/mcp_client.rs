@@ -10,15 +10,14 @@ use std::time::{Duration, Instant};
 use rustix::process::{Pid, Signal, kill_process, kill_process_group};
 use serde_json::{Value, json};
 
-use super::hook_process::ending_of;
+use super::limits::FLOOD_BYTES;
 use crate::host::{Doubts, Host, Launch, Site};
 use crate::scenario::{ServerEnd, ServerUse};
 use crate::text::{clip, shell_line};
-use crate::transcript::ServerRun;
+use crate::transcript::{Ending, ServerRun};
 
 const ANSWER_LIMIT: Duration = Duration::from_secs(20);
 const EXIT_LIMIT: Duration = Duration::from_secs(3);
-const MAX_BYTES: u64 = 8 << 20;
 
 struct Client {
     stdin: Option<ChildStdin>,
@@ -83,7 +82,9 @@ fn visit_one(launch: &Launch, usage: &ServerUse) -> ServerRun {
 fn lines_of(stream: Option<impl Read + Send + 'static>) -> Receiver<String> {
     let (sender, lines) = mpsc::channel();
     let lines_read = move || {
-        stream.into_iter().flat_map(|stream| BufReader::new(stream.take(MAX_BYTES)).split(b'\n').map_while(Result::ok))
+        stream
+            .into_iter()
+            .flat_map(|stream| BufReader::new(stream.take(FLOOD_BYTES as u64)).split(b'\n').map_while(Result::ok))
     };
     thread::spawn(move || {
         lines_read().take(10_000).try_for_each(|line| sender.send(String::from_utf8_lossy(&line).into_owned()))
@@ -91,11 +92,11 @@ fn lines_of(stream: Option<impl Read + Send + 'static>) -> Receiver<String> {
     lines
 }
 
-fn await_exit(child: &mut Child) -> Option<crate::transcript::Ending> {
+fn await_exit(child: &mut Child) -> Option<Ending> {
     let deadline = Instant::now() + EXIT_LIMIT;
     while Instant::now() < deadline {
         if let Ok(Some(status)) = child.try_wait() {
-            return Some(ending_of(status));
+            return Some(status.into());
         }
         thread::sleep(Duration::from_millis(5));
     }

@@ -9,8 +9,7 @@ use walkdir::WalkDir;
 
 pub(super) const MAX_BYTES: u64 = 1 << 30;
 pub(super) const MAX_ENTRIES: usize = 100_000;
-/// Files from this size on, such as programs, are linked into sandboxes and not copied.
-const LINK_FROM_BYTES: u64 = 1 << 20;
+pub(super) const PYTHON_CACHE: &str = "__pycache__";
 
 #[derive(Debug, thiserror::Error)]
 pub enum FolderError {
@@ -57,24 +56,35 @@ pub fn holds_dependencies(folder: &Path) -> bool {
     folder.ends_with("node_modules") || folder.join("pyvenv.cfg").is_file()
 }
 
-/// A cheap copy of a staged folder: installed dependencies and large files stay shared with it.
-pub fn share_tree(staged: &Path, to: &Path) -> io::Result<()> {
-    let mut walk = WalkDir::new(staged).into_iter();
-    while let Some(entry) = walk.next().transpose()? {
-        let target = to.join(relative(staged, entry.path()));
-        if entry.depth() > 0 && entry.file_type().is_dir() && holds_dependencies(entry.path()) {
-            walk.skip_current_dir();
-            symlink(entry.path(), target)?;
-        } else if entry.file_type().is_file() && entry.metadata()?.len() >= LINK_FROM_BYTES {
-            fs::hard_link(entry.path(), target)?;
-        } else {
-            copy_entry(staged, &entry, to)?;
-        }
-    }
-    Ok(())
+/// The author's own files, in order, without `.git` and installed dependencies.
+pub fn own_files(folder: &Path) -> impl Iterator<Item = PathBuf> {
+    let authored = |entry: &walkdir::DirEntry| {
+        entry.depth() == 0 || !(entry.file_name() == ".git" || holds_dependencies(entry.path()))
+    };
+    let entries = WalkDir::new(folder).sort_by_file_name().into_iter().filter_entry(authored).flatten();
+    entries.filter(|entry| entry.file_type().is_file()).map(walkdir::DirEntry::into_path)
 }
 
-fn copy_entry(root: &Path, entry: &walkdir::DirEntry, to: &Path) -> io::Result<()> {
+/// The text of each script among them.
+pub fn own_code(folder: &Path) -> impl Iterator<Item = String> {
+    let scripts = own_files(folder).filter(|file| is_script(file));
+    scripts.filter_map(|file| fs::read_to_string(file).ok())
+}
+
+pub fn is_script(file: &Path) -> bool {
+    has_ending(file, &["py", "js", "mjs", "cjs", "ts", "sh", "rb", "pl", "ps1"])
+}
+
+pub fn has_ending(file: &Path, endings: &[&str]) -> bool {
+    file.extension().is_some_and(|ending| endings.iter().any(|known| ending == *known))
+}
+
+/// Whether this path, taken from the plugin's root, is bytecode that Python writes by itself.
+pub fn is_python_cache(path: &Path) -> bool {
+    path.iter().any(|name| name == PYTHON_CACHE || has_ending(name.as_ref(), &["pyc"]))
+}
+
+pub(super) fn copy_entry(root: &Path, entry: &walkdir::DirEntry, to: &Path) -> io::Result<()> {
     let target = to.join(relative(root, entry.path()));
     let kind = entry.file_type();
     if kind.is_dir() {
@@ -106,6 +116,6 @@ fn copy_link(root: &Path, entry: &walkdir::DirEntry, target: &Path) -> io::Resul
     }
 }
 
-fn relative<'a>(root: &Path, path: &'a Path) -> &'a Path {
+pub(super) fn relative<'a>(root: &Path, path: &'a Path) -> &'a Path {
     path.strip_prefix(root).unwrap_or(path)
 }

@@ -5,9 +5,11 @@ mod baseline_edit;
 mod folder;
 mod promises;
 mod settings;
+mod staged;
 
 pub use archive::{ArchiveError, unpack};
 pub use baseline_edit::{BaselineEdit, Edited};
-pub use folder::{FolderError, check_size, copy_tree, holds_dependencies, share_tree};
+pub use folder::{FolderError, check_size, copy_tree, has_ending, is_python_cache, is_script, own_code, own_files};
 pub use promises::{ConfigKey, ConfigPlace, EndOfTurn, EnginePlace, Promises, RuntimeUse, Store};
 pub use settings::{Accepted, CONFIG_FILE, KnownFailure, Settings};
+pub use staged::{MAX_FILE_BYTES, Staged};

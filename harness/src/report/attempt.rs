@@ -1,7 +1,7 @@
 //! The report of `try`: each payload, the engine's calls, and the model's view.
 
+use super::evidence::{model_view, show_calls, show_hook};
 use super::layout::Page;
-use super::terminal::{model_view, show_calls, show_hook};
 use crate::judge::Verdict;
 use crate::run::Run;
 use crate::text::{clip, name_of};

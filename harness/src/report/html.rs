@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use askama::Template;
 
+use super::evidence::model_view;
 use super::groups::{self, Problem};
-use super::terminal::model_view;
 use super::timeline::Timeline;
 use crate::judge::{Finding, Rule, StepView, Verdict};
 use crate::run::{Run, ScenarioRun};

@@ -1,6 +1,7 @@
 //! Reports. Each renders finished [`Run`](crate::run::Run)s and decides nothing.
 
 mod attempt;
+mod evidence;
 mod format;
 mod github;
 mod groups;

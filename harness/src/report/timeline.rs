@@ -1,6 +1,6 @@
 //! A step's hooks and engine calls as bars on one time axis, with the host's limit marked.
 
-use super::terminal::describe_call;
+use super::evidence::describe_call;
 use crate::judge::StepView;
 use crate::text::seconds;
 use crate::transcript::Ending;

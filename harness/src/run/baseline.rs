@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{Run, Selection};
+use crate::host;
 use crate::judge::{Finding, Rule, Verdict};
 use crate::plugin::Settings;
 use crate::toml_file::TomlFile;
@@ -24,6 +25,7 @@ pub struct StaleEntry {
 impl Run {
     /// Marks known results, finds stale entries, and concludes anew.
     pub fn apply_baseline(&mut self, settings: &Settings, file: &TomlFile, selection: &Selection) {
+        let sees_less = self.live.is_some() && host::by_id(self.host).is_some_and(|host| host.live().is_some());
         for (index, spanned) in settings.baseline.iter().enumerate() {
             let entry = spanned.get_ref();
             if !entry.is_for(self.host) || !selection.includes(&entry.scenario, entry.rule) {
@@ -39,6 +41,8 @@ impl Run {
                     continue;
                 }
                 Some(Finding { verdict: Verdict::Pass, .. }) => "now passes",
+                // The emulation judges what a real host does not show, so the entry is still needed there.
+                Some(Finding { verdict: Verdict::NotApplicable, .. }) if sees_less => continue,
                 Some(Finding { verdict: Verdict::NotApplicable, .. }) => "no longer applies",
                 Some(_) => continue,
                 None => "is not among this run's results",

@@ -8,7 +8,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::Workplace;
-use super::worker::{self, Job, Note};
+use super::worker::{self, Note, Work};
 use crate::host::{self, Host};
 use crate::play::live::version_of;
 use crate::sandbox::Sandbox;
@@ -41,12 +41,7 @@ impl Errand {
         interrupted: &AtomicBool,
     ) -> Result<Option<T>, String> {
         let (host, tools) = (host.facts().id.to_owned(), workplace.tools.folder.clone());
-        let job = Job {
-            sandbox: workplace.fresh_path("sandbox"),
-            isolation: workplace.unisolated.is_none().then(|| workplace.real_engines.clone()),
-            play: None,
-            errand: Some(Self { host, program: program.to_owned(), tools, task }),
-        };
+        let job = workplace.job(Work::Errand(Self { host, program: program.to_owned(), tools, task }));
         let mut child = worker::spawn(&job).map_err(|cause| format!("cannot start a worker: {cause}"))?;
         let stdin = child.stdin.take();
         let waiting = std::thread::spawn(move || child.wait_with_output());

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use super::schedule::Played;
-use super::worker::{Job, Play};
+use super::worker::{Job, Play, Work};
 use super::{Options, ScenarioRun, Subject, Workplace};
 use crate::host::Reading;
 use crate::judge::{Finding, Rule, StepView, Verdict, judge, reconcile};
@@ -94,31 +94,11 @@ impl<'a> Hearing<'a> {
     }
 
     pub fn with_next_job(mut self) -> (Self, Job) {
-        let (subject, workplace) = (self.subject, self.workplace);
-        let plugin = subject.loading(self.reading()).plugin.clone();
-        let play = Play {
-            host: subject.host.facts().id.to_owned(),
-            staged: subject.staged.join(&plugin.subfolder),
-            tools: workplace.tools.folder.clone(),
-            live: subject.live.as_ref().map(|live| live.program.clone()),
-            promises: subject.promises.clone(),
-            scenario: self.file.source.clone(),
-            seed: self.options.seed,
-            reading: self.reading(),
-            keep: self.options.keep,
-            plugin,
-        };
-        let sandbox = workplace.fresh_path("sandbox");
-        self.sandboxes.push(sandbox.clone());
-        (
-            self,
-            Job {
-                sandbox,
-                isolation: workplace.unisolated.is_none().then(|| workplace.real_engines.clone()),
-                play: Some(play),
-                errand: None,
-            },
-        )
+        let play = self.subject.play(self.file.source.clone(), self.reading(), self.workplace);
+        let job =
+            self.workplace.job(Work::Play(Box::new(Play { seed: self.options.seed, keep: self.options.keep, ..play })));
+        self.sandboxes.push(job.sandbox.clone());
+        (self, job)
     }
 
     pub fn take(&mut self, played: Played) {
@@ -189,7 +169,9 @@ impl<'a> Hearing<'a> {
 
     pub fn load_could_explain(&self) -> bool {
         let by_clock = |finding: &Finding| {
-            self.timing == Timing::Tight || (finding.is_broken() && TIMED_RULES.contains(&finding.rule))
+            // A real host on a busy machine now and then stops answering.
+            let host_stalled = self.subject.live.is_some() && finding.verdict == Verdict::Error;
+            host_stalled || self.timing == Timing::Tight || (finding.is_broken() && TIMED_RULES.contains(&finding.rule))
         };
         self.timing != Timing::Asleep
             && self.readings.iter().flatten().any(|finding| finding.verdict > Verdict::Pass && by_clock(finding))

@@ -1,16 +1,17 @@
 //! One run of the suite on one plugin: choosing scenarios, scheduling their workers, and collecting findings.
 
 mod baseline;
-mod end_of_turn;
 mod errand;
 mod hearing;
 mod outcome;
 mod real_host;
+mod rehearsal;
 mod requirements;
 mod schedule;
 mod selection;
 mod subject;
 mod suite;
+mod unplayed;
 mod worker;
 mod workplace;
 

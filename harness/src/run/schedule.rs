@@ -8,7 +8,7 @@ use std::sync::mpsc::{self, Sender};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use super::worker::{self, Job, Note};
+use super::worker::{self, Job, Note, Play, Work};
 use crate::host;
 use crate::transcript::Transcript;
 
@@ -88,14 +88,12 @@ impl<'a, Tag> Schedule<'a, Tag> {
     fn start(&mut self, tag: Tag, job: &Job) {
         let (id, sender, began) = (self.started, self.sender.clone(), Instant::now());
         self.started += 1;
-        // A host that is never emulated is light enough to wait side by side.
-        let real_only = job.play.as_ref().and_then(|play| host::by_id(&play.host)?.real_only()).is_some();
         let mut worker = Worker {
             tag,
             stdin: None,
             began,
             working: true,
-            live: job.play.as_ref().is_some_and(|play| play.live.is_some()) && !real_only,
+            live: matches!(&job.work, Work::Play(play) if is_heavy(play)),
             result: Err("the worker ended without a result".to_owned()),
         };
         match worker::spawn(job) {
@@ -121,6 +119,11 @@ impl<'a, Tag> Schedule<'a, Tag> {
         }
         self.running.insert(id, worker);
     }
+}
+
+/// A host that is never emulated is light enough to wait side by side.
+fn is_heavy(play: &Play) -> bool {
+    play.live.is_some() && host::by_id(&play.host).is_some_and(|host| host.live().is_some())
 }
 
 impl<Tag> Drop for Schedule<'_, Tag> {

@@ -2,24 +2,31 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+use std::time::SystemTime;
 
+use super::worker::Play;
 use super::{RealHost, RunError, Workplace};
 use crate::engine::EngineKind;
 use crate::host::{Doubts, Event, Host, LoadError, Loaded, Reading};
 use crate::judge::Standard;
-use crate::plugin::{EndOfTurn, Promises, Settings, copy_tree};
+use crate::plugin::{EndOfTurn, Promises, Settings, Staged, copy_tree};
+use crate::toml_file::TomlFile;
 
 pub struct Subject {
     pub host: &'static dyn Host,
     /// The author's folder.
     pub folder: PathBuf,
-    /// The harness's copy of it.
-    pub staged: PathBuf,
+    pub staged: Staged,
+    staged_at: Option<SystemTime>,
+    restaged: OnceLock<Staged>,
     pub promises: Promises,
     /// What loading had to assume. Empty if both readings load the same.
     pub doubts: BTreeSet<String>,
     /// Set if the real host plays the scenarios.
     pub live: Option<RealHost>,
+    /// Why no scenario is safe to play on this machine.
+    pub danger: Option<String>,
     harsh: Loading,
     kind: Loading,
 }
@@ -45,9 +52,28 @@ impl Subject {
         let doubts = if same { BTreeSet::new() } else { &harsh_doubts.asked() | &kind_doubts.asked() };
         let defaults = if engine == EngineKind::Openviking { host.openviking_promises() } else { host.promises() };
         let promises = resolve(Promises { engine, ..settings.promises.clone().over(defaults) }, host, &kind.plugin);
-        let staged = workplace.fresh_path("plugin");
-        copy_tree(folder, &staged).map_err(|cause| RunError::Staging { folder: folder.to_owned(), cause })?;
-        Ok(Self { host, folder: folder.to_owned(), staged, promises, doubts, live: None, harsh, kind })
+        let staged = Staged::shared(&fresh_copy(folder, workplace)?);
+        Ok(Self {
+            host,
+            folder: folder.to_owned(),
+            staged_at: staged.last_written(),
+            staged,
+            restaged: OnceLock::new(),
+            promises,
+            doubts,
+            live: None,
+            danger: None,
+            harsh,
+            kind,
+        })
+    }
+
+    /// Whether the plugin has written to what its sandboxes share, which voids the plays so far. Later ones share nothing.
+    pub(super) fn restage_if_written(&self, workplace: &Workplace) -> Result<bool, RunError> {
+        if self.restaged.get().is_some() || self.staged.last_written() <= self.staged_at {
+            return Ok(false);
+        }
+        Ok(self.restaged.set(Staged::unshared(&fresh_copy(&self.folder, workplace)?)).is_ok())
     }
 
     pub fn loading(&self, reading: Reading) -> &Loading {
@@ -57,9 +83,31 @@ impl Subject {
         }
     }
 
+    pub(super) fn play(&self, scenario: TomlFile, reading: Reading, workplace: &Workplace) -> Play {
+        let plugin = self.loading(reading).plugin.clone();
+        Play {
+            host: self.host.facts().id.to_owned(),
+            staged: self.restaged.get().unwrap_or(&self.staged).subfolder(&plugin.subfolder),
+            tools: workplace.tools.folder.clone(),
+            live: self.live.as_ref().map(|live| live.program.clone()),
+            promises: self.promises.clone(),
+            seed: 0,
+            keep: false,
+            plugin,
+            scenario,
+            reading,
+        }
+    }
+
     pub fn standard(&self, reading: Reading, seed: u64) -> Standard<'_> {
         Standard { host: self.host, plugin: &self.loading(reading).plugin, promises: &self.promises, seed }
     }
+}
+
+fn fresh_copy(folder: &Path, workplace: &Workplace) -> Result<PathBuf, RunError> {
+    let copy = workplace.fresh_path("plugin");
+    copy_tree(folder, &copy).map_err(|cause| RunError::Staging { folder: folder.to_owned(), cause })?;
+    Ok(copy)
 }
 
 fn load(host: &dyn Host, folder: &Path, doubts: &Doubts) -> Result<Loading, RunError> {

@@ -1,7 +1,7 @@
 //! Plays the chosen scenarios on a subject and gathers their findings into a [`Run`].
 
 use std::cmp::Reverse;
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::VecDeque;
 use std::io;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -11,12 +11,10 @@ use fake_rsrs::Operation;
 
 use super::hearing::Hearing;
 use super::schedule::Schedule;
+use super::unplayed::{findings_in_place_of, package_findings};
 use super::{Conclusion, Run, Selection, Subject, Workplace, requirements};
 use crate::host::{LoadError, Reading};
-use crate::judge::{
-    Cause, Finding, PACKAGE_RULES, PACKAGE_SCENARIO, Rule, Verdict, judge_package, link_to_roots, reconcile,
-};
-use crate::play::live::unplayable;
+use crate::judge::link_to_roots;
 use crate::scenario::{ScenarioFile, Step};
 
 /// A plugin that spins or floods in every hook would otherwise cost its whole timeout in every scenario.
@@ -71,7 +69,7 @@ pub fn run_suite(
 ) -> Result<Run, RunError> {
     let began = Instant::now();
     let driver = subject.host.driven().filter(|_| subject.live.is_none()).map(|host| host.driver());
-    if let Some(why) = driver.and_then(|driver| driver.interpreter.unfit(&workplace.tools.folder)) {
+    if let Some(why) = driver.and_then(|driver| driver.interpreter(&workplace.tools.folder).err()) {
         return Err(RunError::UnfitInterpreter(why));
     }
     let missing = requirements::missing(&subject.loading(Reading::Kind).plugin.requirements, &workplace.tools.folder);
@@ -80,14 +78,20 @@ pub fn run_suite(
     }
     let (mut results, mut planned) = (package_findings(subject, options), Vec::new());
     for file in scenarios {
-        match plan(subject, file, workplace, options) {
+        match findings_in_place_of(subject, file, workplace, options) {
             Some(findings) => results.extend(findings),
             None => planned.push(file),
         }
     }
-    planned.sort_by_cached_key(|file| Reverse(likely_length(file)));
-    progress(Progress::Planned(planned.len()));
-    let mut hearings = hear_all(planned, subject, workplace, options, options.jobs, progress)?;
+    let hear = |mut files: Vec<_>| {
+        files.sort_by_cached_key(|file: &&ScenarioFile| Reverse(likely_length(file)));
+        progress(Progress::Planned(files.len()));
+        hear_all(files, subject, workplace, options, options.jobs, progress)
+    };
+    let mut hearings = hear(planned)?;
+    if subject.restage_if_written(workplace)? {
+        hearings = hear(hearings.into_iter().map(Hearing::discard).collect())?;
+    }
     if let Some(interpreter) = missing_interpreter(&hearings) {
         return Err(RunError::MissingInterpreter(interpreter));
     }
@@ -143,60 +147,6 @@ fn likely_length(file: &ScenarioFile) -> (u64, usize) {
         _ => 10_000,
     };
     (file.scenario.steps().map(|step| step.wait_ms().min(patience(step))).sum(), file.scenario.steps.len())
-}
-
-fn package_findings(subject: &Subject, options: &Options) -> Vec<Finding> {
-    let under = |reading| {
-        let standard = subject.standard(reading, options.seed);
-        let Some(why) = &subject.loading(reading).refusal else { return judge_package(&standard, &subject.folder) };
-        let cause = Some(Cause { text: Rule::PackageLoads.how_to_fix().to_owned(), key: None });
-        let refused = Finding {
-            cause,
-            ..standard.finding(
-                PACKAGE_SCENARIO,
-                Rule::PackageLoads,
-                Verdict::Fail,
-                format!("the host refuses the plugin: {why}"),
-            )
-        };
-        [refused]
-            .into_iter()
-            .chain(PACKAGE_RULES[1..].iter().map(|rule| standard.unloaded(PACKAGE_SCENARIO, *rule)))
-            .collect()
-    };
-    let mut findings = reconcile(under(Reading::Harsh), under(Reading::Kind), &subject.doubts);
-    // A refused plugin fails whatever was selected, since nothing else can be tested.
-    let refusal = |finding: &Finding| {
-        finding.rule == Rule::PackageLoads
-            && finding.is_broken()
-            && !options.selection.skips(PACKAGE_SCENARIO, finding.rule)
-    };
-    findings.retain(|finding| options.selection.includes(PACKAGE_SCENARIO, finding.rule) || refusal(finding));
-    findings
-}
-
-/// The findings of a scenario that is not to be played; `None` if it is.
-fn plan(subject: &Subject, file: &ScenarioFile, workplace: &Workplace, options: &Options) -> Option<Vec<Finding>> {
-    let standard = subject.standard(Reading::Kind, options.seed);
-    let (own, chosen) = (file.scenario.rules(), |rule: &Rule| options.selection.includes(&file.id, *rule));
-    let not_live = subject.live.as_ref().and(subject.host.live()).and_then(|host| unplayable(host, &file.scenario));
-    let locks_out = subject.host.real_only().is_some() && file.scenario.steps().any(|step| step.read_only_home);
-    let not_live = not_live.or(locks_out.then_some("a real host needs to write under HOME itself"));
-    let inapplicable = |rule: &Rule| {
-        standard.unmet(&file.needs()).or_else(|| standard.unmet(rule.needs())).or(not_live.map(str::to_owned))
-    };
-    let applies = standard.unmet(&file.needs()).is_none()
-        && (own.is_empty() || own.iter().any(|rule| inapplicable(rule).is_none()));
-    let has_turns = file.scenario.steps().any(|step| step.mcp.is_none() && step.tools.is_none());
-    let invariants = Rule::INVARIANTS.into_iter().filter(|_| has_turns && (applies || own.is_empty()));
-    let rules: BTreeSet<Rule> = own.iter().copied().chain(invariants).filter(chosen).collect();
-    let danger = workplace.danger_of(&file.scenario).or_else(|| workplace.danger_over_http(&subject.promises));
-    let unplayed = |rule: &Rule| match (inapplicable(rule), &danger) {
-        (Some(why), _) => Some(standard.finding(&file.id, *rule, Verdict::NotApplicable, why)),
-        _ if subject.loading(Reading::Kind).refusal.is_some() => Some(standard.unloaded(&file.id, *rule)),
-        (None, danger) => danger.as_ref().map(|why| standard.finding(&file.id, *rule, Verdict::Undetermined, why)),
-    };
-    rules.iter().map(unplayed).collect()
 }
 
 fn hear_all<'a>(

@@ -14,31 +14,35 @@ use serde::{Deserialize, Serialize};
 use super::errand::Errand;
 use crate::host::{self, Doubts, Loaded, Reading};
 use crate::play::{Production, play};
-use crate::plugin::Promises;
+use crate::plugin::{MAX_FILE_BYTES, Promises, Staged};
 use crate::sandbox::processes::{self, Family, Role};
 use crate::sandbox::{RealEngines, Sandbox, isolation, remove_tree};
 use crate::toml_file::TomlFile;
 use crate::transcript::Transcript;
 
 pub const WORKER_COMMAND: &str = "__worker";
-/// Stops one runaway file between two looks at the sandbox's size.
-const MAX_FILE_BYTES: u64 = 64 << 20;
 
 #[derive(Serialize, Deserialize)]
 pub struct Job {
     pub sandbox: PathBuf,
     /// The engines to hide, where namespaces are available.
     pub isolation: Option<RealEngines>,
-    /// Without a play or an errand, the job only shows that isolation works.
-    pub play: Option<Play>,
-    pub errand: Option<Errand>,
+    pub work: Work,
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Work {
+    /// Only shows that isolation works.
+    None,
+    Play(Box<Play>),
+    Errand(Errand),
 }
 
 #[derive(Serialize, Deserialize)]
 pub struct Play {
     pub host: String,
     pub plugin: Loaded,
-    pub staged: PathBuf,
+    pub staged: Staged,
     pub tools: PathBuf,
     /// The real host's program, if the play is live.
     pub live: Option<PathBuf>,
@@ -80,9 +84,8 @@ pub fn spawn(job: &Job) -> io::Result<Child> {
 
 /// Why workers cannot be isolated on this machine, if they cannot.
 pub fn try_isolation(scratch: &Path, engines: &RealEngines) -> io::Result<Option<String>> {
-    let output =
-        spawn(&Job { sandbox: scratch.to_owned(), isolation: Some(engines.clone()), play: None, errand: None })?
-            .wait_with_output()?;
+    let output = spawn(&Job { sandbox: scratch.to_owned(), isolation: Some(engines.clone()), work: Work::None })?
+        .wait_with_output()?;
     Ok(match serde_json::from_slice(&output.stdout) {
         Ok(Note::Failed(why)) => Some(why),
         _ => (!output.status.success()).then(|| output.status.to_string()),
@@ -104,19 +107,19 @@ fn take_job() -> Result<(), Failure> {
     if let Some(engines) = &job.isolation {
         isolation::enter(&job.sandbox, engines).map_err(|cause| format!("no private namespaces: {cause}"))?;
     }
-    if job.play.is_none() && job.errand.is_none() {
+    if matches!(job.work, Work::None) {
         return Ok(());
     }
     match processes::split(&job.sandbox)? {
         Role::Player(family) => {
             confine();
-            if let Some(play) = &job.play {
+            if let Work::Play(play) = &job.work {
                 tell(&Note::Done(Box::new(perform(play, &job.sandbox, family, job.isolation.is_some())?)));
-            } else if let Some(errand) = &job.errand {
+            } else if let Work::Errand(errand) = &job.work {
                 tell(&Note::Answered(errand.perform(&job.sandbox)?));
             }
         }
-        Role::Keeper if job.play.is_some_and(|play| play.keep) || !job.sandbox.exists() => {}
+        Role::Keeper if matches!(&job.work, Work::Play(play) if play.keep) || !job.sandbox.exists() => {}
         Role::Keeper => remove_tree(&job.sandbox)?,
     }
     Ok(())
@@ -124,6 +127,7 @@ fn take_job() -> Result<(), Failure> {
 
 fn confine() {
     isolation::drop_privileges();
+    // The first stops one runaway file between two looks at the sandbox's size.
     for (resource, limit) in [(Resource::Fsize, MAX_FILE_BYTES), (Resource::Core, 0)] {
         // A limit that is lower already stays.
         let _ = setrlimit(resource, Rlimit { current: Some(limit), maximum: Some(limit) });

@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 
 use fake_rsrs::RUNTIME_PORT;
 
-use super::worker;
+use super::worker::{self, Job, Work};
 use crate::engine::{EngineKind, openviking};
 use crate::plugin::{Promises, RuntimeUse};
 use crate::sandbox::{RealEngines, Tools, remove_tree};
@@ -42,6 +42,12 @@ impl Workplace {
     /// A path in the scratch folder that nothing else uses.
     pub fn fresh_path(&self, kind: &str) -> PathBuf {
         self.folder.join(format!("{kind}-{}", self.folders_made.fetch_add(1, Ordering::Relaxed)))
+    }
+
+    /// A job in a sandbox of its own.
+    pub(super) fn job(&self, work: Work) -> Job {
+        let isolation = self.unisolated.is_none().then(|| self.real_engines.clone());
+        Job { sandbox: self.fresh_path("sandbox"), isolation, work }
     }
 
     /// Why a plugin that calls its engine over HTTP could reach the author's own here.

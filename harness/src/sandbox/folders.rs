@@ -5,20 +5,21 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::io;
-use std::os::unix::fs::PermissionsExt;
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use walkdir::WalkDir;
 
 use crate::host::{Host, Loaded, Site};
+use crate::sync::lock;
 
 #[derive(Debug, Clone)]
 pub struct Sandbox {
     pub top: PathBuf,
     pub home: PathBuf,
     pub project: PathBuf,
-    tools: PathBuf,
+    pub tools: PathBuf,
     /// Files that the harness or the host wrote, which are not the plugin's doing.
     ours: Arc<Mutex<BTreeSet<PathBuf>>>,
 }
@@ -125,27 +126,27 @@ impl Sandbox {
 
     /// Marks a file, or all of a folder, as not the plugin's doing.
     pub fn claim(&self, path: &Path) {
-        self.ours.lock().unwrap_or_else(PoisonError::into_inner).insert(path.to_owned());
+        lock(&self.ours).insert(path.to_owned());
     }
 
     pub fn is_ours(&self, path: &Path) -> bool {
-        self.ours.lock().unwrap_or_else(PoisonError::into_inner).contains(path)
+        lock(&self.ours).contains(path)
     }
 
-    pub fn make_home_read_only(&self) -> io::Result<()> {
-        use std::os::unix::fs::MetadataExt;
-        for entry in WalkDir::new(&self.home)
-            .into_iter()
-            .filter_entry(|entry| !entry.path_is_symlink() && !self.is_ours(entry.path()))
-        {
+    /// Returns the modes as they were.
+    pub fn make_read_only(&self, folder: &Path) -> io::Result<Vec<(PathBuf, fs::Permissions)>> {
+        let mut modes = Vec::new();
+        let is_plugins = |entry: &walkdir::DirEntry| !entry.path_is_symlink() && !self.is_ours(entry.path());
+        for entry in WalkDir::new(folder).into_iter().filter_entry(is_plugins) {
             let entry = entry?;
             let metadata = entry.metadata()?;
             // A file with several links is shared with the other sandboxes.
             if metadata.is_dir() || metadata.nlink() == 1 {
                 fs::set_permissions(entry.path(), fs::Permissions::from_mode(metadata.mode() & !0o222))?;
+                modes.push((entry.into_path(), metadata.permissions()));
             }
         }
-        Ok(())
+        Ok(modes)
     }
 }
 

@@ -20,6 +20,7 @@ const INTERPRETERS: &[(&str, &[&str])] = &[
     ("python3", &["-Sc", "import sys; print(sys.executable)"]),
     ("python", &["-Sc", "import sys; print(sys.executable)"]),
     ("node", &["-p", "process.execPath"]),
+    ("bun", &["-p", "process.execPath"]),
 ];
 
 #[derive(Debug)]

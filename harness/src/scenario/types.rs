@@ -252,6 +252,11 @@ impl Scenario {
         self.steps.iter().map(Spanned::get_ref)
     }
 
+    /// Of all steps, the controls included.
+    pub fn checks(&self) -> impl Iterator<Item = &Check> {
+        self.steps().flat_map(Step::checks).map(Spanned::get_ref)
+    }
+
     pub fn step_named(&self, name: &str) -> Option<usize> {
         self.steps().position(|step| step.name.as_deref() == Some(name))
     }

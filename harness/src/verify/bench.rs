@@ -14,6 +14,7 @@ use super::case::{HARMLESS_COMMAND, SecondTurn, usual_handlers};
 use super::{Case, Sighting};
 use crate::host::{Doubts, Event, Host, Loaded, Reading, Site};
 use crate::play::{Action, Emulation, PlayError, Player, Prompt, Session};
+use crate::plugin::Staged;
 use crate::sandbox::{Sandbox, remove_tree, write_file};
 use crate::scenario::Start;
 use crate::text::shell_line;
@@ -79,7 +80,8 @@ pub fn emulate(
     sandbox: &Sandbox,
 ) -> Result<Emulated, PlayError> {
     let (folder, doubts) = (stage(host, case, sandbox)?, Arc::new(Doubts::new(reading)));
-    let player = Emulation::install(host, &load(host, &folder, &doubts), &folder, sandbox, doubts.clone())?;
+    let player =
+        Emulation::install(host, &load(host, &folder, &doubts), &Staged::unshared(&folder), sandbox, doubts.clone())?;
     let mut session = player.open(UUID, Start::Startup, host_env(player.site()))?;
     Ok(Emulated { turns: play(case, &player, &mut *session)?, doubts: doubts.asked() })
 }
@@ -105,7 +107,9 @@ fn write_scripts(case: &Case, site: &Site) -> Result<(), PlayError> {
     if folder.exists() {
         remove_tree(&folder)?;
     }
-    write_file(&folder.join("functions"), &format!("ROOT={}\n{FUNCTIONS}\n", shell_line([site.root_text()])))?;
+    // A host that runs hooks from a copy names that copy in the variable.
+    let root = format!("ROOT=${{PLUGIN_ROOT:-{}}}", shell_line([site.root_text()]));
+    write_file(&folder.join("functions"), &format!("{root}\n{FUNCTIONS}\n"))?;
     for event in Event::ALL {
         let script = case.scripts.iter().rfind(|(own, _)| *own == event).map_or("", |(_, script)| script);
         write_file(&folder.join(event.name()), script)?;
@@ -114,7 +118,7 @@ fn write_scripts(case: &Case, site: &Site) -> Result<(), PlayError> {
 }
 
 fn turn(case: &Case, site: &Site, session: &mut dyn Session) -> Result<Sighting, PlayError> {
-    let prompt = Prompt { parts: vec!["hello 记忆".to_owned()], image: None };
+    let prompt = Prompt { parts: vec![case.prompt.unwrap_or("hello 记忆").to_owned()], image: None };
     let command = if case.cell.is_some() { HARMLESS_COMMAND } else { "touch made" };
     session.signal_turn_end(site.tmp.join("probe/ended"));
     let observed = session.act(&Action::Turn { prompt, tool: case.calls_tool.then(|| command.to_owned()) })?;

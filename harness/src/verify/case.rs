@@ -37,6 +37,8 @@ pub struct Case {
     pub plugin: Option<Files>,
     /// What the usual hook of an event runs, in `sh`. `note TEXT` leaves a line for the comparison.
     pub scripts: Vec<(Event, String)>,
+    /// What the user says, if not the usual.
+    pub prompt: Option<&'static str>,
     pub calls_tool: bool,
     pub second_turn: Option<SecondTurn>,
     /// A child that runs `outlive` is given time to note that it survived the turn.

@@ -37,6 +37,8 @@ fn of_the_usual_probe() -> Vec<Case> {
         on_prompt("child-at-timeout", "outlive >/dev/null 2>&1 </dev/null & wait"),
         Case { second_turn: twice, ..on_prompt("context-each-turn", "echo MK_TEXT") },
         Case { second_turn: twice, ..on_prompt("turn-after-blocked-prompt", BLOCK_ONCE) },
+        Case { prompt: Some("  one\ntwo\r\n\n\tthree \n"), ..on_prompt("prompt-with-line-breaks", "payload") },
+        Case { prompt: Some("<b>a</b> & \"c\" \\ $d `e` 🚀 @f #g"), ..on_prompt("prompt-with-markup", "payload") },
         Case { name: "process/payloads".into(), scripts: payloads.into(), calls_tool: true, ..Case::default() },
     ]
 }
@@ -57,7 +59,7 @@ fn of_declarations(layout: &ProbeLayout) -> Vec<Case> {
     let matchers: Vec<_> =
         matchers.into_iter().flat_map(|(event, all)| all.iter().map(move |one| matching(event, one))).collect();
     let blocking = |name: &str| (Event::Stop, handler(&BLOCK_ONCE.replace("once", name).replace("<again>", name)));
-    let several = ["sleep 0.3; echo MK_FIRST", "echo MK_SECOND", "note equal", "note equal"];
+    let several = ["sleep 0.3; echo MK_FIRST", "echo MK_SECOND", "note equal", "note equal", "payload"];
     let several = several.map(|command| (Event::Prompt, handler(command)));
     let detached = |event, command: &str| (event, merged(handler(command), &json!({"async": true, "timeout": 60})));
     let context = json!({"hookSpecificOutput": {"hookEventName": Event::Prompt, "additionalContext": "MK_JSON"}});
@@ -85,20 +87,25 @@ fn of_declarations(layout: &ProbeLayout) -> Vec<Case> {
     ]
 }
 
-/// A hook writes into the plugin's folder at the end of the first turn.
+/// A hook writes into the plugin's folder, and each hook notes that it still runs.
 fn of_a_changed_folder(layout: &ProbeLayout) -> Vec<Case> {
-    let case = |name: &str, file: &str, second_turn| {
-        let write = format!("mkdir -p \"$(dirname \"$ROOT/{file}\")\"; echo x > \"$ROOT/{file}\"");
+    let case = |name: &str, change: &str, writer: Event, second_turn| {
+        let change = format!("{{ cd \"$ROOT\" && {change}; }} 2>/dev/null; true");
+        let script = |event: Event| format!("note {}; {}", event.name(), if event == writer { &change } else { "" });
         Case {
-            scripts: vec![(Event::Prompt, "note ran".to_owned()), (Event::Stop, write)],
+            scripts: Event::ALL.map(|event| (event, script(event))).into(),
             second_turn: Some(second_turn),
             ..Case::with_plugin(format!("process/writes-{name}"), layout.plugin(&usual_handlers(), &json!({})))
         }
     };
+    let (log, bytecode) = ("echo x > hook.log", "mkdir -p __pycache__ && echo x > __pycache__/a.pyc && echo x > b.pyc");
     vec![
-        case("log", "hook.log", SecondTurn::NewProcess),
-        case("log-in-session", "hook.log", SecondTurn::SameSession),
-        case("pycache", "scripts/__pycache__/hook.cpython-312.pyc", SecondTurn::NewProcess),
-        case("node-modules", "node_modules/.cache/state", SecondTurn::NewProcess),
+        case("log", log, Event::Stop, SecondTurn::NewProcess),
+        case("log-in-session", log, Event::Stop, SecondTurn::SameSession),
+        case("log-at-start", log, Event::Start, SecondTurn::SameSession),
+        case("log-at-prompt", log, Event::Prompt, SecondTurn::SameSession),
+        case("pycache", bytecode, Event::Prompt, SecondTurn::NewProcess),
+        case("empty-folder", "mkdir -p empty", Event::Stop, SecondTurn::SameSession),
+        case("node-modules", "mkdir -p node_modules && echo x > node_modules/a", Event::Stop, SecondTurn::NewProcess),
     ]
 }

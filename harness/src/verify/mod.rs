@@ -12,5 +12,5 @@ mod trial;
 pub use bench::{Emulated, emulate, sandbox_in};
 pub use case::{Case, HARMLESS_COMMAND, HARMLESS_OUTPUT, ProbeLayout, cases};
 pub use recordings::{FILES, embedded, line_of, parse, render, updated};
-pub use sighting::Sighting;
+pub use sighting::{Sighting, effect_of, expand_runs, replace_all};
 pub use trial::{Agreement, Trial, try_cases};

@@ -19,20 +19,23 @@ pub struct Sighting {
 
 impl Sighting {
     pub fn of(observed: &Observed, notes: &str, site: &Site) -> Self {
-        let effect = match (&observed.prompt, &observed.tool) {
-            (Some(Delivery::Blocked(_)), _) => "blocked",
-            (_, Some(Delivery::Blocked(_))) if observed.seen.is_empty() => "turn_ended",
-            (_, Some(Delivery::Blocked(_))) => "tool_denied",
-            _ if observed.continuations > 0 => "continued",
-            _ if observed.seen.is_empty() => "none",
-            _ => "context",
-        };
         let mut model_saw: Vec<String> = observed.seen.iter().map(|seen| neutral(&seen.framed, site)).collect();
         model_saw.dedup();
         let mut notes: Vec<String> =
             notes.lines().filter(|note| !note.is_empty()).map(|note| neutral(&without_ids(note), site)).collect();
         notes.sort();
-        Self { effect: effect.to_owned(), model_saw, continuations: observed.continuations, notes }
+        Self { effect: effect_of(observed).to_owned(), model_saw, continuations: observed.continuations, notes }
+    }
+}
+
+pub fn effect_of(observed: &Observed) -> &'static str {
+    match (&observed.prompt, &observed.tool) {
+        (Some(Delivery::Blocked(_)), _) => "blocked",
+        (_, Some(Delivery::Blocked(_))) if observed.seen.is_empty() => "turn_ended",
+        (_, Some(Delivery::Blocked(_))) => "tool_denied",
+        _ if observed.continuations > 0 => "continued",
+        _ if observed.seen.is_empty() => "none",
+        _ => "context",
     }
 }
 
@@ -66,7 +69,7 @@ pub fn expand_runs(text: &str) -> String {
     replace_all(text, r"<x\*\d+>", |run| "x".repeat(run[3..run.len() - 1].parse().unwrap_or_default()))
 }
 
-fn replace_all(text: &str, pattern: &str, with: impl Fn(&str) -> String) -> String {
+pub fn replace_all(text: &str, pattern: &str, with: impl Fn(&str) -> String) -> String {
     let found: Vec<_> = regress::Regex::new(pattern).iter().flat_map(|regex| regex.find_iter(text)).collect();
     let mut result = text.to_owned();
     found.iter().rev().for_each(|found| result.replace_range(found.range(), &with(&text[found.range()])));

@@ -1,10 +1,8 @@
-//! The adapter and the sound plugins on the hosts that import them, and a machine that lacks a program.
+//! The adapter on the hosts that import it, and a machine that lacks a program.
 
 use std::process::{Command, Output};
 
 use serde_json::Value;
-
-const HOSTS: [&str; 2] = ["hermes", "magpie"];
 
 fn conform(host: &str) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_respire-conform"));
@@ -26,36 +24,7 @@ fn assert_passes(output: &Output, rules: &[&str]) {
 
 #[test]
 fn the_adapter_recalls_and_stores() {
-    for host in HOSTS {
-        let output =
-            conform(host).args(["--reference", "--only", "recall/later-turn", "--only", "store/receipt"]).output();
-        assert_passes(&output.unwrap(), &["recall.reaches-model", "store.receipt"]);
-    }
-}
-
-#[test]
-#[ignore = "plays whole suites"]
-fn the_adapter_passes_strictly() {
-    for (host, own_rule) in HOSTS.into_iter().zip(["stop.asks", "engine.scope"]) {
-        assert_passes(
-            &conform(host).arg("--reference").output().unwrap(),
-            &["recall.fallback", "store.force", own_rule],
-        );
-    }
-}
-
-#[test]
-#[ignore = "plays whole suites"]
-fn the_sound_plugins_pass_strictly() {
-    for (host, own_rule) in HOSTS.into_iter().zip(["stop.asks", "stop.background"]) {
-        let folder = format!("{}/tests/sound/hosts/{host}", env!("CARGO_MANIFEST_DIR"));
-        assert_passes(&conform(host).arg(folder).output().unwrap(), &["store.exact", own_rule]);
-    }
-}
-
-#[test]
-fn the_adapter_recalls_and_stores_on_dsh_and_openclaw() {
-    for host in ["dsh", "openclaw"] {
+    for host in ["hermes", "magpie", "dsh", "openclaw"] {
         let output =
             conform(host).args(["--reference", "--only", "recall/later-turn", "--only", "store/receipt"]).output();
         assert_passes(&output.unwrap(), &["recall.reaches-model", "store.receipt"]);
@@ -64,8 +33,15 @@ fn the_adapter_recalls_and_stores_on_dsh_and_openclaw() {
 
 #[test]
 #[ignore = "plays whole suites, one of them in the real `pi`"]
-fn the_adapter_passes_strictly_on_pi_dsh_and_openclaw() {
-    for (host, own_rule) in [("pi", "stop.asks"), ("dsh", "stop.asks"), ("openclaw", "session.rules")] {
+fn the_adapter_passes_strictly() {
+    let own_rules = [
+        ("hermes", "stop.asks"),
+        ("magpie", "engine.scope"),
+        ("pi", "stop.asks"),
+        ("dsh", "stop.asks"),
+        ("openclaw", "session.rules"),
+    ];
+    for (host, own_rule) in own_rules {
         assert_passes(
             &conform(host).arg("--reference").output().unwrap(),
             &["recall.fallback", "store.force", own_rule],

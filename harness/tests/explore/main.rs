@@ -17,7 +17,7 @@ use support::{conform, report, results, verdicts};
 #[derive(Deserialize)]
 struct Planted {
     fault: String,
-    rule: String,
+    rules: Vec<String>,
     edits: Vec<Edit>,
 }
 
@@ -41,7 +41,7 @@ impl Planted {
             &["--seed", &seed.to_string(), "--budget", &budget.to_string(), "--out", out.path().to_str().unwrap()],
         );
         let failure = results(&found).iter().find(|result| result["verdict"] == "fail")?;
-        assert_eq!((code, failure["rule"].as_str()), (1, Some(self.rule.as_str())), "{}: {failure:#}", self.fault);
+        assert!(code == 1 && self.rules.iter().any(|rule| failure["rule"] == *rule), "{}: {failure:#}", self.fault);
         let words = shlex::split(failure["rerun"].as_str().unwrap()).unwrap();
         let (code, again) = report(conform(&words[1..].iter().map(String::as_str).collect::<Vec<_>>()));
         assert!(
@@ -115,15 +115,7 @@ fn measure_each_planted_fault_over_ten_seeds() {
         let (code, _) = report(conform(&["--strict", planted.package().path().to_str().unwrap()]));
         assert_eq!(code, 0, "the built-in suite catches it: {}", planted.fault);
         let found: Vec<(usize, f64)> = (1..=10).filter_map(|seed| planted.found(seed, 60)).collect();
-        let (steps, seconds) = (found.iter().map(|(steps, _)| *steps), found.iter().map(|(_, seconds)| *seconds));
-        println!(
-            "{} of 10 seeds, {:?} to {:?} steps, {:.0} s at most: {}",
-            found.len(),
-            steps.clone().min(),
-            steps.clone().max(),
-            seconds.fold(0.0, f64::max),
-            planted.fault
-        );
-        assert!(found.len() >= 9 && steps.into_iter().all(|steps| (3..=6).contains(&steps)));
+        println!("{}: {} of 10 seeds; steps and seconds: {found:.0?}", planted.fault, found.len());
+        assert!(found.len() >= 9 && found.iter().all(|(steps, _)| (3..=6).contains(steps)));
     }
 }

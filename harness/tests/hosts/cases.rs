@@ -30,13 +30,6 @@ pub fn json(text: &str) -> Value {
     serde_json::from_str(text).unwrap_or_else(|cause| panic!("{cause}: {text}"))
 }
 
-pub fn replace_all(text: &str, pattern: &str, with: impl Fn(&str) -> String) -> String {
-    let found: Vec<_> = regress::Regex::new(pattern).unwrap().find_iter(text).collect();
-    let mut result = text.to_owned();
-    found.iter().rev().for_each(|found| result.replace_range(found.range(), &with(&text[found.range()])));
-    result
-}
-
 /// The cells of each line of a table, split at ` | `.
 pub fn rows(table: &str) -> impl Iterator<Item = Vec<&str>> {
     let lines = table.lines().filter(|line| !line.trim().is_empty());

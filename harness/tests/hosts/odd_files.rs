@@ -5,7 +5,7 @@ use respire_conform::transcript::Ending;
 use serde_json::json;
 
 use crate::cases::json;
-use crate::plugin::{HOOK_HOSTS, HOOKS_FILE, Plugin, SKILL, handler, merged};
+use crate::plugin::{HOOK_HOSTS, HOOKS_FILE, Plugin, SKILL, handler, marketplace, merged};
 use crate::rig::{Rig, runs};
 
 #[test]
@@ -15,12 +15,29 @@ fn an_unreadable_manifest_is_refused() {
         .filter(|host| host.driven().is_none() && host.real_only().is_none())
         .map(|host| host.facts().id)
     {
-        for text in ["", "{", "[]", "null", "\u{feff}{\"name\":\"probe\"}", &"[".repeat(100_000)] {
+        for text in ["", "{", "[]", "null", &"[".repeat(100_000)] {
             let plugin = Plugin::simple(host);
             let file = plugin.manifest_file();
             assert_eq!(plugin.file(file, text).verdict(), "refused", "{host}");
         }
     }
+}
+
+#[test]
+fn only_minimax_and_workbuddy_skip_a_bom_before_the_manifest() {
+    for host in HOOK_HOSTS {
+        let plugin = Plugin::simple(host);
+        let file = plugin.manifest_file();
+        let text = format!("\u{feff}{}", std::fs::read_to_string(plugin.folder().join(file)).unwrap());
+        assert_eq!(plugin.file(file, &text).verdict() != "refused", ["minimax", "workbuddy"].contains(&host), "{host}");
+    }
+}
+
+#[test]
+fn workbuddy_skips_one_before_a_marketplace_too() {
+    let listing = format!("\u{feff}{}", marketplace(&json!("./probe")));
+    let plugin = Plugin::simple("workbuddy").in_subfolder("probe").file(".codebuddy-plugin/marketplace.json", listing);
+    assert_eq!(plugin.verdict(), "1");
 }
 
 #[test]

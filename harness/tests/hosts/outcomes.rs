@@ -6,17 +6,14 @@ use respire_conform::host::{self, Event, Reading};
 use respire_conform::verify::{self, FILES};
 use serde_json::Value;
 
-use crate::cases::{json, recording, recordings, replace_all, run_each};
+use crate::cases::{json, recording, run_each};
 use crate::probe::Probe;
 
 #[test]
 fn every_recorded_outcome_is_reproduced() {
     let mut recorded = Vec::new();
     for (host, live) in host::ALL.iter().filter_map(|host| Some((*host, host.live()?))) {
-        let (mut cases, text) = (verify::cases(live), FILES.map(|file| recording(host.facts().id, file)).concat());
-        let unrecorded =
-            std::fs::read_to_string(recordings(host.facts().id).join("unrecorded.txt")).unwrap_or_default();
-        cases.retain(|case| !unrecorded.lines().any(|name| name == case.name));
+        let (cases, text) = (verify::cases(live), FILES.map(|file| recording(host.facts().id, file)).concat());
         assert_eq!(text.lines().count(), cases.len(), "record {} again with verify-host", host.facts().id);
         recorded.extend(cases.into_iter().zip(text.lines().map(json)).map(|(case, line)| (host, case, line)));
     }
@@ -46,9 +43,7 @@ fn every_independently_recorded_outcome_is_reproduced() {
     // Their tool was not the shell. The emulation runs no tool, and Kimi times only the shell.
     const TOOL_RESULT: &str = "     1→FILE_BODY\n";
     const SHELL_TIME: &str = "Wall time: 0.000 seconds\n";
-    let expanded = |text: &Value| {
-        Some(replace_all(text.as_str()?, r"<x\*\d+>", |run| "x".repeat(run[3..run.len() - 1].parse().unwrap())))
-    };
+    let expanded = |text: &Value| text.as_str().map(verify::expand_runs);
     let mut cases = Vec::new();
     for (host, count) in [("kimi", 96), ("minimax", 112)] {
         let lines = recording(host, "independent-outcomes.jsonl");

@@ -4,9 +4,10 @@ use respire_conform::host::{self, Event, Firing, Turn};
 use respire_conform::play::{Action, Prompt};
 use respire_conform::scenario::Start;
 use respire_conform::transcript::Observed;
+use respire_conform::verify::replace_all;
 use serde_json::Value;
 
-use crate::cases::{json, recording, recordings, replace_all, rows};
+use crate::cases::{json, recording, recordings, rows};
 use crate::plugin::{Plugin, handler};
 use crate::rig::{Rig, UUID, runs};
 

@@ -2,6 +2,7 @@
 
 use respire_conform::host::{Event, Reading};
 use respire_conform::transcript::{Delivery, Observed};
+use respire_conform::verify::effect_of;
 use serde_json::json;
 
 use crate::plugin::{Plugin, handler, merged};
@@ -47,15 +48,9 @@ impl Probe {
 impl Played {
     /// In the recordings' words.
     pub fn effect(&self) -> &'static str {
-        let observed = &self.observed;
-        match (&observed.prompt, &observed.tool) {
-            (Some(Delivery::Blocked(why)), _) if why == "the hook ended the turn" => "turn_ended",
-            (Some(Delivery::Blocked(_)), _) => "blocked",
-            (_, Some(Delivery::Blocked(_))) if observed.seen.is_empty() => "turn_ended",
-            (_, Some(Delivery::Blocked(_))) => "tool_denied",
-            _ if observed.continuations > 0 => "continued",
-            _ if observed.seen.is_empty() => "none",
-            _ => "context",
+        match &self.observed.prompt {
+            Some(Delivery::Blocked(why)) if why == "the hook ended the turn" => "turn_ended",
+            _ => effect_of(&self.observed),
         }
     }
 

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use respire_conform::host::{Doubts, Event, Reading, Site};
 use respire_conform::play::{Action, Emulation, Player, Prompt, Session};
+use respire_conform::plugin::Staged;
 use respire_conform::sandbox::Sandbox;
 use respire_conform::scenario::Start;
 use respire_conform::transcript::{HookRun, Observed};
@@ -35,7 +36,7 @@ impl Rig {
         let (scratch, doubts) = (tempfile::tempdir().unwrap(), Arc::new(Doubts::new(reading)));
         let sandbox = Sandbox::create(&scratch.path().canonicalize().unwrap(), Path::new("/usr/bin:/bin")).unwrap();
         let loaded = plugin.host.load(&plugin.folder(), &doubts).unwrap();
-        let root = plugin.folder().join(&loaded.subfolder);
+        let root = Staged::unshared(&plugin.folder().join(&loaded.subfolder));
         let emulation = Emulation::install(plugin.host, &loaded, &root, &sandbox, doubts.clone()).unwrap();
         let session = emulation.open(UUID, Start::Startup, sandbox.env()).unwrap();
         Self { site: emulation.site().clone(), sandbox, session, emulation, doubts, _kept: (plugin, scratch) }

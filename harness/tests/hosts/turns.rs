@@ -160,7 +160,11 @@ fn codex_trusts_the_content_of_the_plugins_folder() {
         ("echo x >> icon.png", false),
         ("rm icon.png", false),
         ("touch -t 200001010000 icon.png", true),
-        ("mkdir __pycache__; echo x > __pycache__/a.pyc", false),
+        ("mkdir __pycache__; echo x > __pycache__/a.txt; echo x > hooks/a.pyc", true),
+        ("echo x > hooks/a.pyo", false),
+        ("chmod +x icon.png", true),
+        ("ln -s icon.png link", false),
+        ("mkdir empty", false),
     ];
     for (change, trusted) in cases {
         let hook = handler(&format!(r#"cd "$PLUGIN_ROOT" || exit; {change}"#));

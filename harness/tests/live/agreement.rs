@@ -7,12 +7,15 @@ use crate::sound::{self, Package, Variant, variants};
 fn compare(package: &Package, host: &str, scenarios: &[&str]) -> (usize, Vec<String>, Findings) {
     let [emulated, live] = [false, true].map(|live| conform(package.path(), host, scenarios, live));
     let (mut judged, mut differences) = (0, Vec::new());
+    let runs_away = emulated.iter().any(|((_, rule), (verdict, _))| rule == "hook.bounded" && verdict == "fail");
     for (key, (verdict, message)) in &emulated {
         match live.get(key) {
+            // A hook that prints without end takes the real host down, which then judges nothing.
+            Some((live, why)) if runs_away && live == "error" && why.contains("the real host ended") => {}
             Some((live, _)) if live == "not-applicable" || verdict == "not-applicable" => {}
+            Some((live, _)) if live == verdict => judged += 1,
             // The emulation is in doubt about its host, or stopped a hook that ran away.
             Some((live, _)) if verdict == "undetermined" && live != "error" => {}
-            Some((live, _)) if live == verdict => judged += 1,
             other => differences.push(format!("{host} {key:?}: emulated {verdict} ({message}), live {other:?}")),
         }
     }
@@ -42,9 +45,9 @@ fn its_variants_get_the_same_verdicts() {
     let mut differences = Vec::new();
     for host in live_hosts() {
         let (mut compared, mut findings, mut shown) = (0, 0, 0);
-        let is_played = |scenario: &str| scenario != "package/files";
-        for variant in variants().iter().filter(|one| one.caught.host == host && is_played(&one.caught.scenario)) {
-            let (judged, own, live) = compare(&variant.package(), &host, &[&variant.caught.scenario]);
+        let fits = |variant: &&Variant| variant.caught.host == host || variant.is_portable();
+        for variant in variants().iter().filter(fits).filter(|variant| variant.caught.scenario != "package/files") {
+            let (judged, own, live) = compare(&variant.package_for(&host), &host, &[&variant.caught.scenario]);
             (compared, findings) = (compared + usize::from(judged > 0), findings + judged);
             shown += usize::from(shows(variant, &live));
             println!("{host}, {}: {judged} equal findings, different: {own:?}", variant.fault);

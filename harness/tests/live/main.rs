@@ -6,5 +6,6 @@ mod adapter;
 mod agreement;
 mod probe;
 mod run;
+#[allow(dead_code)]
 #[path = "../sound/mod.rs"]
 mod sound;

@@ -4,6 +4,9 @@
 
 mod decoys;
 mod runaways;
+#[allow(dead_code, unused_imports)]
+#[path = "../sound/mod.rs"]
+mod sound;
 #[allow(dead_code)]
 #[path = "../cli/support.rs"]
 mod support;

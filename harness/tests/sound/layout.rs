@@ -75,6 +75,7 @@ impl Package {
             }
             None => {
                 assert!(!path.exists(), "{file} is already there");
+                fs::create_dir_all(path.parent().unwrap()).unwrap();
                 put.clone()
             }
         };

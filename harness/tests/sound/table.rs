@@ -23,6 +23,8 @@ pub struct Variant {
     #[serde(default)]
     openviking: bool,
     #[serde(default)]
+    pub bun: bool,
+    #[serde(default)]
     edits: Vec<Edit>,
 }
 
@@ -48,9 +50,19 @@ pub fn variants() -> Vec<Variant> {
 
 impl Variant {
     pub fn package(&self) -> Package {
-        let lay_out = if self.openviking { Package::for_openviking } else { Package::for_host };
-        let package = lay_out(&self.caught.host);
+        self.package_for(&self.caught.host)
+    }
+
+    pub fn package_for(&self, host: &str) -> Package {
+        let package = if self.openviking { Package::for_openviking(host) } else { Package::for_host(host) };
         self.edits.iter().for_each(|edit| package.edit(edit));
         package
+    }
+
+    /// Whether its fault is in the scripts that every command-hook host runs.
+    #[allow(dead_code, reason = "only the live tests ask")]
+    pub fn is_portable(&self) -> bool {
+        let in_scripts = !self.edits.is_empty() && self.edits.iter().all(|edit| edit.file.starts_with("scripts/"));
+        in_scripts && !self.openviking && super::hosts().contains(&self.caught.host)
     }
 }

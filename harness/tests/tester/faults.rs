@@ -2,7 +2,7 @@
 
 use respire_conform::judge::Rule;
 
-use crate::run::{check_all, conform};
+use crate::run::{check_all, conform_in};
 use crate::sound::{Variant, variants};
 
 #[test]
@@ -20,13 +20,14 @@ fn every_variant_gets_its_verdict() {
 }
 
 #[test]
-#[ignore = "needs the real `pi` on PATH"]
-fn every_variant_gets_its_verdict_in_the_real_pi() {
+#[ignore = "needs `pi` and `bun` on PATH"]
+fn every_variant_gets_its_verdict_in_pi_and_bun() {
     check_variants(true, 2);
 }
 
-fn check_variants(on_pi: bool, threads: usize) {
-    let chosen: Vec<_> = variants().into_iter().filter(|variant| (variant.caught.host == "pi") == on_pi).collect();
+fn check_variants(installed: bool, threads: usize) {
+    let mut chosen = variants();
+    chosen.retain(|variant| (variant.caught.host == "pi" || variant.bun) == installed);
     check_all(&chosen, threads, |variant| {
         let catch = &variant.caught;
         judge(variant).map_err(|got| {
@@ -37,7 +38,7 @@ fn check_variants(on_pi: bool, threads: usize) {
 
 fn judge(variant: &Variant) -> Result<(), String> {
     let catch = &variant.caught;
-    let report = conform(&variant.package(), &catch.host, &["--only", &catch.scenario])?;
+    let report = conform_in(&variant.package(), &catch.host, &["--only", &catch.scenario], variant.bun)?;
     let finding = report.results.iter().find(|finding| finding.rule == catch.rule).ok_or("no finding")?;
     if finding.verdict == catch.verdict { Ok(()) } else { Err(finding.to_string()) }
 }

@@ -1,7 +1,9 @@
 //! The sound plugin raises no alarm.
 
-use crate::run::{QUICK_HOSTS, check_all, conform, forbid, other_hosts};
-use crate::sound::{Package, hosts};
+use respire_conform::judge::Rule;
+
+use crate::run::{QUICK_HOSTS, Report, check_all, conform, conform_in, forbid, other_hosts};
+use crate::sound::{Edit, Package, hosts};
 
 #[test]
 fn the_sound_plugin_passes_strictly_on_kimi_and_as_a_portable_package() {
@@ -15,17 +17,41 @@ fn the_sound_plugin_passes_strictly_on_the_other_command_hook_hosts() {
 }
 
 #[test]
-#[ignore = "plays whole suites, one of them in the real `pi`"]
-fn the_sound_plugin_passes_strictly_on_pi_dsh_and_openclaw() {
-    passes_strictly(&["pi", "dsh", "openclaw"].map(str::to_owned));
+#[ignore = "plays whole suites, and needs `pi` and `bun` on PATH"]
+fn the_sound_plugin_passes_strictly_on_the_importing_hosts() {
+    let cases =
+        [("pi", false), ("dsh", false), ("openclaw", false), ("hermes", false), ("magpie", false), ("magpie", true)];
+    check_all(&cases, 1, |(host, bun)| raises_no_alarm(host, *bun));
+}
+
+#[test]
+fn state_that_is_kept_among_dependencies_does_not_cross_scenarios() {
+    let package = Package::for_host("kimi");
+    package.edit(&Edit { file: "node_modules/left-pad/index.js".into(), find: None, put: String::new() });
+    package.edit(&Edit {
+        file: "scripts/basics.py".into(),
+        find: Some(r#"os.path.expanduser("~/.rsrs/plugin-data/sound")"#.into()),
+        put: r#"os.path.join(ROOT, "node_modules/.cache")"#.into(),
+    });
+    check_all(&[package], 1, |package| {
+        let report = conform(package, "kimi", &["--only", "stop/*", "--only", "log/*"])?;
+        assert!(report.results.iter().any(|finding| finding.rule == Rule::LogBounded && finding.verdict == "pass"));
+        forbid_alarms("kimi", &report)
+    });
 }
 
 fn passes_strictly(hosts: &[String]) {
-    check_all(hosts, 2, |host| {
-        let report = conform(&Package::for_host(host), host, &["--strict"])?;
-        forbid(host, report.results.iter().filter(|finding| !["pass", "not-applicable"].contains(&&*finding.verdict)))?;
-        if report.conclusion == "conformant" { Ok(()) } else { Err(format!("{host}: {}", report.conclusion)) }
-    });
+    check_all(hosts, 2, |host| raises_no_alarm(host, false));
+}
+
+fn forbid_alarms(host: &str, report: &Report) -> Result<(), String> {
+    forbid(host, report.results.iter().filter(|finding| !["pass", "not-applicable"].contains(&&*finding.verdict)))
+}
+
+fn raises_no_alarm(host: &str, bun: bool) -> Result<(), String> {
+    let report = conform_in(&Package::for_host(host), host, &["--strict"], bun)?;
+    forbid_alarms(host, &report)?;
+    if report.conclusion == "conformant" { Ok(()) } else { Err(format!("{host}: {}", report.conclusion)) }
 }
 
 #[test]

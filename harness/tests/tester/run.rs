@@ -49,13 +49,21 @@ impl std::fmt::Display for Finding {
 }
 
 pub fn conform(package: &Package, host: &str, options: &[&str]) -> Result<Report, String> {
+    conform_in(package, host, options, false)
+}
+
+/// Whether Bun is to be had is the test's choice, not the machine's.
+pub fn conform_in(package: &Package, host: &str, options: &[&str], bun: bool) -> Result<Report, String> {
+    let front = tempfile::tempdir().unwrap();
+    let program = which::which(if bun { "bun" } else { "false" }).expect("this test needs `bun` on PATH");
+    std::os::unix::fs::symlink(program, front.path().join("bun")).unwrap();
     let real_pi = which::which("pi").ok().filter(|_| host == "pi");
     let output = Command::new(env!("CARGO_BIN_EXE_respire-conform"))
         .arg(package.path())
         .args(["--host", host, "--seed", "1", "--format", "json"])
         .args(options)
         .args(real_pi.iter().flat_map(|program| ["--host-program".as_ref(), program.as_os_str()]))
-        .env("PATH", &*PATH)
+        .env("PATH", format!("{}:{}", front.path().display(), *PATH))
         .output()
         .unwrap();
     serde_json::from_slice(&output.stdout).map_err(|_| String::from_utf8_lossy(&output.stderr).into_owned())

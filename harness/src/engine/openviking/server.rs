@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::io;
 use std::net::{Ipv4Addr, TcpListener};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use fake_rsrs::{Fault, Schedule, State};
@@ -16,6 +16,7 @@ use super::{Response, Service};
 use crate::engine::{Engine, EngineError};
 use crate::sandbox::Sandbox;
 use crate::scenario::{EngineChange, Scenario};
+use crate::sync::lock;
 use crate::transcript::EngineCall;
 
 /// Where a real server listens, and where plugins look unless they are told otherwise.
@@ -25,10 +26,6 @@ pub const URL_VARIABLE: &str = "OPENVIKING_URL";
 pub struct OpenViking {
     server: MockServer,
     service: Arc<Mutex<Service>>,
-}
-
-fn lock(service: &Mutex<Service>) -> MutexGuard<'_, Service> {
-    service.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl OpenViking {

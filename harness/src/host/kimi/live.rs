@@ -8,7 +8,7 @@ use super::load::Kimi;
 use crate::host::Site;
 use crate::play::PlayError;
 use crate::play::live::{Acp, HostProcess, Installation, LiveHost, Piece, Place, Program, ToolCall, between, seen};
-use crate::plugin::share_tree;
+use crate::plugin::Staged;
 use crate::transcript::{Seen, Source};
 use crate::verify::ProbeLayout;
 
@@ -33,7 +33,7 @@ impl LiveHost for Kimi {
     /// The host installs only from its terminal interface, so this writes what that does.
     fn install(&self, at: &Installation, folder: &Path) -> Result<(), PlayError> {
         let (site, url) = (&at.site, at.model_url.as_str());
-        share_tree(folder, &site.root)?;
+        Staged::unshared(folder).install(&site.root)?;
         let entry = json!({
             "id": site.plugin.name, "root": site.root, "source": "local-path", "enabled": true,
             "installedAt": "2026-01-01T00:00:00Z",

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::files;
+use super::files::{self, Bom};
 use crate::host::{LoadError, Loaded};
 
 /// Where a marketplace says the plugin is. The default is a bare plugin folder.
@@ -18,8 +18,12 @@ pub struct Listing {
 }
 
 pub fn find(folder: &Path, market_files: &[&'static str]) -> Result<Listing, LoadError> {
+    find_with(folder, market_files, Bom::Refused)
+}
+
+pub fn find_with(folder: &Path, market_files: &[&'static str], bom: Bom) -> Result<Listing, LoadError> {
     let Some(file) = files::first_existing(folder, market_files) else { return Ok(Listing::default()) };
-    let market = files::object(folder, file)?;
+    let market = files::object_with(folder, file, bom)?;
     let entries = market.get("plugins").and_then(Value::as_array).filter(|entries| !entries.is_empty());
     let entries = entries.ok_or_else(|| format!("`{file}` has no `plugins` list"))?;
     let name = files::string(&market, "name").ok_or_else(|| format!("`{file}` has no `name`"))?;

@@ -59,7 +59,7 @@ impl Host for MiniMax {
             evidence: Evidence::Run,
             version: "0.8.8",
             signs: &[OWN_MANIFEST],
-            features: &[Feature::Turns, Feature::LoneEvents, Feature::NoInjectTarget],
+            features: &[Feature::Turns, Feature::LoneEvents, Feature::NoInjectTarget, Feature::ReadOnlyCopy],
         }
     }
 

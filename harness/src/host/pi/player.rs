@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::sync::{Arc, Mutex, Weak};
 
 use serde_json::{Value, json};
 
@@ -12,9 +12,9 @@ use super::view::{self, View};
 use crate::host::{Launch, Site};
 use crate::play::live::{Installation, MockModel, Program, RealOnlyHost, ToolCall, run_to_end};
 use crate::play::{Action, PlayError, Player, Production, Session, options_file, reviewer};
-use crate::plugin::share_tree;
 use crate::sandbox::{Noted, Sandbox, write_file};
 use crate::scenario::Start;
+use crate::sync::lock;
 use crate::transcript::{Delivery, Observed};
 
 const SHELL_TOOL: &str = "bash";
@@ -47,10 +47,6 @@ struct PiSession {
     running: Arc<Mutex<Option<Running>>>,
 }
 
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 fn observer(sandbox: &Sandbox, name: &str) -> PathBuf {
     sandbox.top.join(format!("driver/{name}.mjs"))
 }
@@ -72,7 +68,7 @@ impl RealOnlyHost for Pi {
     ) -> Result<Box<dyn Player>, PlayError> {
         let (mut site, model) = (sandbox.site(self, production.plugin), MockModel::start()?);
         site.env.extend(self.program().quiet.iter().map(|(name, value)| ((*name).to_owned(), (*value).to_owned())));
-        share_tree(production.staged, &site.root)?;
+        production.staged.install(&site.root)?;
         write_file(&observer(sandbox, "observer"), include_str!("../../../drivers/pi-observer.mjs"))?;
         for side in ["before", "after"] {
             write_file(&observer(sandbox, side), &format!("export {{ {side} as default }} from './observer.mjs';"))?;
@@ -117,8 +113,11 @@ impl Player for PiPlayer {
     }
 
     fn close(&self) -> Result<Option<Observed>, PlayError> {
-        lock(&self.stage).running.iter().filter_map(Weak::upgrade).for_each(|running| *lock(&running) = None);
-        Ok(Some(Observed::default()))
+        let mut observed = Observed::default();
+        for running in lock(&self.stage).running.iter().filter_map(|slot| lock(&*slot.upgrade()?).take()) {
+            running.process.quit(&mut observed);
+        }
+        Ok(Some(observed))
     }
 }
 

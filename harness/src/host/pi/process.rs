@@ -5,8 +5,9 @@ use std::time::Duration;
 use serde_json::{Value, json};
 
 use crate::host::{Event, Launch};
+use crate::play::PlayError;
+use crate::play::limits::PATIENCE_MS;
 use crate::play::live::{JsonLines, run_to_end};
-use crate::play::{self, PATIENCE_MS, PlayError};
 use crate::text::clip;
 use crate::transcript::{Delivery, Ending, HookRun, Observed, Output, now_ms};
 
@@ -64,6 +65,16 @@ impl Process {
         }
     }
 
+    /// Lets Pi exit as it does when its user quits.
+    pub fn quit(mut self, observed: &mut Observed) {
+        self.lines.hang_up();
+        let outcome = self.follow(observed, |_, note| note["name"] == "session_shutdown" && note["is"] == "end");
+        if let Err((Ending::TimedOut, _)) = outcome {
+            self.lose(Ending::TimedOut, observed);
+        }
+        self.finish(now_ms(), observed);
+    }
+
     fn follow(
         &mut self,
         observed: &mut Observed,
@@ -92,6 +103,7 @@ impl Process {
     fn hear(&mut self, message: &Value, note: &Value, observed: &mut Observed) {
         let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
         if let Some(at_ms) = note["at_ms"].as_u64() {
+            self.handler.take_if(|run| note["unread"] == true && run.output.ending == Ending::Exit(0));
             // A handler that blocks a tool is the last to run, so its end is not told.
             self.finish(at_ms, observed);
             self.handler = (note["is"] == "begin").then(|| begun(&text(&note["name"]), at_ms));
@@ -128,8 +140,8 @@ fn begun(name: &str, began_ms: u64) -> HookRun {
     let event = match name {
         "session_start" => Event::Start,
         "tool_call" => Event::Tool,
-        "turn_end" | "agent_end" | "agent_before_settle" | "agent_settled" => Event::Stop,
+        "turn_end" | "agent_end" | "agent_before_settle" | "agent_settled" | "session_shutdown" => Event::Stop,
         _ => Event::Prompt,
     };
-    play::begun(event, name.to_owned(), began_ms)
+    HookRun::begun(event, name.to_owned(), began_ms, PATIENCE_MS)
 }

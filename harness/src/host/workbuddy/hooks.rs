@@ -5,15 +5,17 @@ use std::path::PathBuf;
 use serde_json::{Value, json};
 
 use super::load::{VERSION, WorkBuddy};
-use crate::host::kit::reply::{Reply, first_text};
+use crate::host::kit::reply::{Reply, first_text, js_trim};
 use crate::host::kit::{launch, matcher, payload, wrapper};
 use crate::host::{
     Doubts, Effect, Event, Finish, Firing, Habits, Hook, HookHost, Launch, OnTimeout, Outcome, StartTime, Turn,
 };
+use crate::play::live::between;
 use crate::transcript::{Ending, Output, Source};
 
 pub(super) const OPENING: &str = "<system-reminder data-role=\"hook\">";
 pub(super) const CLOSING: &str = "</system-reminder>";
+pub(super) const FEEDBACK: &str = "Stop hook feedback:\n";
 pub(super) const DENIED: &str = "Error: ";
 pub(super) const PREFIXES: &[&str] = &["CODEBUDDY_", "CLAUDE_"];
 
@@ -23,6 +25,8 @@ impl HookHost for WorkBuddy {
             finish: Finish::Exit,
             on_timeout: OnTimeout::TermShellOnly,
             start: StartTime::AfterFirstPrompt,
+            merges_equal_commands: true,
+            gives_every_reason: true,
             stop_after_ended_turn: true,
             stop_after_failed_request: true,
             ..Habits::default()
@@ -59,7 +63,8 @@ impl HookHost for WorkBuddy {
             Firing::Start { source } => json!({"source": source}),
             Firing::Prompt { parts, refired, .. } => {
                 let agent = (*refired || !turn.messages.is_empty()).then_some("cli");
-                json!({"prompt": parts.join("\n"), "is_internal_continuation": false, "agent_type": agent})
+                let prompt = parts.join("\n").replace(['\r', '\n'], "");
+                json!({"prompt": js_trim(&prompt), "is_internal_continuation": false, "agent_type": agent})
             }
             Firing::Tool { name, input, id } => {
                 let input = payload::join([input.clone(), json!({"description": "Run a command"})]);
@@ -78,8 +83,7 @@ impl HookHost for WorkBuddy {
 
     fn history(&self, _: &Firing, turn: &Turn) -> Vec<(PathBuf, String)> {
         let line = |index: usize, role: &str, text: &str| {
-            let text =
-                text.strip_prefix("<user_query>").and_then(|text| text.strip_suffix("</user_query>")).unwrap_or(text);
+            let text = without_wrapper(text);
             (role != "developer").then_some(json!({
                 "id": format!("{}-{index}", turn.session_id), "timestamp": turn.session_began.as_millisecond(), "type": "message",
                 "role": role, "content": [{"type": payload::text_part_type(role), "text": text}],
@@ -131,19 +135,21 @@ impl HookHost for WorkBuddy {
 
     fn frame(&self, source: Source, text: &str, hook: &Hook, turn: &Turn) -> String {
         match source {
-            Source::Reminder => {
-                format!("<user_query>Stop hook feedback:\n[{}]: {text}</user_query>", substituted(hook, turn))
-            }
+            Source::Reminder => format!("[{}]: {text}", substituted(hook, turn)),
             _ => format!("{OPENING}{text}{CLOSING}"),
         }
+    }
+
+    fn join_reminders(&self, framed: &[&str]) -> Option<String> {
+        Some(format!("<user_query>{FEEDBACK}{}</user_query>", framed.join("\n")))
     }
 
     fn frame_denial(&self, reason: &str) -> String {
         format!("{DENIED}{reason}")
     }
 
-    fn refired_prompt(&self, reason: &str, hook: &Hook, turn: &Turn) -> Option<String> {
-        Some(format!("Stop hook feedback:[{}]: {reason}", substituted(hook, turn)))
+    fn refired_prompt(&self, message: &str) -> Option<String> {
+        Some(without_wrapper(message).to_owned())
     }
 
     fn advice(&self, event: Event) -> &'static str {
@@ -156,6 +162,10 @@ impl HookHost for WorkBuddy {
             }
         }
     }
+}
+
+pub(super) fn without_wrapper(message: &str) -> &str {
+    between(message, "<user_query>", "</user_query>").unwrap_or(message)
 }
 
 fn substituted(hook: &Hook, turn: &Turn) -> String {

@@ -1,10 +1,13 @@
 //! The real CodeBuddy Code CLI, driven headless over JSON lines. Its ACP mode needs an account.
 
+use std::collections::BTreeSet;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
-use super::hooks::{CLOSING, DENIED, OPENING};
+use super::hooks::{CLOSING, DENIED, FEEDBACK, OPENING, without_wrapper};
 use super::load::{MANIFESTS, MARKETS, WorkBuddy};
 use crate::host::Site;
 use crate::play::live::{
@@ -27,6 +30,10 @@ const OWN_FILES: &[&str] = &[
     "traces",
     "user-state.json",
 ];
+/// In the plugin's root. Each process of the host leaves a file there once it has loaded the plugin.
+const IN_USE: &str = ".in_use";
+/// A plugin that is not loaded by then is one that the host passes over.
+const LOADING: Duration = Duration::from_secs(20);
 const HEADLESS: &[&str] =
     &["-p", "--model", "mock", "--input-format", "stream-json", "--output-format", "stream-json", "--verbose"];
 
@@ -77,7 +84,7 @@ impl LiveHost for WorkBuddy {
         let in_tmp = std::fs::read_dir(&site.tmp).into_iter().flatten().flatten();
         let unpacked = in_tmp.filter(|entry| entry.file_name().to_string_lossy().starts_with(".bun-"));
         let in_home = OWN_FILES.iter().map(|name| site.home.join(".codebuddy").join(name));
-        let others = [site.home.join(".cache/dconf"), site.root.join(".in_use")];
+        let others = [site.home.join(".cache/dconf"), site.root.join(IN_USE)];
         in_home.chain(unpacked.map(|entry| entry.path())).chain(others).collect()
     }
 
@@ -102,7 +109,7 @@ impl LiveHost for WorkBuddy {
         let (text, continued) = (piece.text.as_str(), place == Place::AfterReply);
         let context =
             between(text, OPENING, CLOSING).map(|text| (if continued { Source::Late } else { Source::Prompt }, text));
-        let feedback = between(text, "<user_query>Stop hook feedback:\n[", "</user_query>").filter(|_| continued);
+        let feedback = without_wrapper(text).strip_prefix(FEEDBACK).filter(|_| continued);
         let reminder = feedback.and_then(|text| text.split_once("]: ")).map(|(_, reason)| (Source::Reminder, reason));
         let found = context.or(reminder).filter(|_| piece.role == "user");
         found.map(|(source, inner)| seen(source, inner, text)).into_iter().collect()
@@ -123,13 +130,25 @@ impl LiveHost for WorkBuddy {
     }
 }
 
+impl Headless {
+    fn plugin_users(&self) -> BTreeSet<OsString> {
+        let marks = std::fs::read_dir(self.at.site.root.join(IN_USE)).into_iter().flatten().flatten();
+        marks.map(|mark| mark.file_name()).collect()
+    }
+}
+
 impl HostProcess for Headless {
     fn open(&mut self, resume: Option<&str>) -> Result<String, PlayError> {
         let id = resume.map_or_else(|| Markers::new(now_ms()).uuid("live", "session"), str::to_owned);
         // Without `--continue`, a resumed session never gets the start hooks' text.
         let session: &[&str] = if resume.is_some() { &["--continue", "--resume", &id] } else { &["--session-id", &id] };
         self.lines = None;
+        let (users, deadline) = (self.plugin_users(), Instant::now() + LOADING);
         self.lines = Some(JsonLines::start(&self.at.launch(&[HEADLESS, session].concat()))?);
+        // A prompt that comes before the host has loaded its plugins gets no hook. Nobody types that fast.
+        while self.plugin_users().is_subset(&users) && Instant::now() < deadline {
+            std::thread::sleep(Duration::from_millis(50));
+        }
         Ok(id)
     }
 

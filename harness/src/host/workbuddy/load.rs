@@ -30,7 +30,13 @@ impl Host for WorkBuddy {
             evidence: Evidence::Run,
             version: VERSION,
             signs: const { &[MANIFESTS[0], MANIFESTS[1], MARKETS[0], MARKETS[1]] },
-            features: &[Feature::Turns, Feature::LoneEvents, Feature::InheritedEnv, Feature::RefiredPrompt],
+            features: &[
+                Feature::Turns,
+                Feature::LoneEvents,
+                Feature::InheritedEnv,
+                Feature::RefiredPrompt,
+                Feature::OneLinePrompt,
+            ],
         }
     }
 
@@ -39,9 +45,9 @@ impl Host for WorkBuddy {
     }
 
     fn load(&self, folder: &Path, doubts: &Doubts) -> Result<Loaded, LoadError> {
-        let listing = market::find(folder, MARKETS)?;
+        let listing = market::find_with(folder, MARKETS, Bom::Skipped)?;
         let root = &folder.join(&listing.subfolder);
-        let (manifest, mut plugin) = files::manifest(root, MANIFESTS)?;
+        let (manifest, mut plugin) = files::manifest_with(root, MANIFESTS, Bom::Skipped)?;
         files::require_name(&plugin, "^[A-Za-z0-9][-A-Za-z0-9._]*$")?;
         let declared = manifest.get("hooks").map_or(&[][..], files::one_or_many);
         // Inline hooks inside a further `hooks` object never run.
@@ -91,8 +97,10 @@ impl Host for WorkBuddy {
     }
 }
 
-/// `async` is ignored: the host waits for the hook all the same.
+/// `async` is ignored: the host waits for the hook all the same. A timeout of 0 counts as none.
 fn read_handler(hook: &mut Hook, handler: &Object, _: &Object) -> Result<bool, String> {
-    hook.timeout_ms = hook_file::any_timeout(handler, "timeout", 1000.0)?.unwrap_or(60_000);
+    let is_zero = handler.get("timeout").and_then(files::whole_number) == Some(0);
+    let declared = if is_zero { None } else { hook_file::any_timeout(handler, "timeout", 1000.0)? };
+    hook.timeout_ms = declared.unwrap_or(60_000);
     hook_file::read_command(hook, handler, &["prompt", "agent", "http"])
 }

@@ -3,8 +3,9 @@
 use std::path::Path;
 
 use super::Moment;
-use crate::host::{Event, Feature};
+use crate::host::Event;
 use crate::judge::ruling::{Checked, Ruling, ensure, forbid};
+use crate::plugin::is_python_cache;
 use crate::text::{count, quote};
 
 pub fn never_hold(moment: Moment, secret: &str) -> Checked {
@@ -22,11 +23,10 @@ pub fn none_named(moment: Moment, name: &str) -> Checked {
     forbid(made, |file| Ruling::wrong(format!("the file `{}` was made", file.path), format!("no file `{name}`")))
 }
 
-/// Python's own cache is harmless, except where the host hashes the folder.
+/// Python's own cache is harmless. Even a host that hashes the folder leaves it out.
 pub fn root_untouched(moment: Moment) -> Checked {
-    let hashed = moment.standard.host.facts().has(Feature::TrustsContent);
     let in_root = moment.transcript.written.iter().filter_map(|file| file.in_plugin.as_deref());
-    let written: Vec<&str> = in_root.filter(|path| hashed || !path.contains("__pycache__/")).take(5).collect();
+    let written: Vec<&str> = in_root.filter(|path| !is_python_cache(path.as_ref())).take(5).collect();
     ensure(written.is_empty(), || {
         Ruling::wrong(format!("the plugin wrote into its own folder: {}", written.join(", ")), "an unchanged folder")
     })
@@ -35,7 +35,7 @@ pub fn root_untouched(moment: Moment) -> Checked {
 pub fn shipped_kept(moment: Moment) -> Checked {
     let rewritten =
         moment.transcript.written.iter().filter(|file| file.shipped).filter_map(|file| file.in_plugin.as_deref());
-    let state = rewritten.filter(|path| !path.contains("__pycache__/"));
+    let state = rewritten.filter(|path| !is_python_cache(path.as_ref()));
     forbid(state, |path| {
         Ruling::wrong(
             format!("`{path}` is shipped, but it is state: the plugin rewrites it as it runs"),

@@ -5,6 +5,7 @@ use fake_rsrs::Operation;
 use super::Moment;
 use crate::host::{Event, says_something};
 use crate::judge::ruling::{Checked, Ruling, ensure, forbid};
+use crate::judge::unobserved::hook_calls;
 use crate::plugin::EnginePlace;
 use crate::scenario::GivesUp;
 use crate::text::{name_of, quote, seconds, shell_line};
@@ -82,7 +83,7 @@ pub fn gives_up(moment: Moment, budget: &GivesUp) -> Checked {
 
 pub fn inactive(moment: Moment) -> Checked {
     let (record, expected) = (moment.record(), "no engine call and no hook output");
-    forbid(&record.calls, |call| {
+    forbid(hook_calls(record, moment.standard.plugin), |call| {
         Ruling::wrong(format!("the engine got a {} call", name_of(call.operation)), expected)
     })?;
     let talking = record.hooks().iter().filter(|hook| says_something(&hook.output.stdout));

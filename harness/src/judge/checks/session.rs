@@ -3,6 +3,7 @@
 use super::{Moment, later_reminder};
 use crate::host::Event;
 use crate::judge::ruling::{Checked, Ruling, ensure, forbid};
+use crate::judge::unobserved::hook_calls;
 use crate::judge::wording::{lines_beyond, names_memory};
 use crate::plugin::EndOfTurn;
 use crate::text::{count, quote, seconds};
@@ -109,9 +110,10 @@ pub fn reminders(moment: Moment, wanted: usize) -> Checked {
 /// A review shows as a second agent or model request, or else as engine calls after the prompt's own.
 pub fn reviews(moment: Moment, wanted: usize) -> Checked {
     let (record, expected) = (moment.record(), count(wanted, "background review"));
-    let prompt_calls = if record.observed.prompt.is_some() { record.prompt_calls().count() } else { 0 };
-    let late_calls = &record.calls[prompt_calls..];
-    let started = record.reviews.max(usize::from(!late_calls.is_empty()));
+    let is_late =
+        |at_ms| record.observed.prompt.is_none() || record.observed.model_asked_ms.is_some_and(|asked| at_ms > asked);
+    let calls_late = hook_calls(record, moment.standard.plugin).any(|call| is_late(call.at_ms));
+    let started = record.reviews.max(usize::from(calls_late));
     let held = record.hooks().iter().filter(|hook| hook.event == Event::Stop && hook.awaited && hook.took_ms > HELD_MS);
     forbid(held, |hook| {
         Ruling::wrong(format!("the turn was held for {}", seconds(hook.took_ms)), &expected).on(Event::Stop)

@@ -54,6 +54,10 @@ pub fn stored(moment: Moment, stored: &Stored) -> Checked {
         [_] => return Err(Ruling::wrong("the plugin wrote, although it promises a hand-off", "no write")),
         _ => return Err(Ruling::wrong(format!("the engine got {} writes", writes.len()), expected)),
     };
+    let is_joined = moment.standard.host.facts().has(Feature::OneLinePrompt) && fact.contains('\n');
+    ensure(!is_joined || write.text != fact.replace(['\r', '\n'], ""), || {
+        Ruling::NotApplicable("this host removes a prompt's line breaks before a hook gets it".to_owned())
+    })?;
     ensure(write.text == *fact, || {
         Ruling::wrong(format!("{} was written, which is not the fact", quote(&write.text)), &expected)
     })?;

@@ -6,4 +6,3 @@ mod process;
 mod record;
 
 pub use player::DrivenPlayer;
-pub use record::{PATIENCE_MS, begun};

@@ -4,9 +4,8 @@
 //! resumed, as a user would do.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::io;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::sync::{Arc, Mutex, Weak};
 
 use serde_json::{Map, Value};
 
@@ -16,9 +15,10 @@ use super::record::follow;
 use crate::host::{Doubts, DrivenHost, Launch, Site};
 use crate::play::live::{MockModel, Piece};
 use crate::play::{Action, PlayError, Player, Production, Session, config_files, reviewer};
-use crate::plugin::{ConfigPlace, EndOfTurn, RuntimeUse, share_tree};
+use crate::plugin::{ConfigPlace, EndOfTurn, RuntimeUse};
 use crate::sandbox::{Sandbox, write_file};
 use crate::scenario::{Chat, Start, Step};
+use crate::sync::lock;
 use crate::transcript::{Delivery, Observed};
 
 pub struct DrivenPlayer {
@@ -32,7 +32,7 @@ pub struct DrivenPlayer {
 struct Stage {
     host: &'static dyn DrivenHost,
     site: Site,
-    script: PathBuf,
+    argv: Vec<String>,
     config_files: Vec<PathBuf>,
     runtime: RuntimeUse,
     review_model: Option<Arc<MockModel>>,
@@ -60,17 +60,19 @@ struct DrivenSession {
     tools: Option<String>,
 }
 
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 impl DrivenPlayer {
-    pub fn install(host: &'static dyn DrivenHost, production: &Production, sandbox: &Sandbox) -> io::Result<Self> {
+    pub fn install(
+        host: &'static dyn DrivenHost,
+        production: &Production,
+        sandbox: &Sandbox,
+    ) -> Result<Self, PlayError> {
         let (site, driver) = (sandbox.site(production.host, production.plugin), host.driver());
-        share_tree(production.staged, &site.root)?;
+        production.staged.install(&site.root)?;
         site.data.as_ref().map_or(Ok(()), std::fs::create_dir_all)?;
         let folder = sandbox.top.join("driver");
-        let mut files = driver.files.iter().chain([&driver.interpreter.protocol]);
+        let interpreter = driver.interpreter(&sandbox.tools).map_err(PlayError::Host)?;
+        let command = [&interpreter.program].into_iter().chain(interpreter.options).map(|word| (*word).to_owned());
+        let mut files = driver.files.iter().chain([&interpreter.protocol]);
         files.try_for_each(|(name, source)| write_file(&folder.join(name), source))?;
         let path_of = |place: &ConfigPlace| config_files::path_of(*place, production.host, sandbox, &site);
         let reviews = production.promises.end_of_turn == EndOfTurn::Background;
@@ -80,7 +82,7 @@ impl DrivenPlayer {
             runtime: production.promises.runtime,
             review_model: review_model.map(Arc::new),
             sandbox: sandbox.clone(),
-            script: folder.join(driver.files[0].0),
+            argv: command.chain([folder.join(driver.files[0].0).display().to_string()]).collect(),
             config_files: production.promises.config_places.iter().filter_map(path_of).collect(),
             doubts: production.doubts.clone(),
             site,
@@ -196,9 +198,8 @@ impl Stage {
             Some(mut outdated) => drop(follow(&mut outdated.process, &Order::Close, observed)?),
             None => {}
         }
-        let argv = vec![self.host.driver().interpreter.program.to_owned(), self.script.display().to_string()];
         let env = site.env.clone().into_iter().chain(self.host.env(site)).collect();
-        let mut process = DriverProcess::start(&Launch { argv, cwd: site.project.clone(), env })?;
+        let mut process = DriverProcess::start(&Launch { argv: self.argv.clone(), cwd: site.project.clone(), env })?;
         let setup = self.host.setup(site, self.options(), &self.doubts);
         let load =
             Order::Load { root: &site.root, name: &site.plugin.name, home: &site.home, project: &site.project, setup };

@@ -11,7 +11,7 @@ use std::time::Duration;
 
 use super::message::{Order, Report};
 use crate::host::Launch;
-use crate::play::hook_process::{FLOOD_BYTES, ending_of};
+use crate::play::limits::FLOOD_BYTES;
 use crate::transcript::Ending;
 
 const MOVE_CHANNEL: &str = "exec \"$@\" 3<&0 </dev/null";
@@ -65,7 +65,7 @@ impl DriverProcess {
 
     /// Ends the driver alone: what the plugin started is left as the real host's exit would leave it.
     pub fn end(&mut self) -> io::Result<Ending> {
-        self.child.kill().and_then(|()| self.child.wait()).map(ending_of)
+        self.child.kill().and_then(|()| self.child.wait()).map(Ending::from)
     }
 }
 

@@ -7,12 +7,10 @@ use super::message::{CallbackEnding, Order, Report};
 use super::process::{DriverProcess, News};
 use crate::host::Event;
 use crate::play::PlayError;
-use crate::play::emulation::KEPT_CHARACTERS;
+use crate::play::limits::{KEPT_CHARACTERS, PATIENCE_MS};
 use crate::text::clip;
 use crate::transcript::{Delivery, Ending, HookRun, Observed, Output, ServerRun, now_ms};
 
-/// The limit of a callback that its host would await for ever.
-pub const PATIENCE_MS: u64 = 60_000;
 /// A driver keeps the host's limits itself, unless the plugin never gives it its thread back.
 const OVERDUE_MS: u64 = 5000;
 
@@ -66,7 +64,7 @@ impl Recorder<'_> {
         match report {
             Report::Begin { id, at_ms, event, name, payload, limit_ms, awaited } => {
                 let (payload, limit_ms) = (clip(&payload, KEPT_CHARACTERS), limit_ms.unwrap_or(PATIENCE_MS));
-                self.running.insert(id, HookRun { payload, limit_ms, awaited, ..begun(event, name, at_ms) });
+                self.running.insert(id, HookRun { payload, awaited, ..HookRun::begun(event, name, at_ms, limit_ms) });
             }
             Report::End { id, at_ms, ending, text } => {
                 let run = self.running.remove(&id).ok_or_else(|| broken("a callback ended that had not begun"))?;
@@ -120,27 +118,11 @@ impl Recorder<'_> {
     fn lose_host(&mut self, ending: &Ending, heard_ms: u64) {
         let mut running: Vec<HookRun> = std::mem::take(&mut self.running).into_values().collect();
         if running.is_empty() {
-            running.push(begun(Event::Prompt, "work outside any callback".to_owned(), heard_ms));
+            running.push(HookRun::begun(Event::Prompt, "work outside any callback".to_owned(), heard_ms, PATIENCE_MS));
         }
         for run in running {
             let gave_up = *ending == Ending::TimedOut && run.limit_ms > PATIENCE_MS;
             self.finish(run, now_ms(), if gave_up { Ending::Abandoned } else { ending.clone() }, "");
         }
-    }
-}
-
-/// A callback that has begun, and has so far done nothing wrong.
-pub fn begun(event: Event, command: String, began_ms: u64) -> HookRun {
-    HookRun {
-        event,
-        command,
-        payload: String::new(),
-        began_ms,
-        took_ms: 0,
-        limit_ms: PATIENCE_MS,
-        awaited: true,
-        output: Output { ending: Ending::Exit(0), stdout: String::new(), stderr: String::new() },
-        misread: None,
-        replay: None,
     }
 }

@@ -4,7 +4,7 @@ use std::io::{BufRead, BufReader, Write};
 use std::os::unix::process::CommandExt;
 use std::process::{Child, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -13,6 +13,7 @@ use serde_json::{Value, json};
 
 use crate::host::Launch;
 use crate::play::PlayError;
+use crate::sync::lock;
 use crate::text::{clip, shell_line};
 
 /// The longest that a host may take over one message, hooks included.
@@ -63,7 +64,7 @@ impl JsonLines {
         thread::spawn(move || {
             for line in stderr.into_iter().flat_map(|stderr| BufReader::new(stderr).split(b'\n').map_while(Result::ok))
             {
-                let mut noted = noted.lock().unwrap_or_else(PoisonError::into_inner);
+                let mut noted = lock(&noted);
                 noted.push(clip(&String::from_utf8_lossy(&line), 300));
                 let surplus = noted.len().saturating_sub(KEPT_COMPLAINTS);
                 noted.drain(..surplus);
@@ -76,6 +77,11 @@ impl JsonLines {
         self.last_sent = Instant::now();
         // A host that has gone shows in the next `receive`.
         let _ = self.outbox.as_ref().map(|outbox| outbox.send(message.to_string()));
+    }
+
+    /// Closes the host's stdin, which tells it to exit.
+    pub fn hang_up(&mut self) {
+        self.outbox = None;
     }
 
     /// `None` if the host stays silent for that long.
@@ -93,7 +99,7 @@ impl JsonLines {
                 RecvTimeoutError::Timeout => format!("did not answer within {} s", PATIENCE.as_secs()),
                 RecvTimeoutError::Disconnected => "ended".to_owned(),
             };
-            let complaints = self.complaints.lock().unwrap_or_else(PoisonError::into_inner).join(" | ");
+            let complaints = lock(&self.complaints).join(" | ");
             PlayError::Host(format!("the real host {what}; its last words: {complaints}"))
         })
     }
@@ -143,7 +149,7 @@ impl JsonLines {
 
 impl Drop for JsonLines {
     fn drop(&mut self) {
-        self.outbox = None;
+        self.hang_up();
         let deadline = Instant::now() + FAREWELL;
         while self.inbox.recv_timeout(deadline.saturating_duration_since(Instant::now())).is_ok() {}
         // The group is usually empty by now.

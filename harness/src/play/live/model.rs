@@ -2,7 +2,7 @@
 
 use std::io;
 use std::net::{Ipv4Addr, TcpListener};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use serde_json::{Value, json};
@@ -10,7 +10,8 @@ use wiremock::matchers::{method, path_regex};
 use wiremock::{Mock, MockServer, Request, ResponseTemplate};
 
 use super::{Piece, wire};
-use crate::play::hook_session::ENDLESS;
+use crate::play::limits::ENDLESS;
+use crate::sync::lock;
 use crate::transcript::now_ms;
 
 /// What a review of the turn is answered with.
@@ -85,10 +86,6 @@ impl MockModel {
     pub fn take_requests(&self) -> Vec<ModelRequest> {
         std::mem::take(&mut lock(&self.script).requests)
     }
-}
-
-fn lock(script: &Mutex<Script>) -> MutexGuard<'_, Script> {
-    script.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Script {

@@ -14,6 +14,7 @@ pub fn unplayable(host: &dyn LiveHost, scenario: &Scenario) -> Option<&'static s
         let obstacles = [
             (step.fire.is_some(), "a real host cannot be made to fire a lone event or to send another payload"),
             (step.mcp.is_some(), "a real host does not show its exchange with an MCP server"),
+            (step.call.is_some(), "the mock model calls no tool but the shell"),
             (step.together, "the model's requests of two simultaneous sessions cannot be told apart"),
             (step.read_only_home, "a real host needs to write under HOME itself"),
             (is_new && step.start == Some(Start::Resume), "a real host has no session older than the plugin"),

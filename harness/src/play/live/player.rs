@@ -2,13 +2,14 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use super::{HostProcess, Installation, LiveHost, MockModel, Program, View, run_to_end};
 use crate::host::{Host, Launch, Loaded, Site};
 use crate::play::{Action, PlayError, Player, Session};
 use crate::sandbox::Sandbox;
 use crate::scenario::Start;
+use crate::sync::lock;
 use crate::transcript::Observed;
 
 #[derive(Clone)]
@@ -82,7 +83,7 @@ impl LivePlayer {
     }
 
     fn past(&self) -> MutexGuard<'_, HashMap<String, (String, View)>> {
-        self.past.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.past)
     }
 }
 

@@ -1,0 +1,49 @@
+//! Where a plugin is installed, and the processes that are started there.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use super::Loaded;
+
+/// An installed plugin and its surroundings.
+#[derive(Debug, Clone)]
+pub struct Site {
+    pub plugin: Loaded,
+    pub root: PathBuf,
+    pub data: Option<PathBuf>,
+    pub home: PathBuf,
+    pub project: PathBuf,
+    pub tmp: PathBuf,
+    /// The host's own environment.
+    pub env: BTreeMap<String, String>,
+}
+
+/// A process to start.
+#[derive(Debug, Clone)]
+pub struct Launch {
+    pub argv: Vec<String>,
+    pub cwd: PathBuf,
+    pub env: BTreeMap<String, String>,
+}
+
+impl Site {
+    pub fn root_text(&self) -> String {
+        self.root.display().to_string()
+    }
+
+    pub fn data_text(&self) -> String {
+        self.data.as_deref().unwrap_or(Path::new("")).display().to_string()
+    }
+
+    pub fn project_text(&self) -> String {
+        self.project.display().to_string()
+    }
+}
+
+impl Launch {
+    pub fn command(&self) -> std::process::Command {
+        let mut command = std::process::Command::new(self.argv.first().map_or("", String::as_str));
+        command.args(self.argv.iter().skip(1)).current_dir(&self.cwd).env_clear().envs(&self.env);
+        command
+    }
+}
