@@ -29,10 +29,7 @@ const input = new Socket({ fd: CHANNEL, readable: true, writable: false });
  * @param {object} [fields]
  */
 export function report(is, fields) {
-  // Half a surrogate pair is not JSON to the harness. It reaches a model as U+FFFD.
-  const whole = (/** @type {string} */ _, /** @type {unknown} */ value) =>
-    typeof value === "string" ? Buffer.from(value).toString() : value;
-  let unsent = Buffer.from(`${stringify({ is, ...fields }, whole)}\n`);
+  let unsent = Buffer.from(`${stringify({ is, ...fields })}\n`);
   while (unsent.length > 0) {
     try {
       unsent = unsent.subarray(writeSync(CHANNEL, unsent));

@@ -8,6 +8,7 @@ pub mod cli;
 pub mod engine;
 pub mod explore;
 pub mod host;
+mod js_json;
 pub mod judge;
 pub mod play;
 pub mod plugin;

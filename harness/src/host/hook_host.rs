@@ -20,7 +20,7 @@ pub trait HookHost: Sync {
         true
     }
 
-    /// Whether the hook's matcher lets it run.
+    /// Whether the hook's matcher and `if` let it run.
     fn selects(&self, hook: &Hook, firing: &Firing) -> bool;
 
     /// The name of the model's shell tool.
@@ -39,6 +39,11 @@ pub trait HookHost: Sync {
 
     /// The rollout file, and the line that it gets when the model has answered.
     fn rollout(&self, _turn: &Turn) -> Option<(PathBuf, String)> {
+        None
+    }
+
+    /// Set when `stdout` asks the host not to wait any longer: the time that the hook then has in all.
+    fn detached_limit_ms(&self, _hook: &Hook, _stdout: &str) -> Option<u64> {
         None
     }
 

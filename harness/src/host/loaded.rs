@@ -33,6 +33,8 @@ pub struct Loaded {
 pub struct Hook {
     pub event: Event,
     pub matcher: Option<String>,
+    /// The handler's `if`, on a host that knows it.
+    pub condition: Option<String>,
     pub command: String,
     /// Set when the command is a program to run without a shell.
     pub args: Option<Vec<String>>,

@@ -17,10 +17,12 @@ pub struct Outcome {
     pub misread: Option<String>,
     /// Set when the host wraps this kind of output in a way of its own.
     pub framed: Option<String>,
+    /// Context that the model gets beside a denial.
+    pub beside: Option<String>,
 }
 
 impl Outcome {
-    pub const NOTHING: Self = Self { effect: Effect::Nothing, misread: None, framed: None };
+    pub const NOTHING: Self = Self { effect: Effect::Nothing, misread: None, framed: None, beside: None };
 
     pub fn context(text: impl Into<String>) -> Self {
         let text = text.into();

@@ -61,10 +61,11 @@ fn hook_problems(standard: &Standard, root: &Path) -> Vec<String> {
     for hook in &plugin.hooks {
         let name = hook.event.name();
         if never_matches(host, hook) {
-            problems.push(format!(
-                "the {name} hook's matcher {} never matches on this host",
-                quote(hook.matcher.as_deref().unwrap_or_default())
-            ));
+            let (key, rule) = match &hook.condition {
+                Some(condition) if hook.event != Event::Tool => ("`if`", condition.as_str()),
+                _ => ("matcher", hook.matcher.as_deref().unwrap_or_default()),
+            };
+            problems.push(format!("the {name} hook's {key} {} never matches on this host", quote(rule)));
         }
         problems.extend(
             missing_script(standard, host, hook, root)
@@ -80,7 +81,8 @@ fn hook_problems(standard: &Standard, root: &Path) -> Vec<String> {
     problems
 }
 
-/// A prompt or a tool name can be anything, so a matcher on those is only tried against itself.
+/// A prompt or a tool name can be anything, so a matcher on those is only tried against itself, and a tool
+/// hook's `if` not at all.
 fn never_matches(host: &dyn HookHost, hook: &Hook) -> bool {
     let matcher = hook.matcher.clone().unwrap_or_default();
     let valid = regress::Regex::new(&matcher).is_ok();
@@ -93,7 +95,8 @@ fn never_matches(host: &dyn HookHost, hook: &Hook) -> bool {
         Event::Prompt => vec![Firing::Prompt { parts: vec![matcher], image: None, refired: false }],
         Event::Tool => vec![Firing::Tool { name: matcher, input: serde_json::Value::Null, id: String::new() }],
     };
-    !firings.iter().any(|firing| host.selects(hook, firing))
+    let hook = Hook { condition: hook.condition.clone().filter(|_| hook.event != Event::Tool), ..hook.clone() };
+    !firings.iter().any(|firing| host.selects(&hook, firing))
 }
 
 /// A script that the command names inside the plugin, when none of those that it names is there.

@@ -169,14 +169,16 @@ impl HookRunner {
     fn run(&self, hook: &Hook, payload: &str, turn: &Turn) -> io::Result<(Hook, HookRun)> {
         let launch = self.host.launch(hook, turn, &self.doubts);
         let began_ms = now_ms();
-        let output = hook_process::run(&launch, payload, hook.timeout_ms, &self.habits)?;
+        let detached_limit = |stdout: &str| self.host.detached_limit_ms(hook, stdout);
+        let limit_ms = |stdout: &str| detached_limit(stdout).unwrap_or(hook.timeout_ms);
+        let output = hook_process::run(&launch, payload, &limit_ms, &self.habits)?;
         let run = HookRun {
             event: hook.event,
             command: hook.command.clone(),
             payload: clip(payload, KEPT_CHARACTERS),
             took_ms: now_ms().saturating_sub(began_ms),
-            limit_ms: hook.timeout_ms,
-            awaited: !hook.background,
+            limit_ms: limit_ms(&output.stdout),
+            awaited: !hook.background && detached_limit(&output.stdout).is_none(),
             misread: None,
             replay: self.keeps_replays.then(|| self.write_replay(&launch, payload)).transpose()?,
             began_ms,

@@ -35,7 +35,8 @@ struct Running {
     status: Option<ExitStatus>,
 }
 
-pub fn run(launch: &Launch, payload: &str, timeout_ms: u64, habits: &Habits) -> io::Result<Output> {
+/// `limit_ms` is the time that a hook has, given what it has printed.
+pub fn run(launch: &Launch, payload: &str, limit_ms: &dyn Fn(&str) -> u64, habits: &Habits) -> io::Result<Output> {
     let mut running = match start(launch, payload, habits.socket_stdio)? {
         Ok(running) => running,
         Err(cause) => {
@@ -43,7 +44,7 @@ pub fn run(launch: &Launch, payload: &str, timeout_ms: u64, habits: &Habits) -> 
             return Ok(Output { ending, stdout: String::new(), stderr: String::new() });
         }
     };
-    let ending = running.supervise(Duration::from_millis(timeout_ms), habits);
+    let ending = running.supervise(limit_ms, habits);
     let [stdout, stderr] = running.printed.map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
     Ok(Output { ending, stdout, stderr })
 }
@@ -87,11 +88,13 @@ fn relay(index: usize, stream: File, sender: &Sender<News>) {
 }
 
 impl Running {
-    fn supervise(&mut self, limit: Duration, habits: &Habits) -> Ending {
-        let needs_closed_pipes = habits.finish == Finish::ExitAndClosedPipes;
-        let finished = self.wait(limit.min(PATIENCE), |hook| {
-            hook.flooded() || (hook.status.is_some() && (hook.open_streams == 0 || !needs_closed_pipes))
-        });
+    fn supervise(&mut self, limit_ms: &dyn Fn(&str) -> u64, habits: &Habits) -> Ending {
+        let (began, needs_closed_pipes) = (Instant::now(), habits.finish == Finish::ExitAndClosedPipes);
+        let done =
+            |hook: &Self| hook.flooded() || (hook.status.is_some() && (hook.open_streams == 0 || !needs_closed_pipes));
+        self.wait(Duration::from_millis(limit_ms("")).min(PATIENCE), done);
+        let limit = Duration::from_millis(limit_ms(&String::from_utf8_lossy(&self.printed[0])));
+        let finished = self.wait(limit.min(PATIENCE).saturating_sub(began.elapsed()), done);
         match self.status {
             _ if self.flooded() => self.end(OnTimeout::KillGroup, Ending::Flooded),
             Some(status) if finished => {

@@ -237,7 +237,9 @@ impl HookSession {
         }
         let mut commands = HashSet::new();
         let selected = self.turn.site.plugin.hooks_on(firing.event()).filter(|hook| host.selects(hook, firing));
-        let selected = selected.filter(|hook| commands.insert(&hook.command) || !habits.merges_equal_commands);
+        let selected = selected.filter(|hook| {
+            commands.insert((&hook.command, &hook.args, &hook.condition)) || !habits.merges_equal_commands
+        });
         let (background, awaited): (Vec<Hook>, Vec<Hook>) = selected.cloned().partition(|hook| hook.background);
         if !background.is_empty() {
             let (runner, payload, turn, history) =
@@ -262,6 +264,7 @@ impl HookSession {
                 framed: outcome.framed.unwrap_or(framed),
             };
             let frame = |source, text: &str| host.frame(source, text, &hook, &self.turn);
+            self.waiting.extend(outcome.beside.map(|text| Seen { source, framed: frame(source, &text), text }));
             match outcome.effect {
                 Effect::Nothing => {}
                 Effect::Context(text) => self.waiting.push(seen(source, &text, frame(source, &text))),

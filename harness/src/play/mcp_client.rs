@@ -12,6 +12,7 @@ use serde_json::{Value, json};
 
 use super::limits::FLOOD_BYTES;
 use crate::host::{Doubts, Host, Launch, Site};
+use crate::js_json;
 use crate::scenario::{ServerEnd, ServerUse};
 use crate::text::{clip, shell_line};
 use crate::transcript::{Ending, ServerRun};
@@ -160,7 +161,7 @@ impl Client {
     }
 
     fn parse(&mut self, line: &str) -> Option<Value> {
-        let message = serde_json::from_str::<Value>(line).ok().filter(|message| message["jsonrpc"] == "2.0");
+        let message = js_json::parse::<Value>(line.as_bytes()).ok().filter(|message| message["jsonrpc"] == "2.0");
         if message.is_none() && !line.trim().is_empty() {
             self.run.stray_output.get_or_insert_with(|| clip(line, 300));
         }

@@ -12,9 +12,10 @@ note "newlines on stdin: $(($(wc -l)))"
 env | grep -E '^[A-Z_]*(PLUGIN_ROOT|PLUGIN_DATA|PROJECT_DIR|CANARY)=' >> "$NOTES"; true"#;
 /// Every host continues a turn on this.
 const BLOCK_ONCE: &str = r#"[ -e "$PROBE/once" ] || { : > "$PROBE/once"; echo 'MK_<again> & again' >&2; exit 2; }"#;
+const DETACH: &str = r#"{"async":true}"#;
 
 pub fn cases(layout: &ProbeLayout) -> Vec<Case> {
-    [of_the_usual_probe(), of_declarations(layout), of_a_changed_folder(layout)].concat()
+    [of_the_usual_probe(), of_declarations(layout), of_conditions(layout), of_a_changed_folder(layout)].concat()
 }
 
 fn of_the_usual_probe() -> Vec<Case> {
@@ -35,6 +36,13 @@ fn of_the_usual_probe() -> Vec<Case> {
         on_prompt("child-holds-output", "echo MK_TEXT; outlive &"),
         on_prompt("quiet-child", "echo MK_TEXT; outlive >/dev/null 2>&1 </dev/null &"),
         on_prompt("child-at-timeout", "outlive >/dev/null 2>&1 </dev/null & wait"),
+        on_prompt("broken-utf-8", r"printf 'MK_\377_TEXT'"),
+        on_prompt("detaches", &format!("echo '{DETACH}'; after_the_turn; echo MK_LATE")),
+        Case {
+            name: "process/detaches-at-stop".into(),
+            scripts: vec![(Event::Stop, format!("echo '{DETACH}'; after_the_turn; {BLOCK_ONCE}"))],
+            ..Case::default()
+        },
         Case { second_turn: twice, ..on_prompt("context-each-turn", "echo MK_TEXT") },
         Case { second_turn: twice, ..on_prompt("turn-after-blocked-prompt", BLOCK_ONCE) },
         Case { prompt: Some("  one\ntwo\r\n\n\tthree \n"), ..on_prompt("prompt-with-line-breaks", "payload") },
@@ -84,6 +92,27 @@ fn of_declarations(layout: &ProbeLayout) -> Vec<Case> {
             second_turn: Some(SecondTurn::Resumed),
             ..case("resume", &usual_handlers())
         },
+    ]
+}
+
+/// Handler keys that decide whether and how a hook runs. Each has a plugin of its own, since a host may refuse it.
+fn of_conditions(layout: &ProbeLayout) -> Vec<Case> {
+    let case = |name: &str, handlers: &[(Event, &str, Value)]| {
+        let keyed = |(event, command, keys): &(Event, &str, Value)| (*event, merged(handler(command), keys));
+        let handlers: Vec<_> = handlers.iter().map(keyed).collect();
+        Case::with_plugin(format!("process/{name}"), layout.plugin(&handlers, &json!({})))
+    };
+    let rules = ["Bash", "Read", "Bash(touch *)", "Bash(TOUCH*)", "Bash(touch:*)", "Bash(touch)", "Bash(git *)", "a b"];
+    let noting = rules.map(|rule| format!("note '{rule}'"));
+    let mut conditional: Vec<_> =
+        rules.iter().zip(&noting).map(|(rule, note)| (Event::Tool, note.as_str(), json!({"if": rule}))).collect();
+    conditional.push((Event::Prompt, "note prompt", json!({"if": "Bash"})));
+    let once = ["note passing", "note failing; exit 1"].map(|command| (Event::Prompt, command, json!({"once": true})));
+    vec![
+        Case { calls_tool: true, ..case("if", &conditional) },
+        Case { second_turn: Some(SecondTurn::SameSession), ..case("once", &once) },
+        case("negative-timeout", &[(Event::Prompt, "sleep 0.5; echo MK_TEXT", json!({"timeout": -1}))]),
+        case("allowed-variables", &[(Event::Prompt, SURROUNDINGS, json!({"allowedEnvVars": ["LANG"]}))]),
     ]
 }
 

@@ -55,6 +55,18 @@ fn handlers(layout: &ProbeLayout) -> Vec<(String, Files)> {
         ("type-process", json!({"type": "process"})),
         ("unknown-handler-key", json!({"other": 1})),
         ("empty-matcher", json!({"matcher": ""})),
+        ("broken-matcher", json!({"matcher": "("})),
+        ("empty-command", json!({"command": ""})),
+        ("async-false", json!({"async": false})),
+        ("async-string", json!({"async": "false"})),
+        ("shell-bash", json!({"shell": "bash"})),
+        ("shell-path", json!({"shell": "/bin/sh"})),
+        ("args", json!({"args": []})),
+        ("enabled-false", json!({"enabled": false})),
+        ("status-message", json!({"statusMessage": "Recalling"})),
+        ("status-message-number", json!({"statusMessage": 1})),
+        ("command-windows", json!({"commandWindows": "exit 0"})),
+        ("command-windows-list", json!({"commandWindows": ["exit"]})),
     ];
     let odd = oddities.map(|(name, keys)| (name, (Event::Stop, merged(noting(name).1, &keys))));
     let plugin = |odd: &[(Event, Value)]| layout.plugin(&[&[noting("sound")], odd].concat(), &json!({}));

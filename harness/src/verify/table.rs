@@ -13,14 +13,18 @@ pub struct HookResult {
     pub name: &'static str,
     pub stdout: String,
     pub stderr: String,
-    /// `None` outlasts the timeout.
+    /// `None` outlasts the timeout. A negative number is a signal.
     pub exit: Option<i32>,
 }
 
 pub fn cases() -> Vec<Case> {
     let cell = |event: Event, result: HookResult| {
         let [stdout, stderr] = [&result.stdout, &result.stderr].map(|text| shell_line([expand_runs(text)]));
-        let ending = result.exit.map_or("exec sleep 30".to_owned(), |code| format!("exit {code}"));
+        let ending = match result.exit {
+            None => "exec sleep 30".to_owned(),
+            Some(signal @ ..0) => format!("kill {signal} $$"),
+            Some(code) => format!("exit {code}"),
+        };
         let own = format!("note {}; printf %s {stdout}; printf %s {stderr} >&2; {ending}", event.name());
         Case {
             name: format!("table/{}/{}", result.name, event.name()),
@@ -40,6 +44,10 @@ fn results(event: Event) -> Vec<HookResult> {
     let denial = json!({"permissionDecision": "deny", "permissionDecisionReason": mark("PDR")});
     let permission = |keys: Value| specific(&denial, keys);
     let block = |keys: Value| merged(json!({"decision": "block", "reason": mark("R")}), &keys);
+    let with_null = |mut object: Value, key: &str| {
+        object[key] = Value::Null;
+        object
+    };
     let objects = [
         ("block", block(json!({}))),
         ("block_noreason", block(json!({"reason": null}))),
@@ -60,6 +68,24 @@ fn results(event: Event) -> Vec<HookResult> {
         ("sysmsg", json!({"systemMessage": mark("SYS")})),
         ("cont_false", json!({"continue": false, "stopReason": mark("SR")})),
         ("emptyobj", json!({})),
+        ("cont_true", json!({"continue": true})),
+        ("cont_true_quiet", json!({"continue": true, "suppressOutput": true})),
+        ("approve", block(json!({"decision": "approve"}))),
+        ("pd_allow", permission(json!({"permissionDecision": "allow"}))),
+        ("ctx_quiet", merged(context(json!({})), &json!({"suppressOutput": true, "systemMessage": mark("SYS")}))),
+        ("ctx_block", block(context(json!({})))),
+        ("ctx_empty", context(json!({"additionalContext": ""}))),
+        ("ctx_list", context(json!({"additionalContext": [mark("CTX")]}))),
+        ("ctx_reason", merged(context(json!({})), &json!({"reason": mark("R")}))),
+        ("ctx_stop_reason", merged(context(json!({})), &json!({"stopReason": mark("SR")}))),
+        ("ctx_approve", merged(context(json!({})), &json!({"decision": "approve"}))),
+        ("ctx_allow", context(json!({"permissionDecision": "allow"}))),
+        ("ctx_pd", context(denial.clone())),
+        ("ctx_null_text", with_null(context(json!({})), "systemMessage")),
+        ("ctx_null_decision", with_null(context(json!({})), "decision")),
+        ("ctx_null_flag", with_null(context(json!({})), "continue")),
+        ("null", Value::Null),
+        ("string", mark("STRING").into()),
     ];
     let texts = [
         ("empty", String::new()),
@@ -68,6 +94,11 @@ fn results(event: Event) -> Vec<HookResult> {
         ("bracket", format!("[note] {}", mark("BRACKET"))),
         ("wide_bracket", format!("【note】{}", mark("BRACKET"))),
         ("noise_json", format!("log line\n{}", block(json!({})))),
+        ("json_noise", format!("{}\nlog line", context(json!({})))),
+        ("ctx_pretty", format!("\n{:#}\n", context(json!({"additionalContext": format!(" {}\n", mark("CTX"))})))),
+        ("ctx_bom", format!("\u{feff}{}", context(json!({})))),
+        ("pd_bom", format!("\u{feff}{}", merged(permission(json!({})), &json!({"reason": mark("R")})))),
+        ("ctx_half_emoji", context(json!({})).to_string().replace("MK_CTX", r"MK_\ud83d")),
         ("huge", "MK_HUGE<x*200000>MK_END".to_owned()),
         ("k64", "MK_<x*65533>".to_owned()),
         ("k64p", "MK_<x*65534>".to_owned()),
@@ -75,9 +106,12 @@ fn results(event: Event) -> Vec<HookResult> {
     let endings = [
         ("exit1", mark("OUT"), mark("ERR"), Some(1)),
         ("json_exit1", block(json!({})).to_string(), String::new(), Some(1)),
+        ("ctx_exit1", context(json!({})).to_string(), String::new(), Some(1)),
+        ("json_exit2", block(json!({})).to_string(), String::new(), Some(2)),
         ("exit2", mark("OUT"), mark("ERR"), Some(2)),
         ("exit2_stdout", mark("OUT"), String::new(), Some(2)),
         ("exit2_silent", String::new(), String::new(), Some(2)),
+        ("killed", mark("OUT"), String::new(), Some(-9)),
         ("stderr0", String::new(), mark("ERR"), Some(0)),
         ("timeout", mark("EARLY"), String::new(), None),
     ];

@@ -1,4 +1,4 @@
-//! Every cell of the interpretation tables of the hosts that have no recorded outcomes.
+//! Every cell of the interpretation tables of ZCode, Qoder, WorkBuddy and Dim, as their contracts give them.
 //!
 //! A row is a hook result and its effect on SessionStart, UserPromptSubmit, PreToolUse and Stop: `-` none, `ctx` the
 //! text as context, `raw` all of stdout as context, `block` the prompt blocked or the tool denied, `go` the turn
@@ -68,7 +68,7 @@ const WORKBUDDY: &str = "
     system-message     | raw | raw   | -     | -
     only-unknown       | raw | raw   | -     | -
     suppressed         | -   | -     | -     | -
-    detached           | -   | -     | -     | -
+    detached           | raw | raw   | -     | -
     context+unknown    | ctx | ctx   | -     | -
     block+unknown      | raw | block | block | go
     block              | raw | block | block | go
@@ -130,7 +130,7 @@ fn probe(host: &'static str, event: Event, result: &str) -> Probe {
         "system-message" => json!({"systemMessage": "TEXT"}).to_string(),
         "only-unknown" => json!({"x": "TEXT"}).to_string(),
         "suppressed" => json!({"systemMessage": "TEXT", "suppressOutput": true}).to_string(),
-        "detached" => "{\"async\":true}\nTEXT".into(),
+        "detached" => "{\"async\":true}\n".into(),
         "block" | "exit-1-block" | "timeout-block" => block.to_string(),
         "block+unknown" => with(&block, json!({"x": 1})),
         "bare-block" => with(&block, json!({"reason": null})),

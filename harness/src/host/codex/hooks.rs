@@ -85,7 +85,7 @@ impl HookHost for Codex {
             _ => return Outcome::NOTHING,
         }
         let outcome = match Reply::parse_strictly(printed) {
-            Some(reply) => validate(&reply, event).map_or_else(Outcome::void, |()| interpret(&reply, event)),
+            Some(reply) => validated(&reply, event).map_or_else(Outcome::void, |reply| interpret(&reply, event)),
             None if printed.starts_with(['{', '[']) => {
                 Outcome::void("it starts with `{` or `[` but is not a JSON object")
             }
@@ -131,7 +131,7 @@ fn transcript_path(turn: &Turn) -> PathBuf {
     turn.site.home.join(format!(".codex/sessions/{name}-{}.jsonl", turn.session_id))
 }
 
-fn validate(reply: &Reply, event: Event) -> Result<(), String> {
+fn validated(reply: &Reply, event: Event) -> Result<Reply, String> {
     let deciding = ["hookSpecificOutput", "decision", "reason"];
     match event {
         Event::Start => reply.check_keys(&deciding[..1], &["additionalContext"]),
@@ -142,9 +142,10 @@ fn validate(reply: &Reply, event: Event) -> Result<(), String> {
         ),
         Event::Stop => reply.check_keys(&deciding[1..], &[]),
     }?;
+    let reply = reply.without_nulls();
     reply.check_types(&["block"])?;
-    if event == Event::Tool && reply.halts() {
-        return Err("`continue: false` is not supported on this event".to_owned());
+    if let Some(what) = unsupported_on_tool(&reply).filter(|_| event == Event::Tool) {
+        return Err(format!("{what} is not supported on this event"));
     }
     let reasoned = if reply.denies() {
         reply.denial_reason().is_some()
@@ -152,15 +153,31 @@ fn validate(reply: &Reply, event: Event) -> Result<(), String> {
         !reply.blocks() || reply.text("reason").is_some()
     };
     reply.check_event_name(None)?;
-    require(reasoned, || "a block or a deny needs a reason".to_owned())
+    require(reasoned, || "a block or a deny needs a reason".to_owned())?;
+    Ok(reply)
+}
+
+fn unsupported_on_tool(reply: &Reply) -> Option<&'static str> {
+    let rewrites = reply.specific().is_some_and(|specific| specific.contains_key("updatedInput"));
+    let permission = reply.specific_text("permissionDecision");
+    let all = [
+        (reply.halts(), "`continue: false`"),
+        (reply.0.contains_key("stopReason"), "`stopReason`"),
+        (reply.flag("suppressOutput") == Some(true), "`suppressOutput`"),
+        (permission == Some("ask"), "`permissionDecision: \"ask\"`"),
+        (permission == Some("allow") && !rewrites, "`permissionDecision: \"allow\"` without `updatedInput`"),
+        (permission.is_none() && reply.has_stray_reason(), "`reason` without `decision`"),
+    ];
+    all.into_iter().find(|(found, _)| *found).map(|(_, what)| what)
 }
 
 fn interpret(reply: &Reply, event: Event) -> Outcome {
+    let beside = reply.context().filter(|_| event == Event::Tool).map(str::to_owned);
     match event {
         Event::Stop if reply.halts() => Outcome::NOTHING,
         _ if reply.halts() => Effect::EndTurn.into(),
-        _ if reply.denies() => Outcome::block(reply.denial_reason().unwrap_or_default()),
-        _ if reply.blocks() => Outcome::block(reply.text("reason").unwrap_or_default()),
+        _ if reply.denies() => Outcome { beside, ..Outcome::block(reply.denial_reason().unwrap_or_default()) },
+        _ if reply.blocks() => Outcome { beside, ..Outcome::block(reply.text("reason").unwrap_or_default()) },
         _ => Outcome::context(reply.context().unwrap_or_default()),
     }
 }

@@ -98,6 +98,8 @@ impl LiveHost for Codex {
     fn plugin_text(&self, piece: &Piece, place: Place) -> Vec<Seen> {
         let text = piece.text.as_str();
         let source = match (piece.role.as_str(), place) {
+            // The host makes a message of an empty context too, which tells the model nothing.
+            _ if text.is_empty() => return Vec::new(),
             ("user", Place::AfterReply) => {
                 let reason = between(text, "<hook_prompt ", "</hook_prompt>").and_then(|rest| rest.split_once("\">"));
                 let plain = |text: &str| text.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&");

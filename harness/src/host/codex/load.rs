@@ -149,7 +149,11 @@ fn read_handler(hook: &mut Hook, handler: &Object, _: &Object) -> Result<bool, S
         .get("timeout")
         .map(|given| given.as_u64().ok_or(format!("`timeout` is {given}, not a whole number of seconds")));
     hook.timeout_ms = seconds.transpose()?.unwrap_or(600).max(1).saturating_mul(1000);
-    hook.background = hook_file::is_true(handler, "async");
+    hook.background = hook_file::flag(handler, "async")?;
+    let is_text = |key: &str| handler.get(key).is_none_or(|value| value.is_string() || value.is_null());
+    for key in ["statusMessage", "commandWindows"] {
+        files::require(is_text(key), || format!("`{key}` is not a string"))?;
+    }
     hook.context_limit = handler.get("additionalContextLimit").and_then(Value::as_u64);
-    hook_file::read_command(hook, handler, &["prompt", "agent"])
+    Ok(!hook_file::has_blank_command(handler) && hook_file::read_command(hook, handler, &["prompt", "agent"])?)
 }

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::load::{Kimi, variables};
-use crate::host::kit::reply::{Reply, first_text};
+use crate::host::kit::reply::{Reply, first_text, js_trim};
 use crate::host::kit::{launch, matcher, payload};
 use crate::host::{Doubts, Event, Firing, Habits, Hook, HookHost, Launch, OnTimeout, Outcome, Turn};
 use crate::transcript::{Ending, Output, Source};
@@ -76,12 +76,12 @@ impl HookHost for Kimi {
             Ending::Exit(2) => return block(&output.stderr),
             _ => return Outcome::NOTHING,
         }
-        let reply = Reply::parse(&output.stdout);
+        let reply = Reply::parse(js_trim(&output.stdout));
         let message = reply.as_ref().and_then(|reply| reply.text("message").or(reply.specific_text("message")));
         let message = message.filter(|_| event == Event::Prompt);
         match &reply {
             Some(reply) if reply.denies() => block(message.or(reply.denial_reason()).unwrap_or_default()),
-            _ if event == Event::Prompt => Outcome::context(message.unwrap_or(&output.stdout).trim()),
+            _ if event == Event::Prompt => Outcome::context(js_trim(message.unwrap_or(&output.stdout))),
             _ => Outcome::NOTHING,
         }
     }

@@ -180,6 +180,16 @@ pub fn any_timeout(handler: &Object, key: &str, unit_ms: f64) -> Result<Option<u
     handler.get(key).map(read).transpose()
 }
 
+/// For hosts to which such a handler is no fault.
+pub fn has_blank_command(handler: &Object) -> bool {
+    files::string(handler, "command").is_some_and(|command| command.trim().is_empty())
+}
+
+/// For hosts that refuse any other type.
+pub fn flag(handler: &Object, key: &str) -> Result<bool, String> {
+    handler.get(key).map_or(Some(false), Value::as_bool).ok_or(format!("`{key}` is neither `true` nor `false`"))
+}
+
 pub fn is_true(object: &Object, key: &str) -> bool {
     object.get(key) == Some(&Value::Bool(true))
 }

@@ -1,5 +1,6 @@
 //! Pieces that several hosts are built from. None of them knows a host.
 
+pub mod condition;
 pub mod files;
 pub mod hook_file;
 pub mod intent;

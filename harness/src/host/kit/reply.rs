@@ -4,6 +4,7 @@ use serde_json::Value;
 
 use super::files::{self, Object};
 use crate::host::Event;
+use crate::js_json;
 
 const SPECIFIC: &str = "hookSpecificOutput";
 const TEXT_KEYS: [&str; 3] = ["reason", "stopReason", "systemMessage"];
@@ -14,10 +15,12 @@ const SPECIFIC_TEXT_KEYS: [&str; 4] =
 pub struct Reply(pub Object);
 
 impl Reply {
-    /// As JavaScript parses it. Half a surrogate pair, which cutting a string leaves behind, is no error there.
+    /// As JavaScript parses it.
     pub fn parse(stdout: &str) -> Option<Self> {
-        let mended = || stdout.trim_start().starts_with('{').then(|| without_lone_surrogates(stdout));
-        Self::parse_strictly(stdout).or_else(|| Self::parse_strictly(&mended()?))
+        Some(stdout.trim())
+            .filter(|json| json.starts_with('{'))
+            .and_then(|json| js_json::parse(json.as_bytes()).ok())
+            .map(Self)
     }
 
     pub fn parse_strictly(stdout: &str) -> Option<Self> {
@@ -64,6 +67,21 @@ impl Reply {
         self.flag("continue") == Some(false)
     }
 
+    /// A reason that explains no decision.
+    pub fn has_stray_reason(&self) -> bool {
+        self.0.contains_key("reason") && !self.blocks() && !self.halts()
+    }
+
+    /// For hosts to which a `null` is as good as no key, except for a flag.
+    pub fn without_nulls(&self) -> Self {
+        let mut object = self.0.clone();
+        object.retain(|key, value| !value.is_null() || FLAG_KEYS.contains(&key.as_str()));
+        if let Some(Value::Object(specific)) = object.get_mut(SPECIFIC) {
+            specific.retain(|_, value| !value.is_null());
+        }
+        Self(object)
+    }
+
     /// For hosts that void the output when a known key has the wrong type or `decision` is not one of `decisions`.
     pub fn check_types(&self, decisions: &[&str]) -> Result<(), String> {
         let wrong = |object: &Object, keys: &[&'static str], fits: fn(&Value) -> bool| {
@@ -102,15 +120,6 @@ impl Reply {
         let unknown = files::unknown_key(&self.0, &top).or_else(|| files::unknown_key(self.specific()?, &inner));
         unknown.map_or(Ok(()), |key| Err(format!("it does not allow the key `{key}` on this event")))
     }
-}
-
-fn without_lone_surrogates(json: &str) -> String {
-    let escapes = regress::Regex::with_flags(r"\\ud[89ab]\w\w\\ud[c-f]\w\w|(\\ud[89a-f][\da-f]{2})|\\.", "i");
-    let mut mended = json.to_owned();
-    for half in escapes.iter().flat_map(|escapes| escapes.find_iter(json)).filter_map(|escape| escape.group(1)) {
-        mended.replace_range(half, r"\ufffd");
-    }
-    mended
 }
 
 /// JavaScript's `trim`, which also takes a byte order mark.

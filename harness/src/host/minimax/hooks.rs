@@ -5,9 +5,11 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 
 use super::load::{CLAUDE_MANIFEST, CODEX_MANIFEST, MiniMax};
+use crate::host::kit::files::require;
 use crate::host::kit::reply::{Reply, first_text, js_trim};
 use crate::host::kit::{launch, matcher, payload, wrapper};
 use crate::host::{Doubts, Effect, Event, Firing, Habits, Hook, HookHost, Launch, Outcome, StartTime, Turn};
+use crate::js_json;
 use crate::transcript::{Ending, Output, Source};
 
 const INHERITED: &[&str] = &[
@@ -102,12 +104,18 @@ impl HookHost for MiniMax {
         if output.stdout.len().max(output.stderr.len()) > MAX_OUTPUT_BYTES {
             return Outcome::void("it is over 65,536 bytes");
         }
-        if code == 2 && hook.event != Event::Start {
+        let (printed, layout) = (js_trim(&output.stdout), turn.site.plugin.manifest.as_str());
+        // The host drops half a surrogate pair from its request.
+        let reply = Some(printed).filter(|json| json.starts_with('{'));
+        let reply = reply.and_then(|json| Reply::parse(&js_json::replace_halves(json, "")));
+        if code == 2
+            && hook.event != Event::Start
+            && !reply.as_ref().is_some_and(|reply| gives_reason(reply, hook.event))
+        {
             return Outcome::block(first_text(&[&output.stderr, "Plugin Hook blocked this operation."]));
         }
-        let (printed, layout) = (js_trim(&output.stdout), turn.site.plugin.manifest.as_str());
         let foreign = [CLAUDE_MANIFEST, CODEX_MANIFEST].contains(&layout);
-        let outcome = match Reply::parse(printed) {
+        let outcome = match reply {
             Some(reply) => match validate(&reply, hook.event) {
                 Err(why)
                     if !foreign
@@ -186,18 +194,30 @@ fn validate(reply: &Reply, event: Event) -> Result<(), String> {
         Event::Prompt | Event::Stop => reply.check_keys(&deciding, &["additionalContext"]),
     }?;
     reply.check_types(if event == Event::Tool { &["block", "approve"] } else { &["block"] })?;
+    let explains_permission = reply.specific_text("permissionDecision").is_some();
+    require(explains_permission || !reply.has_stray_reason(), || "it has a `reason` but blocks nothing".to_owned())?;
     reply.check_event_name(Some(event))
+}
+
+/// Such a reply counts even after exit 2.
+fn gives_reason(reply: &Reply, event: Event) -> bool {
+    reply.blocks() && reply.text("reason").is_some() && validate(reply, event).is_ok()
 }
 
 fn interpret(reply: &Reply, event: Event) -> Outcome {
     let reason = reply.text("reason").filter(|_| reply.blocks());
+    let with_context =
+        |reason: &str| Outcome::block(reply.context().map_or(reason.to_owned(), |text| format!("{reason}\n{text}")));
     match (event, reason) {
         (Event::Stop, _) if reply.halts() => Outcome::NOTHING,
         _ if reply.halts() => Effect::EndTurn.into(),
         (Event::Tool, _) if reply.denies() => {
-            Outcome::block(reply.denial_reason().unwrap_or("Tool blocked by Plugin Hook."))
+            with_context(reply.denial_reason().unwrap_or("Tool blocked by Plugin Hook."))
         }
-        (Event::Prompt | Event::Tool | Event::Stop, Some(reason)) => Outcome::block(reason),
+        (Event::Prompt, Some(reason)) => Outcome::block(reason),
+        (Event::Tool | Event::Stop, Some(reason)) => with_context(reason),
+        (Event::Tool, None) if reply.decision() == Some("approve") => Outcome::NOTHING,
+        (Event::Tool, None) => Outcome::context(js_trim(reply.context().unwrap_or_default())),
         (Event::Stop, None) => reply.context().map_or(Outcome::NOTHING, Outcome::block),
         _ => Outcome::context(reply.context().unwrap_or_default()),
     }

@@ -266,7 +266,7 @@ fn check_keys(hook: &Hook, handler: &Object) -> Result<(), String> {
 }
 
 fn read_handler(hook: &mut Hook, handler: &Object) -> Result<bool, String> {
-    require(!hook_file::is_true(handler, "async"), || "`async` is not supported".to_owned())?;
+    require(!hook_file::flag(handler, "async")?, || "`async` is not supported".to_owned())?;
     hook.timeout_ms = hook_file::whole_timeout(handler, 1..=10, 5)?;
     hook_file::read_command(hook, handler, &[])
 }

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use serde_json::{Value, json};
 
 use super::load::Qoder;
+use crate::host::kit::condition::Condition;
 use crate::host::kit::reply::{Reply, first_text, js_trim};
 use crate::host::kit::{launch, matcher, payload};
 use crate::host::{Doubts, Effect, Event, Finish, Firing, Habits, Hook, HookHost, Launch, Outcome, Turn};
@@ -15,12 +16,24 @@ const NO_REASON: &str = "No reason provided";
 
 impl HookHost for Qoder {
     fn habits(&self, _: &Doubts) -> Habits {
-        Habits { finish: Finish::Exit, delivers_late: true, gives_every_reason: true, ..Habits::default() }
+        Habits {
+            finish: Finish::Exit,
+            delivers_late: true,
+            merges_equal_commands: true,
+            gives_every_reason: true,
+            ..Habits::default()
+        }
     }
 
     fn selects(&self, hook: &Hook, firing: &Firing) -> bool {
-        match firing.event() {
-            Event::Tool => matcher::regex_or_all(hook.matcher.as_deref(), firing.subject()),
+        let condition = hook.condition.as_deref().map(Condition::parse);
+        match firing {
+            Firing::Tool { name, input, .. } => {
+                condition.is_none_or(|condition| matcher::matches(condition.tool, name) && condition.fits(input))
+                    && matcher::regex_or_all(hook.matcher.as_deref(), firing.subject())
+            }
+            // The host tries an `if` wherever it tries a matcher, and finds no tool here.
+            Firing::Start { .. } if condition.is_some() => false,
             _ => matcher::names_or_regex(hook.matcher.as_deref(), firing.subject(), &['|']),
         }
     }

@@ -97,6 +97,7 @@ fn read_handler(hook: &mut Hook, handler: &Object, group: &Object, doubts: &Doub
     hook.sequential = hook_file::is_true(group, "sequential");
     hook.args = hook_file::string_list(handler, "args");
     hook.shell = files::string(handler, "shell").map(str::to_owned);
+    hook.condition = files::string(handler, "if").filter(|rule| !rule.is_empty()).map(str::to_owned);
     hook.env = handler.get("env").and_then(|env| serde_json::from_value(env.clone()).ok()).unwrap_or_default();
     hook.background = hook_file::is_true(group, "async")
         || hook_file::is_true(handler, "async")

@@ -5,19 +5,22 @@ use std::path::PathBuf;
 use serde_json::{Value, json};
 
 use super::load::{VERSION, WorkBuddy};
-use crate::host::kit::reply::{Reply, first_text, js_trim};
+use super::output;
+use crate::host::kit::condition::Condition;
+use crate::host::kit::reply::js_trim;
 use crate::host::kit::{launch, matcher, payload, wrapper};
 use crate::host::{
     Doubts, Effect, Event, Finish, Firing, Habits, Hook, HookHost, Launch, OnTimeout, Outcome, StartTime, Turn,
 };
 use crate::play::live::between;
-use crate::transcript::{Ending, Output, Source};
+use crate::transcript::{Output, Source};
 
 pub(super) const OPENING: &str = "<system-reminder data-role=\"hook\">";
 pub(super) const CLOSING: &str = "</system-reminder>";
 pub(super) const FEEDBACK: &str = "Stop hook feedback:\n";
 pub(super) const DENIED: &str = "Error: ";
 pub(super) const PREFIXES: &[&str] = &["CODEBUDDY_", "CLAUDE_"];
+const POWERSHELL: &str = "pwsh -NoProfile -NonInteractive -WindowStyle Hidden -Command";
 
 impl HookHost for WorkBuddy {
     fn habits(&self, _: &Doubts) -> Habits {
@@ -34,7 +37,13 @@ impl HookHost for WorkBuddy {
     }
 
     fn selects(&self, hook: &Hook, firing: &Firing) -> bool {
-        matcher::regex_or_all(hook.matcher.as_deref(), firing.subject())
+        let is_name = |tool: &str| matcher::matches(r"^[A-Za-z_]\w*$", tool);
+        let condition = hook.condition.as_deref().map(Condition::parse).filter(|condition| is_name(condition.tool));
+        let holds = match (condition, firing) {
+            (Some(condition), Firing::Tool { name, input, .. }) => condition.tool == name && condition.fits(input),
+            _ => true,
+        };
+        holds && matcher::regex_or_all(hook.matcher.as_deref(), firing.subject())
     }
 
     fn launch(&self, hook: &Hook, turn: &Turn, _: &Doubts) -> Launch {
@@ -49,6 +58,10 @@ impl HookHost for WorkBuddy {
             ("NODE_OPTIONS", String::new()),
         ];
         variables.extend(launch::prefixed(&[""], &others));
+        if hook.shell.as_deref() == Some("powershell") {
+            let argv = POWERSHELL.split(' ').map(str::to_owned).chain([substituted(hook, turn)]).collect();
+            return launch::with_host_env(argv, &site.project, site, variables);
+        }
         let shell = site.env.get("SHELL").map_or("/bin/sh", String::as_str);
         launch::in_shell(shell, substituted(hook, turn), &site.project, site, variables)
     }
@@ -92,38 +105,17 @@ impl HookHost for WorkBuddy {
         vec![(transcript_path(turn), payload::history_lines(turn, line))]
     }
 
+    fn detached_limit_ms(&self, hook: &Hook, stdout: &str) -> Option<u64> {
+        output::detached_limit_ms(hook, stdout)
+    }
+
     fn read(&self, hook: &Hook, output: &Output, _: &Turn, _: &Doubts) -> Outcome {
-        let event = hook.event;
-        let raw = || {
-            if event.opens_turn() && !output.stdout.trim().is_empty() {
-                Outcome::context(&output.stdout)
-            } else {
-                Outcome::NOTHING
-            }
-        };
-        let detaches = output.stdout.lines().next().and_then(Reply::parse).and_then(|first| first.flag("async"));
-        match (&output.ending, event) {
-            _ if detaches == Some(true) => Outcome::NOTHING,
-            (Ending::TimedOut, Event::Prompt | Event::Tool) => {
-                Outcome::block(format!("Hook timed out after {}ms", hook.timeout_ms))
-            }
-            (Ending::Exit(2), Event::Prompt | Event::Tool | Event::Stop) => {
-                Outcome::block(first_text(&[&output.stdout, &output.stderr, "No stderr output"]))
-            }
-            (Ending::Exit(0), _) => {
-                Reply::parse(&output.stdout).and_then(|reply| interpret(&reply, event)).unwrap_or_else(raw)
-            }
-            _ => raw(),
-        }
+        output::read(hook, output)
     }
 
     /// The last `additionalContext` wins, and hides all plain output.
     fn combine(&self, runs: &mut [(&Output, Outcome)]) {
-        let structured = |output: &Output| {
-            output.ending == Ending::Exit(0)
-                && Reply::parse(&output.stdout).is_some_and(|reply| reply.context().is_some())
-        };
-        let Some(winner) = runs.iter().rposition(|(output, _)| structured(output)) else {
+        let Some(winner) = runs.iter().rposition(|(output, _)| output::structured_context(output).is_some()) else {
             return wrapper::share(runs, OPENING, CLOSING);
         };
         for (_, (_, outcome)) in runs.iter_mut().enumerate().filter(|(index, _)| *index != winner) {
@@ -179,20 +171,4 @@ fn generation(turn: &Turn) -> String {
 fn transcript_path(turn: &Turn) -> PathBuf {
     let slug = turn.site.project_text().trim_start_matches('/').replace('/', "-");
     turn.site.home.join(format!(".codebuddy/projects/{slug}/{}.jsonl", turn.session_id))
-}
-
-/// `None` where the host falls back on the raw output.
-fn interpret(reply: &Reply, event: Event) -> Option<Outcome> {
-    let reason = reply.text("stopReason").or(reply.text("reason")).or(reply.text("systemMessage"));
-    let unexplained = if reply.denies() { "Operation blocked" } else { "Blocked by PreToolUse hook" };
-    let refuses = reply.blocks() || reply.denies();
-    Some(match event {
-        Event::Stop => reason.filter(|_| refuses).map_or(Outcome::NOTHING, Outcome::block),
-        Event::Prompt | Event::Tool if reply.halts() => Effect::EndTurn.into(),
-        Event::Tool if refuses => Outcome::block(reply.denial_reason().or(reason).unwrap_or(unexplained)),
-        Event::Prompt if refuses => Outcome::block(reply.denial_reason().or(reason).unwrap_or_default()),
-        Event::Tool => Outcome::NOTHING,
-        _ if reply.context().is_none() && reply.flag("suppressOutput") == Some(true) => Outcome::NOTHING,
-        _ => Outcome::context(reply.context()?),
-    })
 }

@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use serde_json::Value;
+
 use super::hooks::PREFIXES;
 use crate::host::kit::files::{self, Bom, Object};
 use crate::host::kit::hook_file::{self, Cost, DEFAULT_FILE, Grammar, Wrapper};
@@ -20,6 +22,7 @@ pub(super) const MANIFESTS: &[&str] =
     &[".codebuddy-plugin/plugin.json", ".workbuddy-plugin/plugin.json", ".claude-plugin/plugin.json"];
 pub(super) const MARKETS: &[&str] =
     &[".codebuddy-plugin/marketplace.json", ".workbuddy-plugin/marketplace.json", ".claude-plugin/marketplace.json"];
+const DEFAULT_TIMEOUT_MS: u64 = 60_000;
 const GRAMMAR: Grammar = Grammar { events: None, fault_costs: Cost::File, bom: Bom::Refused, handler: &read_handler };
 
 impl Host for WorkBuddy {
@@ -97,10 +100,14 @@ impl Host for WorkBuddy {
     }
 }
 
-/// `async` is ignored: the host waits for the hook all the same. A timeout of 0 counts as none.
+/// `async` and `once` are ignored. A timeout of 0 counts as none, and a negative one has run out at once.
 fn read_handler(hook: &mut Hook, handler: &Object, _: &Object) -> Result<bool, String> {
-    let is_zero = handler.get("timeout").and_then(files::whole_number) == Some(0);
-    let declared = if is_zero { None } else { hook_file::any_timeout(handler, "timeout", 1000.0)? };
-    hook.timeout_ms = declared.unwrap_or(60_000);
-    hook_file::read_command(hook, handler, &["prompt", "agent", "http"])
+    hook.timeout_ms = match handler.get("timeout").and_then(Value::as_f64) {
+        Some(0.0) => DEFAULT_TIMEOUT_MS,
+        Some(..0.0) => 1,
+        _ => hook_file::any_timeout(handler, "timeout", 1000.0)?.unwrap_or(DEFAULT_TIMEOUT_MS),
+    };
+    hook.shell = files::string(handler, "shell").map(str::to_owned);
+    hook.condition = files::string(handler, "if").map(str::to_owned);
+    Ok(!hook_file::has_blank_command(handler) && hook_file::read_command(hook, handler, &["prompt", "agent", "http"])?)
 }

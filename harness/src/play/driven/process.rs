@@ -11,6 +11,7 @@ use std::time::Duration;
 
 use super::message::{Order, Report};
 use crate::host::Launch;
+use crate::js_json;
 use crate::play::limits::FLOOD_BYTES;
 use crate::transcript::Ending;
 
@@ -46,7 +47,7 @@ impl DriverProcess {
         thread::spawn(move || relay_prints(printed, &print_sender));
         thread::spawn(move || {
             let lines = BufReader::new(reports).split(b'\n').map_while(Result::ok);
-            let _ = lines.map(|line| News::Report(serde_json::from_slice(&line))).try_for_each(|n| sender.send(n));
+            let _ = lines.map(|line| News::Report(js_json::parse(&line))).try_for_each(|n| sender.send(n));
             sender.send(News::Gone)
         });
         Ok(Self { child, channel, news })

@@ -12,6 +12,7 @@ use rustix::process::{Pid, Signal, kill_process_group};
 use serde_json::{Value, json};
 
 use crate::host::Launch;
+use crate::js_json;
 use crate::play::PlayError;
 use crate::sync::lock;
 use crate::text::{clip, shell_line};
@@ -59,7 +60,7 @@ impl JsonLines {
         thread::spawn(move || stdin.map(|mut stdin| unsent.iter().try_for_each(|line| writeln!(stdin, "{line}"))));
         thread::spawn(move || {
             let lines = stdout.into_iter().flat_map(|stdout| BufReader::new(stdout).split(b'\n').map_while(Result::ok));
-            lines.filter_map(|line| serde_json::from_slice(&line).ok()).for_each(|value| drop(received.send(value)));
+            lines.filter_map(|line| js_json::parse(&line).ok()).for_each(|value| drop(received.send(value)));
         });
         thread::spawn(move || {
             for line in stderr.into_iter().flat_map(|stderr| BufReader::new(stderr).split(b'\n').map_while(Result::ok))

@@ -10,6 +10,7 @@ use wiremock::matchers::{method, path_regex};
 use wiremock::{Mock, MockServer, Request, ResponseTemplate};
 
 use super::{Piece, wire};
+use crate::js_json;
 use crate::play::limits::ENDLESS;
 use crate::sync::lock;
 use crate::transcript::now_ms;
@@ -90,7 +91,7 @@ impl MockModel {
 
 impl Script {
     fn answer(&mut self, request: &Request) -> ResponseTemplate {
-        let (at_ms, body) = (now_ms(), request.body_json::<Value>().unwrap_or_default());
+        let (at_ms, body) = (now_ms(), js_json::parse::<Value>(&request.body).unwrap_or_default());
         let offers =
             |name: &str| body["tools"].as_array().into_iter().flatten().any(|tool| tool["function"]["name"] == name);
         if let Some((_, stall)) = self.reviewing.filter(|(host_tool, _)| !offers(host_tool)) {
