@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::thread::sleep;
@@ -57,7 +58,10 @@ pub fn stage(host: &dyn Host, case: &Case, sandbox: &Sandbox) -> Result<PathBuf,
     for (path, content) in case.plugin.clone().or_else(usual).unwrap_or_default() {
         let file = folder.join(path);
         file.parent().map_or(Ok(()), fs::create_dir_all)?;
-        fs::write(file, content)?;
+        fs::write(&file, &content)?;
+        if content.starts_with(b"#!") {
+            fs::set_permissions(file, fs::Permissions::from_mode(0o755))?;
+        }
     }
     Ok(folder)
 }

@@ -12,6 +12,20 @@ note "newlines on stdin: $(($(wc -l)))"
 env | grep -E '^[A-Z_]*(PLUGIN_ROOT|PLUGIN_DATA|PROJECT_DIR|CANARY)=' >> "$NOTES"; true"#;
 /// Every host continues a turn on this.
 const BLOCK_ONCE: &str = r#"[ -e "$PROBE/once" ] || { : > "$PROBE/once"; echo 'MK_<again> & again' >&2; exit 2; }"#;
+/// Files that an installer might leave out, or copy without their mode.
+const SHIPPED: [(&str, &str); 8] = [
+    ("shipped/run.sh", "#!/bin/sh\n"),
+    ("shipped/plain.sh", "true\n"),
+    ("shipped/.env", "a=1\n"),
+    ("shipped/.gitignore", "dist\n"),
+    ("shipped/dist/a.js", "1\n"),
+    ("shipped/__pycache__/a.pyc", "1\n"),
+    ("shipped/tests/a.py", "1\n"),
+    ("node_modules/a/index.js", "1\n"),
+];
+const INSTALLED_FILES: &str = r#"cd "$ROOT"; for file in $(find shipped node_modules -type f); do
+    if [ -x "$file" ]; then note "$file runs"; else note "$file"; fi
+done"#;
 const DETACH: &str = r#"{"async":true}"#;
 
 pub fn cases(layout: &ProbeLayout) -> Vec<Case> {
@@ -81,7 +95,10 @@ fn of_declarations(layout: &ProbeLayout) -> Vec<Case> {
     let background = [first_turn_only("json", &format!("echo '{context}'")), detached(Event::Stop, BLOCK_ONCE)];
     let later = Some(SecondTurn::SameSession);
     let placeholders = "note '${PLUGIN_ROOT} ${CLAUDE_PLUGIN_ROOT} ${PLUGIN_DATA} ${CLAUDE_PLUGIN_DATA}'";
+    let mut shipping = layout.plugin(&[(Event::Prompt, handler(INSTALLED_FILES))], &json!({}));
+    shipping.extend(SHIPPED.map(|(path, content)| (path.to_owned(), content.into())));
     vec![
+        Case::with_plugin("process/installed-files", shipping),
         Case { calls_tool: true, ..case("matchers", &matchers) },
         case("several-hooks", &[&several[..], &[blocking("one"), blocking("two")]].concat()),
         case("placeholders", &[(Event::Prompt, handler(placeholders))]),

@@ -23,6 +23,14 @@ fn with(mut files: Files, path: &str, content: impl ToString) -> Files {
     files
 }
 
+fn with_comment(json: &str) -> String {
+    format!("// A note\n{json}")
+}
+
+fn with_last_comma(json: &str) -> String {
+    format!("{},}}", &json[..json.len() - 1])
+}
+
 fn manifests(layout: &ProbeLayout) -> Vec<(String, Files)> {
     let plugin = |keys: Value| layout.plugin(&[noting("sound")], &keys);
     let skill = "---\nname: notes\ndescription: Keeps notes\n---\nKeep notes.\n";
@@ -30,10 +38,36 @@ fn manifests(layout: &ProbeLayout) -> Vec<(String, Files)> {
     let other = json!({"hooks": event_map(&[noting("other")])});
     let mut with_bom = plugin(json!({}));
     with_bom.entry(layout.manifest_file.to_owned()).or_default().splice(..0, "\u{feff}".bytes());
+    let rewritten = |change: fn(&str) -> String| {
+        let files = plugin(json!({}));
+        let manifest = change(&String::from_utf8_lossy(&files[layout.manifest_file]));
+        with(files, layout.manifest_file, manifest)
+    };
     let all = [
         ("sound", plugin(json!({}))),
         ("capital-in-name", plugin(json!({"name": "Probe"}))),
         ("no-version", plugin(json!({"version": null}))),
+        ("dot-in-name", plugin(json!({"name": "my.probe"}))),
+        ("space-in-name", plugin(json!({"name": "my probe"}))),
+        ("chinese-name", plugin(json!({"name": "记忆"}))),
+        ("space-in-version", plugin(json!({"version": "1.0 beta"}))),
+        ("description-list", plugin(json!({"description": ["A probe"]}))),
+        ("apps-list", plugin(json!({"apps": []}))),
+        ("interface-string", plugin(json!({"interface": "Probe"}))),
+        ("interface-object", plugin(json!({"interface": {"displayName": "Probe", "capabilities": [], "other": 1}}))),
+        ("interface-name-object", plugin(json!({"interface": {"displayName": {"en": "Probe"}}}))),
+        ("interface-capabilities-string", plugin(json!({"interface": {"capabilities": "Read"}}))),
+        ("short-version", plugin(json!({"version": "1.0"}))),
+        ("version-number", plugin(json!({"version": 1}))),
+        ("no-description", plugin(json!({"description": null}))),
+        ("author-string", plugin(json!({"author": "A Team"}))),
+        ("author-object", plugin(json!({"author": {"name": "A Team"}}))),
+        ("keywords-string", plugin(json!({"keywords": "memory"}))),
+        ("repository-object", plugin(json!({"repository": {"type": "git"}, "homepage": "none"}))),
+        ("skills-missing", plugin(json!({"skills": "./skills"}))),
+        ("servers-missing", plugin(json!({"mcpServers": "./.mcp.json"}))),
+        ("manifest-with-comment", rewritten(with_comment)),
+        ("manifest-with-last-comma", rewritten(with_last_comma)),
         ("unknown-manifest-key", plugin(json!({"other": 1}))),
         ("skills-without-dot", with(plugin(json!({"skills": "skills"})), "skills/notes/SKILL.md", skill)),
         ("broken-manifest", with(plugin(json!({})), layout.manifest_file, "{\"name\":")),
@@ -81,7 +115,23 @@ fn hook_files(layout: &ProbeLayout) -> Vec<(String, Files)> {
     let declaring = |hooks: Value| layout.plugin(&[noting("sound")], &json!({"hooks": hooks}));
     let file = |content: String| with(layout.plugin(&[], &json!({})), HOOKS_FILE, content);
     let unknown_event = merged(events.clone(), &json!({"Elsewhere": other[Event::Prompt.name()]}));
+    let whole = json!({"hooks": events}).to_string();
+    let beside = |stop: Value| file(json!({"hooks": merged(events.clone(), &json!({"Stop": stop}))}).to_string());
+    let command = &noting("odd").1["command"];
+    let odd = json!({"type": "command", "command": command});
     let all = [
+        ("hook-file-with-comment", file(with_comment(&whole))),
+        ("hook-file-with-last-comma", file(with_last_comma(&whole))),
+        ("handler-without-group", beside(json!([odd]))),
+        ("group-without-list", beside(json!({"hooks": [odd]}))),
+        ("empty-event", beside(json!([]))),
+        ("empty-group", beside(json!([{"hooks": []}]))),
+        ("unknown-group-key", beside(json!([{"description": "A note", "hooks": [odd]}]))),
+        ("null-matcher", beside(json!([{"matcher": null, "hooks": [odd]}]))),
+        ("null-timeout", beside(json!([{"hooks": [{"type": "command", "command": command, "timeout": null}]}]))),
+        ("no-type", beside(json!([{"hooks": [{"command": command}]}]))),
+        ("hooks-list", with(declaring(json!(["./other.json"])), "other.json", json!({"hooks": other}))),
+        ("hooks-default-path", declaring(format!("./{HOOKS_FILE}").into())),
         ("broken-hook-file", file("{\"hooks\":".to_owned())),
         ("hook-file-with-bom", file(format!("\u{feff}{}", json!({"hooks": events})))),
         ("events-at-top", file(events.to_string())),

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
+use super::manifest;
 use crate::host::general::General;
 use crate::host::kit::files::{self, Bom, Object};
 use crate::host::kit::hook_file::{self, Cost, DEFAULT_FILE, Grammar, Wrapper};
@@ -59,7 +60,7 @@ impl Host for Codex {
             return Ok(listing.apply_to(portable));
         }
         let (manifest, mut plugin) = files::manifest(root, MANIFESTS)?;
-        files::require_name(&plugin, ".")?;
+        manifest::check(&manifest, &plugin)?;
         if let Some(listed) = listing.entry_name.as_ref().filter(|listed| **listed != plugin.name) {
             return Err(
                 format!("the marketplace lists `{listed}`, but the manifest's `name` is `{}`", plugin.name).into()
@@ -111,7 +112,7 @@ fn add_hooks(plugin: &mut Loaded, root: &Path, manifest: &Object) {
     let path = |path: &str| files::dotted_inside(root, path).map(|file| file.display().to_string());
     let declared = match manifest.get("hooks") {
         Some(Value::Object(inline)) if inline.contains_key("hooks") => {
-            return GRAMMAR.add_document(plugin, &plugin.manifest.clone(), inline, Wrapper::Required);
+            return add_document(plugin, &plugin.manifest.clone(), inline.clone());
         }
         Some(Value::Object(_)) => Err("its events are not inside a further `hooks`".to_owned()),
         Some(paths) if paths != DEFAULT_FILE => files::strings(paths)
@@ -128,10 +129,21 @@ fn add_hooks(plugin: &mut Loaded, root: &Path, manifest: &Object) {
     }
     for file in hook_files {
         match hook_document(root, &file) {
-            Ok(document) => GRAMMAR.add_document(plugin, &file, &document, Wrapper::Required),
+            Ok(document) => add_document(plugin, &file, document),
             Err(why) => plugin.dropped_hooks.push(format!("{why}, so no hook runs")),
         }
     }
+}
+
+/// A group without `hooks`, such as a handler put in its place, is an empty one and costs the others nothing.
+fn add_document(plugin: &mut Loaded, file: &str, mut document: Object) {
+    for (event, groups) in document.get_mut("hooks").and_then(Value::as_object_mut).into_iter().flatten() {
+        let is_empty = |group: &mut Value| group.is_object() && group.get("hooks").is_none();
+        for _ in groups.as_array_mut().into_iter().flat_map(|groups| groups.extract_if(.., is_empty)) {
+            plugin.dropped_hooks.push(format!("`{file}`: a {event} group has no `hooks` list, so it runs nothing"));
+        }
+    }
+    GRAMMAR.add_document(plugin, file, &document, Wrapper::Required);
 }
 
 fn hook_document(root: &Path, file: &str) -> Result<Object, String> {
@@ -147,6 +159,7 @@ fn hook_document(root: &Path, file: &str) -> Result<Object, String> {
 fn read_handler(hook: &mut Hook, handler: &Object, _: &Object) -> Result<bool, String> {
     let seconds = handler
         .get("timeout")
+        .filter(|given| !given.is_null())
         .map(|given| given.as_u64().ok_or(format!("`timeout` is {given}, not a whole number of seconds")));
     hook.timeout_ms = seconds.transpose()?.unwrap_or(600).max(1).saturating_mul(1000);
     hook.background = hook_file::flag(handler, "async")?;

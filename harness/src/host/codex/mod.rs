@@ -3,5 +3,6 @@
 mod hooks;
 mod live;
 mod load;
+mod manifest;
 
 pub use load::Codex;

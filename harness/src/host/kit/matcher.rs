@@ -2,6 +2,8 @@
 
 use serde_json::Value;
 
+use super::files::Object;
+
 /// The expression engine recurses on groups and alternatives.
 const MAX_BRANCHES: usize = 200;
 
@@ -12,6 +14,11 @@ pub fn check(declared: &Value) -> Result<(), String> {
         Some(_) => Err(format!("`matcher` is past the harness's limit of {MAX_BRANCHES} groups and alternatives")),
         None => Err("`matcher` is not a string".to_owned()),
     }
+}
+
+/// For hosts to which a `null` is not the same as no `matcher`.
+pub fn refuse_null(group: &Object) -> Result<(), String> {
+    group.get("matcher").map_or(Ok(()), check)
 }
 
 /// An unanchored search. An invalid expression matches nothing.

@@ -10,7 +10,7 @@ use super::tree;
 use crate::host::general::General;
 use crate::host::kit::files::{self, Bom, Object, require};
 use crate::host::kit::hook_file::{self, Cost, DEFAULT_FILE, Grammar, Wrapper};
-use crate::host::kit::{launch, servers, skills};
+use crate::host::kit::{launch, matcher, servers, skills};
 use crate::host::loaded::folder_name;
 use crate::host::{
     Doubts, Evidence, Facts, Feature, Hook, HookHost, Host, Launch, LoadError, Loaded, Reading, Server, Site,
@@ -90,7 +90,8 @@ impl Host for MiniMax {
             files::manifest_with(root, &[OWN_MANIFEST, CLAUDE_MANIFEST, CODEX_MANIFEST], Bom::Skipped)?;
         // Handlers of events that are never played count too.
         let handlers = Cell::new(0);
-        let handler = |hook: &mut Hook, handler: &Object, _: &Object| {
+        let handler = |hook: &mut Hook, handler: &Object, group: &Object| {
+            matcher::refuse_null(group)?;
             check_keys(hook, handler).or_else(|why| {
                 let strict = own_layout
                     || doubts.harsh("which hook declarations MiniMax accepts in the Claude and Codex layouts");

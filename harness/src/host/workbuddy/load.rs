@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::hooks::PREFIXES;
 use crate::host::kit::files::{self, Bom, Object};
 use crate::host::kit::hook_file::{self, Cost, DEFAULT_FILE, Grammar, Wrapper};
-use crate::host::kit::{launch, market, servers, skills};
+use crate::host::kit::{launch, market, matcher, servers, skills};
 use crate::host::loaded::folder_name;
 use crate::host::{
     Doubts, Evidence, Facts, Feature, Hook, HookHost, Host, Launch, LoadError, Loaded, Reading, Server, Site,
@@ -52,6 +52,7 @@ impl Host for WorkBuddy {
         let root = &folder.join(&listing.subfolder);
         let (manifest, mut plugin) = files::manifest_with(root, MANIFESTS, Bom::Skipped)?;
         files::require_name(&plugin, "^[A-Za-z0-9][-A-Za-z0-9._]*$")?;
+        files::require(!manifest.get("version").is_some_and(Value::is_number), || "`version` must be a string".into())?;
         let declared = manifest.get("hooks").map_or(&[][..], files::one_or_many);
         // Inline hooks inside a further `hooks` object never run.
         let known = Doubts::new(Reading::Harsh);
@@ -101,7 +102,8 @@ impl Host for WorkBuddy {
 }
 
 /// `async` and `once` are ignored. A timeout of 0 counts as none, and a negative one has run out at once.
-fn read_handler(hook: &mut Hook, handler: &Object, _: &Object) -> Result<bool, String> {
+fn read_handler(hook: &mut Hook, handler: &Object, group: &Object) -> Result<bool, String> {
+    matcher::refuse_null(group)?;
     hook.timeout_ms = match handler.get("timeout").and_then(Value::as_f64) {
         Some(0.0) => DEFAULT_TIMEOUT_MS,
         Some(..0.0) => 1,
