@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use serde_json::Value;
 
 use super::{Doubts, Event, Firing, Habits, Hook, Launch, Outcome, Turn};
-use crate::transcript::{Output, Source};
+use crate::transcript::{Output, Seen, Source};
 
 pub trait HookHost: Sync {
     fn habits(&self, doubts: &Doubts) -> Habits;
@@ -55,6 +55,9 @@ pub trait HookHost: Sync {
 
     /// Context or a reminder as the model receives it.
     fn frame(&self, source: Source, text: &str, hook: &Hook, turn: &Turn) -> String;
+
+    /// Reframes the texts that go with one prompt, if the host puts them into one wrapper.
+    fn share_wrapper(&self, _texts: &mut [Seen]) {}
 
     /// The result of a tool call that a hook denied.
     fn frame_denial(&self, reason: &str) -> String {

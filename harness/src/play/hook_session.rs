@@ -163,6 +163,7 @@ impl HookSession {
         }
         self.observed.prompt = Some(Delivery::Delivered);
         self.observed.model_asked_ms = Some(now_ms());
+        self.runner.host.share_wrapper(&mut self.waiting);
         let (after, before): (Vec<_>, Vec<_>) =
             self.waiting.clone().into_iter().partition(|seen| seen.source == Source::Prompt);
         before.iter().for_each(|seen| self.remember("developer", &seen.framed));
@@ -267,6 +268,7 @@ impl HookSession {
             self.waiting.extend(outcome.beside.map(|text| Seen { source, framed: frame(source, &text), text }));
             match outcome.effect {
                 Effect::Nothing => {}
+                Effect::Context(text) if text.trim().is_empty() => {}
                 Effect::Context(text) => self.waiting.push(seen(source, &text, frame(source, &text))),
                 Effect::Block(reason) => {
                     let told = match hook.event {

@@ -166,10 +166,12 @@ fn summarise(page: &mut Page, run: &Run) {
     };
     let confirming = (run.confirming_seconds >= 0.05)
         .then(|| format!(" ({:.1} s of it confirming timing failures)", run.confirming_seconds));
+    // `explore` keeps only the conversations that fail.
+    let scenarios = (!run.scenarios.is_empty()).then(|| format!(", {}", count(run.scenarios.len(), "scenario")));
     let totals = format!(
-        ": {}, {}, {:.1} s{}, seed {}",
+        ": {}{}, {:.1} s{}, seed {}",
         count(verdicts.len(), "rule"),
-        count(run.scenarios.len(), "scenario"),
+        scenarios.unwrap_or_default(),
         run.seconds,
         confirming.unwrap_or_default(),
         run.seed

@@ -65,6 +65,11 @@ fn of_the_usual_probe() -> Vec<Case> {
     ]
 }
 
+/// A command that prints `text` as a prompt hook's `additionalContext`.
+fn structured(text: &str) -> String {
+    format!("echo '{}'", json!({"hookSpecificOutput": {"hookEventName": Event::Prompt, "additionalContext": text}}))
+}
+
 fn of_declarations(layout: &ProbeLayout) -> Vec<Case> {
     let case = |name: &str, handlers: &[(Event, Value)]| {
         Case::with_plugin(format!("process/{name}"), layout.plugin(handlers, &json!({})))
@@ -81,10 +86,9 @@ fn of_declarations(layout: &ProbeLayout) -> Vec<Case> {
     let matchers: Vec<_> =
         matchers.into_iter().flat_map(|(event, all)| all.iter().map(move |one| matching(event, one))).collect();
     let blocking = |name: &str| (Event::Stop, handler(&BLOCK_ONCE.replace("once", name).replace("<again>", name)));
-    let several = ["sleep 0.3; echo MK_FIRST", "echo MK_SECOND", "note equal", "note equal", "payload"];
-    let several = several.map(|command| (Event::Prompt, handler(command)));
+    let on_prompt = |commands: &[&str]| commands.iter().map(|one| (Event::Prompt, handler(one))).collect::<Vec<_>>();
+    let several = on_prompt(&["sleep 0.3; echo MK_FIRST", "echo MK_SECOND", "note equal", "note equal", "payload"]);
     let detached = |event, command: &str| (event, merged(handler(command), &json!({"async": true, "timeout": 60})));
-    let context = json!({"hookSpecificOutput": {"hookEventName": Event::Prompt, "additionalContext": "MK_JSON"}});
     // A host that awaits the hook all the same gets its text once the hook has given up waiting.
     let first_turn_only = |name: &str, command: &str| {
         detached(
@@ -92,7 +96,7 @@ fn of_declarations(layout: &ProbeLayout) -> Vec<Case> {
             &format!("[ -e \"$PROBE/{name}\" ] || {{ : > \"$PROBE/{name}\"; after_the_turn; {command}; }}"),
         )
     };
-    let background = [first_turn_only("json", &format!("echo '{context}'")), detached(Event::Stop, BLOCK_ONCE)];
+    let background = [first_turn_only("json", &structured("MK_JSON")), detached(Event::Stop, BLOCK_ONCE)];
     let later = Some(SecondTurn::SameSession);
     let placeholders = "note '${PLUGIN_ROOT} ${CLAUDE_PLUGIN_ROOT} ${PLUGIN_DATA} ${CLAUDE_PLUGIN_DATA}'";
     let mut shipping = layout.plugin(&[(Event::Prompt, handler(INSTALLED_FILES))], &json!({}));
@@ -101,6 +105,10 @@ fn of_declarations(layout: &ProbeLayout) -> Vec<Case> {
         Case::with_plugin("process/installed-files", shipping),
         Case { calls_tool: true, ..case("matchers", &matchers) },
         case("several-hooks", &[&several[..], &[blocking("one"), blocking("two")]].concat()),
+        case("two-objects", &on_prompt(&[&structured("MK_FIRST"), &structured("MK_SECOND")])),
+        case("object-and-text", &on_prompt(&["echo MK_FIRST", &structured("MK_SECOND"), "echo MK_THIRD"])),
+        case("text-beside-quiet-hooks", &on_prompt(&["echo '{}'", "echo MK_TEXT", "echo MK_ERR >&2; exit 1", "echo"])),
+        case("start-and-prompt", &[(Event::Start, handler("echo MK_START")), (Event::Prompt, handler("echo MK_TEXT"))]),
         case("placeholders", &[(Event::Prompt, handler(placeholders))]),
         Case { second_turn: later, ..case("async", &background) },
         Case { second_turn: later, ..case("async-plain-text", &[first_turn_only("plain", "echo MK_PLAIN")]) },

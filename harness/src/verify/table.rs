@@ -84,11 +84,15 @@ fn results(event: Event) -> Vec<HookResult> {
         ("ctx_null_text", with_null(context(json!({})), "systemMessage")),
         ("ctx_null_decision", with_null(context(json!({})), "decision")),
         ("ctx_null_flag", with_null(context(json!({})), "continue")),
+        ("ctx_long", context(json!({"additionalContext": "MK_LONG<x*20000>MK_END"}))),
+        ("block_long", block(json!({"reason": "MK_LONG<x*20000>MK_END"}))),
+        ("list", json!([])),
         ("null", Value::Null),
         ("string", mark("STRING").into()),
     ];
     let texts = [
         ("empty", String::new()),
+        ("blank", "\n".to_owned()),
         ("plain", format!("  {}\n", mark("PLAIN"))),
         ("broken", format!("{{\"message\":\"{}", mark("BROKEN"))),
         ("bracket", format!("[note] {}", mark("BRACKET"))),
@@ -112,6 +116,7 @@ fn results(event: Event) -> Vec<HookResult> {
         ("exit2_stdout", mark("OUT"), String::new(), Some(2)),
         ("exit2_silent", String::new(), String::new(), Some(2)),
         ("killed", mark("OUT"), String::new(), Some(-9)),
+        ("stderr_huge", mark("OUT"), "<x*200000>".to_owned(), Some(0)),
         ("stderr0", String::new(), mark("ERR"), Some(0)),
         ("timeout", mark("EARLY"), String::new(), None),
     ];

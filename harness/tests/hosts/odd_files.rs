@@ -76,8 +76,9 @@ fn odd_skills_are_unlisted() {
 
 #[test]
 fn names_stay_inside_the_sandbox() {
-    for host in ["dim", "qoder", "codex"] {
-        let rig = Rig::new(Plugin::simple(host).with(&json!({"name": "../../../../../../x", "version": ".."})));
+    // Codex refuses a name with a slash.
+    for (host, name) in [("dim", "../../../../../../x"), ("qoder", "../../../../../../x"), ("codex", "..")] {
+        let rig = Rig::new(Plugin::simple(host).with(&json!({"name": name, "version": ".."})));
         let mut folders = [&rig.site.root].into_iter().chain(&rig.site.data);
         assert!(folders.all(|folder| folder.canonicalize().unwrap().starts_with(&rig.site.home)), "{host}");
     }

@@ -3,7 +3,7 @@
 use respire_conform::host::{Event, Reading};
 use respire_conform::play::Action;
 use respire_conform::scenario::Start;
-use respire_conform::transcript::{Delivery, Observed, Source};
+use respire_conform::transcript::{Delivery, Ending, Observed, Source};
 use serde_json::{Value, json};
 
 use crate::cases::json;
@@ -174,4 +174,45 @@ fn codex_trusts_the_content_of_the_plugins_folder() {
         let observed = rig.say("two");
         assert_eq!((observed.distrust.is_none(), !events(&observed).is_empty()), (trusted, trusted), "{change}");
     }
+}
+
+#[test]
+fn an_if_narrows_a_tool_hook_to_some_commands() {
+    let calls = [("rsrs remember x", 1), ("cd a && rsrs show 1", 1), ("ls", 0), ("echo rsrs show", 0)];
+    for host in ["qoder", "workbuddy"] {
+        for rule in ["Bash(rsrs *)", "Bash(rsrs:*)"] {
+            let guard = merged(handler("exit 2"), &json!({"if": rule}));
+            let mut rig = Rig::new(Plugin::new(host, &[(Event::Tool, guard)]));
+            for (command, count) in calls {
+                assert_eq!(runs(&rig.say_and_run("hi", command), Event::Tool).len(), count, "{host} {rule} {command}");
+            }
+        }
+    }
+}
+
+#[test]
+fn qoder_runs_equal_commands_once_and_no_start_hook_with_an_if() {
+    let conditional = merged(handler("true"), &json!({"if": "Bash"}));
+    let hooks =
+        [(Event::Start, conditional.clone()), (Event::Prompt, conditional.clone()), (Event::Prompt, conditional)];
+    assert_eq!(events(&Rig::new(Plugin::new("qoder", &hooks)).say("hi")), [Event::Prompt]);
+}
+
+#[test]
+fn a_workbuddy_hook_that_detaches_has_the_time_that_it_asks_for() {
+    let command = r#"echo '{"async":true,"asyncTimeout":20000}'; sleep 2.5; exit 0"#;
+    let hook = json!({"command": command, "timeout": 2});
+    let observed = Rig::new(Plugin::new("workbuddy", &[(Event::Stop, hook)])).say("hi");
+    let run = runs(&observed, Event::Stop)[0];
+    assert_eq!((&run.output.ending, run.awaited, run.limit_ms), (&Ending::Exit(0), false, 20_000));
+}
+
+#[test]
+fn workbuddy_blocks_the_prompt_when_a_hooks_shell_is_missing() {
+    let hook = merged(handler("true"), &json!({"shell": "powershell"}));
+    let mut rig = Rig::new(Plugin::new("workbuddy", &[(Event::Prompt, hook)]));
+    let mut without_pwsh = rig.sandbox.env();
+    without_pwsh.insert("PATH".to_owned(), rig.site.tmp.display().to_string());
+    rig.reopen_with(Start::Startup, without_pwsh);
+    assert!(matches!(rig.say("hi").prompt, Some(Delivery::Blocked(why)) if why.contains("pwsh")));
 }

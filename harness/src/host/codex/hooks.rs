@@ -1,18 +1,14 @@
-//! Codex's hooks: strict JSON, text that must not start with `[`, and a small limit on context.
+//! How Codex starts a hook, what it tells it, and how the model gets its text.
 
 use std::path::PathBuf;
 
 use serde_json::{Value, json};
 
 use super::load::Codex;
-use crate::host::kit::files::require;
-use crate::host::kit::reply::Reply;
+use super::output::{self, DENIED};
 use crate::host::kit::{launch, matcher, payload};
-use crate::host::{Doubts, Effect, Event, Firing, Habits, Hook, HookHost, Launch, Outcome, StartTime, Turn};
-use crate::transcript::{Ending, Output, Source};
-
-const DEFAULT_CONTEXT_TOKENS: u64 = 2500;
-const BYTES_PER_TOKEN: usize = 4;
+use crate::host::{Doubts, Event, Firing, Habits, Hook, HookHost, Launch, Outcome, StartTime, Turn};
+use crate::transcript::{Output, Source};
 
 impl HookHost for Codex {
     fn habits(&self, _: &Doubts) -> Habits {
@@ -78,22 +74,7 @@ impl HookHost for Codex {
     }
 
     fn read(&self, hook: &Hook, output: &Output, turn: &Turn, _: &Doubts) -> Outcome {
-        let (event, printed, complaint) = (hook.event, output.stdout.trim(), output.stderr.trim());
-        match output.ending {
-            Ending::Exit(0) if !printed.is_empty() => {}
-            Ending::Exit(2) if event != Event::Start && !complaint.is_empty() => return Outcome::block(complaint),
-            _ => return Outcome::NOTHING,
-        }
-        let outcome = match Reply::parse_strictly(printed) {
-            Some(reply) => validated(&reply, event).map_or_else(Outcome::void, |reply| interpret(&reply, event)),
-            None if printed.starts_with(['{', '[']) => {
-                Outcome::void("it starts with `{` or `[` but is not a JSON object")
-            }
-            None if event == Event::Stop => Outcome::void("Stop output must be JSON"),
-            None if event == Event::Tool => Outcome::NOTHING,
-            None => Outcome::context(printed),
-        };
-        within_limit(outcome, hook.context_limit.unwrap_or(DEFAULT_CONTEXT_TOKENS) as usize, turn)
+        output::read(hook, output, turn)
     }
 
     fn frame(&self, source: Source, text: &str, hook: &Hook, turn: &Turn) -> String {
@@ -111,7 +92,7 @@ impl HookHost for Codex {
     }
 
     fn frame_denial(&self, reason: &str) -> String {
-        format!("Command blocked by PreToolUse hook: {reason}")
+        format!("{DENIED}{reason}")
     }
 
     fn advice(&self, event: Event) -> &'static str {
@@ -129,79 +110,4 @@ impl HookHost for Codex {
 fn transcript_path(turn: &Turn) -> PathBuf {
     let name = turn.session_began.strftime("%Y/%m/%d/rollout-%Y-%m-%dT%H-%M-%S");
     turn.site.home.join(format!(".codex/sessions/{name}-{}.jsonl", turn.session_id))
-}
-
-fn validated(reply: &Reply, event: Event) -> Result<Reply, String> {
-    let deciding = ["hookSpecificOutput", "decision", "reason"];
-    match event {
-        Event::Start => reply.check_keys(&deciding[..1], &["additionalContext"]),
-        Event::Prompt => reply.check_keys(&deciding, &["additionalContext"]),
-        Event::Tool => reply.check_keys(
-            &deciding,
-            &["additionalContext", "permissionDecision", "permissionDecisionReason", "updatedInput"],
-        ),
-        Event::Stop => reply.check_keys(&deciding[1..], &[]),
-    }?;
-    let reply = reply.without_nulls();
-    reply.check_types(&["block"])?;
-    if let Some(what) = unsupported_on_tool(&reply).filter(|_| event == Event::Tool) {
-        return Err(format!("{what} is not supported on this event"));
-    }
-    let reasoned = if reply.denies() {
-        reply.denial_reason().is_some()
-    } else {
-        !reply.blocks() || reply.text("reason").is_some()
-    };
-    reply.check_event_name(None)?;
-    require(reasoned, || "a block or a deny needs a reason".to_owned())?;
-    Ok(reply)
-}
-
-fn unsupported_on_tool(reply: &Reply) -> Option<&'static str> {
-    let rewrites = reply.specific().is_some_and(|specific| specific.contains_key("updatedInput"));
-    let permission = reply.specific_text("permissionDecision");
-    let all = [
-        (reply.halts(), "`continue: false`"),
-        (reply.0.contains_key("stopReason"), "`stopReason`"),
-        (reply.flag("suppressOutput") == Some(true), "`suppressOutput`"),
-        (permission == Some("ask"), "`permissionDecision: \"ask\"`"),
-        (permission == Some("allow") && !rewrites, "`permissionDecision: \"allow\"` without `updatedInput`"),
-        (permission.is_none() && reply.has_stray_reason(), "`reason` without `decision`"),
-    ];
-    all.into_iter().find(|(found, _)| *found).map(|(_, what)| what)
-}
-
-fn interpret(reply: &Reply, event: Event) -> Outcome {
-    let beside = reply.context().filter(|_| event == Event::Tool).map(str::to_owned);
-    match event {
-        Event::Stop if reply.halts() => Outcome::NOTHING,
-        _ if reply.halts() => Effect::EndTurn.into(),
-        _ if reply.denies() => Outcome { beside, ..Outcome::block(reply.denial_reason().unwrap_or_default()) },
-        _ if reply.blocks() => Outcome { beside, ..Outcome::block(reply.text("reason").unwrap_or_default()) },
-        _ => Outcome::context(reply.context().unwrap_or_default()),
-    }
-}
-
-/// Over the limit, the host keeps the head and the tail. The path of a full copy takes its room from them.
-fn within_limit(outcome: Outcome, limit_tokens: usize, turn: &Turn) -> Outcome {
-    let limit = limit_tokens.saturating_mul(BYTES_PER_TOKEN);
-    let tokens = |bytes: usize| bytes.div_ceil(BYTES_PER_TOKEN);
-    match &outcome.effect {
-        Effect::Context(text) if limit > 0 && text.len() > limit => {
-            let copy = turn.site.tmp.join(format!("hook_outputs/{0}/{0}.txt", turn.session_id));
-            let footer = format!("\n\nFull hook output saved to: {}", copy.display());
-            let half = limit_tokens.saturating_sub(tokens(footer.len())) * BYTES_PER_TOKEN / 2;
-            let (head, tail) =
-                (&text[..text.floor_char_boundary(half)], &text[text.ceil_char_boundary(text.len() - half)..]);
-            let cut = format!(
-                "Warning: truncated output (original token count: {})\nTotal output lines: {}\n\n\
-                 {head}…{} tokens truncated…{tail}{footer}",
-                tokens(text.len()),
-                text.lines().count(),
-                tokens(text.len() - 2 * half),
-            );
-            Outcome { misread: Some(format!("the host cuts the context to {limit} bytes")), ..Outcome::context(cut) }
-        }
-        _ => outcome,
-    }
 }

@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use serde_json::{Value, json};
 
 use super::load::Codex;
+use super::output::DENIED;
 use crate::host::Site;
 use crate::play::live::{
     HostProcess, Installation, JsonLines, LiveHost, Piece, Place, Program, ToolCall, between, seen,
@@ -98,8 +99,6 @@ impl LiveHost for Codex {
     fn plugin_text(&self, piece: &Piece, place: Place) -> Vec<Seen> {
         let text = piece.text.as_str();
         let source = match (piece.role.as_str(), place) {
-            // The host makes a message of an empty context too, which tells the model nothing.
-            _ if text.is_empty() => return Vec::new(),
             ("user", Place::AfterReply) => {
                 let reason = between(text, "<hook_prompt ", "</hook_prompt>").and_then(|rest| rest.split_once("\">"));
                 let plain = |text: &str| text.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&");
@@ -125,7 +124,7 @@ impl LiveHost for Codex {
     }
 
     fn denial(&self, tool_result: &str) -> Option<String> {
-        tool_result.strip_prefix("Command blocked by PreToolUse hook: ").map(str::to_owned)
+        tool_result.strip_prefix(DENIED).map(str::to_owned)
     }
 }
 

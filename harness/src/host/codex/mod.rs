@@ -4,5 +4,6 @@ mod hooks;
 mod live;
 mod load;
 mod manifest;
+mod output;
 
 pub use load::Codex;

@@ -10,7 +10,7 @@ use crate::host::kit::reply::{Reply, first_text, js_trim};
 use crate::host::kit::{launch, matcher, payload, wrapper};
 use crate::host::{Doubts, Effect, Event, Firing, Habits, Hook, HookHost, Launch, Outcome, StartTime, Turn};
 use crate::js_json;
-use crate::transcript::{Ending, Output, Source};
+use crate::transcript::{Ending, Output, Seen, Source};
 
 const INHERITED: &[&str] = &[
     "PATH",
@@ -159,6 +159,11 @@ impl HookHost for MiniMax {
             Source::Reminder => text.to_owned(),
             _ => format!("{OPENING}{text}{CLOSING}"),
         }
+    }
+
+    fn share_wrapper(&self, texts: &mut [Seen]) {
+        let joined = texts.iter().map(|seen| seen.text.as_str()).collect::<Vec<_>>().join("\n");
+        texts.iter_mut().for_each(|seen| seen.framed = format!("{OPENING}{joined}{CLOSING}"));
     }
 
     fn advice(&self, event: Event) -> &'static str {

@@ -25,12 +25,11 @@ pub(super) fn read(hook: &Hook, output: &Output) -> Outcome {
         (Ending::NotStarted(why), _) => Some(Outcome::block(format!("Hook execution failed: {why}"))),
         _ => None,
     };
-    let is_silent =
-        output.stdout.trim().is_empty() || reply.and_then(|reply| reply.flag("suppressOutput")) == Some(true);
+    let is_suppressed = reply.and_then(|reply| reply.flag("suppressOutput")) == Some(true);
     verdict.unwrap_or_else(|| match structured_context(output) {
         _ if !event.opens_turn() => Outcome::NOTHING,
         Some(text) => Outcome::context(text),
-        None if is_silent => Outcome::NOTHING,
+        None if is_suppressed => Outcome::NOTHING,
         None => Outcome::context(&output.stdout),
     })
 }

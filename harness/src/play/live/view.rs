@@ -81,6 +81,8 @@ impl View {
                 observed.seen.extend(told);
             }
         }
+        // Some hosts pass on a blank context too, which tells the model nothing.
+        observed.seen.retain(|seen| !seen.text.trim().is_empty());
         observed
     }
 
