@@ -13,7 +13,7 @@ use super::target::catch_interrupts;
 use crate::run::{Errand, RealHost, RealHostError, RunError, Task, Workplace};
 use crate::sandbox::write_file;
 use crate::text::{clip, count, inert};
-use crate::verify::{self, Agreement, Case, Sighting, Trial};
+use crate::verify::{self, Agreement, Case, Emulated, Sighting, Trial};
 
 pub fn verify_host(args: &VerifyArgs) -> Result<Exit, CliError> {
     let (host, facts, interrupted) = (args.host, args.host.facts(), catch_interrupts()?);
@@ -56,7 +56,12 @@ pub fn verify_host(args: &VerifyArgs) -> Result<Exit, CliError> {
 }
 
 fn describe(page: &mut String, case: &Case, trial: &Trial) {
-    let show = |turns: &[Sighting]| inert(&clip(&serde_json::json!(turns).to_string(), 2000));
+    // Payloads are long, and those that agree would push the difference out of sight.
+    let show = |turns: &[Sighting], others: &[Sighting]| {
+        let none = Sighting::default();
+        let own = turns.iter().enumerate().map(|(index, turn)| turn.beyond(others.get(index).unwrap_or(&none)));
+        inert(&clip(&serde_json::json!(own.collect::<Vec<_>>()).to_string(), 2000))
+    };
     match trial.agreement() {
         Agreement::Agrees => {}
         Agreement::Settles(reading) => {
@@ -65,8 +70,15 @@ fn describe(page: &mut String, case: &Case, trial: &Trial) {
             let _ = writeln!(page, "in doubt {}: the {reading} answer is right on {}", case.name, doubts.join("; "));
         }
         Agreement::Differs => {
-            let _ = writeln!(page, "differs  {}\n  real      {}", case.name, show(&trial.real));
-            page.extend(trial.emulated.iter().map(|emulated| format!("  emulated  {}\n", show(&emulated.turns))));
+            let _ = writeln!(page, "differs  {}", case.name);
+            for Emulated { turns, .. } in &trial.emulated {
+                let _ = writeln!(
+                    page,
+                    "  real      {}\n  emulated  {}",
+                    show(&trial.real, turns),
+                    show(turns, &trial.real)
+                );
+            }
         }
     }
 }

@@ -26,6 +26,17 @@ impl Sighting {
         notes.sort();
         Self { effect: effect_of(observed).to_owned(), model_saw, continuations: observed.continuations, notes }
     }
+
+    /// Without the notes that `other` has too, each as often as it has them.
+    pub fn beyond(&self, other: &Self) -> Self {
+        let mut notes = self.notes.clone();
+        for shared in &other.notes {
+            if let Some(index) = notes.iter().position(|note| note == shared) {
+                notes.remove(index);
+            }
+        }
+        Self { notes, ..self.clone() }
+    }
 }
 
 pub fn effect_of(observed: &Observed) -> &'static str {

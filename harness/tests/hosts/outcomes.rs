@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use respire_conform::host::{self, Event, Reading};
-use respire_conform::verify::{self, FILES};
+use respire_conform::verify::{self, FILES, Sighting};
 use serde_json::Value;
 
 use crate::cases::{json, recording, run_each};
@@ -68,4 +68,11 @@ fn every_independently_recorded_outcome_is_reproduced() {
             assert_eq!(u64::from(played.observed.continuations), continuations, "{host} {case}");
         },
     );
+}
+
+#[test]
+fn a_difference_is_shown_without_the_notes_that_agree() {
+    let noting =
+        |notes: &[&str]| Sighting { notes: notes.iter().map(|note| note.to_string()).collect(), ..Sighting::default() };
+    assert_eq!(noting(&["Stop", "Stop", "a", "b"]).beyond(&noting(&["Stop", "b", "c"])), noting(&["Stop", "a"]));
 }
