@@ -102,6 +102,11 @@ fn every_recorded_payload_is_reproduced() {
                 None => echoing(host),
             });
             let recorded = rig.fill(recording(host, &file).strip_suffix('\n').unwrap());
+            // A prompt overtook these starts and lent them its id. `habits.jsonl` has the starts that none did.
+            let recorded = match (host, file.starts_with("session-start")) {
+                ("workbuddy", true) => replace_all(&recorded, r#""generation_id":"\w+","#, |_| String::new()),
+                _ => recorded,
+            };
             let sent = emulated(&mut rig, host, &file, &json(&recorded));
             assert_eq!(without_ids(&sent), without_ids(&with_our_model(host, &recorded)), "{host}/{file}");
         }

@@ -89,7 +89,8 @@ impl HookHost for WorkBuddy {
             }),
         };
         let tail = json!({
-            "permission_mode": "default", "client": "CLI", "version": VERSION, "generation_id": generation(turn), "model": "custom-local:mock",
+            "permission_mode": "default", "client": "CLI", "version": VERSION,
+            "generation_id": (event != Event::Start).then(|| generation(turn)), "model": "custom-local:mock",
         });
         payload::join([head, own, tail])
     }

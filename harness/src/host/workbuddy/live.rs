@@ -34,6 +34,8 @@ const OWN_FILES: &[&str] = &[
 const IN_USE: &str = ".in_use";
 /// A plugin that is not loaded by then is one that the host passes over.
 const LOADING: Duration = Duration::from_secs(20);
+/// SessionStart follows the loading. A prompt that overtakes it lends it its `generation_id`.
+const STARTING: Duration = Duration::from_secs(1);
 const HEADLESS: &[&str] =
     &["-p", "--model", "mock", "--input-format", "stream-json", "--output-format", "stream-json", "--verbose"];
 
@@ -149,6 +151,7 @@ impl HostProcess for Headless {
         while self.plugin_users().is_subset(&users) && Instant::now() < deadline {
             std::thread::sleep(Duration::from_millis(50));
         }
+        std::thread::sleep(STARTING);
         Ok(id)
     }
 
