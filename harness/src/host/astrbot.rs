@@ -21,6 +21,7 @@ impl Host for AstrBot {
         &Facts {
             id: "astrbot",
             name: "AstrBot",
+            programs: &["astrbot"],
             evidence: Evidence::Run,
             version: "4.29.3",
             signs: &[METADATA],

@@ -17,6 +17,7 @@ const PROFILE: &str = ".dsh/profiles/headless";
 const FACTS: Facts = Facts {
     id: "dsh",
     name: "DSH",
+    programs: &["dsh"],
     evidence: Evidence::Run,
     version: "0.1.0-rc.8",
     signs: &["cordis.patch.yml"],

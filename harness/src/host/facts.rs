@@ -11,6 +11,9 @@ pub struct Facts {
     pub evidence: Evidence,
     /// The version that the evidence is for.
     pub version: &'static str,
+    /// The commands that start the real host.
+    #[serde(skip)]
+    pub programs: &'static [&'static str],
     /// Files that mark a folder as made for this host.
     #[serde(skip)]
     pub signs: &'static [&'static str],

@@ -20,6 +20,7 @@ impl Host for General {
         &Facts {
             id: "general",
             name: "any Agent Plugins client",
+            programs: &[],
             evidence: Evidence::Specification,
             version: "1.0.0",
             signs: &["plugin.json"],

@@ -23,6 +23,7 @@ impl Host for Hermes {
         &Facts {
             id: "hermes",
             name: "Hermes",
+            programs: &["hermes", "hermes-agent"],
             evidence: Evidence::Run,
             version: "0.19.0",
             signs: &["plugin.yaml"],

@@ -19,6 +19,7 @@ impl Host for Magpie {
         &Facts {
             id: "magpie",
             name: "Magpie",
+            programs: &["magpie"],
             evidence: Evidence::Source,
             version: "commit 8682500",
             signs: &["respire.hooks.mjs"],

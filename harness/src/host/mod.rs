@@ -41,5 +41,5 @@ pub use interface::Host;
 pub use kit::intent::{lost_output, says_something};
 pub use loaded::{Hook, LoadError, Loaded, Server, Skill};
 pub use outcome::{Effect, Outcome};
-pub use registry::{ALL, by_id, detect};
+pub use registry::{ALL, agent_programs, by_id, detect};
 pub use site::{Launch, Site};

@@ -43,6 +43,7 @@ impl Host for OpenWebUi {
         &Facts {
             id: "open-webui",
             name: "Open WebUI",
+            programs: &["open-webui"],
             evidence: Evidence::Specification,
             version: "OpenAPI 3.1",
             signs: &[],

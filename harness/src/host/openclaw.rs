@@ -15,6 +15,7 @@ const MANIFEST: &str = "openclaw.plugin.json";
 const FACTS: Facts = Facts {
     id: "openclaw",
     name: "OpenClaw",
+    programs: &["openclaw"],
     evidence: Evidence::Run,
     version: "2026.9.6",
     signs: &[MANIFEST],

@@ -25,6 +25,18 @@ pub const ALL: &[&dyn Host] = &[
     &open_webui::OpenWebUi,
 ];
 
+/// Coding agents that are not hosts of ours, but that a plugin could start for a background review.
+const OTHER_AGENTS: &[&str] = &["claude", "gemini", "opencode", "cursor-agent", "copilot", "qwen", "agy", "aider"];
+
+/// The commands that start a real coding agent. No sandbox has them on its PATH.
+pub fn agent_programs() -> Vec<&'static str> {
+    let mut programs = OTHER_AGENTS.to_vec();
+    for host in ALL {
+        programs.extend(host.facts().programs);
+    }
+    programs
+}
+
 pub fn by_id(id: &str) -> Option<&'static dyn Host> {
     ALL.iter().copied().find(|host| host.facts().id == id)
 }

@@ -29,6 +29,7 @@ impl Host for Codex {
         &Facts {
             id: "codex",
             name: "Codex",
+            programs: &["codex"],
             evidence: Evidence::Run,
             version: "0.177.4",
             signs: &[".codex-plugin/plugin.json", ".agents/plugins/marketplace.json"],

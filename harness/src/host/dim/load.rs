@@ -33,6 +33,7 @@ impl Host for Dim {
         &Facts {
             id: "dim",
             name: "Dim",
+            programs: &["dim", "dimcode"],
             evidence: Evidence::PluginClaims,
             version: "0.5.x",
             signs: const { &[MANIFESTS[0], ".agents/plugins/marketplace.json"] },

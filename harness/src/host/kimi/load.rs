@@ -41,6 +41,7 @@ impl Host for Kimi {
         &Facts {
             id: "kimi",
             name: "Kimi Code",
+            programs: &["kimi", "kimi-code"],
             evidence: Evidence::Run,
             version: "2.1.0",
             signs: MANIFESTS,

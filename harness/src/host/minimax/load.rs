@@ -56,6 +56,7 @@ impl Host for MiniMax {
         &Facts {
             id: "minimax",
             name: "MiniMax Code",
+            programs: &["mcode"],
             evidence: Evidence::Run,
             version: "0.8.8",
             signs: &[OWN_MANIFEST],

@@ -16,6 +16,7 @@ const MANIFEST: &str = "package.json";
 const FACTS: Facts = Facts {
     id: "pi",
     name: "Pi",
+    programs: &["pi"],
     evidence: Evidence::Run,
     version: "1.11.0",
     signs: &[],

@@ -22,6 +22,7 @@ impl Host for Qoder {
         &Facts {
             id: "qoder",
             name: "Qoder CLI",
+            programs: &["qodercli", "qoder"],
             evidence: Evidence::Source,
             version: "1.1.52",
             signs: &[".qoder-plugin/plugin.json", ".qoder-plugin/marketplace.json"],

@@ -30,6 +30,7 @@ impl Host for WorkBuddy {
         &Facts {
             id: "workbuddy",
             name: "WorkBuddy (CodeBuddy Code CLI)",
+            programs: &["codebuddy", "cbc", "workbuddy"],
             evidence: Evidence::Run,
             version: VERSION,
             signs: const { &[MANIFESTS[0], MANIFESTS[1], MARKETS[0], MARKETS[1]] },

@@ -34,6 +34,7 @@ impl Host for ZCode {
         &Facts {
             id: "zcode",
             name: "ZCode",
+            programs: &["zcode"],
             evidence: Evidence::Source,
             version: "commit a4b4445",
             signs: &[".zcode-plugin/plugin.json"],
