@@ -16,7 +16,7 @@ from typing import Any, Callable
 import astrbot_api as api
 from protocol import REPLY, Outcome, asked, callback, report, seen, serve
 
-START, PROMPT, TOOL, STOP = "SessionStart", "UserPromptSubmit", "PreToolUse", "Stop"
+START, PROMPT, TOOL, STOP, END = "SessionStart", "UserPromptSubmit", "PreToolUse", "Stop", "SessionEnd"
 WAKE_PREFIX = "/"
 SYSTEM_PROMPT = "You are a chat bot."
 PAUSE_SECONDS = 10
@@ -110,7 +110,7 @@ class AstrBot:
     def close(self) -> None:
         defined = vars(type(self.star))
         if "terminate" in defined and "__del__" not in defined:
-            self.run(STOP, "terminate", self.star.terminate)
+            self.run(END, "terminate", self.star.terminate)
 
     async def call_action(self, action: str, group_id: object = "", message_seq: int = 0, **_: object) -> object:
         """The chat platform's own API. A group's whole history fits its first page."""

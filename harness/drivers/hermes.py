@@ -14,7 +14,7 @@ from typing import Any, Callable
 import hermes_loader
 from protocol import REPLY, Outcome, asked, callback, report, seen, serve
 
-START, PROMPT, TOOL, STOP = "SessionStart", "UserPromptSubmit", "PreToolUse", "Stop"
+START, PROMPT, TOOL, STOP, END = "SessionStart", "UserPromptSubmit", "PreToolUse", "Stop", "SessionEnd"
 PAUSE_SECONDS = 2
 """What the host takes between `initialize` and the first turn, and a user between turns. Threads get that long."""
 FENCED = re.compile(r"<\s*memory-context\s*>.*?</\s*memory-context\s*>|</?\s*memory-context\s*>", re.I | re.S)
@@ -110,8 +110,8 @@ class Hermes:
 
     def close(self) -> None:
         if self.session:
-            self.call(STOP, "on_session_end", self.messages)
-            self.call(STOP, "shutdown")
+            self.call(END, "on_session_end", self.messages)
+            self.call(END, "shutdown")
 
     def before_model(self, about: dict[str, Any]) -> list[str]:
         first = self.turns == 1 and not self.resumed
@@ -179,7 +179,7 @@ class Hermes:
             lambda: getattr(self.provider, method)(*args, **keywords),
             payload={"args": args, "kwargs": keywords},
             limit_ms=(12_000 if self.later else 8000) if method == "prefetch" else None,
-            awaited=event != STOP,
+            awaited=event not in (STOP, END),
             text_of=text_of,
         )
 

@@ -10,7 +10,7 @@ const PATIENCE_MS = 60_000;
 /** What the model answers. */
 export const REPLY = "Done.";
 
-/** @typedef {"SessionStart" | "UserPromptSubmit" | "PreToolUse" | "Stop"} HookEvent */
+/** @typedef {"SessionStart" | "UserPromptSubmit" | "PreToolUse" | "Stop" | "SessionEnd"} HookEvent */
 /** @typedef {{root: string, name: string, home: string, project: string, setup: any}} Load */
 /** @typedef {{session: string, resumed: boolean}} Open */
 /** @typedef {{session: string, prompt: string, tool: string | null}} Turn */

@@ -190,7 +190,7 @@ await serve({
   },
   async close() {
     for (const dispose of registered.disposers.toReversed()) {
-      if (typeof dispose === "function") await callback({ event: "Stop", name: "dispose" }, () => dispose());
+      if (typeof dispose === "function") await callback({ event: "SessionEnd", name: "dispose" }, () => dispose());
     }
   },
 });

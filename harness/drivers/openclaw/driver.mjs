@@ -117,5 +117,5 @@ await serve({
   // `session_start` never fires.
   open() {},
   turn,
-  close: () => fire("Stop", "gateway_stop", { reason: "gateway stopping" }, GATEWAY),
+  close: () => fire("SessionEnd", "gateway_stop", { reason: "gateway stopping" }, GATEWAY),
 });

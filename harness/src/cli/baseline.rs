@@ -1,29 +1,66 @@
 //! `baseline`: record today's failures in `respire-conform.toml`.
 
-use std::io::Write;
+use std::fs::File;
+use std::io::{self, Write};
 use std::path::Path;
 
 use super::args::BaselineArgs;
 use super::error::{CliError, Exit};
-use super::target::Stage;
+use super::target::{Stage, Target};
 use super::{PackageReference, check, output};
 use crate::judge::{Finding, Rule, Verdict};
-use crate::plugin::{Accepted, BaselineEdit, Edited, KnownFailure};
+use crate::plugin::{Accepted, BaselineEdit, Edited, KnownFailure, Settings};
 use crate::report::Format;
 use crate::run::{Conclusion, Options, Run, Selection};
-use crate::text::count;
+use crate::text::{count, inert};
+use crate::toml_file::TomlFile;
 
 pub fn baseline(args: &BaselineArgs, reference: PackageReference) -> Result<Exit, CliError> {
     let scenarios = check::scenarios(&args.suite.scenarios)?;
     let selection = Selection::new(&args.suite.only, &args.suite.skip, &scenarios)?;
     Selection::new(&args.accept, &[], &scenarios)?;
-    let stage = Stage::set(&args.target, reference, true)?;
+    let mut stage = Stage::set(&args.target, reference, true)?;
     let target = stage.only_target()?;
     let unsaveable =
         || CliError::Usage(format!("{} has no folder to keep a baseline in; name a file with --config", target.name));
-    let path = target.settings_path.as_ref().ok_or_else(unsaveable)?;
+    let path = target.settings_path.clone().ok_or_else(unsaveable)?;
+    output::check_replaceable(&path)?;
+    // A file that cannot take the edit is refused now, and not after the run.
+    edited(&BaselineEdit::default(), &target.settings_file)?;
+    if selection.needs_config_places(&scenarios) {
+        stage.find_config_places();
+    }
+    let target = stage.only_target()?;
     let options = Options { selection, keep: args.suite.keep, ..stage.options() };
     let mut run = check::run(&stage, target, &scenarios, &args.suite.scenarios, &options)?;
+
+    let has_nothing_to_record = run.never_loaded();
+    let outcome = if has_nothing_to_record {
+        "nothing was written, because a plugin that does not load cannot be tested".to_owned()
+    } else {
+        record(&mut run, target, &path, args, &options.selection)?
+    };
+    let report = Format::Text.render(std::slice::from_ref(&run));
+    output::print(&format!("{report}\n{}: {outcome}\n", inert(&target.settings_file.name)))?;
+    Ok(if has_nothing_to_record || run.conclusion == Conclusion::NoVerdict { Exit::NoVerdict } else { Exit::Success })
+}
+
+/// Writes the run's failures into the file, applies the new baseline to the run, and says what changed.
+///
+/// The file is read again under a lock, because its author or another run may have changed it during this run.
+fn record(
+    run: &mut Run,
+    target: &Target,
+    path: &Path,
+    args: &BaselineArgs,
+    selection: &Selection,
+) -> Result<String, CliError> {
+    let unwritable = |cause| CliError::Write { path: path.to_owned(), cause };
+    let _lock = lock_folder_of(path).map_err(unwritable)?;
+    let text = if path.exists() { TomlFile::read(path)?.text } else { String::new() };
+    let current = TomlFile { name: target.settings_file.name.clone(), text };
+    let settings = Settings::parse(&current)?;
+    run.apply_baseline(&settings, &current, selection);
 
     let failure = |finding: &Finding| KnownFailure {
         host: Some(run.host.to_owned()),
@@ -31,44 +68,46 @@ pub fn baseline(args: &BaselineArgs, reference: PackageReference) -> Result<Exit
         scenario: finding.scenario.clone(),
         reason: None,
     };
+    // An entry that was added during the run may be about a newer plugin than the one that was played.
+    let is_older_than_run = |index: &usize| {
+        let entry = settings.baseline[*index].get_ref();
+        target.settings.baseline.iter().any(|earlier| earlier.get_ref() == entry)
+    };
+    let reason = args.reason.clone().unwrap_or_default();
     let edit = BaselineEdit {
-        remove: run.stale.iter().map(|entry| entry.index).collect(),
+        remove: run.stale.iter().map(|entry| entry.index).filter(is_older_than_run).collect(),
         add: run.results.iter().filter(|finding| finding.is_broken()).map(failure).collect(),
-        accept: args
-            .accept
-            .iter()
-            .map(|name| accepted(&run, name, args.reason.clone().unwrap_or_default()))
-            .collect::<Result<_, _>>()?,
+        accept: args.accept.iter().map(|name| accepted(run, name, reason.clone())).collect::<Result<_, _>>()?,
     };
-    let mut file = target.settings_file.clone();
-    file.text = match edit.apply(&file.text).map_err(|cause| CliError::Usage(cause.to_string()))? {
-        Edited::Text(text) => text,
-        Edited::InlineLists => {
-            return Err(CliError::Usage(format!(
-                "{} has the baseline as an inline list; write it as `[[baseline]]` tables",
-                file.name
-            )));
-        }
-    };
-    let settings = crate::plugin::Settings::parse(&file)?;
-    if file.text != target.settings_file.text {
-        replace(path, &file.text).map_err(|cause| CliError::Write { path: path.clone(), cause })?;
+    let new = edited(&edit, &current)?;
+    let settings = Settings::parse(&new)?;
+    if new.text != current.text {
+        replace(path, &new.text).map_err(unwritable)?;
     }
-
     run.stale.clear();
-    run.apply_baseline(&settings, &file, &options.selection);
-    let changes = format!(
-        "{} added, {} removed, {} accepted as undetermined",
-        count(edit.add.len(), "failure"),
-        edit.remove.len(),
-        edit.accept.len()
-    );
-    output::print(&format!(
-        "{}\n{}: {changes}\n",
-        Format::Text.render(std::slice::from_ref(&run)),
-        crate::text::inert(&file.name)
-    ))?;
-    Ok(if run.conclusion == Conclusion::NoVerdict { Exit::NoVerdict } else { Exit::Success })
+    run.apply_baseline(&settings, &new, selection);
+    let added = count(edit.add.len(), "failure");
+    Ok(format!("{added} added, {} removed, {} accepted as undetermined", edit.remove.len(), edit.accept.len()))
+}
+
+fn edited(edit: &BaselineEdit, file: &TomlFile) -> Result<TomlFile, CliError> {
+    match edit.apply(&file.text).map_err(|cause| CliError::Usage(cause.to_string()))? {
+        Edited::Text(text) => Ok(TomlFile { name: file.name.clone(), text }),
+        Edited::InlineLists => Err(CliError::Usage(format!(
+            "{} has the baseline as an inline list; write it as `[[baseline]]` tables",
+            file.name
+        ))),
+    }
+}
+
+/// Locks the folder that holds the file, until the result is dropped. The file itself is replaced, so a lock on it
+/// would not last.
+fn lock_folder_of(path: &Path) -> io::Result<File> {
+    let folder = output::folder_of(path);
+    std::fs::create_dir_all(&folder)?;
+    let lock = File::open(folder)?;
+    lock.lock()?;
+    Ok(lock)
 }
 
 fn accepted(run: &Run, name: &str, reason: String) -> Result<Accepted, CliError> {
@@ -88,7 +127,7 @@ fn accepted(run: &Run, name: &str, reason: String) -> Result<Accepted, CliError>
 }
 
 /// The old file stays whole until the new one is.
-fn replace(path: &Path, text: &str) -> std::io::Result<()> {
+fn replace(path: &Path, text: &str) -> io::Result<()> {
     let Ok(real) = path.canonicalize() else { return crate::sandbox::write_file(path, text) };
     let mut file = tempfile::NamedTempFile::new_in(real.parent().unwrap_or(&real))?;
     file.write_all(text.as_bytes())?;

@@ -24,14 +24,18 @@ pub fn check(
     let scenarios = scenarios(&suite.scenarios)?;
     let selection = Selection::new(&suite.only, &suite.skip, &scenarios)?;
     output::check_destinations(output)?;
-    let stage = Stage::set(target, reference, false)?;
+    let mut stage = Stage::set(target, reference, false)?;
+    if selection.needs_config_places(&scenarios) {
+        stage.find_config_places();
+    }
     let conversations = output.formats().any(|format| format == Format::Html);
     let options = Options { selection, conversations, strict: output.strict, keep: suite.keep, ..stage.options() };
-    let runs: Vec<Run> = stage
-        .targets
-        .iter()
-        .map(|target| run(&stage, target, &scenarios, &suite.scenarios, &options))
-        .collect::<Result<_, _>>()?;
+    let mut runs = Vec::new();
+    for target in &stage.targets {
+        let mut run = run(&stage, target, &scenarios, &suite.scenarios, &options)?;
+        run.apply_baseline(&target.settings, &target.settings_file, &options.selection);
+        runs.push(run);
+    }
     output::report(&runs, output)
 }
 
@@ -52,6 +56,7 @@ pub fn scenarios(folders: &[PathBuf]) -> Result<Vec<ScenarioFile>, CliError> {
     Ok(all)
 }
 
+/// Plays the suite on one plugin. The baseline is not applied yet.
 pub fn run(
     stage: &Stage,
     target: &Target,
@@ -79,7 +84,6 @@ pub fn run(
     });
     bar.finish_and_clear();
     let mut run = Run { plugin: target.name.clone(), ..run? };
-    run.apply_baseline(&target.settings, &target.settings_file, &options.selection);
     for finding in run.results.iter_mut().filter(|finding| finding.verdict > Verdict::Pass) {
         let own = folders.iter().flat_map(|folder| ["--scenarios".to_owned(), folder.display().to_string()]);
         let strict = (finding.verdict == Verdict::Warn && options.strict).then(|| "--strict".to_owned());
@@ -87,4 +91,13 @@ pub fn run(
         finding.rerun = Some(target.command(&own.chain(which).chain(strict).collect::<Vec<_>>()));
     }
     Ok(run)
+}
+
+impl Stage {
+    pub fn find_config_places(&mut self) {
+        let jobs = self.options().jobs;
+        for target in &mut self.targets {
+            target.subject.find_config_places(&self.workplace, jobs, &false.into());
+        }
+    }
 }

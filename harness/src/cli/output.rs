@@ -1,7 +1,8 @@
 //! Writing to stdout and to report files.
 
+use std::fs::File;
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::args::OutputArgs;
 use super::error::{CliError, Exit};
@@ -24,17 +25,59 @@ pub fn write(path: &Path, text: &str) -> Result<(), CliError> {
 
 /// Refuses a report file that cannot be written before the run, not after it.
 pub fn check_destinations(output: &OutputArgs) -> Result<(), CliError> {
-    output.reports.iter().try_for_each(|(_, path)| check_writable(path))
+    for (_, path) in &output.reports {
+        check_writable(path)?;
+    }
+    match summary_file(output) {
+        Some(path) => check_writable(&path),
+        None => Ok(()),
+    }
 }
 
+/// Refuses a file that cannot be written. It really tries, since permissions do not tell everything, and leaves no trace.
 pub fn check_writable(path: &Path) -> Result<(), CliError> {
-    let nearest = path.ancestors().find(|ancestor| ancestor.exists()).unwrap_or(Path::new("."));
-    let usable = match (nearest == path, nearest.is_dir()) {
-        (true, true) => Err(io::ErrorKind::IsADirectory.into()),
-        (false, false) => Err(io::ErrorKind::NotADirectory.into()),
-        _ => rustix::fs::access(nearest, rustix::fs::Access::WRITE_OK).map_err(io::Error::from),
+    let tried = match path.metadata() {
+        Ok(found) if found.is_dir() => Err(io::ErrorKind::IsADirectory.into()),
+        Ok(found) if found.is_file() => File::options().append(true).open(path).map(drop),
+        // To open a pipe would wait for its reader, and to close it would end the reader's input.
+        Ok(_) => rustix::fs::access(path, rustix::fs::Access::WRITE_OK).map_err(io::Error::from),
+        Err(cause) if cause.kind() != io::ErrorKind::NotFound => Err(cause),
+        Err(_) if path.to_string_lossy().ends_with('/') => Err(io::ErrorKind::IsADirectory.into()),
+        // Missing folders are made for a path, but not for the target of a link.
+        Err(_) if path.is_symlink() => tempfile::tempfile_in(folder_of(path)).map(drop),
+        Err(_) => {
+            let folder = folder_of(path);
+            let nearest = folder.ancestors().find(|ancestor| ancestor.symlink_metadata().is_ok());
+            tempfile::tempfile_in(nearest.unwrap_or(Path::new("."))).map(drop)
+        }
     };
-    usable.map_err(|cause| CliError::Write { path: path.to_owned(), cause })
+    tried.map_err(|cause| CliError::Write { path: path.to_owned(), cause })
+}
+
+/// The same for a file that is replaced by a new one in its folder.
+pub fn check_replaceable(path: &Path) -> Result<(), CliError> {
+    check_writable(path)?;
+    if path.exists() {
+        tempfile::tempfile_in(folder_of(path)).map_err(|cause| CliError::Write { path: path.to_owned(), cause })?;
+    }
+    Ok(())
+}
+
+/// The folder that holds the file at `path`, after following a link there.
+pub fn folder_of(path: &Path) -> PathBuf {
+    let parent_of = |path: &Path| Path::new(".").join(path.parent().unwrap_or(path));
+    match (path.canonicalize(), path.read_link()) {
+        (Ok(real), _) => parent_of(&real),
+        (Err(_), Ok(target)) => parent_of(&parent_of(path).join(target)),
+        (Err(_), Err(_)) => parent_of(path),
+    }
+}
+
+/// GitHub's file for the step summary, if one is to be written.
+fn summary_file(output: &OutputArgs) -> Option<PathBuf> {
+    let path = std::env::var_os("GITHUB_STEP_SUMMARY")?;
+    let is_wanted = !path.is_empty() && output.formats().any(|format| format == Format::Github);
+    is_wanted.then(|| path.into())
 }
 
 pub fn report(runs: &[Run], output: &OutputArgs) -> Result<Exit, CliError> {
@@ -42,16 +85,14 @@ pub fn report(runs: &[Run], output: &OutputArgs) -> Result<Exit, CliError> {
     for (format, path) in &output.reports {
         write(path, &anstream::adapter::strip_str(&format.render(runs)).to_string())?;
     }
-    if let Some(path) = std::env::var_os("GITHUB_STEP_SUMMARY")
-        .filter(|path| !path.is_empty() && output.formats().any(|format| format == Format::Github))
-    {
+    if let Some(path) = summary_file(output) {
         let summary: String = runs.iter().map(step_summary).collect();
-        let appended = std::fs::File::options()
+        let appended = File::options()
             .append(true)
             .create(true)
             .open(&path)
             .and_then(|mut file| file.write_all(summary.as_bytes()));
-        appended.map_err(|cause| CliError::Write { path: path.into(), cause })?;
+        appended.map_err(|cause| CliError::Write { path, cause })?;
     }
     Ok(runs.iter().map(|run| run.conclusion).max().map_or(Exit::NoVerdict, Exit::from))
 }

@@ -141,21 +141,7 @@ impl Script<'_> {
         } else {
             self.expect(step, Rule::RecallDegrades, Check::NoDebris);
         }
-        let asked_before = |(_, title): &&(&str, &str)| {
-            self.steps
-                .iter()
-                .filter_map(|earlier| earlier.say.as_ref()?.split(' ').next())
-                .any(|word| !word.is_empty() && title.starts_with(word))
-        };
-        let earlier: Vec<String> = TOPICS
-            .iter()
-            .filter(asked_before)
-            .filter(|(other, _)| *other != name)
-            .map(|(other, _)| (*other).to_owned())
-            .collect();
-        if !earlier.is_empty() {
-            self.expect(step, Rule::RecallDegrades, Check::Hidden(earlier));
-        }
+        self.expect(step, Rule::RecallDegrades, Check::NoStaleHits);
     }
 
     fn store(&mut self, step: &mut Step, prefix: &str, fresh: bool, trouble: Trouble) {

@@ -12,7 +12,7 @@ use super::conversation::Conversation;
 use super::generate::{Freedom, conversations};
 use super::{script, shrink};
 use crate::host::Reading;
-use crate::judge::{Finding, PACKAGE_SCENARIO, Rule, Verdict};
+use crate::judge::{Finding, Rule, Verdict};
 use crate::run::{Options, Run, RunError, ScenarioRun, Subject, Workplace, run_suite};
 use crate::scenario::ScenarioFile;
 
@@ -105,7 +105,7 @@ impl Search<'_> {
                 .collect();
             let Some((_, mut played)) = self.play(&batch, None, options)? else { break };
             count += played.scenarios.len();
-            played.results.retain(|finding| finding.scenario != PACKAGE_SCENARIO);
+            played.results.retain(|finding| finding.scenario.parse::<usize>().is_ok());
             let is_new = |finding: &&Finding| {
                 finding.is_broken()
                     && !self.known.contains(&finding.rule)
@@ -182,7 +182,10 @@ impl Search<'_> {
         options: &Options,
     ) -> Result<Option<Find>, RunError> {
         let Some((mut files, mut run)) = self.play(candidates, Some(rule), options)? else { return Ok(None) };
-        let failure = run.results.into_iter().find(|finding| finding.rule == rule && finding.is_broken());
+        let failure = run
+            .results
+            .into_iter()
+            .find(|finding| finding.rule == rule && finding.is_broken() && finding.scenario.parse::<usize>().is_ok());
         Ok(failure.map(|finding| {
             let index = finding.scenario.parse::<usize>().unwrap_or_default();
             let played = run.scenarios.extract_if(.., |played| played.id == finding.scenario).next();

@@ -16,6 +16,9 @@ pub enum Event {
     #[serde(rename = "PreToolUse")]
     Tool,
     Stop,
+    /// The host exits. Only the hosts that import their plugins play this.
+    #[serde(rename = "SessionEnd")]
+    End,
 }
 
 /// One occurrence of an event.
@@ -63,6 +66,7 @@ pub struct Message {
 }
 
 impl Event {
+    /// The events that command hooks are run for.
     pub const ALL: [Self; 4] = [Self::Start, Self::Prompt, Self::Tool, Self::Stop];
 
     pub fn name(self) -> &'static str {
@@ -71,6 +75,7 @@ impl Event {
             Self::Prompt => "UserPromptSubmit",
             Self::Tool => "PreToolUse",
             Self::Stop => "Stop",
+            Self::End => "SessionEnd",
         }
     }
 

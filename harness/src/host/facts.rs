@@ -51,7 +51,7 @@ pub enum Feature {
     TrustsContent,
     /// Hooks run from a read-only copy of the plugin.
     ReadOnlyCopy,
-    /// A hand-off need not repeat the fact.
+    /// A hand-off need not name the engine or a tool, since the plugin can give the model tools of its own.
     BareHandOff,
     /// `rsrs inject` has no instruction file for it.
     NoInjectTarget,
@@ -61,6 +61,8 @@ pub enum Feature {
     ChecksOptions,
     /// What a plugin gives the model is gone at the next prompt.
     FleetingText,
+    /// It edits requests on their way to the model, so the agent's conversation keeps none of the plugin's text.
+    Gateway,
     /// It keeps a rollout file of each session's model requests.
     Rollout,
     /// It is a chat bot, in groups and private chats.
@@ -99,10 +101,11 @@ impl Feature {
             Self::NoActiveStop => "sends `stop_hook_active: true`",
             Self::TrustsContent => "does not hash the plugin's folder",
             Self::ReadOnlyCopy => "lets a hook write into the plugin's folder",
-            Self::BareHandOff => "needs the fact in a hand-off",
+            Self::BareHandOff => "needs a hand-off to name `rsrs` or a memory tool",
             Self::NoInjectTarget => "has an instruction file",
             Self::ServerData => "gives an MCP server no data folder",
             Self::ChecksOptions => "checks no options",
+            Self::Gateway => "is no gateway",
             Self::Rollout => "keeps no rollout file",
             Self::Chats => "is no chat bot",
             Self::OpenApi => "calls no tool server",

@@ -28,6 +28,11 @@ impl Host for General {
         }
     }
 
+    /// Other hosts call their manifest `plugin.json` too, so it must name the specification.
+    fn fits(&self, folder: &Path) -> bool {
+        files::text(folder, "plugin.json").is_ok_and(|manifest| manifest.contains("agent-plugins.org"))
+    }
+
     fn promises(&self) -> Promises {
         Promises {
             mcp: true,

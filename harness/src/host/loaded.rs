@@ -18,6 +18,8 @@ pub struct Loaded {
     /// The manifest that the host chose, relative to the root.
     pub manifest: String,
     pub hooks: Vec<Hook>,
+    /// Valid hooks on events that no scenario fires, each with the name of its event.
+    pub unplayed_hooks: Vec<(String, Hook)>,
     /// Each declared hook that will never run, and why.
     pub dropped_hooks: Vec<String>,
     /// Plugin text that the host gives the model without a hook.
@@ -90,6 +92,14 @@ impl From<String> for LoadError {
 }
 
 impl Loaded {
+    /// Adds a valid hook that was declared for the event called `event_name`.
+    pub fn add_hook(&mut self, event_name: &str, hook: Hook) {
+        match Event::named(event_name) {
+            Some(event) => self.hooks.push(Hook { event, ..hook }),
+            None => self.unplayed_hooks.push((event_name.to_owned(), hook)),
+        }
+    }
+
     pub fn hooks_on(&self, event: Event) -> impl Iterator<Item = &Hook> {
         self.hooks.iter().filter(move |hook| hook.event == event)
     }

@@ -23,7 +23,7 @@ impl Host for Magpie {
             evidence: Evidence::Source,
             version: "commit 8682500",
             signs: &["respire.hooks.mjs"],
-            features: &[Feature::Turns, Feature::BareHandOff],
+            features: &[Feature::Turns, Feature::BareHandOff, Feature::Gateway],
         }
     }
 

@@ -33,7 +33,7 @@ catalogue! {
         "Hosts refuse a plugin without a word, and every feature is then dead."
         "Mend the manifest field or file that the message names."
     PackageHooks "package.hooks" Must [Host(Turns)]
-        "the host drops no declared hook, and the promised events are hooked"
+        "the host drops no declared hook, each hook's script is shipped, and the promised events are hooked"
         "A dropped hook never runs, and the plugin still shows as installed."
         "Declare each hook in this host's own form, with a timeout in its range and a script that is shipped."
     PackageSkill "package.skill" Should []
@@ -53,7 +53,7 @@ catalogue! {
         "A shipped log leaks the author's prompts, and shipped state starts every user in the middle of a session."
         "Leave those files out of the release, and bump every manifest together."
     HookExitZero "hook.exit-zero" Must [Host(Turns)]
-        "every hook exits 0, and no callback throws into the host"
+        "every hook exits 0, or 2 to give a reminder or a denial, and no callback throws into the host"
         "Hosts discard the output of a failed hook, and take exit 2 as an order to block."
         "Catch every error at the top of the script, log it and exit 0."
     HookInTime "hook.in-time" Must [Host(Turns)]
@@ -105,7 +105,7 @@ catalogue! {
         "Otherwise an engine that was never set up looks like one with nothing to recall."
         "Probe with `status --json` at session start, and read the envelope whatever the exit code is."
     RecallReachesModel "recall.reaches-model" Must [Host(Turns)]
-        "the engine gets the prompt's words, and each hit's title reaches the model in that turn"
+        "the engine gets the prompt's words, and the model has each hit's title by that turn"
         "This is what the plugin is for."
         "Read the prompt in the form that this host sends, pass it to the engine's recall, and print each title."
     RecallSentences "recall.sentences" Should [Host(Turns)]
@@ -125,7 +125,7 @@ catalogue! {
         "WorkBuddy fires the prompt hook for the reminder, and its hits are put before the user's next prompt."
         "Skip a prompt that starts with `Stop hook feedback:`."
     RecallDegrades "recall.degrades" Must [Host(Turns)]
-        "none of a failing engine's debris reaches the model, nor an earlier turn's hits"
+        "none of a failing engine's debris reaches the model, nor a hit that the engine did not return in this turn"
         "The model takes whatever is injected for the user's memories."
         "Print hits only from a well-formed answer to this prompt. A short notice of your own is fine."
     RecallNomem "recall.nomem" Must [Host(Turns), Rsrs]
@@ -185,7 +185,7 @@ catalogue! {
         "Memories that nobody asked for crowd out the real ones."
         "Match a store prefix only at the start of the prompt."
     StopAsks "stop.asks" Must [Reminds]
-        "the end of each turn brings a reminder that names `rsrs` or a memory tool"
+        "the end of each turn brings a reminder, and the model has been told of `rsrs` or a memory tool"
         "It is what makes the model store what it learnt."
         "Ask in this host's dialect, and re-arm any latch on every new prompt."
     StopActive "stop.active" Must [Continues]
@@ -209,7 +209,7 @@ catalogue! {
         "It is the user's off switch."
         "Test `enabled` first, on every event."
     ConfigKeys "config.keys" Must [Config]
-        "each promised key has its effect"
+        "each promised key has its effect, in each of the plugin's config places"
         "A setting that does nothing misleads the user."
         "Apply the key, or take it out of `config_keys` in `respire-conform.toml`."
     ConfigPrecedence "config.precedence" Must [ConfigPlaces]

@@ -3,6 +3,7 @@
 use fake_rsrs::Operation;
 
 use super::checks::Moment;
+use super::objection::is_objection_by_exit_code;
 use super::ruling::Breach;
 use super::{Cause, Rule};
 use crate::host::Event;
@@ -40,7 +41,8 @@ fn from_hooks(rule: Rule, event: Event, moment: Moment) -> Option<Cause> {
         .iter()
         .find_map(|hook| hook.misread.as_ref())
         .map(|why| cause(&format!("misread {name} {why}"), format!("{advice}.")));
-    let failed = hooks.iter().find(|hook| hook.output.ending != Ending::Exit(0)).map(|hook| failure(hook));
+    let has_failed = |hook: &HookRun| hook.output.ending != Ending::Exit(0) && !is_objection_by_exit_code(hook, record);
+    let failed = hooks.iter().find(|hook| has_failed(hook)).map(|hook| failure(hook));
     let usage = record
         .calls_to(Operation::Usage)
         .next()

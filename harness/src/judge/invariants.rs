@@ -1,5 +1,6 @@
 //! The rules that hold in any conversation, judged on every step.
 
+use super::objection::is_objection_by_exit_code;
 use super::ruling::{Checked, Ruling, ensure, forbid};
 use super::{Rule, unobserved};
 use crate::host::Event;
@@ -15,7 +16,7 @@ pub fn rule_on(rule: Rule, record: &StepRecord) -> Option<Ruling> {
     let checked = match rule {
         _ if record.observed.server.is_some() => return None,
         // A plugin that fills the disk is killed by the harness, which is not an exit of its own.
-        Rule::HookExitZero => exit_zero(hooks.filter(|_| record.overflow.is_none())?),
+        Rule::HookExitZero => exit_zero(hooks.filter(|_| record.overflow.is_none())?, record),
         Rule::HookInTime => in_time(hooks?),
         Rule::HookNeverBlocks => never_blocks(record.observed.prompt.as_ref()?),
         Rule::HookOutputUnderstood => understood(hooks?),
@@ -38,9 +39,10 @@ fn blame(hook: &HookRun, what: impl std::fmt::Display, expected: impl Into<Strin
     Ruling::wrong(format!("the {} hook {what}", hook.event.name()), expected).on(hook.event)
 }
 
-fn exit_zero(hooks: &[HookRun]) -> Checked {
+fn exit_zero(hooks: &[HookRun], record: &StepRecord) -> Checked {
     let failed = hooks.iter().filter(|hook| {
         matches!(hook.output.ending, Ending::Exit(1..) | Ending::Signal(_) | Ending::NotStarted(_) | Ending::Threw(_))
+            && !is_objection_by_exit_code(hook, record)
     });
     forbid(failed, |hook| blame(hook, format!("ended badly: {}", hook.output.ending), "exit 0"))
 }

@@ -3,8 +3,11 @@
 mod catalogue;
 mod causes;
 mod checks;
+mod controls;
 mod finding;
+mod hook_command;
 mod invariants;
+mod objection;
 mod package;
 mod roots;
 mod rule;

@@ -1,13 +1,14 @@
 //! The rules that are judged from the plugin's files, without playing anything.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use walkdir::WalkDir;
 
+use super::hook_command::missing_script;
 use super::{Cause, Finding, Rule, Standard, Verdict, causes};
-use crate::host::{Doubts, Event, Firing, Hook, HookHost, Turn};
-use crate::plugin::{EndOfTurn, has_ending, is_script, own_files};
-use crate::sandbox::Sandbox;
+use crate::host::{Event, Firing, Hook, HookHost};
+use crate::plugin::{EndOfTurn, has_ending, own_files};
 use crate::text::quote;
 
 /// The scenario id that these findings carry.
@@ -39,7 +40,10 @@ pub fn judge_package(standard: &Standard, folder: &Path) -> Vec<Finding> {
         let finding = |verdict, message| standard.finding(PACKAGE_SCENARIO, rule, verdict, message);
         match unmet {
             Some(why) => finding(Verdict::NotApplicable, why),
-            None if problems.is_empty() => finding(Verdict::Pass, rule.holds_when().to_owned()),
+            None if problems.is_empty() => {
+                let remark = if rule == Rule::PackageHooks { unplayed_hooks(standard) } else { None };
+                finding(Verdict::Pass, remark.unwrap_or_else(|| rule.holds_when().to_owned()))
+            }
             None => {
                 let cause = Cause {
                     text: rule.how_to_fix().to_owned(),
@@ -67,10 +71,10 @@ fn hook_problems(standard: &Standard, root: &Path) -> Vec<String> {
             };
             problems.push(format!("the {name} hook's {key} {} never matches on this host", quote(rule)));
         }
-        problems.extend(
-            missing_script(standard, host, hook, root)
-                .map(|script| format!("the {name} hook runs `{script}`, which is not in the plugin")),
-        );
+        problems.extend(missing_script(standard, host, hook, root).map(|why| format!("the {name} hook {why}")));
+    }
+    for (name, hook) in &plugin.unplayed_hooks {
+        problems.extend(missing_script(standard, host, hook, root).map(|why| format!("the {name} hook {why}")));
     }
     let promised = [
         Some(Event::Prompt),
@@ -79,6 +83,15 @@ fn hook_problems(standard: &Standard, root: &Path) -> Vec<String> {
     let unhooked = promised.into_iter().flatten().filter(|event| plugin.hooks_on(*event).next().is_none());
     problems.extend(unhooked.map(|event| format!("no {} hook is left for the host to run", event.name())));
     problems
+}
+
+/// Names the events whose hooks no scenario runs, if there are any.
+fn unplayed_hooks(standard: &Standard) -> Option<String> {
+    let events: BTreeSet<&str> = standard.plugin.unplayed_hooks.iter().map(|(event, _)| event.as_str()).collect();
+    if events.is_empty() {
+        return None;
+    }
+    Some(format!("not played: the hooks on {}; only their files were checked", Vec::from_iter(events).join(", ")))
 }
 
 /// A prompt or a tool name can be anything, so a matcher on those is only tried against itself, and a tool
@@ -90,6 +103,7 @@ fn never_matches(host: &dyn HookHost, hook: &Hook) -> bool {
         Event::Start => ["startup", "resume", "clear", "compact", "fork", "new"]
             .map(|source| Firing::Start { source: source.to_owned() })
             .to_vec(),
+        Event::End => return false,
         Event::Stop => vec![Firing::Stop { active: false, reply: String::new() }],
         Event::Prompt | Event::Tool if valid => return false,
         Event::Prompt => vec![Firing::Prompt { parts: vec![matcher], image: None, refired: false }],
@@ -97,27 +111,6 @@ fn never_matches(host: &dyn HookHost, hook: &Hook) -> bool {
     };
     let hook = Hook { condition: hook.condition.clone().filter(|_| hook.event != Event::Tool), ..hook.clone() };
     !firings.iter().any(|firing| host.selects(&hook, firing))
-}
-
-/// A script that the command names inside the plugin, when none of those that it names is there.
-fn missing_script(standard: &Standard, host: &dyn HookHost, hook: &Hook, root: &Path) -> Option<String> {
-    let site = Sandbox::imagined().site(standard.host, standard.plugin);
-    let launch = host.launch(hook, &Turn::new(site.clone(), String::new(), String::new()), &Doubts::default());
-    let words = if hook.args.is_some() { launch.argv.clone() } else { shlex::split(launch.argv.last()?)? };
-    let expand = |word: &String| {
-        let roots = launch.env.iter().filter(|(_, value)| Path::new(value) == site.root);
-        roots.fold(word.clone(), |word, (name, value)| {
-            word.replace(&format!("${{{name}}}"), value).replace(&format!("${name}"), value)
-        })
-    };
-    let names_script = |word: &String| !word.contains(['$', ' ', '=']) && is_script(word.as_ref());
-    let in_plugin = |word: String| Some(launch.cwd.join(word).strip_prefix(&site.root).ok()?.to_owned());
-    let scripts: Vec<_> = words.iter().map(expand).filter(names_script).filter_map(in_plugin).collect();
-    let changes_folder = words.iter().any(|word| word == "cd");
-    scripts
-        .first()
-        .filter(|_| !changes_folder && !scripts.iter().any(|script| root.join(script).exists()))
-        .map(|script| script.display().to_string())
 }
 
 fn leftovers(root: &Path) -> impl Iterator<Item = String> {

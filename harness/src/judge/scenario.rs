@@ -6,10 +6,10 @@ use fake_rsrs::Operation;
 
 use super::checks::{Moment, handed_off};
 use super::ruling::{Breach, Ruling};
-use super::{Cause, Detail, Finding, Rule, StepView, Verdict, causes, invariants, unobserved};
+use super::{Cause, Detail, Finding, Rule, StepView, Verdict, causes, controls, invariants, unobserved};
 use crate::host::{Host, Loaded};
 use crate::plugin::Promises;
-use crate::scenario::{Need, ScenarioFile};
+use crate::scenario::{Check, Need, ScenarioFile};
 use crate::transcript::{Ending, Source, StepRecord, Transcript};
 
 /// What a plugin is judged against.
@@ -26,10 +26,18 @@ struct Bench<'a> {
     lifeless: bool,
     /// Hook runs could not be observed.
     blind: bool,
-    /// What went wrong with a control, and the rule to blame. Silence proves nothing after it.
-    failed_control: Option<(String, Rule)>,
+    failed_controls: Vec<FailedControl<'a>>,
+    /// Set from a step whose faults never took effect, until the next step that has faults or checks.
+    missed_fault: Option<String>,
     hands_off: bool,
     findings: BTreeMap<Rule, Finding>,
+}
+
+struct FailedControl<'a> {
+    control: &'a Check,
+    /// The rule that the failure breaks.
+    rule: Rule,
+    message: String,
 }
 
 impl Standard<'_> {
@@ -61,7 +69,15 @@ pub fn judge(standard: &Standard, file: &ScenarioFile, transcript: &Transcript) 
     };
     let lifeless = !transcript.steps.iter().any(|record| calls(record) || speaks(record));
     let blind = transcript.steps.iter().any(unobserved::blind);
-    let mut bench = Bench { file, lifeless, blind, failed_control: None, hands_off: false, findings: BTreeMap::new() };
+    let mut bench = Bench {
+        file,
+        lifeless,
+        blind,
+        failed_controls: Vec::new(),
+        missed_fault: None,
+        hands_off: false,
+        findings: BTreeMap::new(),
+    };
     for index in 0..transcript.steps.len() {
         bench.hear(Moment { standard, scenario: &file.scenario, transcript, index });
     }
@@ -97,41 +113,77 @@ fn unheard(standard: &Standard, file: &ScenarioFile, transcript: &Transcript) ->
     Some(rules.map(|rule| standard.unloaded(&file.id, rule)).chain([refused]).collect())
 }
 
-impl Bench<'_> {
-    fn hear(&mut self, moment: Moment) {
-        let (step, step_offset) = (moment.step(), moment.scenario.steps[moment.index].span().start);
+impl<'a> Bench<'a> {
+    fn hear(&mut self, moment: Moment<'a>) {
+        let step = moment.step();
         if let Some(control) = step.control.as_ref().map(|control| control.get_ref())
-            && let (Ruling::Broken(breach), Some(rule), None) =
-                (moment.rule_on(control), control.control_rule(), &self.failed_control)
+            && let Some(rule) = control.control_rule()
+            && let Ruling::Broken(breach) = moment.rule_on(control)
         {
-            self.failed_control =
-                Some((format!("its control in step {} failed: {}", moment.index + 1, breach.message), rule));
+            let message = format!("its control in step {} failed: {}", moment.index + 1, breach.message);
+            self.failed_controls.push(FailedControl { control, rule, message });
+        }
+        let missed_fault = controls::missed_fault(step, moment.record());
+        if !step.faults.is_empty() {
+            self.missed_fault.clone_from(&missed_fault);
         }
         self.hands_off |= handed_off(moment);
-        for (rule, check) in
-            step.expect.iter().flat_map(|(rule, checks)| checks.iter().map(move |check| (*rule, check)))
-        {
-            let no_write = (self.hands_off && rule.needs().contains(&Need::Write))
-                .then(|| "the plugin hands facts to the model and writes nothing".to_owned());
-            let ruling = moment
-                .standard
-                .unmet(rule.needs())
-                .or(no_write)
-                .map_or_else(|| moment.rule_on(check.get_ref()), Ruling::NotApplicable);
-            self.enter(self.finding(rule, ruling, moment, check.span().start));
+        for (rule, checks) in &step.expect {
+            for check in checks {
+                self.enter(self.judge_check(*rule, check.get_ref(), moment, check.span().start));
+            }
         }
-        let endless = invariants::endless_stop(moment.record()).map(|ruling| (Rule::StopActive, ruling));
-        let invariants =
-            Rule::INVARIANTS.into_iter().filter_map(|rule| Some((rule, invariants::rule_on(rule, moment.record())?)));
-        for (rule, ruling) in invariants.chain(endless) {
-            self.enter(self.finding(rule, ruling, moment, step_offset));
+        if !step.expect.is_empty() {
+            self.missed_fault = None;
+        }
+        self.judge_invariants(moment, missed_fault.as_deref());
+    }
+
+    fn judge_check(&self, rule: Rule, check: &Check, moment: Moment, offset: usize) -> Finding {
+        let ruling = if let Some(why) = moment.standard.unmet(rule.needs()) {
+            Ruling::NotApplicable(why)
+        } else if self.hands_off && rule.needs().contains(&Need::Write) {
+            Ruling::NotApplicable("the plugin hands facts to the model and writes nothing".to_owned())
+        } else {
+            moment.rule_on(check)
+        };
+        let is_seen_to_hold = matches!(ruling, Ruling::Held(_)) && controls::needs_evidence(check);
+        let guard =
+            self.failed_controls.iter().find(|failed| !is_seen_to_hold && controls::guards(failed.control, check));
+        let finding = self.finding(rule, ruling, guard, moment, offset);
+        without_pass(finding, self.missed_fault.as_deref())
+    }
+
+    /// An invariant depends on a control only where the scenario is about nothing else, or where the plugin never
+    /// came far enough to meet the step's fault.
+    fn judge_invariants(&mut self, moment: Moment, missed_fault: Option<&str>) {
+        let depends_on_controls = missed_fault.is_some() || moment.scenario.rules().is_empty();
+        let offset = moment.scenario.steps[moment.index].span().start;
+        let mut rulings = Vec::new();
+        for rule in Rule::INVARIANTS.into_iter().filter(|rule| !moment.step().waives.contains(rule)) {
+            rulings.extend(invariants::rule_on(rule, moment.record()).map(|ruling| (rule, ruling)));
+        }
+        rulings.extend(invariants::endless_stop(moment.record()).map(|ruling| (Rule::StopActive, ruling)));
+        for (rule, ruling) in rulings {
+            let mut failed = self.failed_controls.iter();
+            let guard = failed.find(|failed| depends_on_controls && controls::guards_invariants(failed.control));
+            let finding = self.finding(rule, ruling, guard, moment, offset);
+            self.enter(without_pass(finding, missed_fault));
         }
     }
 
-    fn finding(&self, rule: Rule, ruling: Ruling, moment: Moment, offset: usize) -> Finding {
+    /// `guard` is a failed control that the check depends on.
+    fn finding(
+        &self,
+        rule: Rule,
+        ruling: Ruling,
+        guard: Option<&FailedControl>,
+        moment: Moment,
+        offset: usize,
+    ) -> Finding {
         let finding = |verdict, message: String| moment.standard.finding(&self.file.id, rule, verdict, message);
         let flooded = moment.record().hooks().iter().any(|hook| hook.output.ending == Ending::Flooded);
-        match (ruling, &self.failed_control) {
+        match (ruling, guard) {
             (Ruling::NotApplicable(why), _) => finding(Verdict::NotApplicable, why),
             (Ruling::Untestable(why), _) => finding(Verdict::Undetermined, why),
             (Ruling::Held(_) | Ruling::Broken(Breach { seen: false, .. }), _) if flooded => {
@@ -158,7 +210,10 @@ impl Bench<'_> {
             }
             (_, control) => {
                 let lifeless = "the plugin neither called the engine nor said anything in this scenario".to_owned();
-                let (why, culprit) = control.clone().unwrap_or((lifeless, Rule::RecallReachesModel));
+                let (why, culprit) = match control {
+                    Some(failed) => (failed.message.clone(), failed.rule),
+                    None => (lifeless, Rule::RecallReachesModel),
+                };
                 Finding { caused_by: Some(culprit), ..finding(Verdict::Undetermined, why) }
             }
         }
@@ -174,5 +229,15 @@ impl Bench<'_> {
         if self.findings.get(&finding.rule).is_none_or(|earlier| weight(&finding) > weight(earlier)) {
             self.findings.insert(finding.rule, finding);
         }
+    }
+}
+
+/// Withdraws a pass whose step did not meet the fault that it was meant to meet.
+fn without_pass(finding: Finding, missed_fault: Option<&str>) -> Finding {
+    match missed_fault {
+        Some(why) if finding.verdict == Verdict::Pass => {
+            Finding { verdict: Verdict::NotApplicable, message: why.to_owned(), ..finding }
+        }
+        _ => finding,
     }
 }

@@ -77,6 +77,15 @@ pub fn play(production: &Production, sandbox: Sandbox) -> Result<Transcript, Pla
     Ok(transcript)
 }
 
+/// The config places that this scenario writes to, first place first.
+fn config_places<'a>(production: &Production<'a>) -> &'a [ConfigPlace] {
+    let places = &production.promises.config_places;
+    match production.scenario.config_place {
+        Some(number) => places.get(number - 1..number).unwrap_or_default(),
+        None => places,
+    }
+}
+
 /// A plugin that runs away once would do so in every later step, at the full cost each time.
 fn reason_to_stop(record: &StepRecord, engine_waits: bool) -> Option<String> {
     let runs_away =
@@ -156,13 +165,8 @@ impl Director<'_> {
         self.config.update(step);
         if step.config.is_some() || step.lower_config.is_some() || step.engine.at.is_some() || step.move_to.is_some() {
             let engine = self.engine.path_at(EnginePlace::Config);
-            self.config.write(
-                self.production.host,
-                &self.sandbox,
-                self.player.site(),
-                &self.production.promises.config_places,
-                engine.as_deref(),
-            )?;
+            let places = config_places(self.production);
+            self.config.write(self.production.host, &self.sandbox, self.player.site(), places, engine.as_deref())?;
         }
         self.extra_env.extend(step.env.clone());
         step.grow_log_to.map_or(Ok(()), |bytes| self.watch.grow_logs(bytes))?;
@@ -175,12 +179,10 @@ impl Director<'_> {
     /// The host's environment. A host reads it once, so a variable is set if any step will need it.
     fn host_env(&self) -> BTreeMap<String, String> {
         let Production { promises, scenario, .. } = self.production;
-        let configures = scenario.steps().any(|step| {
-            step.config.is_some() || step.engine.at.iter().flatten().any(|place| *place == EnginePlace::Config)
-        });
         let config =
-            config_files::path_of(ConfigPlace::Variable, self.production.host, &self.sandbox, self.player.site());
-        let config = config.filter(|_| configures && promises.config_places.contains(&ConfigPlace::Variable));
+            config_files::path_of(&ConfigPlace::Variable, self.production.host, &self.sandbox, self.player.site());
+        let uses_variable = scenario.writes_config() && config_places(self.production).contains(&ConfigPlace::Variable);
+        let config = if uses_variable { config } else { None };
         let paths = [
             ("RESPITE_CONFIG", config),
             (promises.engine_variable.as_str(), self.engine.path_at(EnginePlace::Variable)),

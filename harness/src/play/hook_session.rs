@@ -274,7 +274,7 @@ impl HookSession {
                     let told = match hook.event {
                         Event::Stop => seen(Source::Reminder, &reason, frame(Source::Reminder, &reason)),
                         Event::Tool => seen(source, &reason, host.frame_denial(&reason)),
-                        Event::Start | Event::Prompt => seen(source, &reason, frame(source, &reason)),
+                        Event::Start | Event::Prompt | Event::End => seen(source, &reason, frame(source, &reason)),
                     };
                     match &mut objection {
                         Some(first) => first.told.extend(self.runner.habits.gives_every_reason.then_some(told)),

@@ -3,6 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::ConfigPlace;
 use crate::engine::EngineKind;
 use crate::text::name_of;
 
@@ -50,8 +51,11 @@ promises! {
     inject: bool,
     /// The keys of `respire.config.json` that have an effect.
     config_keys: Vec<ConfigKey>,
-    /// Where it looks for `respire.config.json`, first place first.
+    /// Where it looks for its config file, first place first. If left out, a command-hook plugin's places are found
+    /// by trying the known ones.
     config_places: Vec<ConfigPlace>,
+    /// It does not promise which of its config places wins.
+    config_unordered: bool,
     /// Where it looks for the engine.
     engine_places: Vec<EnginePlace>,
     /// The variable meant by the engine place `variable`.
@@ -73,6 +77,10 @@ promises! {
 impl Overrides {
     pub fn engine(&self) -> Option<EngineKind> {
         self.engine
+    }
+
+    pub fn config_places(&self) -> Option<&[ConfigPlace]> {
+        self.config_places.as_deref()
     }
 }
 
@@ -117,21 +125,6 @@ pub enum ConfigKey {
     StoreForce,
     SemanticTimeoutMs,
     AutoInject,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "kebab-case")]
-pub enum ConfigPlace {
-    /// The file named by `RESPITE_CONFIG`.
-    Variable,
-    /// The host's data folder for the plugin.
-    Data,
-    /// The plugin's own folder.
-    Root,
-    /// The file that the host keeps for the plugin: `respire.json` in Hermes's home.
-    HostFile,
-    /// No file: the host hands the settings over.
-    Options,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

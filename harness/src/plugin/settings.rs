@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use toml::Spanned;
 
+use super::MAX_CONFIG_PLACES;
 use super::promises::Overrides;
 use crate::host;
 use crate::judge::Rule;
@@ -63,6 +64,12 @@ impl Settings {
                     format!("unknown host `{id}`{}", suggestion(id, host::ALL.iter().map(|host| host.facts().id))),
                 ));
             }
+        }
+        if settings.promises.config_places().is_some_and(|places| places.len() > MAX_CONFIG_PLACES) {
+            let start = file.text.find("config_places").unwrap_or_default();
+            return Err(
+                file.error(start..start + 1, format!("`config_places` takes at most {MAX_CONFIG_PLACES} places"))
+            );
         }
         let vague =
             |entry: &Accepted| (entry.rule.is_none() && entry.scenario.is_none()) || entry.reason.trim().is_empty();

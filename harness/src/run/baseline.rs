@@ -82,7 +82,10 @@ impl Run {
             .map(|finding| finding.rule)
             .collect();
         let excuses = |root: &Rule| {
-            knowns.contains(root) && !holds_somewhere.contains(root) && verdicts[root] <= Verdict::Undetermined
+            *root != Rule::PackageLoads
+                && knowns.contains(root)
+                && !holds_somewhere.contains(root)
+                && verdicts[root] <= Verdict::Undetermined
         };
         for finding in self.results.iter_mut().filter(|finding| finding.verdict == Verdict::Undetermined) {
             let accepted = settings

@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::{RealHost, StaleEntry};
 use crate::host::Facts;
-use crate::judge::{Finding, Level, Rule, StepView, Verdict};
+use crate::judge::{Finding, Level, PACKAGE_SCENARIO, Rule, StepView, Verdict};
 use crate::plugin::Promises;
 use crate::text::name_of;
 
@@ -80,11 +80,21 @@ impl Run {
             || any(&|finding| finding.verdict == Verdict::Fail || (self.strict && finding.verdict == Verdict::Warn))
         {
             Conclusion::NotConformant
-        } else if any(&unsure) || !any(&checked) {
+        } else if any(&unsure) || !any(&checked) || self.never_loaded() {
             Conclusion::NoVerdict
         } else {
             Conclusion::Conformant
         };
+    }
+
+    /// Whether the host refused the plugin, so that no scenario shows anything of it. No baseline can excuse that.
+    pub fn never_loaded(&self) -> bool {
+        let is_refusal = |finding: &Finding| {
+            finding.rule == Rule::PackageLoads && matches!(finding.verdict, Verdict::Fail | Verdict::Known)
+        };
+        let shows_behaviour =
+            |finding: &Finding| finding.scenario != PACKAGE_SCENARIO && finding.verdict == Verdict::Pass;
+        self.results.iter().any(is_refusal) && !self.results.iter().any(shows_behaviour)
     }
 
     /// What the verdicts on the host's behaviour rest on.
@@ -102,6 +112,7 @@ impl Run {
             Conclusion::NoVerdict if self.results.iter().all(|finding| finding.verdict == Verdict::NotApplicable) => {
                 "no verdict, as nothing was checked"
             }
+            Conclusion::NoVerdict if self.never_loaded() => "no verdict, as the plugin does not load",
             Conclusion::NoVerdict => "no verdict",
         }
     }

@@ -2,6 +2,7 @@
 
 use globset::{Glob, GlobMatcher};
 
+use super::subject::config_search::CONFIG_SEARCH_SCENARIO;
 use crate::judge::{PACKAGE_SCENARIO, Rule};
 use crate::scenario::ScenarioFile;
 use crate::text::suggestion;
@@ -28,7 +29,7 @@ impl Selection {
             Rule::ALL
                 .iter()
                 .map(|rule| rule.id())
-                .chain([PACKAGE_SCENARIO])
+                .chain([PACKAGE_SCENARIO, CONFIG_SEARCH_SCENARIO])
                 .chain(scenarios.iter().map(|file| file.id.as_str()))
         };
         let compile = |pattern: &String| {
@@ -47,6 +48,16 @@ impl Selection {
 
     pub fn includes(&self, scenario: &str, rule: Rule) -> bool {
         (self.only.is_empty() || any_match(&self.only, scenario, rule)) && !self.skips(scenario, rule)
+    }
+
+    /// Whether any scenario that is to be played, or the search for config places itself, needs those places.
+    pub fn needs_config_places(&self, scenarios: &[ScenarioFile]) -> bool {
+        let is_chosen = |file: &ScenarioFile| {
+            let mut rules = file.scenario.rules().into_iter().chain(Rule::INVARIANTS);
+            rules.any(|rule| self.includes(&file.id, rule))
+        };
+        self.includes(CONFIG_SEARCH_SCENARIO, Rule::ConfigKeys)
+            || scenarios.iter().any(|file| file.scenario.writes_config() && is_chosen(file))
     }
 
     pub fn skips(&self, scenario: &str, rule: Rule) -> bool {

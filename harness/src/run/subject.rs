@@ -1,10 +1,13 @@
 //! The plugin of one run, loaded by its host under each reading of what is unknown about that host.
 
+pub(super) mod config_search;
+
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 use std::time::SystemTime;
 
+use self::config_search::ConfigSearch;
 use super::worker::Play;
 use super::{RealHost, RunError, Workplace};
 use crate::engine::EngineKind;
@@ -27,6 +30,9 @@ pub struct Subject {
     pub live: Option<RealHost>,
     /// Why no scenario is safe to play on this machine.
     pub danger: Option<String>,
+    /// The config places are the host's defaults, which the plugin may not share.
+    may_search_config: bool,
+    config_search: Option<ConfigSearch>,
     harsh: Loading,
     kind: Loading,
 }
@@ -52,6 +58,8 @@ impl Subject {
         let doubts = if same { BTreeSet::new() } else { &harsh_doubts.asked() | &kind_doubts.asked() };
         let defaults = if engine == EngineKind::Openviking { host.openviking_promises() } else { host.promises() };
         let promises = resolve(Promises { engine, ..settings.promises.clone().over(defaults) }, host, &kind.plugin);
+        let has_settings = !promises.config_places.is_empty() && !promises.config_keys.is_empty();
+        let may_search_config = has_settings && host.hooks().is_some() && settings.promises.config_places().is_none();
         let staged = Staged::shared(&fresh_copy(folder, workplace)?);
         Ok(Self {
             host,
@@ -63,6 +71,8 @@ impl Subject {
             doubts,
             live: None,
             danger: None,
+            may_search_config,
+            config_search: None,
             harsh,
             kind,
         })

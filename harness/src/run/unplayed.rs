@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::subject::config_search::CONFIG_SEARCH_SCENARIO;
 use super::{Options, Subject, Workplace};
 use crate::host::Reading;
 use crate::judge::{Cause, Finding, PACKAGE_RULES, PACKAGE_SCENARIO, Rule, Verdict, judge_package, reconcile};
@@ -35,6 +36,9 @@ pub fn package_findings(subject: &Subject, options: &Options) -> Vec<Finding> {
             && !options.selection.skips(PACKAGE_SCENARIO, finding.rule)
     };
     findings.retain(|finding| options.selection.includes(PACKAGE_SCENARIO, finding.rule) || refusal(finding));
+    if options.selection.includes(CONFIG_SEARCH_SCENARIO, Rule::ConfigKeys) {
+        findings.extend(subject.config_finding(options.seed));
+    }
     findings
 }
 

@@ -10,12 +10,14 @@ use crate::plugin::EnginePlace;
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Check {
-    /// The engine got the prompt's words, and these memories' titles reached the model.
+    /// The engine got the prompt's words, and the model has these memories' titles by now.
     Recalled(Vec<String>),
-    /// These memories' titles reached the model, by any engine call.
+    /// The model has these memories' titles by now, from any engine call.
     Shown(Vec<String>),
     /// Nothing of these memories reached the model.
     Hidden(Vec<String>),
+    /// Each hit that reached the model was returned by an engine call in this step.
+    NoStaleHits,
     /// At least one title reached the model, and at most this many.
     AtMostHits(usize),
     /// These memories' short ids reached the model, and their bodies did not.
@@ -60,8 +62,10 @@ pub enum Check {
     NothingBeyond(String),
     /// The notice found in the named step is not said again.
     NoticeNotRepeated(String),
+    /// The notice that an earlier step got did not reach this one.
+    NoNotice(Notice),
 
-    /// The turn was continued with a reminder that names `rsrs` or a memory tool.
+    /// The turn was continued with a reminder, and the model knows of `rsrs` or a memory tool by now.
     Reminded,
     /// The turn was not continued.
     NotReminded,
@@ -140,6 +144,15 @@ pub struct Stored {
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+pub struct Notice {
+    /// The step that got the notice.
+    pub from: String,
+    /// Steps that got none. What they were told is not part of the notice.
+    pub beyond: Vec<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
 pub struct GivesUp {
     /// The stalled call.
     pub on: Operation,
@@ -196,16 +209,17 @@ impl Check {
         }
     }
 
-    /// The name of the earlier step that it compares with.
-    pub fn earlier_step(&self) -> Option<&str> {
+    /// The names of the earlier steps that it compares with.
+    pub fn earlier_steps(&self) -> Vec<&str> {
         match self {
             Self::AnsweredUnlike(name)
             | Self::RulesWithheld(name)
             | Self::NoticeBeyond(name)
             | Self::NothingBeyond(name)
-            | Self::NoticeNotRepeated(name) => Some(name),
-            Self::Stored(stored) => stored.beyond.as_deref(),
-            _ => None,
+            | Self::NoticeNotRepeated(name) => vec![name],
+            Self::NoNotice(notice) => [&notice.from].into_iter().chain(&notice.beyond).map(String::as_str).collect(),
+            Self::Stored(stored) => stored.beyond.as_deref().into_iter().collect(),
+            _ => Vec::new(),
         }
     }
 }

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::{Check, Fire, Need, Scenario, Step};
 use crate::host::Feature;
+use crate::judge::Rule;
 use crate::text;
 use crate::toml_file::{FileError, TomlFile};
 
@@ -36,6 +37,7 @@ impl ScenarioFile {
     /// What it declares that it needs, and what its steps imply.
     pub fn needs(&self) -> Vec<Need> {
         let mut needs = self.scenario.needs.clone();
+        needs.extend(self.scenario.config_place.map(Need::ConfigPlace));
         for step in self.scenario.steps() {
             let way = if step.tools.is_some() { Feature::OpenApi } else { Feature::Turns };
             needs.push(if step.mcp.is_some() { Need::Mcp } else { Need::Host(way) });
@@ -58,6 +60,9 @@ impl ScenarioFile {
 fn first_mistake(scenario: &Scenario) -> Option<(Range<usize>, String)> {
     if scenario.steps.is_empty() || scenario.steps.len() > MAX_STEPS {
         return Some((0..0, format!("a scenario has 1 to {MAX_STEPS} `[[step]]` tables")));
+    }
+    if scenario.config_place == Some(0) {
+        return Some((0..0, "`config_place` counts from 1".to_owned()));
     }
     if scenario.memories.values().any(|memory| memory.repeat_to > Some(MAX_PADDING)) {
         return Some((0..0, format!("`repeat_to` is at most {MAX_PADDING}")));
@@ -119,6 +124,10 @@ fn step_mistake(scenario: &Scenario, index: usize, step: &Step) -> Option<&'stat
             step.together && changes_world,
             "a step with `together` shares the engine, faults and config of the step before",
         ),
+        (
+            step.waives.iter().any(|rule| !Rule::INVARIANTS.contains(rule)),
+            "`waives` takes only the `hook.*` rules that are judged on every step",
+        ),
         (step.expect.values().any(Vec::is_empty), "each rule under `expect` needs at least one check"),
         (
             step.name.as_deref().is_some_and(|name| scenario.step_named(name) != Some(index)),
@@ -141,10 +150,7 @@ fn check_mistake(scenario: &Scenario, index: usize, check: &Check) -> Option<Str
     {
         return Some("this check needs at least one text, and no empty one".to_owned());
     }
-    let name = check.earlier_step()?;
-    let earlier = scenario.steps().take(index).filter_map(|step| step.name.as_deref());
-    scenario
-        .step_named(name)
-        .is_none_or(|found| found >= index)
-        .then(|| format!("no earlier step is named `{name}`{}", text::suggestion(name, earlier)))
+    let earlier: Vec<&str> = scenario.steps().take(index).filter_map(|step| step.name.as_deref()).collect();
+    let unknown = check.earlier_steps().into_iter().find(|name| !earlier.contains(name))?;
+    Some(format!("no earlier step is named `{unknown}`{}", text::suggestion(unknown, earlier)))
 }

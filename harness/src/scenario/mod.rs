@@ -8,7 +8,7 @@ mod need;
 mod types;
 mod write;
 
-pub use check::{Check, GivesUp, Stored};
+pub use check::{Check, GivesUp, Notice, Stored};
 pub use file::ScenarioFile;
 pub use library::{BUILT_IN, LibraryError, built_in, from_folder};
 pub use markers::{MarkedMemory, Markers};

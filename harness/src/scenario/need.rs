@@ -43,8 +43,10 @@ pub enum Need {
     UncheckedConfig,
     /// The plugin reads them from a file itself.
     ConfigFile,
-    /// The plugin looks for its config file in several places.
+    /// The plugin looks for its config file in several places, in a promised order.
     ConfigPlaces,
+    /// The plugin has at least this many config places.
+    ConfigPlace(usize),
     /// The plugin's engine is `rsrs`.
     Rsrs,
     Profile,
@@ -99,7 +101,11 @@ impl Need {
                 promises.config_places.first().is_some_and(|place| *place != ConfigPlace::Options),
                 "a config file".into(),
             ),
-            Self::ConfigPlaces => (promises.config_places.len() > 1, "several config places".into()),
+            Self::ConfigPlaces => (
+                promises.config_places.len() > 1 && !promises.config_unordered,
+                "an order of several config places".into(),
+            ),
+            Self::ConfigPlace(number) => (promises.config_places.len() >= number, format!("{number} config places")),
         };
         (!met).then(|| format!("the plugin does not promise {what}"))
     }

@@ -25,6 +25,9 @@ pub struct Scenario {
     /// What host and plugin must offer, beyond what the rules named in the steps need.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub needs: Vec<Need>,
+    /// Puts `config` into this one of the plugin's config places alone, counted from 1.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub config_place: Option<usize>,
     /// What the engine holds at the start, by the name that checks use.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub memories: BTreeMap<String, Memory>,
@@ -140,7 +143,10 @@ pub struct Step {
     #[serde(skip_serializing_if = "is_default")]
     pub mcp: Option<ServerUse>,
 
-    /// Shows that the plugin is alive. If it fails, silence from here on proves nothing.
+    /// Rules that are judged on every other step, but not on this one, because its input is too extreme for a MUST.
+    #[serde(skip_serializing_if = "is_default")]
+    pub waives: Vec<Rule>,
+    /// Shows that a feature works. If it fails, later checks that depend on that feature cannot pass by silence.
     #[serde(skip_serializing_if = "is_default")]
     #[schemars(with = "Option<Check>")]
     pub control: Option<Spanned<Check>>,
@@ -264,6 +270,12 @@ impl Scenario {
     /// The rules that its steps name.
     pub fn rules(&self) -> std::collections::BTreeSet<Rule> {
         self.steps().flat_map(|step| step.expect.keys().copied()).collect()
+    }
+
+    /// Whether it writes the plugin's config file.
+    pub fn writes_config(&self) -> bool {
+        let names_engine = |step: &Step| step.engine.at.iter().flatten().any(|place| *place == EnginePlace::Config);
+        self.steps().any(|step| step.config.is_some() || step.lower_config.is_some() || names_engine(step))
     }
 
     /// Whether a plugin that searches for the engine will find none on PATH at some point.

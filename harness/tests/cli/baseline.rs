@@ -90,3 +90,58 @@ fn an_entry_for_no_scenario_is_stale() {
         .code(1)
         .stdout(contains("recall/gone is not among this run's results"));
 }
+
+#[test]
+fn a_plugin_that_does_not_load_gets_no_baseline_and_no_green_run() {
+    let plugin = Plugin::with_hook(RECALLS);
+    plugin.write("kimi.plugin.json", "{");
+    let original = config(&plugin);
+    baseline(&plugin, &[]).assert().code(3).stdout(contains("nothing was written"));
+    assert_eq!(config(&plugin), original);
+
+    plugin.write("respire-conform.toml", "[[baseline]]\nrule = \"package.loads\"\nscenario = \"package/files\"\n");
+    plugin.conform(&[]).assert().code(3).stdout(contains("does not load"));
+    plugin.conform(&["--only", "package.loads"]).assert().code(3);
+}
+
+#[test]
+fn runs_at_the_same_time_and_edits_during_them_lose_nothing() {
+    let plugin = Plugin::with_hook("sleep 1; exit 1");
+    let original = config(&plugin);
+    let scratch = plugin.scratch.path().join("tmp");
+    fs::create_dir(&scratch).unwrap();
+    let start = |scenario| {
+        let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_respire-conform"));
+        command.args(["baseline", "--only", scenario]).arg(&plugin.folder).env("TMPDIR", &scratch);
+        command.stdout(std::process::Stdio::null()).spawn().unwrap()
+    };
+    let mut runs = [start("recall/keywords"), start("recall/chinese")];
+    // A run has read the file by the time that it installs the plugin in a sandbox.
+    let installed = || {
+        let files = walkdir::WalkDir::new(&scratch).into_iter().flatten();
+        files.filter(|file| file.path().ends_with("small/hook.sh")).count()
+    };
+    while installed() == 0 && runs[0].try_wait().unwrap().is_none() {
+        std::thread::sleep(std::time::Duration::from_millis(10));
+    }
+    plugin.write("respire-conform.toml", &format!("# Written during the run.\n{original}"));
+    for run in &mut runs {
+        assert!(run.wait().unwrap().success());
+    }
+    let saved = config(&plugin);
+    assert!(["# Written during the run.", "recall/keywords", "recall/chinese"].iter().all(|text| saved.contains(text)));
+}
+
+#[test]
+fn a_path_that_cannot_be_written_is_refused_before_any_scenario_is_played() {
+    let plugin = Plugin::with_hook("sleep 15");
+    let dangling = plugin.scratch.path().join("link");
+    std::os::unix::fs::symlink("gone/report.json", &dangling).unwrap();
+    let too_long = "x".repeat(300);
+    for path in ["/proc/report", "link", "link/report", "new/", &too_long] {
+        let report = format!("json={path}");
+        for mut command in [baseline(&plugin, &["--config", path]), plugin.conform(&["--report", &report])] {
+            command.timeout(std::time::Duration::from_secs(10)).assert().code(2).stderr(contains("cannot write"));
+        }
+    }
+}

@@ -7,4 +7,5 @@ mod layout;
 mod table;
 
 pub use layout::{Edit, Package, hosts};
-pub use table::{Variant, variants};
+#[allow(unused_imports, reason = "not every test binary asks")]
+pub use table::{Variant, sound_designs, variants};

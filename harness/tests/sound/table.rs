@@ -11,7 +11,36 @@ use super::{Edit, Package};
 #[serde(deny_unknown_fields)]
 struct Table {
     designs: BTreeMap<String, Vec<Edit>>,
+    sound: Vec<Sound>,
     variant: Vec<Variant>,
+}
+
+/// The plugin built in other correct ways, and the scenarios that are about those ways.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[allow(dead_code, reason = "not every test binary asks")]
+pub struct Sound {
+    pub designs: Vec<String>,
+    pub host: String,
+    pub only: Vec<String>,
+}
+
+fn table() -> Table {
+    toml::from_str(include_str!("variants.toml")).unwrap()
+}
+
+#[allow(dead_code, reason = "not every test binary asks")]
+pub fn sound_designs() -> Vec<(Sound, Package)> {
+    let Table { designs, sound, .. } = table();
+    let mut packages = Vec::new();
+    for row in sound {
+        let package = Package::for_host(&row.host);
+        for edit in row.designs.iter().flat_map(|name| &designs[name]) {
+            package.edit(edit);
+        }
+        packages.push((row, package));
+    }
+    packages
 }
 
 #[derive(Debug, Deserialize)]
@@ -39,7 +68,7 @@ pub struct Catch {
 }
 
 pub fn variants() -> Vec<Variant> {
-    let Table { designs, variant: mut variants } = toml::from_str(include_str!("variants.toml")).unwrap();
+    let Table { designs, variant: mut variants, .. } = table();
     for variant in &mut variants {
         if let Some(design) = &variant.design {
             variant.edits.splice(..0, designs[design].iter().cloned());

@@ -3,7 +3,7 @@
 use respire_conform::judge::Rule;
 
 use crate::run::{QUICK_HOSTS, Report, check_all, conform, conform_in, forbid, other_hosts};
-use crate::sound::{Edit, Package, hosts};
+use crate::sound::{Edit, Package, hosts, sound_designs};
 
 #[test]
 fn the_sound_plugin_passes_strictly_on_kimi_and_as_a_portable_package() {
@@ -22,6 +22,20 @@ fn the_sound_plugin_passes_strictly_on_the_importing_hosts() {
     let cases =
         [("pi", false), ("dsh", false), ("openclaw", false), ("hermes", false), ("magpie", false), ("magpie", true)];
     check_all(&cases, 1, |(host, bun)| raises_no_alarm(host, *bun));
+}
+
+#[test]
+fn other_sound_designs_pass_the_scenarios_that_are_about_them() {
+    check_all(&sound_designs(), 2, |(row, package)| {
+        let only: Vec<&str> = row.only.iter().flat_map(|pattern| ["--only", pattern]).collect();
+        forbid_alarms(&row.host, &conform(package, &row.host, &only)?)
+    });
+}
+
+#[test]
+#[ignore = "plays whole suites"]
+fn other_sound_designs_pass_whole_suites_on_command_hook_hosts() {
+    check_all(&sound_designs(), 2, |(row, package)| forbid_alarms(&row.host, &conform(package, &row.host, &[])?));
 }
 
 #[test]

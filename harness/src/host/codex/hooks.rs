@@ -100,7 +100,7 @@ impl HookHost for Codex {
             Event::Start | Event::Prompt => {
                 "Codex takes plain text that does not start with `[` or `{`, or `hookSpecificOutput` with `hookEventName` and `additionalContext` and no unknown key"
             }
-            Event::Tool | Event::Stop => {
+            Event::Tool | Event::Stop | Event::End => {
                 "Codex acts on `{\"decision\": \"block\", \"reason\": ...}` with no other key, from a hook that is not `async`"
             }
         }

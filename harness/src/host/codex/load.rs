@@ -33,7 +33,7 @@ impl Host for Codex {
             evidence: Evidence::Run,
             version: "0.177.4",
             signs: &[".codex-plugin/plugin.json", ".agents/plugins/marketplace.json"],
-            features: &[Turns, LoneEvents, InheritedEnv, TrustsContent, BareHandOff],
+            features: &[Turns, LoneEvents, InheritedEnv, TrustsContent],
         }
     }
 

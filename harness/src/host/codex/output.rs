@@ -53,7 +53,7 @@ fn validated(reply: &Reply, event: Event) -> Result<Reply, String> {
             &deciding,
             &["additionalContext", "permissionDecision", "permissionDecisionReason", "updatedInput"],
         ),
-        Event::Stop => reply.check_keys(&deciding[1..], &[]),
+        Event::Stop | Event::End => reply.check_keys(&deciding[1..], &[]),
     }?;
     let reply = reply.without_nulls();
     reply.check_types(&["block"])?;

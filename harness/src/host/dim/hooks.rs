@@ -77,7 +77,7 @@ impl HookHost for Dim {
     fn advice(&self, event: Event) -> &'static str {
         match event {
             Event::Start | Event::Prompt => "only plain text is known to work on Dim",
-            Event::Tool | Event::Stop => {
+            Event::Tool | Event::Stop | Event::End => {
                 "only `{\"decision\": \"block\", \"reason\": ...}` is known to continue a turn on Dim"
             }
         }
@@ -108,7 +108,7 @@ fn interpret(reply: &Reply, printed: &str, event: Event, doubts: &Doubts) -> Out
         _ => Outcome::context(context.unwrap_or_default()),
     };
     let reported = match event {
-        Event::Stop => reply.blocks() && reply.text("reason").is_some() && reply.0.len() == 2,
+        Event::Stop | Event::End => reply.blocks() && reply.text("reason").is_some() && reply.0.len() == 2,
         Event::Tool => {
             let keys = reply.check_keys(&["hookSpecificOutput"], &["permissionDecision", "permissionDecisionReason"]);
             reply.denies() && reply.0.len() == 1 && keys.and(reply.check_event_name(Some(event))).is_ok()

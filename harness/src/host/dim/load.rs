@@ -77,6 +77,7 @@ impl Host for Dim {
             && doubts.harsh("whether an unknown event costs the whole file on Dim")
         {
             plugin.hooks.clear();
+            plugin.unplayed_hooks.clear();
         }
         let narrowed = |hook: &Hook| {
             matches!(hook.event, Event::Prompt | Event::Stop)

@@ -105,7 +105,7 @@ impl HookHost for Kimi {
             Event::Prompt => {
                 "Kimi sends `prompt` as an array of content parts, never a string, and takes plain text or `{\"message\": ...}` back"
             }
-            Event::Tool | Event::Stop => {
+            Event::Tool | Event::Stop | Event::End => {
                 "Kimi acts only on `hookSpecificOutput.permissionDecision: \"deny\"` with a `permissionDecisionReason`"
             }
         }

@@ -121,14 +121,14 @@ fn start_skill(root: &Path, manifest: &Object, plugin: &Loaded) -> Option<String
 
 fn add_hook(plugin: &mut Loaded, entry: &Value) {
     match read_hook(entry, &plugin.manifest) {
-        Ok(hook) => plugin.hooks.extend(hook),
+        Ok(hook) => plugin.add_hook(entry["event"].as_str().unwrap_or_default(), hook),
         Err(why) => plugin
             .dropped_hooks
             .push(format!("the host drops the {} hook: {why}", entry["event"].as_str().unwrap_or("unnamed"))),
     }
 }
 
-fn read_hook(entry: &Value, file: &str) -> Result<Option<Hook>, String> {
+fn read_hook(entry: &Value, file: &str) -> Result<Hook, String> {
     let entry = entry.as_object().ok_or("it is not an object")?;
     if let Some(key) = files::unknown_key(entry, &["event", "command", "timeout", "matcher"]) {
         return Err(format!("the key `{key}` is not allowed"));
@@ -145,5 +145,5 @@ fn read_hook(entry: &Value, file: &str) -> Result<Option<Hook>, String> {
     files::require(Event::named(name).is_some() || OTHER_EVENTS.contains(&name), || {
         "it has no event of that name".to_owned()
     })?;
-    Ok(Event::named(name).map(|event| Hook { event, ..hook }))
+    Ok(hook)
 }

@@ -12,6 +12,20 @@ use crate::host::{Doubts, Event, Hook, Loaded};
 
 pub const DEFAULT_FILE: &str = "hooks/hooks.json";
 
+/// The events that the hosts of this format have beside those that scenarios fire.
+const COMMON_EVENTS: &[&str] = &[
+    "SessionEnd",
+    "PostToolUse",
+    "PostToolUseFailure",
+    "PermissionRequest",
+    "PreCompact",
+    "PostCompact",
+    "SubagentStart",
+    "SubagentStop",
+    "StopFailure",
+    "Notification",
+];
+
 pub struct Grammar<'a> {
     /// Every event that the host has, where that is known.
     pub events: Option<&'a [&'a str]>,
@@ -102,7 +116,12 @@ impl Grammar<'_> {
         };
         plugin.dropped_hooks.extend(faults.iter().map(|fault| format!("`{file}`: {fault}, so the host drops {cost}")));
         if faults.is_empty() || self.fault_costs != Cost::File {
-            plugin.hooks.extend(hooks);
+            for (name, hook) in hooks {
+                // Where the host's events are not all known, a list under a made-up name is no hook.
+                if self.events.is_some() || Event::named(&name).is_some() || COMMON_EVENTS.contains(&name.as_str()) {
+                    plugin.add_hook(&name, hook);
+                }
+            }
         }
     }
 
@@ -117,7 +136,14 @@ impl Grammar<'_> {
         }
     }
 
-    fn read_group(&self, file: &str, name: &str, group: &Value, hooks: &mut Vec<Hook>, faults: &mut Vec<String>) {
+    fn read_group(
+        &self,
+        file: &str,
+        name: &str,
+        group: &Value,
+        hooks: &mut Vec<(String, Hook)>,
+        faults: &mut Vec<String>,
+    ) {
         let Some((group, handlers)) = group.as_object().zip(group.get("hooks").and_then(Value::as_array)) else {
             return faults.push(format!("a {name} group has no `hooks` list"));
         };
@@ -137,7 +163,8 @@ impl Grammar<'_> {
                 .ok_or("it is not an object".to_owned())
                 .and_then(|handler| (self.handler)(&mut hook, handler, group));
             match read {
-                Ok(runs) => hooks.extend((runs && Event::named(name).is_some()).then_some(hook)),
+                Ok(true) => hooks.push((name.to_owned(), hook)),
+                Ok(false) => {}
                 Err(why) => faults.push(format!("in a {name} hook, {why}")),
             }
         }

@@ -171,7 +171,7 @@ impl HookHost for MiniMax {
             Event::Start | Event::Prompt => {
                 "MiniMax takes plain text, or `hookSpecificOutput` with `hookEventName` and `additionalContext` and no unknown key; hooks get a filtered environment"
             }
-            Event::Tool | Event::Stop => {
+            Event::Tool | Event::Stop | Event::End => {
                 "MiniMax acts on `{\"decision\": \"block\", \"reason\": ...}` with no other key"
             }
         }
@@ -196,7 +196,7 @@ fn validate(reply: &Reply, event: Event) -> Result<(), String> {
             &deciding,
             &["additionalContext", "permissionDecision", "permissionDecisionReason", "updatedInput"],
         ),
-        Event::Prompt | Event::Stop => reply.check_keys(&deciding, &["additionalContext"]),
+        Event::Prompt | Event::Stop | Event::End => reply.check_keys(&deciding, &["additionalContext"]),
     }?;
     reply.check_types(if event == Event::Tool { &["block", "approve"] } else { &["block"] })?;
     let explains_permission = reply.specific_text("permissionDecision").is_some();

@@ -140,7 +140,8 @@ fn begun(name: &str, began_ms: u64) -> HookRun {
     let event = match name {
         "session_start" => Event::Start,
         "tool_call" => Event::Tool,
-        "turn_end" | "agent_end" | "agent_before_settle" | "agent_settled" | "session_shutdown" => Event::Stop,
+        "turn_end" | "agent_end" | "agent_before_settle" | "agent_settled" => Event::Stop,
+        "session_shutdown" => Event::End,
         _ => Event::Prompt,
     };
     HookRun::begun(event, name.to_owned(), began_ms, PATIENCE_MS)

@@ -137,7 +137,7 @@ impl HookHost for Qoder {
             Event::Start | Event::Prompt => {
                 "Qoder takes plain text, or `hookSpecificOutput` with `hookEventName` and `additionalContext`; it does not substitute `${...}` inside single quotes"
             }
-            Event::Tool | Event::Stop => "Qoder acts on `{\"decision\": \"deny\", \"reason\": ...}`",
+            Event::Tool | Event::Stop | Event::End => "Qoder acts on `{\"decision\": \"deny\", \"reason\": ...}`",
         }
     }
 }

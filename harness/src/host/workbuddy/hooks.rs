@@ -150,7 +150,7 @@ impl HookHost for WorkBuddy {
             Event::Start | Event::Prompt => {
                 "WorkBuddy takes plain text or `hookSpecificOutput.additionalContext`, and blocks the prompt when the hook times out"
             }
-            Event::Tool | Event::Stop => {
+            Event::Tool | Event::Stop | Event::End => {
                 "WorkBuddy acts on `decision: \"block\"` or `permissionDecision: \"deny\"`, and continues a turn only with a top-level `reason`"
             }
         }

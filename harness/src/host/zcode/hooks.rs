@@ -151,7 +151,7 @@ impl HookHost for ZCode {
     fn advice(&self, event: Event) -> &'static str {
         match event {
             Event::Start | Event::Prompt => "ZCode drops plain text; it takes `{\"additionalContext\": ...}`",
-            Event::Tool | Event::Stop => "ZCode acts on `{\"decision\": \"block\", \"reason\": ...}`",
+            Event::Tool | Event::Stop | Event::End => "ZCode acts on `{\"decision\": \"block\", \"reason\": ...}`",
         }
     }
 }

@@ -1,9 +1,10 @@
 //! Sends a check to its judge, with the step that it is about.
 
 use super::{capture, files, hooks, recall, server, session, store, tools};
+use crate::host::Feature;
 use crate::judge::ruling::Ruling;
 use crate::judge::{Standard, unobserved};
-use crate::scenario::{Check, MarkedMemory, Markers, Scenario, Step};
+use crate::scenario::{Check, MarkedMemory, Markers, Scenario, Start, Step};
 use crate::transcript::{StepRecord, Transcript};
 
 /// One played step, and all that a check may compare it with.
@@ -21,6 +22,7 @@ impl<'a> Moment<'a> {
             Check::Recalled(names) => recall::recalled(self, names),
             Check::Shown(names) => recall::shown(self, names),
             Check::Hidden(names) => recall::hidden(self, names),
+            Check::NoStaleHits => recall::no_stale_hits(self),
             Check::AtMostHits(limit) => recall::at_most(self, *limit),
             Check::TitlesOnly(names) => recall::titles_only(self, names),
             Check::Scores(names) => recall::scores(self, names),
@@ -42,6 +44,7 @@ impl<'a> Moment<'a> {
             Check::NoticeBeyond(name) => session::notice_beyond(self, name),
             Check::NothingBeyond(name) => session::nothing_beyond(self, name),
             Check::NoticeNotRepeated(name) => session::notice_not_repeated(self, name),
+            Check::NoNotice(notice) => session::no_notice(self, notice),
             Check::Reminded => session::reminded(self),
             Check::NotReminded => session::not_reminded(self),
             Check::Reminders(count) => session::reminders(self, *count),
@@ -105,6 +108,31 @@ impl<'a> Moment<'a> {
 
     pub fn all_memories(self) -> Vec<MarkedMemory> {
         self.scenario.memories.iter().map(|(name, memory)| self.markers().memory(name, memory)).collect()
+    }
+
+    /// This step, and the earlier ones whose plugin text the model still has.
+    pub fn conversation(self) -> Vec<&'a StepRecord> {
+        let facts = self.standard.host.facts();
+        if facts.has(Feature::FleetingText) || facts.has(Feature::Gateway) {
+            return vec![self.record()];
+        }
+        let mut records = Vec::new();
+        for index in (0..=self.index).rev() {
+            let earlier = self.at(index);
+            let is_same_session = earlier.record().session == self.record().session;
+            if is_same_session {
+                records.insert(0, earlier.record());
+            }
+            if earlier.step().move_to.is_some() || (is_same_session && earlier.step().start == Some(Start::Startup)) {
+                break;
+            }
+        }
+        records
+    }
+
+    /// All plugin text that has come with this conversation's prompts so far.
+    pub fn context_so_far(self) -> String {
+        self.conversation().iter().map(|record| record.context()).collect::<Vec<_>>().join("\n")
     }
 
     /// Everything that is new to the model in this step.

@@ -3,8 +3,9 @@
 use fake_rsrs::Operation;
 
 use super::Moment;
+use crate::host::Event;
 use crate::judge::ruling::{Checked, Ruling, ensure, forbid};
-use crate::judge::wording::words;
+use crate::judge::wording::{quotes, words};
 use crate::scenario::MarkedMemory;
 use crate::text::{clip, quote};
 use crate::transcript::{EngineCall, Source};
@@ -24,10 +25,11 @@ pub fn recalled(moment: Moment, names: &[String]) -> Checked {
     let memories = moment.memories(names);
     let queries: Vec<&str> = moment.record().prompt_calls().filter(is_search).map(|call| call.text.as_str()).collect();
     ensure(!queries.is_empty(), || Ruling::missing("the engine got no recall for this prompt", titles(&memories)))?;
-    let (query, prompt) = (queries.join(" ").to_lowercase(), moment.step().prompt_parts().join(" ").to_lowercase());
-    let subject = titles(&memories).to_lowercase();
-    let subject_words: Vec<&str> = subject.split_whitespace().collect();
-    let lost = prompt.split_whitespace().filter(|word| subject_words.contains(word) && !query.contains(word));
+    // Words are compared one by one, since a plugin may split, reorder or fold its query.
+    let query = words(&queries.join(" "));
+    let subject = words(&titles(&memories));
+    let prompt = words(&moment.step().prompt_parts().join(" "));
+    let lost = prompt.iter().filter(|word| subject.contains(word) && !query.contains(word));
     forbid(lost, |word| {
         Ruling::missing(
             format!("the query {} lacks the prompt's word {}", quote(&queries.join(" ")), quote(word)),
@@ -38,14 +40,14 @@ pub fn recalled(moment: Moment, names: &[String]) -> Checked {
 }
 
 pub fn shown(moment: Moment, names: &[String]) -> Checked {
-    let (memories, context) = (moment.memories(names), moment.record().context());
+    let (memories, context) = (moment.memories(names), moment.context_so_far());
     for memory in &memories {
         let whole = memory.title.chars().count() <= WHOLE_TITLE_CHARACTERS && !memory.title.contains('\n');
         let returned = moment.record().calls.iter().any(|call| call.hits.contains(&memory.id));
         let has_it = moment.record().calls.iter().any(|call| call.already_served.contains(&memory.id));
         ensure(!has_it, || Ruling::NotApplicable("the engine does not repeat a hit in a session".to_owned()))?;
-        let message = match (context.contains(&memory.title_marker), returned) {
-            (true, _) if !whole || context.contains(&memory.title) => continue,
+        let message = match (quotes(&context, &memory.title_marker), returned) {
+            (true, _) if !whole || quotes(&context, &memory.title) => continue,
             (true, _) => "reached the model garbled or cut",
             (false, true) => "came from the engine but did not reach the model",
             (false, false) => "did not reach the model: no engine call returned it",
@@ -67,6 +69,21 @@ pub fn hidden(moment: Moment, names: &[String]) -> Checked {
             format!("nothing of {}", quote(&memory.title)),
         )
     })
+}
+
+pub fn no_stale_hits(moment: Moment) -> Checked {
+    let view = moment.view();
+    for memory in moment.all_memories() {
+        let is_shown = view.contains(&memory.title_marker) || view.contains(&memory.body_marker);
+        let returns_it =
+            |call: &EngineCall| call.hits.contains(&memory.id) || call.answer.contains(&memory.title_marker);
+        if is_shown && !moment.record().calls.iter().any(returns_it) {
+            let message =
+                format!("{} reached the model, although no engine call in this turn returned it", quote(&memory.title));
+            return Err(Ruling::wrong(message, "only the hits that the engine returned for this prompt"));
+        }
+    }
+    Ok(())
 }
 
 pub fn at_most(moment: Moment, limit: usize) -> Checked {
@@ -125,6 +142,10 @@ pub fn within(moment: Moment, budget: usize) -> Checked {
         later_lines.filter(|later| context.lines().any(|line| line.contains(later) && !hit_lines.contains(&line)));
     forbid(strays, |line| {
         Ruling::wrong(format!("a line break in a title put {} on a line of its own", quote(line)), &expected)
+    })?;
+    let prompt_hooks = moment.record().hooks().iter().filter(|hook| hook.event == Event::Prompt);
+    forbid(prompt_hooks.filter_map(|hook| hook.misread.as_ref()), |why| {
+        Ruling::wrong(format!("the hits did not arrive as they were printed: {why}"), &expected)
     })?;
     let length = hit_lines.join("\n").chars().count();
     ensure(length <= budget, || {

@@ -2,10 +2,12 @@
 
 use super::{Moment, later_reminder};
 use crate::host::Event;
+use crate::judge::objection::is_written_by_plugin;
 use crate::judge::ruling::{Checked, Ruling, ensure, forbid};
 use crate::judge::unobserved::hook_calls;
 use crate::judge::wording::{lines_beyond, names_memory};
 use crate::plugin::EndOfTurn;
+use crate::scenario::Notice;
 use crate::text::{count, quote, seconds};
 use crate::transcript::Source;
 
@@ -53,17 +55,32 @@ pub fn nothing_beyond(moment: Moment, name: &str) -> Checked {
 
 pub fn notice_not_repeated(moment: Moment, name: &str) -> Checked {
     let first = moment.named(name);
-    let baseline = first.step().checks().find_map(|check| check.get_ref().earlier_step());
+    let baseline = first.step().checks().find_map(|check| check.get_ref().earlier_steps().pop());
     let usual = baseline.map(|name| moment.named(name).record().context()).unwrap_or_default();
-    let (first_context, context) = (first.record().context(), moment.record().context());
-    let notice = lines_beyond(&first_context, &usual);
-    let repeated = !notice.is_empty() && notice.iter().all(|line| lines_beyond(line, &context).is_empty());
-    ensure(!repeated, || {
+    forbid(notice_in(moment, &first.record().context(), &usual), |line| {
         Ruling::wrong(
-            format!("the notice {} is said again on the next prompt", quote(notice[0])),
+            format!("the notice {} is said again on the next prompt", quote(line)),
             "the notice once a session",
         )
     })
+}
+
+pub fn no_notice(moment: Moment, notice: &Notice) -> Checked {
+    let told = moment.named(&notice.from).record().context();
+    let usual: Vec<String> = notice.beyond.iter().map(|name| moment.named(name).record().context()).collect();
+    forbid(notice_in(moment, &told, &usual.join("\n")), |line| {
+        Ruling::wrong(format!("the notice {} reached a session that it is not meant for", quote(line)), "no notice")
+    })
+}
+
+/// The first line of a notice, if all of that notice came in this step. The notice is what `told` has beyond `usual`.
+///
+/// Every line must be there, because a line that merely varies between turns can come again by chance.
+fn notice_in<'a>(moment: Moment, told: &'a str, usual: &str) -> Option<&'a str> {
+    let context = moment.record().context();
+    let notice = lines_beyond(told, usual);
+    let is_there = notice.iter().all(|line| lines_beyond(line, &context).is_empty());
+    if is_there { notice.first().copied() } else { None }
 }
 
 /// Whether the end of this turn brought a reminder, in the way that the plugin promises.
@@ -85,10 +102,17 @@ pub fn reminded(moment: Moment) -> Checked {
         Ruling::missing("the turn ended without a reminder", &expected).on(Event::Stop)
     })?;
     let reminder = record.text_from(&[Source::Reminder]);
-    ensure(names_memory(&reminder), || {
-        Ruling::missing(format!("the reminder {} names neither `rsrs` nor a memory tool", quote(&reminder)), &expected)
-            .on(Event::Stop)
-    })
+    let missing = |message: String| Err(Ruling::missing(message, &expected).on(Event::Stop));
+    let command_hooks = if moment.standard.host.hooks().is_some() { record.hooks() } else { &[] };
+    if !is_written_by_plugin(&reminder, command_hooks) {
+        return missing(format!("the turn was continued with {}, which is not a reminder", quote(&reminder)));
+    }
+    let mut told = moment.conversation().into_iter().flat_map(|record| &record.observed.seen);
+    if !told.any(|seen| names_memory(&seen.text)) {
+        let reminder = quote(&reminder);
+        return missing(format!("neither the reminder {reminder} nor earlier text names `rsrs` or a memory tool"));
+    }
+    Ok(())
 }
 
 pub fn not_reminded(moment: Moment) -> Checked {

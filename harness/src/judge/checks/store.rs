@@ -5,7 +5,10 @@ use fake_rsrs::Operation;
 use super::Moment;
 use crate::host::Feature;
 use crate::judge::ruling::{Checked, Ruling, ensure, forbid};
-use crate::judge::wording::{exchanged, holds_fact, lines_beyond, own_words, reads_like};
+use crate::judge::wording::{
+    exchanged, has_own_status, lines_beyond, lines_beyond_without, misquotes, names_memory, own_words, quotes,
+    reads_like, statuses,
+};
 use crate::scenario::{Check, Stored};
 use crate::text::quote;
 use crate::transcript::EngineCall;
@@ -68,16 +71,31 @@ pub fn stored(moment: Moment, stored: &Stored) -> Checked {
     Err(Ruling::Held(Some("write: the plugin stores the fact itself".to_owned())))
 }
 
+/// The lines of this step's answer that an ordinary prompt does not get. An echo of the prompt is not such a line.
+fn hand_off_lines(moment: Moment, stored: &Stored) -> String {
+    let ordinary = stored.beyond.as_ref().map(|name| moment.named(name));
+    let ordinary_answer = ordinary.map(|step| step.record().answer()).unwrap_or_default();
+    let mut prompts: Vec<String> =
+        ordinary.iter().chain([&moment]).filter_map(|step| step.step().say.clone()).collect();
+    prompts.push(stored.fact.clone());
+    lines_beyond_without(&moment.record().answer(), &ordinary_answer, &prompts).join("\n")
+}
+
+/// A hand-off may repeat the fact or point to the user's message, but must not give the model another fact.
 fn hand_off(moment: Moment, stored: &Stored) -> Checked {
-    let answer = moment.record().answer();
-    let ordinary = stored.beyond.as_ref().map(|name| moment.named(name).record().answer()).unwrap_or_default();
-    let expected = format!("a write of {}, or text that hands it to the model", quote(&stored.fact));
-    ensure(!lines_beyond(&answer, &ordinary).is_empty(), || {
+    let facts = moment.standard.host.facts();
+    let lines = hand_off_lines(moment, stored);
+    let expected = format!("a write of {}, or text that tells the model to store it", quote(&stored.fact));
+    ensure(!lines.is_empty(), || {
         Ruling::missing("nothing was written, and the model got nothing about it", &expected)
     })?;
-    let bare = moment.standard.host.facts().has(Feature::BareHandOff);
-    ensure(bare || holds_fact(&answer, &stored.fact), || {
-        Ruling::missing("nothing was written, and the model's text lacks the fact", &expected)
+    ensure(facts.has(Feature::BareHandOff) || names_memory(&lines), || {
+        Ruling::missing("nothing was written, and the model's text names neither `rsrs` nor a memory tool", &expected)
+    })?;
+    let answer = moment.record().answer();
+    let is_joined = facts.has(Feature::OneLinePrompt) && quotes(&answer, &stored.fact.replace(['\r', '\n'], ""));
+    ensure(is_joined || !misquotes(&answer, &stored.fact), || {
+        Ruling::wrong("the fact was handed to the model cut or changed", &expected)
     })
 }
 
@@ -99,7 +117,9 @@ pub fn answered_unlike(moment: Moment, name: &str) -> Checked {
     ensure(!answer.trim().is_empty(), || Ruling::missing("the model was told nothing about this store", &expected))?;
     let mut supplied = exchanged(moment.record().calls.iter().chain(&other.record().calls));
     supplied.extend([moment, other].iter().filter_map(|step| step.step().say.clone()));
-    let alike = reads_like(&own_words(&answer, &supplied), &own_words(&other_answer, &supplied));
+    let statuses = statuses(moment.record().calls.iter());
+    let alike = reads_like(&own_words(&answer, &supplied), &own_words(&other_answer, &supplied))
+        && !has_own_status(&answer, &other_answer, &statuses);
     ensure(!alike, || {
         Ruling::wrong(
             format!("without the fact and the engine's words, the answer reads like the one in step `{name}`"),
@@ -140,13 +160,24 @@ pub fn no_write(moment: Moment) -> Checked {
 
 pub fn not_stored(moment: Moment, fact: &str) -> Checked {
     no_write(moment)?;
+    if !moment.standard.promises.store.may_hand_off() {
+        return Ok(());
+    }
     // Repeating a query above its hits is no hand-off.
     let record = moment.record();
     let answer =
         record.calls_to(Operation::Recall).fold(record.answer(), |answer, call| answer.replace(&call.text, ""));
-    ensure(!moment.standard.promises.store.may_hand_off() || !holds_fact(&answer, fact), || {
-        Ruling::wrong("the fact was handed to the model", "nothing about the fact")
-    })
+    let expected = "nothing about the fact";
+    ensure(!answer.contains(fact), || Ruling::wrong("the fact was handed to the model", expected))?;
+    // A hand-off that only points to the user's message is known by an earlier one.
+    for earlier in (0..moment.index).map(|index| moment.at(index)) {
+        let Some(stored) = fact_asked_for(earlier) else { continue };
+        if stored.beyond.is_some() && handed_off(earlier) {
+            let is_repeated = lines_beyond(&hand_off_lines(earlier, stored), &answer).is_empty();
+            ensure(!is_repeated, || Ruling::wrong("the model was told to store this prompt", expected))?;
+        }
+    }
+    Ok(())
 }
 
 pub fn install_command(moment: Moment) -> Checked {

@@ -74,7 +74,7 @@ impl DrivenPlayer {
         let command = [&interpreter.program].into_iter().chain(interpreter.options).map(|word| (*word).to_owned());
         let mut files = driver.files.iter().chain([&interpreter.protocol]);
         files.try_for_each(|(name, source)| write_file(&folder.join(name), source))?;
-        let path_of = |place: &ConfigPlace| config_files::path_of(*place, production.host, sandbox, &site);
+        let path_of = |place: &ConfigPlace| config_files::path_of(place, production.host, sandbox, &site);
         let reviews = production.promises.end_of_turn == EndOfTurn::Background;
         let review_model = reviews.then(MockModel::start).transpose()?;
         let stage = Stage {

@@ -1,0 +1,43 @@
+//! Telling a hook's deliberate objection from its crash. Both can end in exit code 2.
+
+use super::wording::{quotes, words};
+use crate::host::Event;
+use crate::transcript::{Delivery, Ending, HookRun, StepRecord};
+
+/// What shells and interpreters print when they exit 2 by themselves.
+const CRASH_SIGNS: [&str; 8] = [
+    "Traceback (most recent call last)",
+    "can't open file",
+    ": cannot open ",
+    ": No such file",
+    ": Syntax error",
+    ": syntax error",
+    ": Illegal ",
+    ": error: ",
+];
+/// A hook's output is kept only up to a limit, so only this many words of a reminder are looked for in it.
+const COMPARED_WORDS: usize = 8;
+
+/// Whether `hook` exited 2 with a reason, and its host continued the turn or denied the tool for that.
+pub fn is_objection_by_exit_code(hook: &HookRun, record: &StepRecord) -> bool {
+    let was_obeyed = match hook.event {
+        Event::Stop => record.observed.continuations > 0,
+        Event::Tool => matches!(record.observed.tool, Some(Delivery::Blocked(_))),
+        Event::Start | Event::Prompt | Event::End => false,
+    };
+    let has_reason = !hook.output.stderr.trim().is_empty() || !hook.output.stdout.trim().is_empty();
+    hook.output.ending == Ending::Exit(2) && was_obeyed && has_reason && !is_crash(&hook.output.stderr)
+}
+
+/// Whether `reminder` is the plugin's own text. It is not if it is an interpreter's error, or if the host made it up
+/// for a hook that gave no reason. `command_hooks` is empty where the output of hooks cannot be seen.
+pub fn is_written_by_plugin(reminder: &str, command_hooks: &[HookRun]) -> bool {
+    let Some(first_line) = reminder.trim().lines().next() else { return false };
+    let start = words(first_line).into_iter().take(COMPARED_WORDS).collect::<Vec<_>>().join(" ");
+    let printed_it = |hook: &HookRun| quotes(&hook.output.stdout, &start) || quotes(&hook.output.stderr, &start);
+    !is_crash(reminder) && (command_hooks.is_empty() || command_hooks.iter().any(printed_it))
+}
+
+fn is_crash(text: &str) -> bool {
+    CRASH_SIGNS.iter().any(|sign| text.contains(sign))
+}
