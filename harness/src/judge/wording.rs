@@ -43,8 +43,9 @@ fn is_symbol(character: char) -> bool {
 fn leading_marks(text: &str) -> Vec<String> {
     let mut marks = Vec::new();
     for line in text.lines() {
-        let before_words = line.split(char::is_alphanumeric).next().unwrap_or_default();
-        marks.extend(before_words.matches(LEADING_MARKS).map(str::to_owned));
+        if let Some((before_words, _)) = line.split_once(|c: char| c.is_alphanumeric() || is_symbol(c)) {
+            marks.extend(before_words.matches(LEADING_MARKS).map(str::to_owned));
+        }
     }
     marks
 }
