@@ -33,7 +33,7 @@ class Respire(MemoryProvider):  # type: ignore[misc]
     def initialize(self, session_id: str, hermes_home: str = "", **_: object) -> None:
         self._session = session_id
         settings = Path(hermes_home, "respire.json")
-        if hermes_home and os.path.isfile(settings):
+        if hermes_home and os.path.lexists(settings):
             self._environment["RESPITE_CONFIG"] = str(settings)
         self._briefing = self._run("session-start")
         self._block = "\n\n".join(self._briefing)

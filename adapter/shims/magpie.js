@@ -13,6 +13,7 @@ const MARGIN_MS = 400;
  * @typedef {object} Context
  * @property {string} protocol
  * @property {string} origin
+ * @property {string} [kind]
  * @property {string} session
  * @property {string} query
  * @property {Record<string, unknown>} options
@@ -29,9 +30,11 @@ const additions = new Map();
  * @param {any} body
  * @param {Context} context
  */
-export async function onRequest(body, { protocol, origin, session, query, options }) {
+export async function onRequest(body, { protocol, origin, kind, session, query, options }) {
   // Anyone else who uses the gateway must not get this user's memories.
   if (!["local", "magpie-key"].includes(origin)) return undefined;
+  // A subagent's prompt was written by a model, and not by the user.
+  if (kind === "subagent") return undefined;
   if (typeof body.input === "string") body.input = [{ role: "user", content: body.input }];
   const messages = body.contents ?? body.input ?? body.messages;
   const turns = Array.isArray(messages) ? messages.filter((message) => message?.role === "user" && words(message)) : [];
@@ -40,8 +43,10 @@ export async function onRequest(body, { protocol, origin, session, query, option
   const latest = keys.at(-1);
   // After a tool call the same turn comes again, and a store must not be repeated.
   if (latest && query && !additions.has(latest)) {
-    const limit = Number.isInteger(options.gatewayTimeoutMs) ? Number(options.gatewayTimeoutMs) : 1000;
-    const settings = { runtimeUrl: RUNTIME_URL, ...options, timeLimitMs: Math.max(limit - MARGIN_MS, 0) };
+    const { gatewayTimeoutMs, ...own } = options;
+    const limit = Number.isInteger(gatewayTimeoutMs) ? Number(gatewayTimeoutMs) : 1000;
+    const timeLimitMs = Math.max(limit - MARGIN_MS, 0);
+    const settings = { ...own, runtimeUrl: own.runtimeUrl || RUNTIME_URL, timeLimitMs };
     const answer = prompts.answer({ session: session || keys[0], options: settings }, query);
     additions.set(
       latest,

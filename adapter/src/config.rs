@@ -1,11 +1,21 @@
-//! The user's `respire.config.json`. A mistake in it costs only the key, or the file, that holds it.
+//! The user's `respire.config.json`, and the host's options for the plugin.
 
-use std::io::ErrorKind;
+use std::path::Path;
 
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
-use crate::places::Places;
+use crate::places::{Places, is_missing};
+use crate::prompt::without_credentials;
+use crate::text::one_line;
+
+// What a value must be, as an error says it.
+const SWITCH: &str = "true or false, without quotes";
+const COUNT: &str = "a whole number, 0 or more, without quotes";
+const TEXT: &str = "a string";
+
+const MAX_LOGGED_KEYS: usize = 20;
+const MAX_LOGGED_KEY_CHARS: usize = 60;
 
 pub struct Config {
     pub rsrs: String,
@@ -26,74 +36,108 @@ pub struct Config {
     pub semantic_timeout_ms: u64,
     pub auto_inject: bool,
     pub inject_target: String,
-    /// What could not be used, for the log. It names files and keys, never values.
-    pub problems: Vec<String>,
+    /// What could not be understood. It names files and keys, never values. With any error the engine is not called,
+    /// because the user may have meant to switch memory off.
+    pub errors: Vec<String>,
+    /// The keys that the adapter does not know, for the log.
+    pub unknown_keys: Vec<String>,
 }
 
+/// The host's options for the plugin.
+pub struct Options {
+    pub values: Map<String, Value>,
+    /// The host's spelling of a config key.
+    pub name: fn(&str) -> String,
+}
+
+/// The keys that have not been read yet, and the errors so far.
 struct Keys<'a> {
-    option: &'a dyn Fn(&str) -> Option<Value>,
+    options: Option<Options>,
+    file: Option<&'a Path>,
     values: Map<String, Value>,
-    problems: Vec<String>,
+    errors: Vec<String>,
 }
 
 impl Config {
-    /// Reads the first file that holds a JSON object. Files are never merged.
-    pub fn load(places: &Places) -> Self {
-        Self::with_options(places, &|_| None)
-    }
-
-    /// The same, but each of the host's options for the plugin goes before the file's key.
-    pub fn with_options(places: &Places, option: &dyn Fn(&str) -> Option<Value>) -> Self {
-        let mut keys = Keys { option, values: Map::new(), problems: Vec::new() };
-        for path in &places.config_files {
-            let problem = match std::fs::read_to_string(path) {
-                Ok(text) => match serde_json::from_str(text.trim_start_matches('\u{feff}')) {
-                    Ok(values) => {
-                        keys.values = values;
-                        break;
-                    }
-                    Err(error) => format!("not a JSON object (line {})", error.line()),
-                },
-                Err(error) if error.kind() == ErrorKind::NotFound => continue,
-                Err(error) => error.to_string(),
-            };
-            keys.problems.push(format!("{}: {problem}", path.display()));
+    /// Reads the first config file that exists; files are never merged. An option goes before the file's key.
+    pub fn load(places: &Places, options: Option<Options>) -> Self {
+        let file = places.config_files.iter().find(|path| !is_missing(path)).map(|path| path.as_path());
+        let mut keys = Keys { options, file, values: Map::new(), errors: Vec::new() };
+        if let Some(path) = file {
+            match read(path) {
+                Ok(values) => keys.values = values,
+                Err(cause) => keys.errors.push(format!("{} {cause}", path.display())),
+            }
         }
         keys.into_config()
+    }
+
+    /// The errors as part of one sentence, if there are any.
+    pub fn error(&self) -> Option<String> {
+        if self.errors.is_empty() { None } else { Some(self.errors.join("; ")) }
+    }
+}
+
+fn read(path: &Path) -> Result<Map<String, Value>, String> {
+    let text = std::fs::read_to_string(path).map_err(|error| format!("cannot be read ({error})"))?;
+    // A syntax error gives a line and a column, and quotes nothing from the file.
+    match serde_json::from_str(text.trim_start_matches('\u{feff}')) {
+        Ok(Value::Object(values)) => Ok(values),
+        Ok(_) => Err("does not hold a JSON object".to_owned()),
+        Err(error) => Err(format!("is not valid JSON ({error})")),
     }
 }
 
 impl Keys<'_> {
     fn into_config(mut self) -> Config {
         Config {
-            rsrs: self.take("rsrs", String::new()),
-            runtime_url: self.take("runtime_url", String::new()),
-            time_limit_ms: self.take("time_limit_ms", u64::MAX),
-            enabled: self.take("enabled", true),
-            log: self.take("log", true),
-            recall_limit: self.take("recall_limit", 5),
-            recall_threshold: self.take("recall_threshold", 0.0),
-            min_prompt_chars: self.take("min_prompt_chars", 2),
-            budget_chars: self.take("budget_chars", 1500),
-            skip_prefixes: self.take("skip_prefixes", Vec::new()),
-            session_rules: self.take("session_rules", true),
-            store_nudge_every: self.take("store_nudge_every", 1),
-            store_force: self.take("store_force", false),
-            semantic_timeout_ms: self.take("semantic_timeout_ms", 3500),
-            auto_inject: self.take("auto_inject", true),
-            inject_target: self.take("inject_target", "auto".to_owned()),
-            problems: self.problems,
+            rsrs: self.take("rsrs", TEXT).unwrap_or_default(),
+            runtime_url: self.take("runtime_url", TEXT).unwrap_or_default(),
+            time_limit_ms: self.take("time_limit_ms", COUNT).unwrap_or(u64::MAX),
+            enabled: self.take("enabled", SWITCH).unwrap_or(true),
+            log: self.take("log", SWITCH).unwrap_or(true),
+            recall_limit: self.take("recall_limit", COUNT).unwrap_or(5),
+            recall_threshold: self.take("recall_threshold", "a number, without quotes").unwrap_or(0.0),
+            min_prompt_chars: self.take("min_prompt_chars", COUNT).unwrap_or(2),
+            budget_chars: self.take("budget_chars", COUNT).unwrap_or(1500),
+            skip_prefixes: self.take("skip_prefixes", "a list of strings").unwrap_or_default(),
+            session_rules: self.take("session_rules", SWITCH).unwrap_or(true),
+            store_nudge_every: self.take("store_nudge_every", COUNT).unwrap_or(1),
+            store_force: self.take("store_force", SWITCH).unwrap_or(false),
+            semantic_timeout_ms: self.take("semantic_timeout_ms", COUNT).unwrap_or(3500),
+            auto_inject: self.take("auto_inject", SWITCH).unwrap_or(true),
+            inject_target: self.take("inject_target", TEXT).unwrap_or_else(|| "auto".to_owned()),
+            unknown_keys: self.unread(),
+            errors: self.errors,
         }
     }
 
-    fn take<T: DeserializeOwned>(&mut self, key: &str, default: T) -> T {
-        match (self.option)(key).or_else(|| self.values.remove(key)).map(serde_json::from_value) {
-            Some(Ok(value)) => value,
-            Some(Err(_)) => {
-                self.problems.push(format!("{key}: wrong type or range, default used"));
-                default
-            }
-            None => default,
+    /// The value of a key, if it is set. A value of another type than `expected` is recorded as an error.
+    fn take<T: DeserializeOwned>(&mut self, key: &str, expected: &str) -> Option<T> {
+        let in_file = self.values.shift_remove(key);
+        let (value, subject) = match self.take_option(key) {
+            Some((name, value)) => (value, format!("the plugin option `{name}`")),
+            None => (in_file?, format!("`{key}` in {}", self.file?.display())),
+        };
+        // A null is a common way to leave a key unset, but a switch that is null may be meant as off.
+        if value.is_null() && expected != SWITCH {
+            return None;
         }
+        let parsed = serde_json::from_value(value).ok();
+        if parsed.is_none() {
+            self.errors.push(format!("{subject} must be {expected}"));
+        }
+        parsed
+    }
+
+    fn take_option(&mut self, key: &str) -> Option<(String, Value)> {
+        let options = self.options.as_mut()?;
+        options.values.shift_remove_entry(&(options.name)(key))
+    }
+
+    fn unread(&self) -> Vec<String> {
+        let options = self.options.iter().flat_map(|options| options.values.keys());
+        let keys = options.chain(self.values.keys()).take(MAX_LOGGED_KEYS);
+        keys.map(|key| one_line(&without_credentials(key, 0..key.len()), MAX_LOGGED_KEY_CHARS)).collect()
     }
 }

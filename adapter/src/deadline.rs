@@ -1,6 +1,6 @@
 //! Waiting with a deadline, and child processes that do not outlive it.
 
-use std::io;
+use std::io::{self, Write};
 use std::os::fd::{AsFd, BorrowedFd};
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
@@ -18,36 +18,70 @@ const MAX_INPUT_BYTES: usize = 128 << 20;
 /// How long a writer that has said everything is given to exit by itself.
 const EXIT_GRACE: Duration = Duration::from_millis(300);
 
-/// A child in a process group of its own, which ends when this is dropped. The npm `rsrs` forwards no signal to the
-/// real program, so ending the child alone is not enough.
+/// The script of a watchdog. It reads the child's id, waits for the end of its input, and then kills its own process
+/// group. It also kills the child's group, in case the child has made one, as `timeout` does.
+const WATCHDOG: &str = "read -r child; read -r _; kill -s KILL -- ${child:+-$child} 0";
+
+/// A child and its descendants, which end when this is dropped or this program dies. The npm `rsrs` forwards no signal
+/// to the real program, so they share a process group. A descendant in a session of its own, as the Runtime is, stays.
 pub struct Tree {
     pub child: Child,
+    /// The leader of the group. SIGKILL cannot be caught, but it closes the pipe on which this process waits.
+    watchdog: Child,
     reaped: bool,
 }
 
 impl Tree {
     pub fn spawn(command: &mut Command) -> io::Result<Self> {
         // The host's signals do not reach the new group, so from here on they must be caught.
-        termination();
-        Ok(Self { child: command.process_group(0).spawn()?, reaped: false })
+        if is_asked_to_end() {
+            return Err(io::ErrorKind::Interrupted.into());
+        }
+        // The watchdog starts first, so that the child never runs without one.
+        let mut watchdog = Command::new("/bin/sh")
+            .args(["-c", WATCHDOG])
+            .env_clear()
+            .stdin(Stdio::piped())
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            .process_group(0)
+            .spawn()?;
+        let child = match command.process_group(Pid::from_child(&watchdog).as_raw_pid()).spawn() {
+            Ok(child) => child,
+            Err(error) => {
+                let _ = end(&mut watchdog);
+                return Err(error);
+            }
+        };
+        if let Some(pipe) = &mut watchdog.stdin {
+            let _ = pipe.write_all(format!("{}\n", child.id()).as_bytes());
+        }
+        Ok(Self { child, watchdog, reaped: false })
     }
 
     /// Ends a child that has closed its output, and spares the rest: the resident runtime that it may have started.
     pub fn release(mut self) -> io::Result<ExitStatus> {
         self.reaped = true;
-        let _ = self.child.kill();
-        self.child.wait()
+        let _ = end(&mut self.watchdog);
+        end(&mut self.child)
     }
 }
 
 impl Drop for Tree {
     fn drop(&mut self) {
         if !self.reaped {
-            let _ = kill_process_group(Pid::from_child(&self.child), Signal::KILL);
-            let _ = self.child.kill();
-            let _ = self.child.wait();
+            for process in [&mut self.child, &mut self.watchdog] {
+                let _ = kill_process_group(Pid::from_child(process), Signal::KILL);
+                let _ = end(process);
+            }
         }
     }
+}
+
+/// Kills one process and waits for it.
+fn end(process: &mut Child) -> io::Result<ExitStatus> {
+    let _ = process.kill();
+    process.wait()
 }
 
 pub struct Output {
@@ -102,6 +136,13 @@ pub fn termination() -> Option<&'static UnixStream> {
         Ok(receiver)
     };
     RECEIVER.get_or_init(|| register().ok()).as_ref()
+}
+
+fn is_asked_to_end() -> bool {
+    let Some(signals) = termination() else {
+        return false;
+    };
+    poll(&mut [PollFd::new(signals, PollFlags::IN)], Some(&Timespec::default())) == Ok(1)
 }
 
 fn readable(source: BorrowedFd<'_>, deadline: Instant) -> bool {

@@ -21,7 +21,7 @@ pub fn answer(host: &Host, hook: Hook, places: &Places) {
     let mut payload = Vec::new();
     read_until(io::stdin().as_fd(), started + PAYLOAD_BUDGET, &mut payload, |_| false);
 
-    let config = Config::with_options(places, &hooks.options(&payload));
+    let config = Config::load(places, hooks.options(&payload));
     let setting = Setting { config: &config, places, delivery: hooks.delivery, started };
     let handled = match hooks.decode(hook, &payload) {
         Ok(event) => flow::handle(&setting, &event),
@@ -33,6 +33,6 @@ pub fn answer(host: &Host, hook: Hook, places: &Places) {
         let _ = stdout.write_all(output.as_bytes()).and_then(|()| stdout.flush());
     }
     if let (true, Some(folder)) = (config.log, &places.state) {
-        let _ = log::append(folder, hook.event_name(), handled.outcome, started.elapsed(), &config.problems);
+        let _ = log::append(folder, hook.event_name(), handled.outcome, started.elapsed(), &config);
     }
 }

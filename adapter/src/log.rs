@@ -7,6 +7,8 @@ use std::time::{Duration, SystemTime};
 
 use serde_json::json;
 
+use crate::config::Config;
+
 const MAX_BYTES: u64 = 256_000;
 
 pub fn append(
@@ -14,12 +16,15 @@ pub fn append(
     event: &'static str,
     outcome: &'static str,
     took: Duration,
-    config_problems: &[String],
+    config: &Config,
 ) -> io::Result<()> {
     let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
     let mut entry = json!({"time": now.as_secs(), "event": event, "outcome": outcome, "ms": took.as_millis()});
-    if !config_problems.is_empty() {
-        entry["config"] = json!(config_problems);
+    if !config.errors.is_empty() {
+        entry["config"] = json!(config.errors);
+    }
+    if !config.unknown_keys.is_empty() {
+        entry["unknown_keys"] = json!(config.unknown_keys);
     }
     let line = format!("{entry}\n");
 

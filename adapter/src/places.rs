@@ -1,7 +1,8 @@
 //! Where this installation's files are, worked out once from the host and the environment.
 
 use std::env;
-use std::path::PathBuf;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
 
 use crate::dialect::Host;
 
@@ -44,11 +45,24 @@ impl Places {
             root,
         }
     }
+
+    /// The absolute path that `path` names, where a leading `~/` is the home folder. A relative path names none.
+    pub fn expand(&self, path: &str) -> Option<PathBuf> {
+        match path.strip_prefix("~/") {
+            Some(rest) => Some(self.home.as_ref()?.join(rest)),
+            None => Some(PathBuf::from(path)).filter(|path| path.is_absolute()),
+        }
+    }
 }
 
 /// The path in an environment variable, unless it is unset or empty.
 pub fn variable(name: &str) -> Option<PathBuf> {
     env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
+}
+
+/// Whether there is certainly nothing at `path`. A broken link is something.
+pub fn is_missing(path: &Path) -> bool {
+    path.symlink_metadata().is_err_and(|error| matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory))
 }
 
 fn engine_setting(name: &str) -> Option<PathBuf> {

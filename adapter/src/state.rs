@@ -24,6 +24,8 @@ pub struct Session {
     /// Whether the current turn has had its Stop.
     pub turn_ended: bool,
     pub turns: u64,
+    /// Whether the model has been told that the config cannot be understood.
+    pub config_error_said: bool,
 }
 
 /// Changes a session's state under its lock. Where nothing can be kept, every hook sees a new session.

@@ -8,6 +8,7 @@ use serde_json::value::RawValue;
 use serde_json::{Map, Value, json};
 
 use super::shim::Shim;
+use crate::config::Options;
 use crate::event::{Delivery, Event, Kind, Reply};
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -85,14 +86,15 @@ impl Hooks {
         Ok(Event { session: field("session_id").and_then(string).unwrap_or_default(), kind })
     }
 
-    /// Finds the value of a config key among the host's options, which a shim puts in the payload.
-    pub fn options(&self, payload: &[u8]) -> impl Fn(&str) -> Option<Value> {
+    /// The host's options for the plugin, which a shim puts in the payload.
+    pub fn options(&self, payload: &[u8]) -> Option<Options> {
         #[derive(Deserialize)]
         struct Payload {
             options: Map<String, Value>,
         }
-        let given = self.shim.as_ref().and_then(|shim| Some((shim, serde_json::from_slice::<Payload>(payload).ok()?)));
-        move |key| given.as_ref().and_then(|(shim, payload)| payload.options.get(&(shim.option_name)(key)).cloned())
+        let name = self.shim.as_ref()?.option_name;
+        let payload: Payload = serde_json::from_slice(payload).ok()?;
+        Some(Options { values: payload.options, name })
     }
 
     pub fn encode(&self, hook: Hook, reply: &Reply) -> Option<String> {

@@ -1,4 +1,4 @@
-//! Magpie. The engine is reached through its HTTP Runtime, and options are in camel case.
+//! Magpie. The engine is reached through its HTTP Runtime, so a store is handed to the model. Options are in camel case.
 
 use serde_json::{Value, json};
 
@@ -21,7 +21,7 @@ fn option_name(key: &str) -> String {
 }
 
 fn promises() -> Value {
-    json!({"end_of_turn": "nothing", "runtime": "option", "config_places": ["options"], "engine_places": [], "log": false})
+    json!({"store": "hand-off", "end_of_turn": "nothing", "runtime": "option", "config_places": ["options"], "engine_places": [], "log": false})
 }
 
 fn files() -> Vec<File> {

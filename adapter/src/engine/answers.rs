@@ -1,5 +1,6 @@
 //! What each answer of the engine means. A value of the wrong type is never passed on.
 
+use serde::Deserialize;
 use serde_json::Value;
 
 use super::envelope::{Answer, Envelope, NoAnswer, Status, rows};
@@ -49,6 +50,15 @@ pub enum Health {
     Locked,
     SwitchedOff,
     Unknown,
+}
+
+/// A host's instruction file, as `inject --targets` lists it.
+#[derive(Deserialize)]
+pub struct InstructionFile {
+    /// The state of the engine's rules in the file.
+    pub state: String,
+    /// The file's path, which may start with `~/`.
+    pub path: String,
 }
 
 impl Recalled {

@@ -4,7 +4,9 @@ use std::path::PathBuf;
 use std::process::Command;
 use std::time::Instant;
 
-use super::answers::{Health, Hit, Recalled, Written, important_entries};
+use serde::Deserialize;
+
+use super::answers::{Health, Hit, InstructionFile, Recalled, Written, important_entries};
 use super::discovery::locate;
 use super::envelope::{Answer, Envelope, NoAnswer, Status, rows};
 use super::runtime::Runtime;
@@ -48,6 +50,11 @@ impl Engine {
         )
     }
 
+    /// Whether a write would pass the user's `pre-remember` hooks, such as a secret scanner. Only the program runs them.
+    pub fn runs_veto_hooks(&self) -> bool {
+        matches!(self, Self::Program(_))
+    }
+
     pub fn remember(&self, fact: &str, title: &str, force: bool, deadline: Instant) -> Written {
         let (title, fact) = (format!("--title={title}"), positional(fact));
         let mut arguments = vec!["remember", &title, "--importance", "important", "--json"];
@@ -56,11 +63,11 @@ impl Engine {
         Written::read(self.call(&arguments, deadline))
     }
 
-    /// The state of the engine's rules in a host's instruction file.
-    pub fn injection_state(&self, target: &str, deadline: Instant) -> Option<String> {
+    /// What the engine reports of a host's instruction file.
+    pub fn instruction_file(&self, target: &str, deadline: Instant) -> Option<InstructionFile> {
         let envelope = self.call(&["inject", "--targets", "--json"], deadline).ok()?;
         let row = rows(&envelope.details).find(|row| row["id"] == target)?;
-        row["state"].as_str().map(str::to_owned)
+        InstructionFile::deserialize(row).ok()
     }
 
     /// Has the engine write its rules for `target`, and says whether it confirmed that.

@@ -11,9 +11,9 @@ use crate::places::Places;
 
 pub fn locate(config: &Config, places: &Places) -> Option<PathBuf> {
     let under_home = |path: &str| places.home.as_ref().map(|home| home.join(path));
-    let configured = config.rsrs.strip_prefix("~/").map_or_else(|| Some(PathBuf::from(&config.rsrs)), under_home);
     let search_path = env::var_os("PATH").unwrap_or_default();
-    configured
+    places
+        .expand(&config.rsrs)
         .into_iter()
         .chain(places.engine.clone())
         .chain(env::split_paths(&search_path).map(|folder| folder.join("rsrs")))

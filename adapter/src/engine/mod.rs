@@ -6,7 +6,7 @@ mod discovery;
 mod envelope;
 mod runtime;
 
-pub use answers::{Candidate, Health, Hit, Recalled, Written};
+pub use answers::{Candidate, Health, Hit, InstructionFile, Recalled, Written};
 pub use command_line::Engine;
 
 pub const INSTALL_COMMAND: &str = "npm i -g @rsrsai/cli@latest";

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use super::{recall, session, stop, store};
+use super::{bad_config, recall, session, stop, store};
 use crate::config::Config;
 use crate::engine::Engine;
 use crate::event::{Delivery, Event, Kind, Reply};
@@ -11,7 +11,6 @@ use crate::prompt::{Intent, is_skipped};
 use crate::state::{self, Session};
 
 const HEALTH_BUDGET: Duration = Duration::from_secs(3);
-const WITHHELD: &str = "Respire did not search memory for this prompt, because it seems to hold a credential.";
 
 pub struct Setting<'a> {
     pub config: &'a Config,
@@ -51,8 +50,13 @@ impl Handled {
 }
 
 pub fn handle(setting: &Setting<'_>, event: &Event) -> Handled {
+    if !setting.config.enabled {
+        return Handled::silently("disabled");
+    }
+    if let Some(error) = setting.config.error() {
+        return bad_config::answer(setting, event, &error);
+    }
     match &event.kind {
-        _ if !setting.config.enabled => Handled::silently("disabled"),
         Kind::SessionStart => session::start(setting, &event.session),
         Kind::Prompt(text) => prompt(setting, &event.session, text),
         Kind::Stop { continued } => stop::check(setting, &event.session, *continued),
@@ -65,13 +69,13 @@ fn prompt(setting: &Setting<'_>, id: &str, text: &str) -> Handled {
     }
     let mut paragraphs = setting.session(id, |session| {
         session.turn_ended = false;
-        if setting.delivery.at_session_start { Vec::new() } else { session::briefing(setting, session) }
+        // A session that started with a bad config has not had the rules yet.
+        let was_off = std::mem::take(&mut session.config_error_said);
+        if setting.delivery.at_session_start && !was_off { Vec::new() } else { session::briefing(setting, session) }
     });
     let (outcome, text) = match Intent::of(text, setting.config.min_prompt_chars) {
         Intent::Recall(query) => recall::titles(setting, &query),
         Intent::Store(fact) => store::fact(setting, &fact),
-        Intent::Credential { store: true } => ("credential", Some(store::CREDENTIAL.to_owned())),
-        Intent::Credential { store: false } => ("credential", Some(WITHHELD.to_owned())),
         Intent::NoMemory => ("nomem", None),
         Intent::TooShort => ("too-short", None),
     };

@@ -1,5 +1,6 @@
 //! What the plugin does at each point of a conversation. Nothing here knows a host's formats.
 
+mod bad_config;
 mod dispatch;
 mod hit_list;
 mod notice;

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use super::dispatch::{Setting, Told};
 use crate::engine::{Candidate, INSTALL_COMMAND, Written};
+use crate::prompt::holds_credential;
 use crate::text::one_line;
 
 const STORE_BUDGET: Duration = Duration::from_secs(8);
@@ -12,8 +13,6 @@ const MAX_FACT_BYTES: usize = 120_000;
 const TITLE_CHARS: usize = 70;
 const QUOTE_CHARS: usize = 200;
 const MAX_CANDIDATES: usize = 6;
-
-pub const CREDENTIAL: &str = "Respire receipt: not saved, because the text seems to hold a credential. Tell the user, and do not save it another way.";
 
 pub fn fact(setting: &Setting<'_>, fact: &str) -> Told {
     let (outcome, receipt) = if fact.is_empty() {
@@ -25,9 +24,16 @@ pub fn fact(setting: &Setting<'_>, fact: &str) -> Told {
                 "not saved, because the text is over the limit of {MAX_FACT_BYTES} bytes. Offer to save a summary, or the text in parts."
             ),
         )
+    } else if holds_credential(fact) {
+        let receipt =
+            "not saved, because the text seems to hold a credential. Tell the user, and do not save it another way.";
+        ("credential", receipt.to_owned())
     } else if let Some(engine) = setting.engine() {
-        let title = one_line(fact.lines().next().unwrap_or(fact), TITLE_CHARS);
         let force = setting.config.store_force;
+        if !engine.runs_veto_hooks() {
+            return ("handed-off", Some(hand_off(force)));
+        }
+        let title = one_line(fact.lines().next().unwrap_or(fact), TITLE_CHARS);
         receipt(engine.remember(fact, &title, force, setting.deadline(STORE_BUDGET)), force)
     } else {
         (
@@ -40,6 +46,14 @@ pub fn fact(setting: &Setting<'_>, fact: &str) -> Told {
     (outcome, Some(format!("Respire receipt: {receipt}")))
 }
 
+/// The text that asks the model to save the fact, where the plugin must not write it.
+fn hand_off(force: bool) -> String {
+    let force = if force { " --force" } else { "" };
+    format!(
+        "Respire request: the user's message asks to save the text after its prefix, and nothing is saved yet. Save that text unchanged with the `memory_remember` tool or `rsrs remember --importance important{force} --title=\"TITLE\" --json -- \"FACT\"`. Call it saved only if the answer holds its id. If you can use neither, tell the user that it was not saved."
+    )
+}
+
 fn receipt(written: Written, forced: bool) -> (&'static str, String) {
     match written {
         Written::Stored { short_id, warning } => {
@@ -50,7 +64,7 @@ fn receipt(written: Written, forced: bool) -> (&'static str, String) {
         Written::Similar(candidates) => {
             let line = |Candidate { short_id, description }: &Candidate| format!("\n- {short_id} {}", one_line(description, QUOTE_CHARS));
             let lines: String = candidates.iter().take(MAX_CANDIDATES).map(line).collect();
-            ("similar", format!("not saved yet, because similar memories exist. Read them with `rsrs show ID --json`, then update one, or repeat `rsrs remember` with `--merge-ids` or `--parent`, or tell the user that it is already known.{lines}"))
+            ("similar", format!("not saved yet, because similar memories exist. Read them with `rsrs show ID --json`. If one already says this, tell the user that it is known. If not, save the text with `rsrs remember` and `--parent ID`, which keeps both. Do not merge or overwrite them: that deletes what they say.{lines}"))
         }
         Written::Held(reason) => ("held", format!("not saved, because the engine is holding writes back{}. Tell the user that it must be sent again later.", quote(&reason))),
         Written::SwitchedOff => ("switched-off", "not saved, because memory is switched off in the engine. Tell the user.".to_owned()),

@@ -23,6 +23,8 @@ const LAST_REPLIES: Duration = Duration::from_secs(1);
 pub enum ServeError {
     #[error("memory is switched off by `\"enabled\": false` in respire.config.json")]
     Disabled,
+    #[error("memory is off until the configuration is fixed: {0}")]
+    Config(String),
     #[error(
         "the engine `rsrs` was not found; install it with `{INSTALL_COMMAND}`, or set `rsrs` in respire.config.json"
     )]
@@ -46,9 +48,12 @@ struct Message {
 }
 
 pub fn serve(host: &Host, places: &Places) -> Result<(), ServeError> {
-    let config = Config::load(places);
+    let config = Config::load(places, None);
     if !config.enabled {
         return Err(ServeError::Disabled);
+    }
+    if let Some(error) = config.error() {
+        return Err(ServeError::Config(error));
     }
     let (engine, mut server) = Engine::with_mcp_server(&config, places).ok_or(ServeError::NoEngine)?;
     if host.inject && config.auto_inject {

@@ -1,13 +1,13 @@
 //! Having the engine put its rules in the client's instruction file, since a package without hooks cannot say them.
 
-use std::env;
 use std::io::{self, Write};
 use std::path::Path;
 use std::time::{Duration, Instant};
+use std::{env, fs};
 
 use crate::config::Config;
-use crate::engine::Engine;
-use crate::places::{Places, variable};
+use crate::engine::{Engine, InstructionFile};
+use crate::places::{Places, is_missing, variable};
 
 /// The server's start waits for this.
 const BUDGET: Duration = Duration::from_secs(5);
@@ -32,15 +32,25 @@ pub fn refresh(engine: &Engine, config: &Config, places: &Places) {
         return;
     };
     let deadline = Instant::now() + BUDGET;
-    let needed = match engine.injection_state(&target, deadline).as_deref() {
-        Some("absent") => true,
-        // For DSH the engine replaces the whole file, and calls the user's own text there stale.
-        Some("stale") => target != "dsh",
-        _ => false,
+    let Some(file) = engine.instruction_file(&target, deadline) else {
+        return;
     };
-    if needed && !engine.inject(&target, deadline) {
+    let is_needed = matches!(file.state.as_str(), "absent" | "stale");
+    if is_needed && keeps_users_text(&target, &file, places) && !engine.inject(&target, deadline) {
         let _ = writeln!(io::stderr(), "respire-adapter: `rsrs inject --id {target}` did not succeed");
     }
+}
+
+/// Whether the engine can write its rules to this file without losing anything that the user wrote there.
+fn keeps_users_text(target: &str, file: &InstructionFile, places: &Places) -> bool {
+    let Some(path) = places.expand(&file.path) else {
+        return false;
+    };
+    if is_missing(&path) {
+        return true;
+    }
+    // The engine replaces DSH's file whole. It also reports a file that it cannot read as UTF-8 as `absent`.
+    target != "dsh" && fs::read_to_string(path).is_ok()
 }
 
 fn target(config: &Config) -> Option<String> {

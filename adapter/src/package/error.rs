@@ -22,6 +22,8 @@ pub enum PackageError {
     TooLarge { path: String, bytes: usize, host: &'static str, limit: usize },
     #[error("{0} is not empty and is not an earlier package; choose another folder")]
     Occupied(PathBuf),
+    #[error("cannot update {path}, so nothing was written; fix or remove it: {cause}")]
+    Settings { path: PathBuf, cause: String },
     #[error("cannot read {path}: {source}")]
     Read { path: PathBuf, source: io::Error },
     #[error("cannot write {path}: {source}")]

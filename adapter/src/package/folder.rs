@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use super::launcher::{self, LAUNCHER};
 use super::program::BINARY;
-use super::{PackageError, Program, promises};
+use super::{PackageError, Program, settings};
 use crate::dialect::{HOSTS, Host};
 
 pub const SKILL: &str = "skills/respire/SKILL.md";
@@ -35,23 +35,29 @@ impl File {
 
     fn write(&self, path: &Path) -> io::Result<()> {
         path.parent().map_or(Ok(()), fs::create_dir_all)?;
-        // A new file, since a running program cannot be written to and a link must not be followed.
-        remove(path)?;
-        OpenOptions::new().write(true).create_new(true).mode(self.mode).open(path)?.write_all(&self.bytes)
+        // A new file takes the old one's place: a running program cannot be written to, a link must not be followed,
+        // and a write that fails must leave the old file whole.
+        let draft = path.with_added_extension("respire-adapter-draft");
+        remove(&draft)?;
+        let mut file = OpenOptions::new().write(true).create_new(true).mode(self.mode).open(&draft)?;
+        let written = file.write_all(&self.bytes).and_then(|()| fs::rename(&draft, path));
+        if written.is_err() {
+            let _ = remove(&draft);
+        }
+        written
     }
 }
 
 /// Writes the plugin for `host` into `dir`, which must be new, empty or an earlier package. In an earlier package only
-/// the adapter's own files are replaced, so that a `respire.config.json` stays.
+/// the adapter's own files are replaced, so that a `respire.config.json` stays, and so does everything that the author
+/// wrote in `respire-conform.toml`.
 pub fn package(host: &str, dir: &Path, program: &Program) -> Result<(), PackageError> {
     let host = Host::named(host).ok_or_else(|| PackageError::UnknownHost(host.to_owned()))?;
     let start = program.load()?;
+    let earlier = earlier_host(dir)?;
     // The launcher goes first: it marks the folder as ours should the rest fail.
-    let mut files = vec![
-        launcher::file(host, &start),
-        File::new(SKILL, include_bytes!("../../assets/SKILL.md")),
-        promises::file(host),
-    ];
+    let mut files = vec![launcher::file(host, &start), File::new(SKILL, include_bytes!("../../assets/SKILL.md"))];
+    files.extend(settings::file(host, earlier.unwrap_or(host), dir)?);
     files.extend((host.files)());
     files.extend(start.into_files());
     if let Some(limit) = host.max_file_bytes
@@ -65,7 +71,7 @@ pub fn package(host: &str, dir: &Path, program: &Program) -> Result<(), PackageE
         });
     }
 
-    for path in earlier_files(dir)? {
+    for path in earlier.map(|earlier| earlier_files(earlier, dir)).unwrap_or_default() {
         remove(&path).map_err(|source| PackageError::Write { path: path.clone(), source })?;
         // This stops at the first folder that still holds something.
         let _ = path.ancestors().skip(1).take_while(|folder| *folder != dir).try_for_each(fs::remove_dir);
@@ -76,8 +82,8 @@ pub fn package(host: &str, dir: &Path, program: &Program) -> Result<(), PackageE
     })
 }
 
-/// The manifests and programs of the package that is already in `dir`.
-fn earlier_files(dir: &Path) -> Result<Vec<PathBuf>, PackageError> {
+/// The host of the package that is already in `dir`, or `None` for a new or empty folder.
+fn earlier_host(dir: &Path) -> Result<Option<&'static Host>, PackageError> {
     let is_empty = match fs::read_dir(dir) {
         Ok(mut entries) => entries.next().is_none(),
         Err(error) if error.kind() == ErrorKind::NotFound && !dir.as_os_str().is_empty() => true,
@@ -86,15 +92,20 @@ fn earlier_files(dir: &Path) -> Result<Vec<PathBuf>, PackageError> {
         }
     };
     if is_empty {
-        return Ok(Vec::new());
+        return Ok(None);
     }
     let script = fs::read(dir.join(LAUNCHER)).unwrap_or_default();
-    let Some(earlier) = HOSTS.iter().find(|host| script.starts_with(launcher::heading(host).as_bytes())) else {
-        return Err(PackageError::Occupied(dir.to_owned()));
-    };
+    match HOSTS.iter().find(|host| script.starts_with(launcher::heading(host).as_bytes())) {
+        Some(earlier) => Ok(Some(earlier)),
+        None => Err(PackageError::Occupied(dir.to_owned())),
+    }
+}
+
+/// The manifests and programs of the package that is already in `dir`.
+fn earlier_files(earlier: &Host, dir: &Path) -> Vec<PathBuf> {
     let programs = fs::read_dir(dir.join("bin")).into_iter().flatten().flatten();
     let programs = programs.filter(|entry| entry.file_name().to_string_lossy().starts_with(BINARY));
-    Ok((earlier.files)().iter().map(|file| dir.join(&file.path)).chain(programs.map(|entry| entry.path())).collect())
+    (earlier.files)().iter().map(|file| dir.join(&file.path)).chain(programs.map(|entry| entry.path())).collect()
 }
 
 fn remove(path: &Path) -> io::Result<()> {

@@ -6,6 +6,7 @@ mod launcher;
 mod manifests;
 mod program;
 mod promises;
+mod settings;
 
 pub use error::PackageError;
 pub use folder::{File, SKILL, package};

@@ -1,8 +1,7 @@
-//! `respire-conform.toml`: what the package promises, for the release gate to hold it to.
+//! What the package promises, for the release gate to hold it to.
 
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
-use super::File;
 use crate::dialect::Host;
 
 const HOOK_FEATURES: [&str; 6] = ["titles_only", "install_command", "log", "skill_token", "fallback", "budgets"];
@@ -20,7 +19,8 @@ const HOOK_KEYS: [&str; 11] = [
     "semantic_timeout_ms",
 ];
 
-pub fn file(host: &Host) -> File {
+/// The keys and values of the `[promises]` table for a host.
+pub fn of(host: &Host) -> Map<String, Value> {
     let hooks = host.hooks.is_some();
     let mut keys = vec!["rsrs"];
     let mut promises = if hooks {
@@ -44,16 +44,20 @@ pub fn file(host: &Host) -> File {
         ("engine_places", reachable(&engine_places)),
     ]);
     promises.extend(host.engine_variable.map(|name| ("engine_variable", json!(name))));
-    let shim = host.hooks.as_ref().and_then(|hooks| hooks.shim.as_ref());
-    let differences = shim.map(|shim| (shim.promises)()).unwrap_or_default();
-    for (key, value) in differences.as_object().into_iter().flatten() {
-        promises.retain(|(promise, _)| promise != key);
-        promises.push((key, value.clone()));
+    let mut promises: Map<_, _> = promises.into_iter().map(|(key, value)| (key.to_owned(), value)).collect();
+    if let Some(shim) = host.hooks.as_ref().and_then(|hooks| hooks.shim.as_ref())
+        && let Value::Object(differences) = (shim.promises)()
+    {
+        promises.extend(differences);
     }
+    promises
+}
 
-    // Booleans, plain strings and lists of them are spelt alike in JSON and TOML.
-    let lines: String = promises.iter().map(|(key, value)| format!("{key} = {value}\n")).collect();
-    File::new("respire-conform.toml", format!("[promises]\n{lines}"))
+/// Whether the adapter, in this release or an earlier one, writes this promise for the host.
+pub fn is_generated(host: &Host, key: &str, value: &Value) -> bool {
+    // Release 0.1.0 promised a write on Magpie too.
+    let is_former = host.name == "magpie" && key == "store" && value == "write";
+    is_former || of(host).get(key) == Some(value)
 }
 
 fn reachable(places: &[(&str, bool)]) -> Value {

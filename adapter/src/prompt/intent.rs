@@ -1,21 +1,20 @@
 //! What a prompt asks of the plugin.
 
-use super::credentials::holds_credential;
+use super::credentials::without_credentials;
 use crate::text::after;
 
 const STORE_WORDS: [&str; 4] = ["记住", "记", "存", "remember"];
+/// The polite words that may come before a store word, in this order.
+const POLITE_WORDS: [&str; 7] = ["please", "请", "麻烦", "你", "您", "帮我", "帮忙"];
 /// A long prompt is searched by its two ends, where the question usually is.
 const QUERY_HEAD_CHARS: usize = 3000;
 const QUERY_TAIL_CHARS: usize = 999;
 
 #[derive(Debug, PartialEq)]
 pub enum Intent {
+    /// A search, with any credential left out of the query.
     Recall(String),
     Store(String),
-    /// Nothing of this prompt may leave the plugin.
-    Credential {
-        store: bool,
-    },
     NoMemory,
     TooShort,
 }
@@ -24,19 +23,16 @@ impl Intent {
     pub fn of(prompt: &str, min_chars: usize) -> Self {
         // No program argument can hold a NUL.
         let prompt = prompt.replace('\0', " ");
-        let prompt = trim(&prompt);
+        let prompt = without_skill(trim(&prompt));
         if after(prompt, "/nomem").is_some_and(|rest| !rest.starts_with(|c| is_name(c) || c == '/')) {
             return Self::NoMemory;
         }
-        let fact = fact(prompt);
-        if holds_credential(prompt) {
-            return Self::Credential { store: fact.is_some() };
-        }
-        if let Some(fact) = fact {
+        if let Some(fact) = fact(prompt) {
             return Self::Store(fact.to_owned());
         }
-        let query = without_skill(prompt);
-        if query.chars().count() < min_chars.max(1) { Self::TooShort } else { Self::Recall(both_ends(query)) }
+        let query = query(prompt);
+        let query = query.trim();
+        if query.chars().count() < min_chars.max(1) { Self::TooShort } else { Self::Recall(query.to_owned()) }
     }
 }
 
@@ -57,11 +53,23 @@ fn is_name(c: char) -> bool {
     c.is_ascii_alphanumeric() || matches!(c, '-' | '_')
 }
 
+/// The text after a store prefix, if the prompt starts with one.
 fn fact(prompt: &str) -> Option<&str> {
-    STORE_WORDS
-        .iter()
-        .find_map(|word| after(prompt, word)?.trim_start_matches([' ', '\t', '\u{3000}']).strip_prefix([':', '：']))
-        .map(str::trim)
+    let mut request = prompt;
+    for word in POLITE_WORDS {
+        if let Some(rest) = after(request, word) {
+            request = rest.trim_start_matches([' ', '\u{3000}', ',', '，']);
+        }
+    }
+    let marked = STORE_WORDS.iter().find_map(|word| {
+        let rest = after(request, word)?.trim_start_matches([' ', '\t', '\u{3000}']);
+        rest.starts_with([':', '：']).then_some(rest)
+    })?;
+    // These are code and an address, as in `Remember::new()`, `remember := true` and `remember://home`.
+    if ["::", ":=", "://"].iter().any(|operator| marked.starts_with(operator)) {
+        return None;
+    }
+    marked.strip_prefix([':', '：']).map(str::trim)
 }
 
 /// Drops a leading `$skill: name` or `/plugin:skill`, whose words would pull the search their way. A path stays.
@@ -78,12 +86,15 @@ fn without_skill(prompt: &str) -> &str {
     name.trim_start_matches(|c: char| !c.is_whitespace() && (c.is_ascii() || !latin)).trim_start()
 }
 
-fn both_ends(query: &str) -> String {
-    let head_end = query.char_indices().nth(QUERY_HEAD_CHARS).map(|(at, _)| at);
-    let tail_start = query.char_indices().nth_back(QUERY_TAIL_CHARS - 1).map(|(at, _)| at);
+/// The text to search with: the prompt, or its two ends, without credentials.
+fn query(prompt: &str) -> String {
+    let head_end = prompt.char_indices().nth(QUERY_HEAD_CHARS).map(|(at, _)| at);
+    let tail_start = prompt.char_indices().nth_back(QUERY_TAIL_CHARS - 1).map(|(at, _)| at);
     match (head_end, tail_start) {
-        (Some(head), Some(tail)) if head < tail => format!("{} {}", &query[..head], &query[tail..]),
-        _ => query.to_owned(),
+        (Some(head), Some(tail)) if head < tail => {
+            format!("{} {}", without_credentials(prompt, 0..head), without_credentials(prompt, tail..prompt.len()))
+        }
+        _ => without_credentials(prompt, 0..prompt.len()),
     }
 }
 
@@ -96,6 +107,7 @@ mod tests {
     #[test]
     fn commands_are_told_from_look_alikes() {
         let recall = |query: &str| Intent::Recall(query.to_owned());
+        let store = |fact: &str| Intent::Store(fact.to_owned());
         for (prompt, intent) in [
             ("/nomem 你好", Intent::NoMemory),
             ("/nomem你好", Intent::NoMemory),
@@ -105,13 +117,34 @@ mod tests {
             ("$SKILL:review部署流程", recall("部署流程")),
             ("/respire:respire canary", recall("canary")),
             ("$skill: review", Intent::TooShort),
-            ("please remember: this", recall("please remember: this")),
+            ("I remember: this", recall("I remember: this")),
+            ("Remember::new() panics", recall("Remember::new() panics")),
+            ("remember := true", recall("remember := true")),
+            ("请记住周二发布", recall("请记住周二发布")),
+            ("please remember this", recall("please remember this")),
+            ("请记住：周二发布", store("周二发布")),
+            ("请你帮我记住: 周二发布", store("周二发布")),
+            ("Please remember: this", store("this")),
+            ("remember: ::1 is localhost", store("::1 is localhost")),
+            ("$skill: a remember: x", store("x")),
+            ("/respire:respire 记：x", store("x")),
+            ("$skill: a /nomem x y", Intent::NoMemory),
+            ("why is DB_PASS=hunter2 refused", recall("why is DB_PASS=  refused")),
             ("记得吗：部署", recall("记得吗：部署")),
             ("a\0b", recall("a b")),
             ("好", Intent::TooShort),
-            ("记：password=hunter2", Intent::Credential { store: true }),
         ] {
             assert_eq!(Intent::of(prompt, 2), intent, "{prompt}");
+        }
+    }
+
+    #[test]
+    fn no_part_of_a_credential_is_left_where_a_long_prompt_is_cut() {
+        for shift in 0..30 {
+            let head = "a ".repeat(QUERY_HEAD_CHARS / 2 - shift);
+            let tail = " b".repeat(QUERY_TAIL_CHARS / 2 - shift);
+            let query = query(&format!("{head}password=Z9Z9Z9Z9Z9 {} password=Z8Z8Z8Z8Z8{tail}", "c ".repeat(9000)));
+            assert!(!query.contains(['Z', '8', '9']), "{shift}");
         }
     }
 
@@ -140,7 +173,7 @@ mod tests {
         #[test]
         fn a_key_is_seen_wherever_it_stands(before in "[a-z ]{0,20}[ 是\"=]", key in "sk-[A-Za-z0-9]{20}", rest in ".{0,20}") {
             let intent = Intent::of(&format!("{before}{key}{rest}"), 2);
-            prop_assert!(matches!(intent, Intent::Credential { .. }), "{:?}", intent);
+            prop_assert!(!format!("{intent:?}").contains(&key[3..]), "{:?}", intent);
         }
     }
 }

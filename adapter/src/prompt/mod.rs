@@ -4,5 +4,6 @@ mod credentials;
 mod intent;
 mod keywords;
 
+pub use credentials::{holds_credential, without_credentials};
 pub use intent::{Intent, is_skipped};
 pub use keywords::keywords;

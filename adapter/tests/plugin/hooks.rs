@@ -36,13 +36,27 @@ fn user_text_is_never_an_option_and_credentials_stay_out() {
     plugin.engine("say remember-warn");
     assert!(plugin.prompt("a", "记：- $(id)").contains("saved as c47be209"));
     plugin.prompt("a", "--roots");
-    plugin.prompt("a", "remember: password=hunter2");
+    assert!(plugin.prompt("a", "remember: password=hunter2").contains("not saved"));
+    plugin.prompt("a", "canary DB_PASS=hunter2");
     assert_eq!(
         plugin.calls(),
-        "remember|--title=- $(id)|--importance|important|--json|--|- $(id)|\nrecall|--limit|5|--titles|--json|--| --roots|\n"
+        "remember|--title=- $(id)|--importance|important|--json|--|- $(id)|\nrecall|--limit|5|--titles|--json|--| --roots|\n\
+         recall|--limit|5|--titles|--json|--|canary DB_PASS=|\n"
     );
-    let log = fs::read_to_string(plugin.home.join(".rsrs/plugin-data/respire-kimi/hook.log")).unwrap();
-    assert!(log.lines().count() == 3 && !log.contains("hunter2"), "{log}");
+    let log = plugin.log("kimi");
+    assert!(log.lines().count() == 4 && !log.contains("hunter2"), "{log}");
+}
+
+#[test]
+fn the_advice_on_similar_memories_deletes_none() {
+    let plugin = Installed::new("kimi");
+    plugin.engine("say remember-pending-duplicate");
+    let receipt = plugin.prompt("a", "remember: deploys use the canary pool");
+    assert!(receipt.contains("3f9a1c42"), "{receipt}");
+    let skill = fs::read_to_string(plugin.root.join("skills/respire/SKILL.md")).unwrap();
+    for advice in [receipt, skill] {
+        assert!(advice.contains("--parent ID") && advice.contains("Do not merge") && !advice.contains("--merge-ids"));
+    }
 }
 
 #[test]
@@ -59,7 +73,6 @@ fn a_stalled_recall_is_ended_with_its_children_and_keywords_take_over() {
 fn bad_input_costs_nothing() {
     let plugin = Installed::new("kimi");
     plugin.engine("say recall-hit");
-    fs::write(plugin.root.join("respire.config.json"), "{broken").unwrap();
     fs::write(plugin.home.join(".rsrs"), "a file where the state folder belongs").unwrap();
     for payload in ["", "{", "[1]", r#"{"prompt": 7}"#] {
         assert_eq!(plugin.hook("UserPromptSubmit", payload), "");

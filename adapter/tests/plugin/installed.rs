@@ -69,6 +69,11 @@ impl Installed {
         fs::write(self.root.join("respire.config.json"), format!("\u{feff}{config}\r\n")).unwrap();
     }
 
+    /// The log of a host that has no data folder for the plugin.
+    pub fn log(&self, host: &str) -> String {
+        fs::read_to_string(self.home.join(format!(".rsrs/plugin-data/respire-{host}/hook.log"))).unwrap()
+    }
+
     /// Reads the FIFO `alive`. The thread ends when every process that opened it has.
     pub fn watch_alive(&self) -> JoinHandle<String> {
         let path = self.home.join("alive");

@@ -1,5 +1,6 @@
 //! The MCP bridge.
 
+use std::fs;
 use std::io::{BufRead, BufReader};
 
 use rustix::process::{Pid, Signal, kill_process};
@@ -58,5 +59,28 @@ fn rules_are_injected_only_where_absent_or_stale() {
         let output = feed(plugin.shell(SERVE).env(variable, "1"), MESSAGE);
         assert_eq!(output.stdout, MESSAGE.as_bytes());
         assert_eq!(plugin.calls().contains("inject|--id|"), injected, "{config} {variable}");
+    }
+}
+
+#[test]
+fn the_engine_is_never_asked_to_replace_the_users_instructions() {
+    const NOT_UTF_8: &[u8] = b"\xce\xd2\xb5\xc4 rules";
+    // The engine reports each of these files as `absent`.
+    for (target, content, injected) in [
+        ("dsh", None, true),
+        ("dsh", Some(NOT_UTF_8), false),
+        ("dsh", Some(b"my rules"), false),
+        ("qwen", Some(NOT_UTF_8), false),
+    ] {
+        let plugin = Installed::new("general");
+        plugin.configure(json!({"inject_target": target}));
+        plugin.engine("case $1 in mcp) cat ;; *) say inject-targets ;; esac");
+        if let Some(content) = content {
+            let folder = plugin.home.join(format!(".{target}"));
+            fs::create_dir(&folder).unwrap();
+            fs::write(folder.join("AGENTS.md"), content).unwrap();
+        }
+        assert_eq!(feed(&mut plugin.shell(SERVE), MESSAGE).stdout, MESSAGE.as_bytes());
+        assert_eq!(plugin.calls().contains("inject|--id|"), injected, "{target} {content:?}");
     }
 }

@@ -32,6 +32,36 @@ fn packaging_again_keeps_the_config_and_drops_the_old_manifest() {
 }
 
 #[test]
+fn packaging_again_keeps_all_that_the_author_wrote_in_the_settings() {
+    let plugin = Installed::new("kimi");
+    let path = plugin.root.join("respire-conform.toml");
+    let entries = "\n# Known.\n[[baseline]]\nrule = 'stop.asks'\nscenario = 'stop/asks' # Why.\n\n\
+                   [[accept_undetermined]]\nrule = 'mcp.inject'\nreason = 'none'\n";
+    let promises = fs::read_to_string(&path).unwrap().replace("log = true", "log = false\nprofile = true");
+    let written = format!("version = 1\n{}{entries}", promises.replace("mcp = true", "# Above.\nmcp = true # Beside."));
+    let again = |host: &str, text: &str| {
+        fs::write(&path, text).unwrap();
+        let result = package(host, &plugin.root, &Program::Command(vec![ADAPTER.into()]));
+        (result, fs::read_to_string(&path).unwrap())
+    };
+
+    let saved_on_windows = format!("\u{feff}{}", written.replace('\n', "\r\n"));
+    let (result, text) = again("kimi", &saved_on_windows);
+    assert!(result.is_ok() && text == saved_on_windows, "{result:?} {text}");
+
+    let (_, text) = again("magpie", &written);
+    for kept in ["version = 1\n", "log = false\nprofile = true", "# Above.\nmcp = false # Beside.", entries] {
+        assert!(text.contains(kept), "{kept} in {text}");
+    }
+    assert!(text.contains("store = \"hand-off\"") && !text.contains("engine_variable"), "{text}");
+    assert_eq!(again("magpie", &text.replace("hand-off", "write")).1, text);
+
+    let (result, text) = again("kimi", "[[baseline");
+    assert!(matches!(result, Err(PackageError::Settings { .. })) && text == "[[baseline", "{result:?}");
+    assert!(!plugin.root.join("kimi.plugin.json").exists());
+}
+
+#[test]
 fn a_program_without_its_executable_bit_still_runs() {
     let plugin = Installed::with("kimi", &Program::Binary(ADAPTER.into()));
     plugin.engine("say recall-hit");

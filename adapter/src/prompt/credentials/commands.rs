@@ -1,0 +1,98 @@
+//! Credentials that a command or a call takes by position or by a one-letter flag, as `mysql -p…` does.
+
+use super::names::Name;
+use super::shapes::{is_literal, is_number, is_password};
+use super::words::{Value, is_in, leading, parts, pieces, skip_spaces, trailing};
+
+/// How far before a flag its command is looked for.
+const COMMAND_BYTES: usize = 200;
+const MYSQL: &str = "mysql mysqldump mysqladmin mariadb 7z 7za rar unrar";
+
+/// The credential that a flag gives. `text` starts at the flag, and `before` is all the text that precedes it.
+pub fn after_flag<'a>(before: &str, flag: &str, text: &'a str) -> Option<&'a str> {
+    let runs =
+        |commands: &str| pieces(trailing(before, COMMAND_BYTES)).any(|word| word.len() > 1 && is_in(commands, word));
+    let argument = || Value::read(skip_spaces(text[flag.len()..].trim_start_matches('=')));
+    if matches!(flag, "-u" | "-U" | "--user" | "--proxy-user" | "-a" | "--auth")
+        && let Some((_, password)) = argument().text.split_once([':', '%'])
+    {
+        // `docker run -u 1000:1000` gives a user and a group.
+        let is_login = runs("curl wget http https smbclient lftp") || (is_password(password) && !is_number(password));
+        return (is_login && is_literal(password)).then_some(password);
+    }
+    // MySQL takes the password only where it touches the flag.
+    if flag.starts_with("-p") && !text[2..].starts_with(' ') {
+        let password = Value::read(&text[2..]).text;
+        let is_port = password.contains(':') && password.starts_with(|c: char| c.is_ascii_digit());
+        return (password.len() >= 3 && !is_port && runs(MYSQL) && is_literal(password)).then_some(password);
+    }
+    let commands = match flag {
+        "-p" => "sshpass login mongo mongosh mongodump mongorestore cqlsh",
+        "-P" => "sqlcmd bcp zip unzip ipmitool mosquitto",
+        "-a" => "redis valkey",
+        "-w" => "ldapsearch ldapadd ldapmodify ldapwhoami",
+        _ if flag.starts_with("--") && Name::of(flag, "") == Some(Name::Password) => "",
+        _ => return None,
+    };
+    let password = argument().text;
+    let is_port = is_number(password) && password.len() <= 5;
+    let is_value = password.len() >= 4 && !password.starts_with('-') && !is_port && !password.contains(':');
+    let is_given = if commands.is_empty() {
+        trailing(before, COMMAND_BYTES).contains(" -") && argument().ends_clause()
+    } else {
+        runs(commands)
+    };
+    (is_value && is_given && is_literal(password)).then_some(password)
+}
+
+/// The credential that follows a keyword of SQL, Redis or a shell. `rest` is the text after `word`.
+pub fn after_keyword<'a>(previous: &str, word: &str, rest: &'a str) -> Option<&'a str> {
+    let value = || Value::read(skip_spaces(rest));
+    let password = match word {
+        "BY" | "by" if previous.eq_ignore_ascii_case("identified") || previous.ends_with("_password") => {
+            Some(value()).filter(|value| value.quoted || is_password(value.text))?.text
+        }
+        "PASSWORD" | "password" if is_in("with encrypted login", previous) => {
+            Some(value()).filter(|value| value.quoted)?.text
+        }
+        "AUTH" | "ConvertTo-SecureString" => Some(value().text).filter(|text| is_password(text))?,
+        "echo" | "printf" => {
+            let value = value();
+            let reader = leading(skip_spaces(value.rest).strip_prefix('|')?, |c| c != '\n');
+            ["sudo -S", "chpasswd", "--password-stdin", "--stdin"].iter().find(|command| reader.contains(**command))?;
+            value.text
+        }
+        "htpasswd" => leading(rest, |c| c.is_ascii() && c != '\n').split(' ').skip(3).find(|word| is_password(word))?,
+        _ => return None,
+    };
+    is_literal(password).then_some(password)
+}
+
+/// The password that a call takes after a user's name, as in `login("app", "…")` or `auth=("app", "…")`. `rest` is the
+/// text after the name of the `function`.
+pub fn in_call<'a>(function: &str, rest: &'a str) -> Option<&'a str> {
+    let arguments = rest.strip_prefix('=').unwrap_or(rest).strip_prefix('(')?;
+    if !parts(function).any(|word| is_in("login auth authenticate credential credentials connect connection wi", word))
+    {
+        return None;
+    }
+    let mut follows_string = false;
+    for argument in leading(arguments, |c| c != '\n' && c != ')').split(',') {
+        let value = Value::read(skip_spaces(argument));
+        if follows_string && value.quoted && Name::Password.fits(&value) {
+            return Some(value.text);
+        }
+        follows_string = value.quoted;
+    }
+    None
+}
+
+/// The password in a line of `.pgpass`: `host:port:database:user:password`. `rest` is the text after the host.
+pub fn in_pgpass(rest: &str) -> Option<&str> {
+    let mut fields = leading(rest.strip_prefix(':')?, |c| c.is_ascii_graphic()).splitn(4, ':');
+    let port = fields.next()?;
+    let database = fields.next()?;
+    let password = fields.nth(1)?;
+    let is_hex = database.bytes().all(|byte| byte.is_ascii_hexdigit());
+    (port.len() >= 4 && is_number(port) && !is_hex && is_literal(password)).then_some(password)
+}

@@ -1,0 +1,58 @@
+//! Credentials inside addresses: a password before the `@`, and the secret part of a webhook's path.
+
+use super::shapes::{has_both_cases, has_digit, is_issued, is_literal, is_password, is_random};
+use super::words::leading;
+
+/// The credential in a URL. `rest` is the text after its `://`.
+pub fn in_url(rest: &str) -> Option<&str> {
+    let url = leading(rest, is_in_address);
+    login(url).or_else(|| webhook(url))
+}
+
+/// The password in an address without a scheme, such as `app:…@tcp(db:3306)` or `scott/…@orcl`.
+pub fn in_address(text: &str) -> Option<&str> {
+    let (login, host) = leading(text, is_in_address).rsplit_once('@')?;
+    let (user, password) = login.split_once([':', '/'])?;
+    // `node:20@sha256:…` is an image, `actions/checkout@v4` a package, and `mailto:…` a link.
+    let is_version =
+        host.starts_with("sha256") || (login.contains('/') && has_digit(host) && !host.contains([':', '/']));
+    if is_version || user == "mailto" || password.contains('/') || !is_literal(password) {
+        return None;
+    }
+    let is_server = login.contains('/') || host.contains(['.', ':', '/']);
+    (host.starts_with("tcp(") || (is_server && is_password(password))).then_some(password)
+}
+
+fn is_in_address(c: char) -> bool {
+    c.is_ascii_graphic() && !matches!(c, '"' | '\'' | '`' | ',')
+}
+
+fn login(url: &str) -> Option<&str> {
+    // People paste passwords that hold `@` and `/` without encoding them, so the host starts after the last `@`.
+    let first_at = url.find('@')?;
+    let host_end = url[first_at..].find('/').map_or(url.len(), |slash| first_at + slash);
+    let (login, _) = url[..host_end].rsplit_once('@')?;
+    let Some((user, password)) = login.split_once(':') else {
+        return (!login.contains('/') && is_issued(login, 16)).then_some(login);
+    };
+    let after_digits = password.trim_start_matches(|c: char| c.is_ascii_digit());
+    let is_port = after_digits.starts_with(['/', '?', ';']);
+    if user.contains(['/', '?']) || is_port {
+        return None;
+    }
+    if is_issued(user, 16) {
+        return Some(login);
+    }
+    is_literal(password).then_some(password)
+}
+
+/// The path of a webhook's URL, if a part of it is a key. Whoever has the URL can post to it.
+fn webhook(url: &str) -> Option<&str> {
+    let (host, path) = url.split_once('/')?;
+    let is_webhook =
+        host.contains("hook") || path.contains("hook/") || path.contains("hooks/") || path.contains("webhook");
+    let is_source_code = ["/blob/", "/commit/", "/tree/"].iter().any(|part| path.contains(part));
+    let is_title = |part: &str| has_both_cases(part) && !is_random(part) && part.len() < 20;
+    let has_key = path.split(['/', '?']).any(|part| !part.contains('.') && is_issued(part, 14) && !is_title(part));
+    (is_webhook && has_key && !is_source_code).then_some(path)
+}
