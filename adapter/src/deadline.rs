@@ -8,6 +8,7 @@ use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
+use rustix::buffer::spare_capacity;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::Errno;
 use rustix::process::{Pid, Signal, kill_process_group};
@@ -110,11 +111,11 @@ pub fn read_until(
     bytes: &mut Vec<u8>,
     mut complete: impl FnMut(&[u8]) -> bool,
 ) -> bool {
-    let mut chunk = [0; 1 << 16];
     while bytes.len() < MAX_INPUT_BYTES && readable(source, deadline) {
-        match rustix::io::read(source, &mut chunk) {
+        bytes.reserve(1 << 16);
+        match rustix::io::read(source, spare_capacity(bytes)) {
             Ok(0) => return true,
-            Ok(count) => bytes.extend_from_slice(&chunk[..count]),
+            Ok(_) => {}
             Err(Errno::INTR | Errno::AGAIN) => continue,
             Err(_) => return false,
         }

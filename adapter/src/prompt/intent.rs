@@ -88,6 +88,9 @@ fn without_skill(prompt: &str) -> &str {
 
 /// The text to search with: the prompt, or its two ends, without credentials.
 fn query(prompt: &str) -> String {
+    if prompt.len() <= QUERY_HEAD_CHARS + QUERY_TAIL_CHARS {
+        return without_credentials(prompt, 0..prompt.len());
+    }
     let head_end = prompt.char_indices().nth(QUERY_HEAD_CHARS).map(|(at, _)| at);
     let tail_start = prompt.char_indices().nth_back(QUERY_TAIL_CHARS - 1).map(|(at, _)| at);
     match (head_end, tail_start) {

@@ -1,7 +1,7 @@
 //! Credentials that a command or a call takes by position or by a one-letter flag, as `mysql -p…` does.
 
 use super::names::Name;
-use super::shapes::{is_literal, is_number, is_password};
+use super::shapes::{is_literal, is_number, is_password, is_strong_password};
 use super::words::{Value, is_in, leading, parts, pieces, skip_spaces, trailing};
 
 /// How far before a flag its command is looked for.
@@ -31,14 +31,19 @@ pub fn after_flag<'a>(before: &str, flag: &str, text: &'a str) -> Option<&'a str
         "-P" => "sqlcmd bcp zip unzip ipmitool mosquitto",
         "-a" => "redis valkey",
         "-w" => "ldapsearch ldapadd ldapmodify ldapwhoami",
-        _ if flag.starts_with("--") && Name::of(flag, "") == Some(Name::Password) => "",
+        _ if flag.starts_with("--")
+            && text[flag.len()..].starts_with([' ', '='])
+            && Name::of(flag, "").is_some_and(Name::is_chosen_by_a_person) =>
+        {
+            ""
+        }
         _ => return None,
     };
     let password = argument().text;
     let is_port = is_number(password) && password.len() <= 5;
     let is_value = password.len() >= 4 && !password.starts_with('-') && !is_port && !password.contains(':');
     let is_given = if commands.is_empty() {
-        trailing(before, COMMAND_BYTES).contains(" -") && argument().ends_clause()
+        argument().quoted || (trailing(before, COMMAND_BYTES).contains(" -") && argument().ends_clause())
     } else {
         runs(commands)
     };
@@ -56,6 +61,8 @@ pub fn after_keyword<'a>(previous: &str, word: &str, rest: &'a str) -> Option<&'
             Some(value()).filter(|value| value.quoted)?.text
         }
         "AUTH" | "ConvertTo-SecureString" => Some(value().text).filter(|text| is_password(text))?,
+        // Windows programs take `/p:…`.
+        "p" => Some(Value::read(rest.strip_prefix(':')?).text).filter(|text| is_strong_password(text))?,
         "echo" | "printf" => {
             let value = value();
             let reader = leading(skip_spaces(value.rest).strip_prefix('|')?, |c| c != '\n');
@@ -68,18 +75,23 @@ pub fn after_keyword<'a>(previous: &str, word: &str, rest: &'a str) -> Option<&'
     is_literal(password).then_some(password)
 }
 
-/// The password that a call takes after a user's name, as in `login("app", "…")` or `auth=("app", "…")`. `rest` is the
-/// text after the name of the `function`.
+/// The password that a call takes after a user's name, as in `login("app", "…")` or `auth=("app", "…")`, or the key
+/// that it signs with. `rest` is the text after the name of the `function`.
 pub fn in_call<'a>(function: &str, rest: &'a str) -> Option<&'a str> {
     let arguments = rest.strip_prefix('=').unwrap_or(rest).strip_prefix('(')?;
-    if !parts(function).any(|word| is_in("login auth authenticate credential credentials connect connection wi", word))
-    {
+    let takes_key = |word| is_in("sign jwt hmac fernet", word);
+    let is_login = |word| is_in("login auth authenticate credential credentials connect connection wi", word);
+    let arguments = leading(arguments, |c| c != '\n' && c != ')');
+    if !arguments.bytes().any(|byte| matches!(byte, b'"' | b'\'')) {
         return None;
     }
     let mut follows_string = false;
-    for argument in leading(arguments, |c| c != '\n' && c != ')').split(',') {
+    for argument in arguments.split(',') {
         let value = Value::read(skip_spaces(argument));
-        if follows_string && value.quoted && Name::Password.fits(&value) {
+        if follows_string && value.quoted && parts(function).any(is_login) && Name::Password.fits(&value) {
+            return Some(value.text);
+        }
+        if value.quoted && parts(function).any(takes_key) && Name::Token.fits(&value) {
             return Some(value.text);
         }
         follows_string = value.quoted;

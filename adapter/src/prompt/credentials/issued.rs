@@ -20,11 +20,14 @@ const BARE_KEY_BYTES: std::ops::RangeInclusive<usize> = 30..=128;
 
 /// The key at the start of `text`. `before` is all the text that precedes it.
 pub fn key<'a>(before: &str, text: &'a str) -> Option<&'a str> {
-    let key = leading(text, |c| c.is_ascii_alphanumeric() || "-_.+/=:~".contains(c)).trim_end_matches(['.', ':']);
-    if key.len() < MIN_KEY_BYTES {
+    let key =
+        leading(text, |c| c.is_ascii_alphanumeric() || matches!(c, '-' | '_' | '.' | '+' | '/' | '=' | ':' | '~'))
+            .trim_end_matches(['.', ':']);
+    // A key has a digit or a long run of letters, which most identifiers and paths lack.
+    if key.len() < MIN_KEY_BYTES || !(has_digit(key) || pieces(key).any(|piece| piece.len() >= 12)) {
         return None;
     }
-    let word = leading(key, |c| !"/=:".contains(c));
+    let word = leading(key, |c| !matches!(c, '/' | '=' | ':'));
     if has_known_prefix(word) || is_web_token(word) || is_telegram_token(key) || is_bare_key(before, key) {
         return Some(key);
     }
@@ -32,7 +35,6 @@ pub fn key<'a>(before: &str, text: &'a str) -> Option<&'a str> {
 }
 
 fn has_known_prefix(word: &str) -> bool {
-    // Every issued key has a long run of letters and digits, which most identifiers lack.
     if word.len() < MIN_KEY_BYTES || !is_issued(word, 10) {
         return false;
     }

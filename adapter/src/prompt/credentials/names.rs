@@ -9,7 +9,7 @@ use super::words::{Value, is_in, parts};
 const MAX_NAME_BYTES: usize = 64;
 /// Words after which `key` means something that is not secret.
 const PUBLIC_KEYS: &str = "cache primary foreign public pub idempotency partition sort object row unique routing redis \
-    storage query message dedup shard hash host gpg pgp site publishable translation lookup lock s";
+    query message dedup shard hash host gpg pgp site publishable translation lookup lock s";
 /// Words after which `token` means something that is not secret.
 const PUBLIC_TOKENS: &str = "page next continuation unexpected cancellation cancel eos bos pad design sync";
 /// Words after which `pass` means success or one round of work.
@@ -83,6 +83,7 @@ impl Name {
             b"pass" if is_in(OTHER_PASSES, previous) => None,
             b"phrase" | b"words" if is_in("seed recovery pass secret", previous) => Some(Self::Phrase),
             b"code" | b"codes" if is_in("recovery backup", previous) => Some(Self::Token),
+            b"code" if is_in("door alarm access unlock security", previous) => Some(Self::Pin),
             b"in" | b"on" if is_in("log logged sign signed", previous) => Some(Self::Login),
             b"passphrase" | b"mnemonic" => Some(Self::Phrase),
             b"pin" | b"passcode" | b"otp" | b"cvv" => Some(Self::Pin),

@@ -14,7 +14,8 @@ const KNOWN_WORDS: &str = "true false none null nil undefined empty blank unset 
     stale ready case this that what which where when with from into than then they them have must should will only \
     also never always again enough important complex simple easy hard obvious mine ours prompt reset error mismatch \
     include omit write read test type name minimum maximum least characters letters digits please \
-    present absent current permanent silent sufficient insufficient somewhere elsewhere nowhere";
+    present absent current permanent silent sufficient insufficient somewhere elsewhere nowhere required \
+    missing expired hashed encrypted changed updated disabled enabled generated";
 
 /// The several words at the start of `text` that are one password. They must form no sentence.
 pub fn passphrase(name: Name, text: &str) -> Option<&str> {
@@ -40,5 +41,10 @@ pub fn passphrase(name: Name, text: &str) -> Option<&str> {
 pub fn is_unknown_word(word: &str) -> bool {
     let word = word.trim_end_matches('!');
     let describes = ["ed", "ing", "ble", "ive", "ful", "less", "only"].iter().any(|ending| word.ends_with(ending));
-    word.starts_with(char::is_alphabetic) && !has_digit(word) && !describes && !is_in(KNOWN_WORDS, word)
+    !describes && is_unlisted_word(word)
+}
+
+/// Whether this is a word, and not one of those that commonly stand in a password's place.
+pub fn is_unlisted_word(word: &str) -> bool {
+    word.starts_with(char::is_alphabetic) && !has_digit(word) && !is_in(KNOWN_WORDS, word)
 }

@@ -55,7 +55,7 @@ fn find(text: &str) -> Vec<Range<usize>> {
             b' ' => continue,
             byte if is_in_word(byte) => {
                 at += bytes[at..].iter().take_while(|byte| byte.is_ascii_lowercase()).count();
-                let is_plain = byte.is_ascii_alphabetic() && at - start < 16 && bytes.get(at) == Some(&b' ');
+                let is_plain = byte.is_ascii_alphabetic() && at - start < 16 && ends_plain_word(&bytes[at..]);
                 if !is_plain {
                     at += bytes[at..].iter().take_while(|&&byte| is_in_word(byte)).count();
                 }
@@ -95,6 +95,14 @@ fn is_in_word(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'.')
 }
 
+/// Whether `rest` ends a word so that it cannot be the start of an identifier, an address, a key or a call.
+fn ends_plain_word(rest: &[u8]) -> bool {
+    matches!(
+        rest,
+        [b' ' | b'\n' | b',' | b';' | b')' | b'"' | b'`' | b'<' | b'>', ..] | [b'.' | b':', b' ' | b'\n', ..]
+    )
+}
+
 /// The credential that a word of a sentence introduces. Most words are such, so this is the fast path.
 fn at_plain_word<'a>(text: &'a str, start: usize, word: &str, previous: &str) -> Option<&'a str> {
     let rest = &text[start + word.len()..];
@@ -114,7 +122,7 @@ fn at_word<'a>(text: &'a str, start: usize, word: &str, previous: &str) -> Optio
         credential = commands::after_flag(before, word, from_word);
     } else if let Some(address) = rest.strip_prefix("://") {
         credential = urls::in_url(address);
-    } else if rest.starts_with([':', '/']) && !before.ends_with(['/', ':', '@']) {
+    } else if rest.starts_with([':', '/']) && !rest[1..].starts_with([':', ' ']) && !before.ends_with(['/', ':', '@']) {
         credential = urls::in_address(from_word).or_else(|| commands::in_pgpass(rest));
     }
     if word.len() >= 16 || rest.starts_with([':', '/', '+', '~']) {

@@ -1,7 +1,7 @@
 //! Credentials that are assigned to a name: in the environment, code, JSON, YAML, TOML, XML, headers and URLs.
 
 use super::names::Name;
-use super::phrases::{is_unknown_word, passphrase};
+use super::phrases::{is_unknown_word, is_unlisted_word, passphrase};
 use super::shapes::{is_code, is_literal, is_number};
 use super::words::{Value, is_in, leading, parts, skip, skip_spaces};
 use crate::text::after;
@@ -121,7 +121,8 @@ fn is_plain_secret(name: Name, identifier: &str, link: Link, value: &Value<'_>) 
     if !text.is_ascii() {
         return !text.contains(['密', '请', '入']);
     }
-    if text.contains(' ') || !is_unknown_word(text) {
+    let is_word = if is_data { is_unlisted_word(text) } else { is_unknown_word(text) };
+    if text.contains(' ') || !is_word {
         return false;
     }
     // `password=new_password` passes a variable on, and `"password": "DB_PASSWORD"` names one.

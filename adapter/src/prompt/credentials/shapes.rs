@@ -9,10 +9,11 @@ const PLACEHOLDER_WORDS: &str = "your yours here placeholder redacted removed hi
 /// Values that only repeat the name.
 const BARE_NAMES: &str = "password passwd pass pwd pw secret token key apikey user username change me my the new api \
     access db value string";
-/// Algorithms, standards and products whose names have a digit.
+/// Algorithms and standards whose names have a digit.
 const TECHNICAL_WORDS: &str = "sha md aes rsa base utf pbkdf argon oauth tls tlsv ssl sslv hs rs es ed ecdsa hmac iso rfc \
-    pkcs fido ipv http wpa x v int uint varchar char nvarchar bytes chacha blake cve python java node mysql postgres \
-    ubuntu windows win ios android auth log caching scram error err ora utc gpt";
+    pkcs fido ipv http wpa v int uint varchar char nvarchar bytes chacha blake cve caching scram error err ora utc";
+/// Products and services. People make passwords of these too, so they count only before a `.` or a `-`.
+const PRODUCTS: &str = "x python java node mysql postgres ubuntu windows ios android auth gpt";
 const UNITS: &str = "ms s sec min h d px em rem k kb mb bit bits byte bytes char chars character characters digit digits day \
     days hour hours minute minutes am pm password";
 const FILE_TYPES: &str = "txt json yaml yml toml env ini conf cfg xml pem key crt pub p12 jks kdbx py js ts tsx jsx rs go \
@@ -94,7 +95,8 @@ fn is_technical(value: &str) -> bool {
         return is_in(UNITS, first) && words.all(|word| is_in(UNITS, word));
     }
     let few_parts = parts(value).count() <= 5 && parts(value).all(|part| !is_number(part) || part.len() <= 5);
-    is_ticket || (is_in(TECHNICAL_WORDS, first) && few_parts && !is_random_password(value))
+    let is_known = is_in(TECHNICAL_WORDS, first) || (is_in(PRODUCTS, first) && value.contains(['.', '-']));
+    is_ticket || (is_known && few_parts && !is_random_password(value))
 }
 
 /// Whether a short value changes between both cases and digits as only a generated one does.

@@ -6,7 +6,7 @@ use super::words::leading;
 /// The credential in a URL. `rest` is the text after its `://`.
 pub fn in_url(rest: &str) -> Option<&str> {
     let url = leading(rest, is_in_address);
-    login(url).or_else(|| webhook(url))
+    login(url).or_else(|| webhook(url)).or_else(|| key_in_path(url))
 }
 
 /// The password in an address without a scheme, such as `app:…@tcp(db:3306)` or `scott/…@orcl`.
@@ -54,5 +54,19 @@ fn webhook(url: &str) -> Option<&str> {
     let is_source_code = ["/blob/", "/commit/", "/tree/"].iter().any(|part| path.contains(part));
     let is_title = |part: &str| has_both_cases(part) && !is_random(part) && part.len() < 20;
     let has_key = path.split(['/', '?']).any(|part| !part.contains('.') && is_issued(part, 14) && !is_title(part));
-    (is_webhook && has_key && !is_source_code).then_some(path)
+    // A host that serves only webhooks needs no long key.
+    let is_hook_host =
+        host.starts_with("hooks.") && path.len() >= 24 && has_digit(path) && !path.contains(['<', '{', '$']);
+    (is_hook_host || (is_webhook && has_key && !is_source_code)).then_some(path)
+}
+
+/// The key in the path of an API's URL. The ids that such paths also hold are shorter, or have one case.
+fn key_in_path(url: &str) -> Option<&str> {
+    let (host, path) = url.split_once('/')?;
+    let is_node_provider = host.contains("infura") || host.contains("alchemy");
+    if !host.contains("api") && !is_node_provider {
+        return None;
+    }
+    let is_key = |part: &&str| part.len() >= 30 && is_random(part) && (has_both_cases(part) || is_node_provider);
+    path.split(['/', '.', '?', '=', '&']).find(is_key)
 }
