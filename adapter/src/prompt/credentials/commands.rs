@@ -80,7 +80,8 @@ pub fn after_keyword<'a>(previous: &str, word: &str, rest: &'a str) -> Option<&'
 pub fn in_call<'a>(function: &str, rest: &'a str) -> Option<&'a str> {
     let arguments = rest.strip_prefix('=').unwrap_or(rest).strip_prefix('(')?;
     let takes_key = |word| is_in("sign jwt hmac fernet", word);
-    let is_login = |word| is_in("login auth authenticate credential credentials connect connection wi", word);
+    let is_login =
+        |word| is_in("login auth authenticate credential credentials connect connection mysqli pdo ftp wi", word);
     let arguments = leading(arguments, |c| c != '\n' && c != ')');
     if !arguments.bytes().any(|byte| matches!(byte, b'"' | b'\'')) {
         return None;

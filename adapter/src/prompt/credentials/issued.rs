@@ -12,8 +12,8 @@ const KEY_PREFIXES: &str = "sk- sk_ rk_live_ rk_test_ whsec_ ghp_ gho_ ghu_ ghs_
 /// How the key ids of cloud providers begin. Letters and digits follow directly.
 const KEY_ID_PREFIXES: [&str; 4] = ["AKIA", "ASIA", "LTAI", "AKID"];
 /// Words that introduce a random text that is not secret.
-const PUBLIC_WORDS: &str = "id ids hash sha md checksum digest integrity fingerprint commit nonce etag trace request cursor \
-    public pub rsa ed ecdsa base address wallet cid h version build file folder doc page uuid site verification";
+const PUBLIC_WORDS: &str = "id ids hash sha md checksum digest integrity fingerprint commit nonce etag trace request \
+    public pub rsa ed ecdsa base address wallet cid h version build file folder doc cursor uuid site verification";
 const MIN_KEY_BYTES: usize = 16;
 /// A random text without a name or a prefix counts within these lengths. A longer one is encoded data.
 const BARE_KEY_BYTES: std::ops::RangeInclusive<usize> = 30..=128;

@@ -11,7 +11,7 @@ const MAX_NAME_BYTES: usize = 64;
 const PUBLIC_KEYS: &str = "cache primary foreign public pub idempotency partition sort object row unique routing redis \
     query message dedup shard hash host gpg pgp site publishable translation lookup lock s";
 /// Words after which `token` means something that is not secret.
-const PUBLIC_TOKENS: &str = "page next continuation unexpected cancellation cancel eos bos pad design sync";
+const PUBLIC_TOKENS: &str = "next continuation unexpected cancellation cancel eos bos pad design sync";
 /// Words after which `pass` means success or one round of work.
 const OTHER_PASSES: &str =
     "test tests first second render compiler should must all will to can not please i we you just then";
@@ -97,7 +97,7 @@ impl Name {
             b"key" | b"keys" | b"auth" | b"authorization" | b"cookie" | b"sessionid" | b"jsessionid" | b"phpsessid"
             | b"sid" | b"sig" | b"pat" | b"sk" | b"ak" | b"jwt" | b"pepper" | b"secrets" => Some(Self::Key),
             b"login" | b"creds" | b"credential" | b"credentials" | b"ssh" | b"wifi" | b"vpn" | b"username"
-            | b"user" | b"rdp" => Some(Self::Login),
+            | b"user" | b"root" | b"admin" | b"rdp" => Some(Self::Login),
             [.., b'p', b'a', b's', b's', b'w', b'o', b'r', b'd']
             | [.., b'p', b'a', b's', b's', b'w', b'd']
             | [.., b'p', b'w', b'd'] => Some(Self::Password),

@@ -122,7 +122,7 @@ fn at_word<'a>(text: &'a str, start: usize, word: &str, previous: &str) -> Optio
         credential = commands::after_flag(before, word, from_word);
     } else if let Some(address) = rest.strip_prefix("://") {
         credential = urls::in_url(address);
-    } else if rest.starts_with([':', '/']) && !rest[1..].starts_with([':', ' ']) && !before.ends_with(['/', ':', '@']) {
+    } else if rest.starts_with([':', '/']) && !rest[1..].starts_with([':', ' ']) && !before.ends_with(['/', '@']) {
         credential = urls::in_address(from_word).or_else(|| commands::in_pgpass(rest));
     }
     if word.len() >= 16 || rest.starts_with([':', '/', '+', '~']) {

@@ -47,6 +47,13 @@ const CHINESE_UNITS: [char; 9] = ['位', '个', '次', '秒', '天', '年', '条
 
 /// The credential that a sentence gives after a name. `rest` is the text after its `identifier`.
 pub fn following<'a>(name: Name, identifier: &str, rest: &'a str) -> Option<&'a str> {
+    // `root/…` gives a user and a password.
+    if name == Name::Login
+        && let Some(text) = rest.strip_prefix('/')
+    {
+        let password = Value::read(text);
+        return name.fits(&password).then_some(password.text);
+    }
     // A name that touches one of these is part of an address, a template or an assignment, and not of a sentence.
     if rest.starts_with(['@', '}', '/', '>', '[']) || skip_spaces(rest).starts_with('=') {
         return None;

@@ -2,7 +2,7 @@
 
 use super::names::Name;
 use super::phrases::{is_unknown_word, is_unlisted_word, passphrase};
-use super::shapes::{is_code, is_literal, is_number};
+use super::shapes::{is_code, is_literal, is_number, is_password};
 use super::words::{Value, is_in, leading, parts, skip, skip_spaces};
 use crate::text::after;
 
@@ -22,6 +22,14 @@ enum Link {
 pub fn assigned<'a>(name: Name, identifier: &str, rest: &'a str) -> Option<&'a str> {
     let (link, mut text) = link(rest)?;
     let mut value = Value::read(text);
+    // Any of a header's cookies may be the session, so all go if one looks issued.
+    if identifier.eq_ignore_ascii_case("cookie") {
+        let cookies = leading(text, |c| c.is_ascii() && !matches!(c, '\n' | '"' | '\''));
+        let mut values = cookies.split(';').filter_map(|cookie| Some(Value::read(cookie.split_once('=')?.1)));
+        if values.any(|value| Name::Key.fits(&value)) {
+            return Some(cookies);
+        }
+    }
     // A scheme, as in `Authorization: Basic …`, says that the value is a token.
     if !value.quoted && is_in(SCHEMES, value.text) || value.quoted && value.text.contains(' ') {
         let header = if value.quoted { value.text } else { text };
@@ -115,7 +123,7 @@ fn is_plain_secret(name: Name, identifier: &str, link: Link, value: &Value<'_>) 
     if text.chars().count() < min_length || !is_literal(text) || (!value.quoted && is_code(text)) {
         return false;
     }
-    if is_number(text) {
+    if is_number(text) || (is_data && is_password(text) && !text.contains('_')) {
         return true;
     }
     if !text.is_ascii() {
