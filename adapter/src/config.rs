@@ -123,6 +123,11 @@ impl Keys<'_> {
         if value.is_null() && expected != SWITCH {
             return None;
         }
+        // Some programs write 3 as `3.0`.
+        let value = match value.as_f64() {
+            Some(number) if value.is_f64() && number >= 0.0 && number.fract() == 0.0 => Value::from(number as u64),
+            _ => value,
+        };
         let parsed = serde_json::from_value(value).ok();
         if parsed.is_none() {
             self.errors.push(format!("{subject} must be {expected}"));

@@ -47,7 +47,7 @@ fn a_broken_file_is_not_passed_over_and_fixing_it_brings_the_rules() {
     assert!(hook("session-start").contains("first.json cannot be read"));
     assert_eq!(hook("prompt") + &plugin.calls(), "");
 
-    fs::write(plugin.home.join("moved.json"), r#"{"rsrs": null}"#).unwrap();
+    fs::write(plugin.home.join("moved.json"), r#"{"rsrs": null, "recall_limit": 3.0}"#).unwrap();
     let context = hook("prompt");
     assert!(context.contains("rsrs remember") && context.contains("3f9a1c42"), "{context}");
 }

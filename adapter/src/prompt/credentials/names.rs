@@ -86,8 +86,8 @@ impl Name {
             b"code" if is_in("door alarm access unlock security", previous) => Some(Self::Pin),
             b"in" | b"on" if is_in("log logged sign signed", previous) => Some(Self::Login),
             b"passphrase" | b"mnemonic" => Some(Self::Phrase),
-            b"pin" | b"passcode" | b"otp" | b"cvv" => Some(Self::Pin),
-            b"pass" | b"pw" | b"psk" | b"passwort" | b"psw" | b"pswd" | b"passwords" | b"requirepass"
+            b"pin" | b"otp" | b"cvv" => Some(Self::Pin),
+            b"pass" | b"pw" | b"psk" | b"passwort" | b"passcode" | b"psw" | b"pswd" | b"passwords" | b"requirepass"
             | b"masterauth" | b"storepass" | b"keypass" | b"sshpass" | b"dbpass" | b"rootpw" | b"bindpw" => {
                 Some(Self::Password)
             }

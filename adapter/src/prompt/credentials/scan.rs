@@ -12,6 +12,8 @@ const BYTES_BEFORE: usize = 7000;
 const BYTES_AFTER: usize = 2 * MAX_VALUE_BYTES;
 /// How many credentials are also removed where the text repeats them without a name.
 const MAX_REPEATED: usize = 16;
+/// A shorter value is found inside too many words.
+const MIN_REPEATED_BYTES: usize = 4;
 
 pub fn holds_credential(text: &str) -> bool {
     !find(text).is_empty()
@@ -22,7 +24,13 @@ pub fn without_credentials(text: &str, part: Range<usize>) -> String {
     let start = text.floor_char_boundary(part.start.saturating_sub(BYTES_BEFORE));
     let context = &text[start..text.floor_char_boundary(part.end + BYTES_AFTER)];
     let mut credentials = find(context);
-    for credential in credentials.iter().take(MAX_REPEATED).cloned().collect::<Vec<_>>() {
+    for credential in credentials
+        .iter()
+        .filter(|value| value.len() >= MIN_REPEATED_BYTES)
+        .take(MAX_REPEATED)
+        .cloned()
+        .collect::<Vec<_>>()
+    {
         let repeats = context.match_indices(&context[credential]);
         credentials.extend(repeats.map(|(at, value)| at..at + value.len()));
     }
@@ -190,6 +198,7 @@ mod tests {
     #[test]
     fn only_the_value_is_removed_however_long_or_often() {
         assert_eq!(cleaned("数据库密码改成了Madeup77，Madeup77连不上"), "数据库密码改成了 ， 连不上");
+        assert_eq!(cleaned("curl -u a:p fails on port 80"), "curl -u a:  fails on port 80");
         assert_eq!(cleaned(&format!("token={} fails", "a1B2".repeat(500))), "token=  fails");
     }
 

@@ -17,7 +17,8 @@ pub struct Value<'a> {
 impl<'a> Value<'a> {
     /// Reads the value at the start of `text`. One without quotes is ASCII, since Chinese follows without a space.
     pub fn read(text: &'a str) -> Self {
-        let unescaped = text.strip_prefix('\\').unwrap_or(text);
+        // The quote may be escaped, or follow a string's prefix as in `b'…'`.
+        let unescaped = text.strip_prefix(['\\', 'b', 'r', 'u']).unwrap_or(text);
         for (open, close) in QUOTES {
             if let Some(inner) = unescaped.strip_prefix(open) {
                 let value = leading(inner, |c| c != close && c != '\n');
