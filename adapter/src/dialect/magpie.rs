@@ -1,4 +1,5 @@
-//! Magpie. The engine is reached through its HTTP Runtime, so a store is handed to the model. Options are in camel case.
+//! Magpie. The engine is reached through its HTTP Runtime, so a store is handed to the model.
+//! Options are in camel case.
 
 use serde_json::{Value, json};
 

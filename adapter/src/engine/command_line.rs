@@ -50,7 +50,8 @@ impl Engine {
         )
     }
 
-    /// Whether a write would pass the user's `pre-remember` hooks, such as a secret scanner. Only the program runs them.
+    /// Whether a write would pass the user's `pre-remember` hooks, such as a secret scanner.
+    /// The program runs them, and the Runtime does not.
     pub fn runs_veto_hooks(&self) -> bool {
         matches!(self, Self::Program(_))
     }

@@ -74,7 +74,8 @@ fn is_bare_key(before: &str, key: &str) -> bool {
     !is_public_id && !is_wrapped_data && !parts(line).any(|word| is_in(PUBLIC_WORDS, word))
 }
 
-/// The body of the private key whose `-----BEGIN` line starts `text`. It ends at the first plain word, or at `-----END`.
+/// The body of the private key whose `-----BEGIN` line starts `text`.
+/// It ends at the first plain word, or at `-----END`.
 pub fn private_key(text: &str) -> Option<&str> {
     let label = leading(text.trim_start_matches('-'), |c| c.is_ascii_uppercase() || c.is_ascii_digit() || c == ' ');
     if !label.starts_with("BEGIN") || !label.contains("PRIVATE KEY") {

@@ -31,7 +31,8 @@ pub fn assigned<'a>(name: Name, identifier: &str, rest: &'a str) -> Option<&'a s
         }
     }
     // A scheme, as in `Authorization: Basic …`, says that the value is a token.
-    if !value.quoted && is_in(SCHEMES, value.text) || value.quoted && value.text.contains(' ') {
+    let may_have_scheme = if value.quoted { value.text.contains(' ') } else { is_in(SCHEMES, value.text) };
+    if may_have_scheme {
         let header = if value.quoted { value.text } else { text };
         let scheme = leading(header, |c| c != ' ');
         let token = Value::read(skip_spaces(&header[scheme.len()..]));
@@ -105,7 +106,7 @@ fn value_field(rest: &str) -> Option<&str> {
     Some(skip_spaces(text))
 }
 
-/// Whether a value that has no telling shape, such as `swordfish` or `1234`, is a credential because of where it stands.
+/// Whether a value that has no telling shape, such as `swordfish` or `1234`, is a credential by its place.
 fn is_plain_secret(name: Name, identifier: &str, link: Link, value: &Value<'_>) -> bool {
     let text = value.text;
     let is_constant = identifier.is_ascii() && !identifier.contains(|c: char| c.is_ascii_lowercase());
