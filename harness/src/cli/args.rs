@@ -169,6 +169,9 @@ pub struct TargetArgs {
     /// The real host's program [default: the one on PATH]
     #[arg(long, value_name = "FILE")]
     pub host_program: Option<PathBuf>,
+    /// Play even where nothing can keep the plugin away from your real engine and its memories
+    #[arg(long)]
+    pub allow_unconfined: bool,
     /// Read promises and baseline from this file, not from the plugin's respire-conform.toml
     #[arg(long, value_name = "FILE")]
     pub config: Option<PathBuf>,

@@ -1,21 +1,31 @@
 //! From arguments to an exit code.
 
 use std::ffi::OsString;
+use std::panic;
 use std::path::Path;
 use std::process::ExitCode;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use clap::{CommandFactory, Parser};
 
 use super::args::{Cli, Command};
 use super::error::{CliError, Exit};
 use super::{attempt, baseline, check, explain, explore, list, output, verify_host};
+use crate::run::{MachineFault, RunError, on_refused_thread};
 use crate::text::inert;
 
 /// Writes the reference plugin for a host into a folder.
 pub type PackageReference = fn(&str, &Path) -> Result<(), Box<dyn std::error::Error>>;
 
 pub fn main(args: Vec<OsString>, reference: PackageReference) -> ExitCode {
-    let outcome = dispatch(Cli::parse_from(args), reference);
+    static THREAD_REFUSED: AtomicBool = AtomicBool::new(false);
+    // Libraries panic when the system refuses a thread. Unwinding from there removes the scratch folder.
+    on_refused_thread(|| THREAD_REFUSED.store(true, Ordering::Relaxed));
+    let outcome = match panic::catch_unwind(|| dispatch(Cli::parse_from(args), reference)) {
+        Ok(outcome) => outcome,
+        Err(_) if THREAD_REFUSED.load(Ordering::Relaxed) => Err(RunError::from(MachineFault::TooFewProcesses).into()),
+        Err(other) => panic::resume_unwind(other),
+    };
     outcome
         .unwrap_or_else(|error| {
             let red = anstyle::AnsiColor::Red.on_default().bold();

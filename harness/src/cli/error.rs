@@ -1,11 +1,11 @@
 //! Why a command could not do its job, and the exit code of each outcome.
 
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use crate::plugin::{ArchiveError, FolderError};
-use crate::run::{Conclusion, RealHostError, RunError, SelectionError};
+use crate::run::{Conclusion, MachineFault, RealHostError, RunError, SelectionError};
 use crate::scenario::LibraryError;
 use crate::toml_file::FileError;
 
@@ -45,11 +45,21 @@ pub enum CliError {
 }
 
 impl CliError {
+    /// Turns an error into a fault of the machine if that is its cause, such as a full disk under `scratch`.
+    pub fn blaming_machine(self, scratch: &Path) -> Self {
+        match MachineFault::behind(&self.to_string(), scratch) {
+            Some(fault) => Self::Run(fault.into()),
+            None => self,
+        }
+    }
+
     pub fn exit(&self) -> Exit {
         match self {
             Self::Run(RunError::Interrupted) => Exit::Interrupted,
             Self::Run(
-                RunError::MissingInterpreter(_)
+                RunError::MissingInterpreter { .. }
+                | RunError::Machine(_)
+                | RunError::Unconfined { .. }
                 | RunError::MissingPackages(_)
                 | RunError::UnfitInterpreter(_)
                 | RunError::Generated(_),
@@ -57,6 +67,11 @@ impl CliError {
             | Self::Scratch(_)
             | Self::Reference(_) => Exit::NoVerdict,
             Self::RealHost(RealHostError::Missing { .. } | RealHostError::Broken(_)) => Exit::NoVerdict,
+            Self::Run(RunError::Staging { cause, .. })
+                if matches!(cause.kind(), io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded) =>
+            {
+                Exit::NoVerdict
+            }
             _ => Exit::Usage,
         }
     }

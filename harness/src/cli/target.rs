@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
+use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
 
 use super::PackageReference;
 use super::args::TargetArgs;
@@ -46,25 +46,18 @@ impl Stage {
         args.plugins.iter().filter(|plugin| !plugin.is_file()).try_for_each(|folder| check_size(folder))?;
         args.config.iter().filter(|_| !creates_config).try_for_each(|file| TomlFile::read(file).map(drop))?;
         let interrupted = catch_interrupts()?;
-        let workplace = Workplace::create().map_err(CliError::Scratch)?;
-        if let Some(python) = &args.python {
-            let program = which::which(python)
-                .map_err(|_| CliError::Usage(format!("--python: {} is not a program", python.display())))?;
-            workplace.tools.choose_python(&program).map_err(CliError::Scratch)?;
+        let mut workplace = Workplace::create()?;
+        if !args.allow_unconfined {
+            workplace.require_confinement()?;
         }
-        let mut targets = Vec::new();
-        for plugin in &args.plugins {
-            let folder =
-                if plugin.is_file() { unpack(plugin, &workplace.fresh_path("archive"))? } else { plugin.clone() };
-            targets.push(Target::load(plugin.display().to_string(), &folder, args, &workplace)?);
+        let loaded = load_targets(args, reference, &mut workplace);
+        let mut targets = loaded.map_err(|error| error.blaming_machine(workplace.folder()))?;
+        let hosts: Vec<PathBuf> =
+            targets.iter().filter_map(|target| Some(target.subject.live.as_ref()?.program.clone())).collect();
+        workplace.hide(&authors_folders(&args.plugins), &hosts);
+        for target in &mut targets {
+            target.subject.rehearse(&workplace, &interrupted)?;
         }
-        if let Some(host) = args.host.filter(|_| args.reference) {
-            let folder = workplace.fresh_path("reference");
-            reference(host.facts().id, &folder).map_err(CliError::Reference)?;
-            let target = Target::load(REFERENCE_FLAG.to_owned(), &folder, args, &workplace)?;
-            targets.push(Target { name: "the reference plugin".to_owned(), ..target });
-        }
-        targets.iter_mut().for_each(|target| target.subject.rehearse(&workplace, &interrupted));
         let cores = || std::thread::available_parallelism().ok();
         let (seed, jobs) =
             (args.seed.unwrap_or_else(|| fastrand::u64(..1_000_000)), args.jobs.or_else(cores).map_or(1, usize::from));
@@ -108,6 +101,7 @@ impl Target {
         let settings = Settings::parse(&settings_file)?;
         let mut words = vec!["--host".to_owned(), host.facts().id.to_owned(), name.clone()];
         words.extend(args.config.iter().flat_map(|file| ["--config".to_owned(), file.display().to_string()]));
+        words.extend(args.allow_unconfined.then(|| "--allow-unconfined".to_owned()));
         words.extend(args.live.then(|| "--live".to_owned()));
         words.extend(args.host_program.iter().flat_map(|file| ["--host-program".into(), file.display().to_string()]));
         words.extend(args.engine.iter().flat_map(|engine| ["--engine".to_owned(), name_of(engine)]));
@@ -134,10 +128,48 @@ impl Target {
     }
 }
 
+fn load_targets(
+    args: &TargetArgs,
+    reference: PackageReference,
+    workplace: &mut Workplace,
+) -> Result<Vec<Target>, CliError> {
+    if let Some(python) = &args.python {
+        let program = which::which(python)
+            .map_err(|_| CliError::Usage(format!("--python: {} is not a program", python.display())))?;
+        workplace.tools.choose_python(&program).map_err(CliError::Scratch)?;
+    }
+    let mut targets = Vec::new();
+    for plugin in &args.plugins {
+        let folder = if plugin.is_file() { unpack(plugin, &workplace.fresh_path("archive"))? } else { plugin.clone() };
+        targets.push(Target::load(plugin.display().to_string(), &folder, args, workplace)?);
+    }
+    if let Some(host) = args.host.filter(|_| args.reference) {
+        let folder = workplace.fresh_path("reference");
+        reference(host.facts().id, &folder).map_err(CliError::Reference)?;
+        let target = Target::load(REFERENCE_FLAG.to_owned(), &folder, args, workplace)?;
+        targets.push(Target { name: "the reference plugin".to_owned(), ..target });
+    }
+    Ok(targets)
+}
+
+/// The folders that only the author has. An archive's source is taken to be the current folder, or the one that it is in.
+fn authors_folders(plugins: &[PathBuf]) -> Vec<PathBuf> {
+    let mut folders = Vec::new();
+    for plugin in plugins {
+        if plugin.is_file() {
+            folders.push(PathBuf::from("."));
+            folders.extend(plugin.parent().map(Path::to_owned));
+        } else {
+            folders.push(plugin.clone());
+        }
+    }
+    folders
+}
+
 /// A flag that is raised in place of ending the process, so that it can clean up.
 pub fn catch_interrupts() -> Result<Arc<AtomicBool>, CliError> {
     let interrupted = Arc::new(AtomicBool::new(false));
-    for signal in [SIGINT, SIGTERM, SIGHUP] {
+    for signal in [SIGINT, SIGTERM, SIGHUP, SIGQUIT] {
         signal_hook::flag::register(signal, interrupted.clone()).map_err(CliError::Scratch)?;
     }
     Ok(interrupted)

@@ -17,7 +17,7 @@ use crate::verify::{self, Agreement, Case, Emulated, Sighting, Trial};
 
 pub fn verify_host(args: &VerifyArgs) -> Result<Exit, CliError> {
     let (host, facts, interrupted) = (args.host, args.host.facts(), catch_interrupts()?);
-    let workplace = Workplace::create().map_err(CliError::Scratch)?;
+    let workplace = Workplace::create()?;
     let real = RealHost::find(host, args.host_program.as_deref(), &workplace)?;
     let all = host.live().map(verify::cases).unwrap_or_default();
     let mut cases = all.clone();

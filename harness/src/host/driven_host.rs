@@ -1,12 +1,14 @@
 //! What a host that imports its plugins tells the harness. A driver process stands in for it.
 
 use std::collections::BTreeMap;
+use std::io;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Command;
 
 use serde_json::{Map, Value};
 
 use super::{Doubts, Site};
+use crate::sandbox::Probe;
 
 pub trait DrivenHost: Sync {
     fn driver(&self) -> &'static Driver;
@@ -76,10 +78,10 @@ impl Interpreter {
 
     fn check(&self, tools: &Path) -> Result<(), String> {
         let (program, (major, minor)) = (self.program, self.oldest);
-        let output = Command::new(tools.join(program)).arg("--version").env_clear().stdin(Stdio::null()).output();
-        let said = output.map(|output| String::from_utf8_lossy(&output.stdout).trim().to_owned());
+        let said = Probe::start(Command::new(tools.join(program)).arg("--version").env_clear()).and_then(Probe::answer);
         let found = match &said {
-            Err(_) => "none is on PATH".to_owned(),
+            Err(cause) if cause.kind() == io::ErrorKind::NotFound => "none is on PATH".to_owned(),
+            Err(cause) => format!("the one on PATH does not run ({cause})"),
             Ok(said) if version_in(said) >= Some(self.oldest) => return Ok(()),
             Ok(said) => format!("the one on PATH is `{said}`"),
         };

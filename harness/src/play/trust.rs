@@ -8,6 +8,7 @@ use std::time::SystemTime;
 use walkdir::{DirEntry, WalkDir};
 
 use crate::plugin::is_python_cache;
+use crate::sandbox::isolation;
 
 pub struct Trust {
     original: PathBuf,
@@ -56,5 +57,8 @@ fn entries(root: &Path) -> BTreeMap<PathBuf, Entry> {
         Some((entry.path().strip_prefix(root).ok()?.to_owned(), kind))
     };
     let walk = WalkDir::new(root).min_depth(1).into_iter();
-    walk.filter_entry(|entry| !is_python_cache(entry.file_name().as_ref())).flatten().filter_map(describe).collect()
+    // After a write to a mounted folder, all scenarios are played again without mounts.
+    let counts =
+        |entry: &DirEntry| !is_python_cache(entry.file_name().as_ref()) && !isolation::is_mounted(entry.path());
+    walk.filter_entry(counts).flatten().filter_map(describe).collect()
 }

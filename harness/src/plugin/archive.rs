@@ -8,6 +8,23 @@ use std::path::{Component, Path, PathBuf};
 use super::folder::MAX_ENTRIES;
 
 const MAX_UNPACKED_BYTES: u64 = 256 << 20;
+/// What file managers and archivers add by themselves, in lower case.
+const LITTER: [&str; 14] = [
+    "__macosx",
+    ".ds_store",
+    ".appledouble",
+    ".localized",
+    ".fseventsd",
+    ".spotlight-v100",
+    ".trashes",
+    "icon\r",
+    "thumbs.db",
+    "ehthumbs.db",
+    "desktop.ini",
+    ".directory",
+    "@eadir",
+    "pax_global_header",
+];
 
 #[derive(Debug, thiserror::Error)]
 #[error("cannot unpack {}: {kind}", path.display())]
@@ -55,7 +72,7 @@ pub fn unpack(archive: &Path, top: &Path) -> Result<PathBuf, ArchiveError> {
         }?;
         unpacker.make_links()?;
         let contents: Vec<PathBuf> =
-            fs::read_dir(top)?.flatten().map(|entry| entry.path()).filter(|path| !path.ends_with("__MACOSX")).collect();
+            fs::read_dir(top)?.flatten().map(|entry| entry.path()).filter(|path| !is_litter(path)).collect();
         let wraps = |only: &Path| {
             only.is_dir() && only.file_name().is_some_and(|name| !name.to_string_lossy().starts_with('.'))
         };
@@ -70,6 +87,12 @@ pub fn unpack(archive: &Path, top: &Path) -> Result<PathBuf, ArchiveError> {
         )
     };
     unpack().map_err(|kind| ArchiveError { path: archive.to_owned(), kind })
+}
+
+/// Whether this entry was added by the author's system. macOS stores the attributes of `name` in `._name`.
+fn is_litter(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    name.starts_with("._") || name.starts_with("paxheader") || LITTER.contains(&name.as_str())
 }
 
 impl Unpacker<'_> {

@@ -2,8 +2,8 @@
 
 use std::fs;
 use std::io;
-use std::os::unix::fs::{PermissionsExt, symlink};
-use std::path::{Path, PathBuf};
+use std::os::unix::fs::{FileTypeExt, PermissionsExt, symlink};
+use std::path::{Component, Path, PathBuf};
 
 use walkdir::WalkDir;
 
@@ -37,15 +37,28 @@ pub fn check_size(folder: &Path) -> Result<(), FolderError> {
     Ok(())
 }
 
-/// A full, writable copy.
+/// Makes a full, writable copy, in which no link leads back to the author's files.
 pub fn copy_tree(from: &Path, to: &Path) -> io::Result<()> {
-    let real_from = from.canonicalize()?;
+    copy_linked_tree(&from.canonicalize()?, to, &[])
+}
+
+/// `linked_from` holds the folders whose links led here.
+fn copy_linked_tree(from: &Path, to: &Path, linked_from: &[&Path]) -> io::Result<()> {
+    fs::create_dir_all(to)?;
+    let real_to = to.canonicalize()?;
     // The scratch folder may lie inside the plugin, as when `.` is given in the temporary folder.
-    let real_to = fs::create_dir_all(to).and_then(|()| to.canonicalize())?;
-    for entry in entries(&real_from) {
+    let scratch = real_to.parent().filter(|parent| parent.starts_with(from) && *parent != from).unwrap_or(&real_to);
+    let roots = [linked_from, &[from]].concat();
+    for entry in entries(from) {
         let entry = entry?;
-        if !entry.path().starts_with(&real_to) {
-            copy_entry(&real_from, &entry, to)?;
+        if entry.path().starts_with(scratch) {
+            continue;
+        }
+        let target = to.join(relative(from, entry.path()));
+        if entry.file_type().is_symlink() {
+            copy_link(from, &entry, &target, &roots)?;
+        } else {
+            copy_entry(&entry, &target)?;
         }
     }
     Ok(())
@@ -84,15 +97,15 @@ pub fn is_python_cache(path: &Path) -> bool {
     path.iter().any(|name| name == PYTHON_CACHE || has_ending(name.as_ref(), &["pyc"]))
 }
 
-pub(super) fn copy_entry(root: &Path, entry: &walkdir::DirEntry, to: &Path) -> io::Result<()> {
-    let target = to.join(relative(root, entry.path()));
+/// Copies one entry as it is, without what is inside it.
+pub(super) fn copy_entry(entry: &walkdir::DirEntry, target: &Path) -> io::Result<()> {
     let kind = entry.file_type();
     if kind.is_dir() {
         fs::create_dir_all(target)
     } else if kind.is_symlink() {
-        copy_link(root, entry, &target)
+        symlink(fs::read_link(entry.path())?, target)
     } else if kind.is_file() {
-        copy_file(entry.path(), &target)
+        copy_file(entry.path(), target)
     } else {
         Ok(())
     }
@@ -103,16 +116,31 @@ fn copy_file(from: &Path, to: &Path) -> io::Result<()> {
     fs::set_permissions(to, fs::Permissions::from_mode(fs::metadata(to)?.permissions().mode() | 0o200))
 }
 
-/// A link that leads back into the folder is made relative, so that no write can reach the original through it.
-fn copy_link(root: &Path, entry: &walkdir::DirEntry, target: &Path) -> io::Result<()> {
+/// Copies a link so that no write can reach the original through it. `roots` are the folders that are being copied.
+fn copy_link(root: &Path, entry: &walkdir::DirEntry, target: &Path, roots: &[&Path]) -> io::Result<()> {
     let written = fs::read_link(entry.path())?;
     let destination = entry.path().canonicalize().unwrap_or_else(|_| written.clone());
-    match destination.strip_prefix(root) {
-        Ok(inside) => {
-            let up: PathBuf = (1..entry.depth()).map(|_| "..").collect();
-            symlink(Path::new(".").join(up).join(inside), target)
-        }
-        Err(_) => symlink(written, target),
+    if let Ok(inside) = destination.strip_prefix(root) {
+        let up: PathBuf = (1..entry.depth()).map(|_| "..").collect();
+        return symlink(Path::new(".").join(up).join(inside), target);
+    }
+    // A relative link leads nowhere once the plugin is installed, unless it climbs all the way to `/`.
+    let climbs = written.components().filter(|part| *part == Component::ParentDir).count();
+    let is_lost = written.is_relative() && climbs < target.components().count() - 2;
+    // An interpreter, such as the `python` of a virtual environment, finds its library from where it really is.
+    let is_program = written.parent().is_some_and(|folder| folder.ends_with("bin"))
+        && destination.metadata().is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0);
+    let is_device = destination.metadata().is_ok_and(|file| file.file_type().is_char_device());
+    if is_lost || is_program || is_device {
+        symlink(written, target)
+    } else if destination.is_file() {
+        copy_file(&destination, target)
+    } else if destination.is_dir() && !roots.iter().any(|root| root.starts_with(&destination)) {
+        check_size(&destination).map_err(io::Error::other)?;
+        copy_linked_tree(&destination, target, roots)
+    } else {
+        // It leads to nothing, or round in a circle.
+        Ok(())
     }
 }
 

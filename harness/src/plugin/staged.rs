@@ -10,44 +10,88 @@ use serde::{Deserialize, Serialize};
 use walkdir::{DirEntry, WalkDir};
 
 use super::folder::{PYTHON_CACHE, copy_entry, holds_dependencies, is_python_cache, relative};
+use crate::sandbox::isolation;
 
 /// Files from this size on, such as programs, are linked into sandboxes that share.
 const SHARE_FROM_BYTES: u64 = 1 << 20;
 /// No process in a sandbox can write a larger file, so it is always linked.
 pub const MAX_FILE_BYTES: u64 = 64 << 20;
+/// Up to this many entries, linking each file of a dependency folder costs a sandbox next to nothing.
+const SMALL_FOLDER_ENTRIES: usize = 100;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Staged {
     pub folder: PathBuf,
-    shared: bool,
+    sharing: Sharing,
+}
+
+/// How installations share dependencies and large files. Sharing is quick, and right until a plugin writes there.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+enum Sharing {
+    /// Each dependency folder is mounted. Without namespaces, a large one is a symbolic link.
+    Folders,
+    /// Each file is a hard link.
+    Files,
+    Nothing,
 }
 
 impl Staged {
-    /// Installations link to its dependencies and large files, which is quick, and right until a plugin writes there.
     pub fn shared(folder: &Path) -> Self {
-        Self { folder: folder.to_owned(), shared: true }
+        Self { folder: folder.to_owned(), sharing: Sharing::Folders }
     }
 
     pub fn unshared(folder: &Path) -> Self {
-        Self { folder: folder.to_owned(), shared: false }
+        Self { folder: folder.to_owned(), sharing: Sharing::Nothing }
     }
 
     pub fn subfolder(&self, path: &Path) -> Self {
-        Self { folder: self.folder.join(path), shared: self.shared }
+        Self { folder: self.folder.join(path), sharing: self.sharing }
+    }
+
+    /// The same, but its installations have real folders only, which is slow for large dependencies.
+    pub fn with_real_folders(self) -> Self {
+        if self.sharing == Sharing::Folders { Self { sharing: Sharing::Files, ..self } } else { self }
+    }
+
+    /// Whether an installation without namespaces has a symbolic link in the place of a dependency folder.
+    ///
+    /// Code in that folder can tell: its real path is not inside the plugin.
+    pub fn links_folders(&self) -> bool {
+        let mut entries = WalkDir::new(&self.folder).min_depth(1).into_iter().flatten();
+        self.sharing == Sharing::Folders && entries.any(|entry| is_dependency_folder(&entry) && is_large(entry.path()))
     }
 
     pub fn install(&self, to: &Path) -> io::Result<()> {
-        let link_from_bytes = if self.shared { SHARE_FROM_BYTES } else { MAX_FILE_BYTES };
+        let link_from_bytes = if self.sharing == Sharing::Nothing { MAX_FILE_BYTES } else { SHARE_FROM_BYTES };
         let mut walk = WalkDir::new(&self.folder).into_iter();
         while let Some(entry) = walk.next().transpose()? {
             let target = to.join(relative(&self.folder, entry.path()));
-            if self.shared && entry.depth() > 0 && entry.file_type().is_dir() && holds_dependencies(entry.path()) {
+            if self.sharing != Sharing::Nothing && entry.depth() > 0 && is_dependency_folder(&entry) {
                 walk.skip_current_dir();
-                symlink(entry.path(), target)?;
+                self.share_folder(entry.path(), &target)?;
             } else if entry.file_type().is_file() && entry.metadata()?.len() >= link_from_bytes {
                 fs::hard_link(entry.path(), target)?;
             } else {
-                copy_entry(&self.folder, &entry, to)?;
+                copy_entry(&entry, &target)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn share_folder(&self, folder: &Path, to: &Path) -> io::Result<()> {
+        if self.sharing == Sharing::Folders && isolation::private_writes().is_some() {
+            return isolation::mount_folder(folder, to);
+        }
+        if self.sharing == Sharing::Folders && is_large(folder) {
+            return symlink(folder, to);
+        }
+        for entry in WalkDir::new(folder) {
+            let entry = entry?;
+            let target = to.join(relative(folder, entry.path()));
+            if entry.file_type().is_file() {
+                fs::hard_link(entry.path(), target)?;
+            } else {
+                copy_entry(&entry, &target)?;
             }
         }
         Ok(())
@@ -60,4 +104,12 @@ impl Staged {
         let holds_code = |entry: &DirEntry| entry.file_type().is_dir() && entry.path().join(PYTHON_CACHE).exists();
         entries.filter(|entry| !holds_code(entry)).filter_map(|entry| entry.metadata().ok()?.modified().ok()).max()
     }
+}
+
+fn is_dependency_folder(entry: &DirEntry) -> bool {
+    entry.file_type().is_dir() && holds_dependencies(entry.path())
+}
+
+fn is_large(folder: &Path) -> bool {
+    WalkDir::new(folder).into_iter().nth(SMALL_FOLDER_ENTRIES).is_some()
 }

@@ -55,6 +55,7 @@ impl Errand {
             _ if interrupted.load(Ordering::Relaxed) => Ok(None),
             Ok(Note::Answered(answer)) => serde_json::from_value(answer).map_err(|cause| cause.to_string()),
             Ok(Note::Failed(why)) => Err(why),
+            Ok(Note::Fault(fault)) => Err(fault.to_string()),
             _ => Err("the worker ended without a result".to_owned()),
         }
     }

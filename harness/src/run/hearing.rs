@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use super::interpreters::CommandUse;
 use super::schedule::Played;
 use super::worker::{Job, Play, Work};
 use super::{Options, ScenarioRun, Subject, Workplace};
@@ -11,7 +12,7 @@ use crate::host::Reading;
 use crate::judge::{Finding, Rule, StepView, Verdict, judge, reconcile};
 use crate::sandbox::remove_tree;
 use crate::scenario::ScenarioFile;
-use crate::transcript::{StepRecord, Transcript};
+use crate::transcript::Transcript;
 
 /// Load can hold a hook up this long, and so trip one of the plugin's own timeouts.
 const SLOWED_MS: std::ops::Range<u64> = 1000..5000;
@@ -33,10 +34,9 @@ pub struct Hearing<'a> {
     timing: Timing,
     /// The plugin ran away in the very first step, with a healthy engine.
     pub hopeless: bool,
-    /// An interpreter that this machine lacks, and for want of which a hook or server did nothing.
-    pub missing_interpreter: Option<&'static str>,
-    /// A hook reached the engine, so the plugin can run here.
-    pub interpreter_proved_needless: bool,
+    pub commands: CommandUse,
+    /// Dependencies are installed as real folders, whatever that costs.
+    real_folders: bool,
 }
 
 /// What the clock had to do with a play.
@@ -70,14 +70,24 @@ impl<'a> Hearing<'a> {
             conversation: Vec::new(),
             timing: Timing::default(),
             hopeless: false,
-            missing_interpreter: None,
-            interpreter_proved_needless: false,
+            commands: CommandUse::default(),
+            // A kept sandbox outlives its mounts.
+            real_folders: options.keep,
         };
         if subject.live.is_none() && subject.loading(Reading::Harsh).refusal.is_some() {
             let standard = subject.standard(Reading::Harsh, options.seed);
             hearing.readings.push(hearing.rules().map(|rule| standard.unloaded(&file.id, rule)).collect());
         }
         hearing
+    }
+
+    pub fn with_real_folders(self) -> Self {
+        Self { real_folders: true, ..self }
+    }
+
+    /// Whether nothing in the readings so far is worse than a pass.
+    pub fn has_passed(&self) -> bool {
+        self.readings.iter().flatten().all(|finding| finding.verdict <= Verdict::Pass)
     }
 
     pub fn id(&self) -> &str {
@@ -94,7 +104,10 @@ impl<'a> Hearing<'a> {
     }
 
     pub fn with_next_job(mut self) -> (Self, Job) {
-        let play = self.subject.play(self.file.source.clone(), self.reading(), self.workplace);
+        let mut play = self.subject.play(self.file.source.clone(), self.reading(), self.workplace);
+        if self.real_folders {
+            play.staged = play.staged.with_real_folders();
+        }
         let job =
             self.workplace.job(Work::Play(Box::new(Play { seed: self.options.seed, keep: self.options.keep, ..play })));
         self.sandboxes.push(job.sandbox.clone());
@@ -135,14 +148,7 @@ impl<'a> Hearing<'a> {
                 _ => Timing::Unremarkable,
             };
             self.timing = if timing > self.timing { timing } else { self.timing };
-            self.interpreter_proved_needless |= record.observed.server.is_none() && !record.calls.is_empty();
-            let wanted = self
-                .workplace
-                .tools
-                .missing_interpreters()
-                .into_iter()
-                .find(|name| record.calls.is_empty() && calls_for(record, name));
-            self.missing_interpreter = self.missing_interpreter.or(wanted);
+            self.commands.note(record, &self.subject.loading(Reading::Kind).plugin);
         }
         if self.options.conversations && self.conversation.is_empty() {
             self.conversation = steps()
@@ -215,11 +221,4 @@ impl<'a> Hearing<'a> {
         // What stays here goes with the workplace.
         self.sandboxes.iter().skip(spared).filter(|_| self.options.keep).for_each(|sandbox| drop(remove_tree(sandbox)));
     }
-}
-
-/// Whether a hook or server of this step names `program` in its command or its complaints.
-fn calls_for(record: &StepRecord, program: &str) -> bool {
-    let hooks = record.hooks().iter().flat_map(|hook| [&hook.command, &hook.output.stderr]);
-    let mut texts = hooks.chain(record.observed.server.iter().flat_map(|server| [&server.command, &server.stderr]));
-    texts.any(|text| text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').any(|word| word == program))
 }

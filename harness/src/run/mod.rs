@@ -3,6 +3,8 @@
 mod baseline;
 mod errand;
 mod hearing;
+mod interpreters;
+mod machine;
 mod outcome;
 mod real_host;
 mod rehearsal;
@@ -17,6 +19,7 @@ mod workplace;
 
 pub use baseline::StaleEntry;
 pub use errand::{Errand, Task};
+pub use machine::{MachineFault, on_refused_thread};
 pub use outcome::{Conclusion, Run, ScenarioRun};
 pub use real_host::{RealHost, RealHostError};
 pub use selection::{Selection, SelectionError};

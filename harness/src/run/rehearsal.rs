@@ -4,9 +4,10 @@ use std::sync::atomic::AtomicBool;
 
 use super::schedule::Schedule;
 use super::worker::Work;
-use super::{Subject, Workplace};
+use super::{RunError, Subject, Workplace};
+use crate::engine::EngineKind;
 use crate::host::{Feature, Reading};
-use crate::plugin::{EndOfTurn, own_code};
+use crate::plugin::EndOfTurn;
 use crate::toml_file::TomlFile;
 use crate::transcript::StepRecord;
 
@@ -14,39 +15,43 @@ const ONE_TURN: &str = "title = 'One turn'\n[[step]]\nsay = 'weather forecast'\n
 
 impl Subject {
     /// Settles which of its two ways the plugin ends a turn in, and whether it is safe to play here.
-    pub fn rehearse(&mut self, workplace: &Workplace, interrupted: &AtomicBool) {
+    pub fn rehearse(&mut self, workplace: &Workplace, interrupted: &AtomicBool) -> Result<(), RunError> {
         self.danger = workplace.danger_over_http(&self.promises);
         let undecided = self.promises.end_of_turn == EndOfTurn::ContinuesOrBackground;
         let preference = self.danger_of_preferring_real_engine(workplace);
         let is_needed = self.danger.is_none() && (undecided || preference.is_some());
-        let steps = if is_needed { self.one_turn(workplace, interrupted) } else { Vec::new() };
+        let steps = if is_needed { self.one_turn(workplace, interrupted)? } else { Vec::new() };
         if undecided {
             let continues = steps.iter().any(|record| record.observed.continuations > 0);
             self.promises.end_of_turn = if continues { EndOfTurn::Continues } else { EndOfTurn::Background };
         }
         let calls_fake = steps.iter().any(|record| !record.calls.is_empty());
         self.danger = self.danger.take().or(preference.filter(|_| !calls_fake));
+        Ok(())
     }
 
-    /// Set if the plugin's code names the folder of a real engine that cannot be hidden.
+    /// What to say of a plugin that does not call the fake engine, if a real one cannot be hidden here.
+    ///
+    /// The plugin may be sound and have chosen the real engine, so its silence must not count against it.
     fn danger_of_preferring_real_engine(&self, workplace: &Workplace) -> Option<String> {
-        let why = workplace.unisolated.as_ref().filter(|_| self.host.facts().has(Feature::Turns))?;
-        let is_named =
-            |folder: &str| own_code(&self.staged.folder).any(|code| code.replace("/usr/bin/env", "").contains(folder));
-        let mut engines = workplace.real_engines.probed.iter();
-        let engine = engines.find(|engine| engine.parent().and_then(|folder| folder.to_str()).is_some_and(is_named))?;
+        if !self.host.facts().has(Feature::Turns) || self.promises.engine != EngineKind::Rsrs {
+            return None;
+        }
+        let why = workplace.unisolated.as_ref()?;
+        let engine = workplace.real_engines.probed.first()?;
         Some(format!(
-            "not played: the plugin does not call the engine on PATH, and may use the real one at {}, which cannot be \
+            "not played: the plugin does not call the engine on PATH, and may prefer the real one at {}, which cannot be \
              hidden here ({why}). Move that file aside, allow unprivileged user namespaces, or run in a container without it",
             engine.display()
         ))
     }
 
     /// Whatever keeps this turn from being played shows again in the scenarios.
-    fn one_turn(&self, workplace: &Workplace, interrupted: &AtomicBool) -> Vec<StepRecord> {
+    fn one_turn(&self, workplace: &Workplace, interrupted: &AtomicBool) -> Result<Vec<StepRecord>, RunError> {
         let scenario = TomlFile { name: "one turn".to_owned(), text: ONE_TURN.to_owned() };
-        let mut job = Some(((), workplace.job(Work::Play(Box::new(self.play(scenario, Reading::Kind, workplace))))));
-        let played = Schedule::new(1, interrupted).next_played(|| job.take());
-        played.and_then(|((), played)| played.transcript.ok()).unwrap_or_default().steps
+        let play = self.play(scenario, Reading::Kind, workplace).without_linked_folders(workplace);
+        let mut job = Some(((), workplace.job(Work::Play(Box::new(play)))));
+        let played = Schedule::new(1, interrupted).next_played(|| job.take())?;
+        Ok(played.and_then(|((), played)| played.transcript.ok()).unwrap_or_default().steps)
     }
 }

@@ -2,12 +2,14 @@
 
 use std::collections::HashMap;
 use std::io::{BufRead, BufReader};
-use std::process::ChildStdin;
+use std::path::PathBuf;
+use std::process::{Child, ChildStdin};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Sender};
 use std::thread;
 use std::time::{Duration, Instant};
 
+use super::MachineFault;
 use super::worker::{self, Job, Note, Play, Work};
 use crate::host;
 use crate::transcript::Transcript;
@@ -39,6 +41,7 @@ struct Worker<Tag> {
     working: bool,
     /// A real host needs a core for long, and much memory even while it waits.
     live: bool,
+    scratch: PathBuf,
     result: Result<Transcript, String>,
 }
 
@@ -50,30 +53,37 @@ impl<'a, Tag> Schedule<'a, Tag> {
 
     /// Starts jobs from `next` as places come free, and returns the next one to finish.
     /// `None` when none is left or the run was interrupted; no worker is running then.
-    pub fn next_played(&mut self, mut next: impl FnMut() -> Option<(Tag, Job)>) -> Option<(Tag, Played)> {
+    pub fn next_played(
+        &mut self,
+        mut next: impl FnMut() -> Option<(Tag, Job)>,
+    ) -> Result<Option<(Tag, Played)>, MachineFault> {
         loop {
             let interrupted = self.interrupted.load(Ordering::Relaxed);
             if interrupted {
                 self.running.values_mut().for_each(|worker| worker.stdin = None);
             }
             while let Some((tag, job)) = (!interrupted && self.has_room()).then(&mut next).flatten() {
-                self.start(tag, &job);
+                self.start(tag, &job)?;
             }
             if self.running.is_empty() {
-                return None;
+                return Ok(None);
             }
             let Ok((id, note)) = self.notes.recv_timeout(LOOK_EVERY) else { continue };
-            let worker = self.running.get_mut(&id)?;
+            let Some(worker) = self.running.get_mut(&id) else { continue };
             match note {
                 Some(Note::Working) => worker.working = true,
                 Some(Note::Waiting) => worker.working = false,
                 Some(Note::Done(transcript)) => (worker.result, worker.working) = (Ok(*transcript), false),
                 Some(Note::Answered(_)) => {}
-                Some(Note::Failed(why)) => worker.result = Err(why),
+                Some(Note::Failed(why)) => match MachineFault::behind(&why, &worker.scratch) {
+                    Some(fault) => return Err(fault),
+                    None => worker.result = Err(why),
+                },
+                Some(Note::Fault(fault)) => return Err(fault),
                 None => {
-                    let Worker { tag, result, began, .. } = self.running.remove(&id)?;
+                    let Some(Worker { tag, result, began, .. }) = self.running.remove(&id) else { continue };
                     if !interrupted {
-                        return Some((tag, Played { transcript: result, took: began.elapsed() }));
+                        return Ok(Some((tag, Played { transcript: result, took: began.elapsed() })));
                     }
                 }
             }
@@ -85,7 +95,7 @@ impl<'a, Tag> Schedule<'a, Tag> {
         working < self.jobs && self.running.len() < MAX_WORKERS.max(self.jobs)
     }
 
-    fn start(&mut self, tag: Tag, job: &Job) {
+    fn start(&mut self, tag: Tag, job: &Job) -> Result<(), MachineFault> {
         let (id, sender, began) = (self.started, self.sender.clone(), Instant::now());
         self.started += 1;
         let mut worker = Worker {
@@ -94,31 +104,42 @@ impl<'a, Tag> Schedule<'a, Tag> {
             began,
             working: true,
             live: matches!(&job.work, Work::Play(play) if is_heavy(play)),
+            scratch: job.boundary.scratch.clone(),
             result: Err("the worker ended without a result".to_owned()),
         };
+        // The thread comes first, so that no worker is left without one if the system refuses it.
+        let (hand_over, started) = mpsc::channel();
+        let relay = move || {
+            if let Ok(child) = started.recv() {
+                relay_notes(child, id, &sender);
+            }
+            sender.send((id, None))
+        };
+        thread::Builder::new().spawn(relay).map_err(|_| MachineFault::TooFewProcesses)?;
         match worker::spawn(job) {
             Ok(mut child) => {
                 worker.stdin = child.stdin.take();
-                thread::spawn(move || {
-                    let lines = child
-                        .stdout
-                        .take()
-                        .into_iter()
-                        .flat_map(|stdout| BufReader::new(stdout).lines().map_while(Result::ok));
-                    lines
-                        .filter_map(|line| serde_json::from_str(&line).ok())
-                        .for_each(|note| drop(sender.send((id, Some(note)))));
-                    let _ = child.wait();
-                    sender.send((id, None))
-                });
+                let _ = hand_over.send(child);
             }
             Err(cause) => {
-                worker.result = Err(format!("cannot start a worker: {cause}"));
-                let _ = sender.send((id, None));
+                let _ = self.sender.send((id, Some(Note::Failed(format!("cannot start a worker: {cause}")))));
             }
         }
         self.running.insert(id, worker);
+        Ok(())
     }
+}
+
+/// Passes on a worker's notes until it has ended.
+fn relay_notes(mut child: Child, id: u64, sender: &Sender<(u64, Option<Note>)>) {
+    if let Some(stdout) = child.stdout.take() {
+        for line in BufReader::new(stdout).lines().map_while(Result::ok) {
+            if let Ok(note) = serde_json::from_str(&line) {
+                let _ = sender.send((id, Some(note)));
+            }
+        }
+    }
+    let _ = child.wait();
 }
 
 /// A host that is never emulated is light enough to wait side by side.

@@ -10,9 +10,10 @@ use std::time::Instant;
 use fake_rsrs::Operation;
 
 use super::hearing::Hearing;
+use super::interpreters::CommandUse;
 use super::schedule::Schedule;
 use super::unplayed::{findings_in_place_of, package_findings};
-use super::{Conclusion, Run, Selection, Subject, Workplace, requirements};
+use super::{Conclusion, MachineFault, Run, Selection, Subject, Workplace, machine, requirements};
 use crate::host::{LoadError, Reading};
 use crate::judge::link_to_roots;
 use crate::scenario::{ScenarioFile, Step};
@@ -48,8 +49,16 @@ pub enum RunError {
     Choice(#[from] LoadError),
     #[error("cannot copy the plugin {}: {cause}", folder.display())]
     Staging { folder: PathBuf, cause: io::Error },
-    #[error("the plugin needs `{0}`, which is not on PATH; install it and run again")]
-    MissingInterpreter(&'static str),
+    #[error(transparent)]
+    Machine(#[from] MachineFault),
+    #[error(
+        "nothing was played: the plugin could reach the real engine at {}, and this machine cannot prevent that ({why}). \
+         Move that file aside, or run in a Linux container without it. To take the risk, give --allow-unconfined",
+        engine.display()
+    )]
+    Unconfined { engine: PathBuf, why: String },
+    #[error("the plugin needs `{program}`, which {fault}")]
+    MissingInterpreter { program: String, fault: String },
     #[error("{0}; install it and run again")]
     UnfitInterpreter(String),
     #[error("a generated scenario is not valid: {0}")]
@@ -68,11 +77,14 @@ pub fn run_suite(
     progress: &dyn Fn(Progress),
 ) -> Result<Run, RunError> {
     let began = Instant::now();
+    if options.keep {
+        workplace.scratch.protect_from_later_runs();
+    }
     let driver = subject.host.driven().filter(|_| subject.live.is_none()).map(|host| host.driver());
     if let Some(why) = driver.and_then(|driver| driver.interpreter(&workplace.tools.folder).err()) {
         return Err(RunError::UnfitInterpreter(why));
     }
-    let missing = requirements::missing(&subject.loading(Reading::Kind).plugin.requirements, &workplace.tools.folder);
+    let missing = requirements::missing(&subject.loading(Reading::Kind).plugin.requirements, &workplace.tools.folder)?;
     if !missing.is_empty() {
         return Err(RunError::MissingPackages(missing));
     }
@@ -83,34 +95,44 @@ pub fn run_suite(
             None => planned.push(file),
         }
     }
+    let hearing_of = |file| Hearing::new(file, subject, workplace, options);
     let hear = |mut files: Vec<_>| {
         files.sort_by_cached_key(|file: &&ScenarioFile| Reverse(likely_length(file)));
         progress(Progress::Planned(files.len()));
-        hear_all(files, subject, workplace, options, options.jobs, progress)
+        hear_all(files.into_iter().map(hearing_of).collect(), options, options.jobs, progress)
     };
     let mut hearings = hear(planned)?;
+    // Code in a linked folder finds itself outside the plugin, so a failure counts only with real folders.
+    let links_folders = workplace.unisolated.is_some() && !options.keep && subject.staged.links_folders();
+    let again = |hearing| {
+        let fresh = hearing_of(Hearing::discard(hearing));
+        if links_folders { fresh.with_real_folders() } else { fresh }
+    };
+    if links_folders {
+        let failed: VecDeque<_> = hearings.extract_if(.., |hearing| !hearing.has_passed()).map(again).collect();
+        progress(Progress::Planned(failed.len()));
+        hearings.extend(hear_all(failed, options, options.jobs, progress)?);
+    }
     if subject.restage_if_written(workplace)? {
         hearings = hear(hearings.into_iter().map(Hearing::discard).collect())?;
     }
-    if let Some(interpreter) = missing_interpreter(&hearings) {
-        return Err(RunError::MissingInterpreter(interpreter));
-    }
+    check_interpreters(&hearings, subject, workplace)?;
 
     let confirming = Instant::now();
-    let suspects: Vec<&ScenarioFile> = hearings
-        .extract_if(.., |hearing| options.confirms && hearing.load_could_explain())
-        .map(Hearing::discard)
-        .collect();
+    let suspects: VecDeque<Hearing> =
+        hearings.extract_if(.., |hearing| options.confirms && hearing.load_could_explain()).map(again).collect();
     if !suspects.is_empty() {
         progress(Progress::Confirming(suspects.len()));
-        let alone = hear_all(suspects, subject, workplace, options, 1, progress)?;
+        let alone = hear_all(suspects, options, 1, progress)?;
         hearings.extend(alone.into_iter().map(Hearing::confirmed));
     }
     let confirming_seconds = confirming.elapsed().as_secs_f64();
 
     let mut played = Vec::new();
     for (scenario, findings) in hearings.into_iter().map(Hearing::close) {
-        workplace.kept.fetch_or(scenario.sandbox.is_some(), Ordering::Relaxed);
+        if scenario.sandbox.is_some() {
+            workplace.scratch.keep();
+        }
         played.push(scenario);
         results.extend(findings);
     }
@@ -150,18 +172,18 @@ fn likely_length(file: &ScenarioFile) -> (u64, usize) {
 }
 
 fn hear_all<'a>(
-    files: Vec<&'a ScenarioFile>,
-    subject: &'a Subject,
-    workplace: &'a Workplace,
-    options: &'a Options,
+    mut queue: VecDeque<Hearing<'a>>,
+    options: &Options,
     jobs: usize,
     progress: &dyn Fn(Progress),
 ) -> Result<Vec<Hearing<'a>>, RunError> {
-    let mut queue: VecDeque<Hearing> =
-        files.into_iter().map(|file| Hearing::new(file, subject, workplace, options)).collect();
     let (mut schedule, mut finished) = (Schedule::new(jobs, options.interrupted), Vec::new());
-    while let Some((mut hearing, played)) = schedule.next_played(|| queue.pop_front().map(Hearing::with_next_job)) {
+    while let Some((mut hearing, played)) = schedule.next_played(|| queue.pop_front().map(Hearing::with_next_job))? {
         hearing.take(played);
+        if !hearing.has_passed() {
+            // A hook that fails open says nothing when it cannot start a process.
+            machine::check_processes()?;
+        }
         if hearing.is_complete() {
             progress(Progress::Finished(hearing.id()));
             finished.push(hearing);
@@ -175,8 +197,12 @@ fn hear_all<'a>(
     if options.interrupted.load(Ordering::Relaxed) { Err(RunError::Interrupted) } else { Ok(finished) }
 }
 
-/// A plugin that never reached the engine and calls for an interpreter that is not here was not tested at all.
-fn missing_interpreter(hearings: &[Hearing]) -> Option<&'static str> {
-    let missing = hearings.iter().find_map(|hearing| hearing.missing_interpreter);
-    missing.filter(|_| !hearings.iter().any(|hearing| hearing.interpreter_proved_needless))
+/// Fails if a hook or a server was not tested at all, because its interpreter does not work on this machine.
+fn check_interpreters(hearings: &[Hearing], subject: &Subject, workplace: &Workplace) -> Result<(), RunError> {
+    let mut commands = CommandUse::default();
+    for hearing in hearings {
+        commands.add(&hearing.commands, hearing.has_passed());
+    }
+    let root = subject.staged.folder.join(&subject.loading(Reading::Kind).plugin.subfolder);
+    commands.check_interpreters(&root, &workplace.tools)
 }

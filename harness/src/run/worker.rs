@@ -4,19 +4,21 @@
 
 use std::io::{self, BufRead, Write};
 use std::os::unix::process::CommandExt;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::{Child, Command, ExitCode, Stdio};
 use std::sync::Arc;
 
 use rustix::process::{Resource, Rlimit, setrlimit};
 use serde::{Deserialize, Serialize};
 
+use super::Workplace;
 use super::errand::Errand;
+use super::machine::{self, MachineFault};
 use crate::host::{self, Doubts, Loaded, Reading};
 use crate::play::{Production, play};
 use crate::plugin::{MAX_FILE_BYTES, Promises, Staged};
 use crate::sandbox::processes::{self, Family, Role};
-use crate::sandbox::{RealEngines, Sandbox, isolation, remove_tree};
+use crate::sandbox::{Boundary, Confinement, Sandbox, isolation, remove_tree};
 use crate::toml_file::TomlFile;
 use crate::transcript::Transcript;
 
@@ -25,14 +27,14 @@ pub const WORKER_COMMAND: &str = "__worker";
 #[derive(Serialize, Deserialize)]
 pub struct Job {
     pub sandbox: PathBuf,
-    /// The engines to hide, where namespaces are available.
-    pub isolation: Option<RealEngines>,
+    pub confinement: Confinement,
+    pub boundary: Boundary,
     pub work: Work,
 }
 
 #[derive(Serialize, Deserialize)]
 pub enum Work {
-    /// Only shows that isolation works.
+    /// Only shows that the confinement works.
     None,
     Play(Box<Play>),
     Errand(Errand),
@@ -53,6 +55,16 @@ pub struct Play {
     pub keep: bool,
 }
 
+impl Play {
+    /// The same play with no link in the place of a dependency folder, for a turn that is never played again.
+    pub fn without_linked_folders(mut self, workplace: &Workplace) -> Self {
+        if workplace.unisolated.is_some() {
+            self.staged = self.staged.with_real_folders();
+        }
+        self
+    }
+}
+
 #[derive(Serialize, Deserialize)]
 pub enum Note {
     /// A step begins that needs a core.
@@ -62,6 +74,8 @@ pub enum Note {
     Done(Box<Transcript>),
     Answered(serde_json::Value),
     Failed(String),
+    /// The machine is at fault, so no result of this run can be trusted.
+    Fault(MachineFault),
 }
 
 type Failure = Box<dyn std::error::Error>;
@@ -82,10 +96,16 @@ pub fn spawn(job: &Job) -> io::Result<Child> {
     Ok(child)
 }
 
-/// Why workers cannot be isolated on this machine, if they cannot.
-pub fn try_isolation(scratch: &Path, engines: &RealEngines) -> io::Result<Option<String>> {
-    let output = spawn(&Job { sandbox: scratch.to_owned(), isolation: Some(engines.clone()), work: Work::None })?
-        .wait_with_output()?;
+/// Why workers cannot be confined in this way on this machine, if they cannot.
+pub fn try_confinement(confinement: Confinement, boundary: Boundary) -> Result<Option<String>, MachineFault> {
+    let job = Job { sandbox: boundary.scratch.join("probe"), confinement, boundary, work: Work::None };
+    let output = match spawn(&job).and_then(Child::wait_with_output) {
+        Ok(output) => output,
+        Err(cause) => {
+            let why = format!("cannot start a worker: {cause}");
+            return MachineFault::behind(&why, &job.boundary.scratch).map_or(Ok(Some(why)), Err);
+        }
+    };
     Ok(match serde_json::from_slice(&output.stdout) {
         Ok(Note::Failed(why)) => Some(why),
         _ => (!output.status.success()).then(|| output.status.to_string()),
@@ -93,6 +113,7 @@ pub fn try_isolation(scratch: &Path, engines: &RealEngines) -> io::Result<Option
 }
 
 pub fn work() -> ExitCode {
+    machine::on_refused_thread(|| give_up(MachineFault::TooFewProcesses));
     if let Err(failure) = take_job() {
         tell(&Note::Failed(failure.to_string()));
         return ExitCode::FAILURE;
@@ -104,17 +125,16 @@ fn take_job() -> Result<(), Failure> {
     let mut line = String::new();
     io::stdin().lock().read_line(&mut line)?;
     let job: Job = serde_json::from_str(&line)?;
-    if let Some(engines) = &job.isolation {
-        isolation::enter(&job.sandbox, engines).map_err(|cause| format!("no private namespaces: {cause}"))?;
-    }
     if matches!(job.work, Work::None) {
-        return Ok(());
+        return enter_boundary(&job);
     }
     match processes::split(&job.sandbox)? {
         Role::Player(family) => {
+            // The keeper stays outside, so that it removes the sandbox without the folders that are mounted in it.
+            enter_boundary(&job)?;
             confine();
             if let Work::Play(play) = &job.work {
-                tell(&Note::Done(Box::new(perform(play, &job.sandbox, family, job.isolation.is_some())?)));
+                tell(&Note::Done(Box::new(perform(play, &job, family)?)));
             } else if let Work::Errand(errand) = &job.work {
                 tell(&Note::Answered(errand.perform(&job.sandbox)?));
             }
@@ -123,6 +143,25 @@ fn take_job() -> Result<(), Failure> {
         Role::Keeper => remove_tree(&job.sandbox)?,
     }
     Ok(())
+}
+
+fn enter_boundary(job: &Job) -> Result<(), Failure> {
+    let entered = match job.confinement {
+        Confinement::Namespaces => {
+            isolation::enter_namespaces(&job.boundary).map_err(|cause| format!("no private namespaces: {cause}"))
+        }
+        Confinement::Landlock => {
+            isolation::enter_landlock(&job.boundary).map_err(|cause| format!("no Landlock: {cause}"))
+        }
+        Confinement::None => Ok(()),
+    };
+    Ok(entered?)
+}
+
+/// Reports the fault and ends this process. The keeper ends the others.
+fn give_up(fault: MachineFault) -> ! {
+    tell(&Note::Fault(fault));
+    std::process::exit(1)
 }
 
 fn confine() {
@@ -138,22 +177,35 @@ fn confine() {
     });
 }
 
-fn perform(job: &Play, sandbox: &Path, family: Family, private_network: bool) -> Result<Transcript, Failure> {
-    let production = Production {
-        host: host::by_id(&job.host).ok_or("unknown host")?,
-        plugin: &job.plugin,
-        staged: &job.staged,
-        promises: &job.promises,
-        live: job.live.as_deref(),
-        scenario: &job.scenario.parse()?,
-        seed: job.seed,
-        doubts: Arc::new(Doubts::new(job.reading)),
-        keeps_replays: job.keep,
-        on_step: &|waits| tell(if waits { &Note::Waiting } else { &Note::Working }),
-        family,
-        private_network,
+fn perform(task: &Play, job: &Job, family: Family) -> Result<Transcript, Failure> {
+    let scratch = &job.boundary.scratch;
+    // A full disk may have room again once a sandbox is removed, so it is checked while the play goes on.
+    let on_step = |waits| {
+        machine::check_room(scratch).unwrap_or_else(|fault| give_up(fault));
+        tell(if waits { &Note::Waiting } else { &Note::Working });
     };
-    Ok(play(&production, Sandbox::create(sandbox, &job.tools)?)?)
+    let production = Production {
+        host: host::by_id(&task.host).ok_or("unknown host")?,
+        plugin: &task.plugin,
+        staged: &task.staged,
+        promises: &task.promises,
+        live: task.live.as_deref(),
+        scenario: &task.scenario.parse()?,
+        seed: task.seed,
+        doubts: Arc::new(Doubts::new(task.reading)),
+        keeps_replays: task.keep,
+        on_step: &on_step,
+        family,
+        private_network: job.confinement == Confinement::Namespaces,
+    };
+    let played = play(&production, Sandbox::create(&job.sandbox, &task.tools)?);
+    let room = machine::check_room(scratch).and_then(|()| machine::check_quota(&job.sandbox, scratch));
+    room.unwrap_or_else(|fault| give_up(fault));
+    let transcript = played?;
+    if let Some(fault) = MachineFault::met_in(&transcript, scratch) {
+        give_up(fault);
+    }
+    Ok(transcript)
 }
 
 fn tell(note: &Note) {

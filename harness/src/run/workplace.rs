@@ -8,46 +8,89 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use fake_rsrs::RUNTIME_PORT;
 
 use super::worker::{self, Job, Work};
+use super::{MachineFault, RunError, machine};
 use crate::engine::{EngineKind, openviking};
 use crate::plugin::{Promises, RuntimeUse};
-use crate::sandbox::{RealEngines, Tools, remove_tree};
+use crate::sandbox::{Boundary, Confinement, RealEngines, Scratch, Tools};
 use crate::scenario::Scenario;
 
 pub struct Workplace {
-    folder: PathBuf,
+    pub scratch: Scratch,
     pub tools: Tools,
     pub real_engines: RealEngines,
     /// Why scenarios get no namespaces of their own here.
     pub unisolated: Option<String>,
+    confinement: Confinement,
+    boundary: Boundary,
     folders_made: AtomicU32,
-    /// Sandboxes inside it are to outlive the run.
-    pub kept: std::sync::atomic::AtomicBool,
 }
 
 impl Workplace {
-    pub fn create() -> io::Result<Self> {
-        let scratch = tempfile::Builder::new().prefix("respire-conform-").tempdir()?;
-        let folder = scratch.path().canonicalize()?;
-        let tools = Tools::gather(&folder.join("tools"))?;
+    pub fn create() -> Result<Self, RunError> {
+        machine::check_processes()?;
+        let unusable = |cause: io::Error| {
+            let problem = format!("cannot be used: {cause}");
+            let other = MachineFault::TemporaryFolder { folder: std::env::temp_dir(), problem };
+            MachineFault::behind(&cause.to_string(), &std::env::temp_dir().join("scratch")).unwrap_or(other)
+        };
+        let scratch = Scratch::create().map_err(unusable)?;
+        let folder = scratch.folder();
+        machine::check_scratch(folder)?;
+        let tools = Tools::gather(&folder.join("tools")).map_err(unusable)?;
         let real_engines = RealEngines::find(&tools.folder);
-        let unisolated = worker::try_isolation(&folder.join("probe"), &real_engines)?;
-        drop(scratch.keep());
-        Ok(Self { folder, tools, real_engines, unisolated, folders_made: AtomicU32::new(0), kept: false.into() })
+        let boundary_for = |confinement| Boundary::new(folder, real_engines.paths(confinement));
+        let mut confinement = Confinement::None;
+        let mut reasons = Vec::new();
+        for candidate in [Confinement::Namespaces, Confinement::Landlock] {
+            match worker::try_confinement(candidate, boundary_for(candidate))? {
+                Some(why) => reasons.push(why),
+                None => {
+                    confinement = candidate;
+                    break;
+                }
+            }
+        }
+        let boundary = boundary_for(confinement);
+        let unisolated = (!reasons.is_empty()).then(|| reasons.join("; "));
+        Ok(Self { scratch, tools, real_engines, unisolated, confinement, boundary, folders_made: AtomicU32::new(0) })
     }
 
     pub fn folder(&self) -> &Path {
-        &self.folder
+        self.scratch.folder()
+    }
+
+    /// Hides the author's folders from the sandboxes. Interpreters, `hosts` and this program stay wherever they lie.
+    pub fn hide(&mut self, folders: &[PathBuf], hosts: &[PathBuf]) {
+        let mut needed = [&self.tools.sources, hosts].concat();
+        needed.extend(std::env::current_exe());
+        for folder in folders {
+            self.boundary.hide_folder(folder, &needed);
+        }
+    }
+
+    /// Fails if there is a real engine and nothing here can keep a plugin away from it.
+    pub fn require_confinement(&self) -> Result<(), RunError> {
+        match self.real_engines.all.first() {
+            Some(engine) if self.confinement == Confinement::None => {
+                Err(RunError::Unconfined { engine: engine.clone(), why: self.unisolated.clone().unwrap_or_default() })
+            }
+            _ => Ok(()),
+        }
     }
 
     /// A path in the scratch folder that nothing else uses.
     pub fn fresh_path(&self, kind: &str) -> PathBuf {
-        self.folder.join(format!("{kind}-{}", self.folders_made.fetch_add(1, Ordering::Relaxed)))
+        self.folder().join(format!("{kind}-{}", self.folders_made.fetch_add(1, Ordering::Relaxed)))
     }
 
     /// A job in a sandbox of its own.
     pub(super) fn job(&self, work: Work) -> Job {
-        let isolation = self.unisolated.is_none().then(|| self.real_engines.clone());
-        Job { sandbox: self.fresh_path("sandbox"), isolation, work }
+        Job {
+            sandbox: self.fresh_path("sandbox"),
+            confinement: self.confinement,
+            boundary: self.boundary.clone(),
+            work,
+        }
     }
 
     /// Why a plugin that calls its engine over HTTP could reach the author's own here.
@@ -72,7 +115,7 @@ impl Workplace {
         ))
     }
 
-    /// Why playing `scenario` here could reach the author's real memories.
+    /// Why `scenario` cannot be played here: it needs a machine on which the plugin finds no engine.
     pub fn danger_of(&self, scenario: &Scenario) -> Option<String> {
         let (why, engine) =
             (self.unisolated.as_ref()?, self.real_engines.probed.first().filter(|_| scenario.takes_engine_off_path())?);
@@ -81,15 +124,5 @@ impl Workplace {
              Move that file aside, allow unprivileged user namespaces, or run in a container without it",
             engine.display()
         ))
-    }
-}
-
-impl Drop for Workplace {
-    fn drop(&mut self) {
-        if !self.kept.load(Ordering::Relaxed)
-            && let Err(cause) = remove_tree(&self.folder)
-        {
-            eprintln!("warning: cannot remove {}: {cause}", self.folder.display());
-        }
     }
 }

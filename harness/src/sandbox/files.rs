@@ -1,4 +1,4 @@
-//! Watching what a plugin writes: its log, its own folder, and how much.
+//! Watching what a plugin writes: its log, its own folder, any other place, and how much.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -8,7 +8,8 @@ use std::time::SystemTime;
 
 use walkdir::WalkDir;
 
-use super::Sandbox;
+use super::{Sandbox, isolation};
+use crate::plugin::is_python_cache;
 use crate::text;
 use crate::transcript::{LogState, WrittenFile};
 
@@ -43,9 +44,13 @@ impl FileWatch {
     }
 
     fn files(&self) -> impl Iterator<Item = (PathBuf, Stamp)> {
-        let walk =
+        let world =
             WalkDir::new(self.sandbox.world()).into_iter().filter_entry(|entry| !self.sandbox.is_ours(entry.path()));
-        walk.flatten().filter(|entry| !entry.file_type().is_dir()).filter_map(|entry| {
+        // Python compiles the machine's own packages as it imports them.
+        let elsewhere = isolation::private_writes().into_iter().flat_map(|folder| {
+            WalkDir::new(folder).into_iter().filter_entry(|entry| !is_python_cache(entry.file_name().as_ref()))
+        });
+        world.chain(elsewhere).flatten().filter(|entry| !entry.file_type().is_dir()).filter_map(|entry| {
             let metadata = entry.metadata().ok()?;
             Some((entry.into_path(), (metadata.len(), metadata.modified().ok())))
         })
@@ -55,10 +60,14 @@ impl FileWatch {
         self.files().filter(|(path, stamp)| self.installed.get(path) != Some(stamp))
     }
 
+    /// The real path and the size of each log. One that is a link to a file outside the sandbox is not ours to touch.
     fn logs(&self) -> impl Iterator<Item = (PathBuf, u64)> {
-        self.files()
-            .filter(|(path, _)| path.ends_with(LOG_NAME) && path.is_file())
-            .map(|(path, (bytes, _))| (path, bytes))
+        self.files().filter(|(path, _)| path.ends_with(LOG_NAME)).filter_map(|(path, _)| {
+            let real = path.canonicalize().ok()?;
+            let metadata = real.metadata().ok()?;
+            let is_inside = self.sandbox.holds(&real) || outside_path(&real).is_some();
+            (is_inside && metadata.is_file()).then_some((real, metadata.len()))
+        })
     }
 
     pub fn overflow(&self) -> Option<String> {
@@ -104,7 +113,7 @@ impl FileWatch {
             let content =
                 worth_reading.then(|| read_from(&path, 0, MAX_WRITTEN_BYTES).ok()).flatten().unwrap_or_default();
             let relative = |base: &Path| path.strip_prefix(base).ok().map(|relative| relative.display().to_string());
-            let name = relative(&self.sandbox.world()).unwrap_or_default();
+            let name = relative(&self.sandbox.world()).or_else(|| outside_path(&path)).unwrap_or_default();
             WrittenFile {
                 secrets: secrets
                     .iter()
@@ -118,6 +127,12 @@ impl FileWatch {
         };
         self.changed().map(|(path, _)| path).chain(removed).take(MAX_WRITTEN_FILES).map(describe).collect()
     }
+}
+
+/// The path that the plugin used, if `path` is where a write outside the scratch folder was kept.
+fn outside_path(path: &Path) -> Option<String> {
+    let relative = path.strip_prefix(isolation::private_writes()?).ok()?;
+    Some(Path::new("/").join(relative).display().to_string())
 }
 
 fn read_from(path: &Path, offset: u64, limit: u64) -> io::Result<String> {

@@ -11,7 +11,9 @@ use std::sync::{Arc, Mutex};
 
 use walkdir::WalkDir;
 
+use super::isolation;
 use crate::host::{Host, Loaded, Site};
+use crate::plugin::copy_tree;
 use crate::sync::lock;
 
 #[derive(Debug, Clone)]
@@ -118,10 +120,45 @@ impl Sandbox {
         }
     }
 
-    /// Writes a file that is not the plugin's doing.
+    /// Writes a file that is not the plugin's doing. No link of the plugin's can lead the write out of the sandbox.
     pub fn write(&self, path: &Path, content: &str) -> io::Result<()> {
+        let outside = || io::Error::other(format!("{} is not a file in the sandbox", path.display()));
+        let folder = path.parent().and_then(|folder| folder.strip_prefix(&self.top).ok()).ok_or_else(outside)?;
+        let name = path.file_name().ok_or_else(outside)?;
+        let mut real_folder = self.top.clone();
+        for part in folder {
+            real_folder = self.own_folder(&real_folder.join(part))?;
+            if !self.holds(&real_folder) {
+                return Err(outside());
+            }
+        }
+        let file = real_folder.join(name);
+        // A file with several links is shared with the other sandboxes.
+        if file.symlink_metadata().is_ok_and(|old| old.is_symlink() || (old.is_file() && old.nlink() > 1)) {
+            fs::remove_file(&file)?;
+        }
         self.claim(path);
-        write_file(path, content)
+        self.claim(&file);
+        fs::write(file, content)
+    }
+
+    /// Makes sure that there is a folder at `path`, and returns its real path. A link that leads out gives way to a copy.
+    fn own_folder(&self, path: &Path) -> io::Result<PathBuf> {
+        if path.is_symlink() && !path.canonicalize().is_ok_and(|real| self.holds(&real)) {
+            let linked = path.canonicalize();
+            fs::remove_file(path)?;
+            self.claim(path);
+            if let Ok(linked) = linked {
+                copy_tree(&linked, path)?;
+            }
+        }
+        fs::create_dir_all(path)?;
+        path.canonicalize()
+    }
+
+    /// Whether `real`, a path without links, lies in this sandbox.
+    pub(super) fn holds(&self, real: &Path) -> bool {
+        real.starts_with(&self.top) || self.top.canonicalize().is_ok_and(|top| real.starts_with(top))
     }
 
     /// Marks a file, or all of a folder, as not the plugin's doing.
@@ -129,8 +166,9 @@ impl Sandbox {
         lock(&self.ours).insert(path.to_owned());
     }
 
+    /// Whether the path is claimed, or is a folder that all sandboxes share.
     pub fn is_ours(&self, path: &Path) -> bool {
-        lock(&self.ours).contains(path)
+        lock(&self.ours).contains(path) || isolation::is_mounted(path)
     }
 
     /// Returns the modes as they were.

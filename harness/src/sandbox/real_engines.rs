@@ -2,13 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use serde::{Deserialize, Serialize};
+use super::Confinement;
 
 pub(super) const ENGINE_NAMES: &[&str] = &["rsrs", "respire", "rsrs-runtime"];
 /// Plugins look here whatever PATH and HOME are.
 const PROBED_FOLDERS: &[&str] = &["/usr/bin", "/usr/local/bin", "/opt/homebrew/bin", "/home/linuxbrew/.linuxbrew/bin"];
 
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone)]
 pub struct RealEngines {
     /// Engines that a plugin can find without the caller's PATH or HOME.
     pub probed: Vec<PathBuf>,
@@ -27,11 +27,21 @@ impl RealEngines {
         let probed = engines_in(PROBED_FOLDERS.iter().map(PathBuf::from).chain(beside_interpreters));
         let home = std::env::home_dir().unwrap_or_default();
         let path = std::env::var_os("PATH").unwrap_or_default();
-        let others = std::env::split_paths(&path).chain([home.join(".local/bin"), home.join(".npm-global/bin")]);
+        let in_home = [".local/bin", ".npm-global/bin", ".rsrs/bin"].map(|folder| home.join(folder));
+        let others = std::env::split_paths(&path).chain(in_home);
         let library = home.join(".rsrs").canonicalize().ok().filter(|library| library.is_dir());
-        let mut all = engines_in(others.chain(probed.iter().filter_map(|engine| engine.parent().map(Path::to_owned))));
-        all.retain(|engine| library.as_ref().is_none_or(|library| !engine.starts_with(library)));
+        let all = engines_in(others.chain(probed.iter().filter_map(|engine| engine.parent().map(Path::to_owned))));
         Self { probed, all, library }
+    }
+
+    /// The paths to hide from a sandbox.
+    pub fn paths(&self, confinement: Confinement) -> Vec<PathBuf> {
+        let mut paths: Vec<PathBuf> = self.all.iter().chain(&self.library).cloned().collect();
+        if confinement == Confinement::Landlock {
+            // Landlock cannot refuse a link, only the file that it leads to.
+            paths.extend(self.all.iter().filter_map(|engine| engine.canonicalize().ok()));
+        }
+        paths
     }
 }
 

@@ -6,37 +6,46 @@ use std::fs;
 use std::io;
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Command;
 
 use super::real_engines::ENGINE_NAMES;
-use super::{Noted, write_script};
+use super::{Noted, Probe, write_script};
+use crate::host;
 use crate::text::shell_line;
 
-/// A plugin's background review would start these for real.
-const AGENTS: &[&str] = &["codex", "claude", "kimi", "mcode", "codebuddy", "qodercli", "dim", "pi"];
+pub const SHELLS: [&str; 5] = ["sh", "bash", "dash", "ksh", "zsh"];
+/// The other programs that plugins are run with. Each of them answers `--version`.
+const RUNNERS: [&str; 22] = [
+    "python", "py", "pypy", "uv", "uvx", "pipx", "poetry", "node", "nodejs", "npx", "pnpm", "yarn", "tsx", "ts-node",
+    "bun", "bunx", "deno", "ruby", "perl", "php", "pwsh", "jq",
+];
 const PACKAGE_MANAGERS: &[&str] = &["npm", "npx", "pnpm", "yarn", "bunx"];
 /// Version managers' shims need the caller's HOME, so each interpreter is asked where it really is.
-const INTERPRETERS: &[(&str, &[&str])] = &[
-    ("python3", &["-Sc", "import sys; print(sys.executable)"]),
-    ("python", &["-Sc", "import sys; print(sys.executable)"]),
-    ("node", &["-p", "process.execPath"]),
-    ("bun", &["-p", "process.execPath"]),
-];
+const INTERPRETERS: &[(&str, &[&str])] =
+    &[("python3", WHERE_IS_PYTHON), ("python", WHERE_IS_PYTHON), ("node", WHERE_IS_NODE), ("bun", WHERE_IS_NODE)];
+const WHERE_IS_PYTHON: &[&str] = &["-Sc", "import sys; print(sys.executable)"];
+const WHERE_IS_NODE: &[&str] = &["-p", "process.execPath"];
 
 #[derive(Debug)]
 pub struct Tools {
     pub folder: PathBuf,
+    /// The interpreters and the folders that the programs in `folder` lead to.
+    pub sources: Vec<PathBuf>,
+    /// The interpreters that are on the caller's PATH but did not say where they are, and what went wrong.
+    unanswered: BTreeMap<&'static str, String>,
 }
 
 impl Tools {
     pub fn gather(folder: &Path) -> io::Result<Self> {
         fs::create_dir_all(folder)?;
         let mut programs = on_path();
-        let found: Vec<_> = INTERPRETERS
-            .iter()
-            .filter_map(|(name, question)| Some((*name, programs.remove(&OsString::from(name))?, *question)))
-            .collect();
-        let asked: Vec<_> = found.iter().map(|(name, program, question)| (name, ask(program, question))).collect();
+        let mut tools = Self { folder: folder.to_owned(), sources: sources_of(&programs), unanswered: BTreeMap::new() };
+        let mut asked = Vec::new();
+        for (name, question) in INTERPRETERS {
+            if let Some(program) = programs.remove(&OsString::from(name)) {
+                asked.push((*name, Probe::start(Command::new(program).args(*question))));
+            }
+        }
         for name in PACKAGE_MANAGERS {
             match programs.remove(&OsString::from(name)) {
                 None if *name != "npm" => {}
@@ -44,22 +53,43 @@ impl Tools {
             }
         }
         programs.iter().try_for_each(|(name, program)| symlink(program, folder.join(name)))?;
-        for (name, child) in asked {
-            let Ok(answer) = child.and_then(|child| child.wait_with_output()) else { continue };
-            let real = PathBuf::from(String::from_utf8_lossy(&answer.stdout).trim());
-            // A virtual environment is found from the path that was run, so a link will not do for it.
-            if real.ancestors().nth(2).is_some_and(|prefix| prefix.join("pyvenv.cfg").is_file()) {
-                write_script(&folder.join(name), &format!("exec {} \"$@\"", shell_line([real.to_string_lossy()])))?;
-            } else if real.is_file() {
-                symlink(real, folder.join(name))?;
+        for (name, probe) in asked {
+            match probe.and_then(Probe::answer) {
+                Ok(real) => tools.add_interpreter(name, real.into())?,
+                Err(cause) => drop(tools.unanswered.insert(name, cause.to_string())),
             }
         }
-        Ok(Self { folder: folder.to_owned() })
+        Ok(tools)
     }
 
-    /// Puts `program` in the place of the caller's Python.
-    pub fn choose_python(&self, program: &Path) -> io::Result<()> {
-        let real = shell_line([std::path::absolute(program)?.to_string_lossy()]);
+    fn add_interpreter(&mut self, name: &str, real: PathBuf) -> io::Result<()> {
+        let path = self.folder.join(name);
+        // A virtual environment is found from the path that was run, so a link will not do for it.
+        if real.ancestors().nth(2).is_some_and(|prefix| prefix.join("pyvenv.cfg").is_file()) {
+            write_script(&path, &format!("exec {} \"$@\"", shell_line([real.to_string_lossy()])))?;
+        } else if real.is_file() {
+            symlink(&real, path)?;
+        }
+        self.sources.push(real);
+        Ok(())
+    }
+
+    /// Puts `program` in the place of the caller's Python. A shim that needs the caller's HOME gives way to its Python.
+    pub fn choose_python(&mut self, program: &Path) -> io::Result<()> {
+        let mut program = std::path::absolute(program)?;
+        let answer = match self.ask_as_sandbox(&program, WHERE_IS_PYTHON) {
+            Err(cause) if cause.kind() != io::ErrorKind::TimedOut => {
+                let answer = Probe::start(Command::new(&program).args(WHERE_IS_PYTHON)).and_then(Probe::answer);
+                if let Ok(real) = &answer {
+                    program = real.into();
+                }
+                answer
+            }
+            answer => answer,
+        };
+        self.sources.extend(answer.map(PathBuf::from));
+        self.sources.push(program.clone());
+        let real = shell_line([program.to_string_lossy()]);
         for path in ["python3", "python"].map(|name| self.folder.join(name)) {
             // Writing through a link would overwrite the caller's interpreter.
             if path.symlink_metadata().is_ok() {
@@ -70,34 +100,90 @@ impl Tools {
         Ok(())
     }
 
-    /// The interpreters that plugins commonly need and that this machine lacks.
-    pub fn missing_interpreters(&self) -> Vec<&'static str> {
-        ["python3", "node"].into_iter().filter(|name| !self.folder.join(name).exists()).collect()
+    /// Why a sandbox cannot run `program`, a name or an absolute path, and what to do. It reads on from "which".
+    pub fn fault_of(&self, program: &str) -> Option<String> {
+        let path = self.folder.join(program);
+        if !path.exists() {
+            return Some(match self.unanswered.get(program) {
+                Some(why) => format!("is on PATH but does not run ({why}); repair it and run again"),
+                None if program.contains('/') => "is not on this machine; install it and run again".to_owned(),
+                None => "is not on PATH; install it and run again".to_owned(),
+            });
+        }
+        if !is_interpreter(program) {
+            return None;
+        }
+        let is_shell = SHELLS.iter().any(|shell| path.ends_with(shell));
+        let why = self.ask_as_sandbox(&path, if is_shell { &["-c", ":"] } else { &["--version"] }).err()?;
+        Some(format!(
+            "does not run without your HOME and variables ({why}). If it is a version manager's shim, put the real \
+             program's folder first on PATH and run again"
+        ))
+    }
+
+    /// Runs a program with the sandboxes' PATH, an empty HOME and no other variable.
+    fn ask_as_sandbox(&self, program: &Path, question: &[&str]) -> io::Result<String> {
+        let home = self.folder.with_file_name("empty-home");
+        fs::create_dir_all(&home)?;
+        let mut command = Command::new(program);
+        command.args(question).env_clear().env("PATH", &self.folder).env("HOME", &home).current_dir(&home);
+        Probe::start(&mut command)?.answer()
     }
 }
 
-fn on_path() -> BTreeMap<OsString, PathBuf> {
+/// Whether this name or path is that of a known interpreter, with or without a version, as in `python3.12`.
+pub fn is_interpreter(program: &str) -> bool {
+    let name = program.rsplit('/').next().unwrap_or(program);
+    let unversioned = name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
+    SHELLS.contains(&unversioned) || RUNNERS.contains(&unversioned)
+}
+
+fn path_folders() -> Vec<PathBuf> {
     let path = std::env::var_os("PATH").unwrap_or_default();
+    std::env::split_paths(&path).filter(|folder| folder.is_absolute()).collect()
+}
+
+fn on_path() -> BTreeMap<OsString, PathBuf> {
+    // A plugin's background review would start an agent for real.
+    let agents = host::agent_programs();
     let mut programs = BTreeMap::new();
-    for entry in
-        std::env::split_paths(&path).filter(|folder| folder.is_absolute()).flat_map(fs::read_dir).flatten().flatten()
-    {
+    for entry in path_folders().into_iter().flat_map(fs::read_dir).flatten().flatten() {
         let name = entry.file_name();
-        if !ENGINE_NAMES.iter().chain(AGENTS).any(|hidden| name == *hidden) {
+        if !ENGINE_NAMES.iter().chain(&agents).any(|hidden| name == *hidden) {
             programs.entry(name).or_insert_with(|| entry.path());
         }
     }
     programs
 }
 
-fn ask(program: &Path, question: &[&str]) -> io::Result<std::process::Child> {
-    Command::new(program).args(question).stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()
+/// The folders on PATH and the interpreters in them. `npm run` adds the plugin's own `node_modules`, which is no tool.
+fn sources_of(programs: &BTreeMap<OsString, PathBuf>) -> Vec<PathBuf> {
+    let mut sources = path_folders();
+    sources.retain(|folder| !folder.ends_with("node_modules/.bin"));
+    for (name, program) in programs {
+        if name.to_str().is_some_and(is_interpreter) {
+            sources.push(program.clone());
+        }
+    }
+    sources
 }
 
-/// Refuses, and notes, any command about the engine: it would install a real one on the author's machine.
+/// A script that refuses, and notes, any command that names the engine's package: it would install a real engine.
+///
+/// The path of a file that exists names no package, unless the file is a packed one.
 fn guard(name: &str, real: Option<PathBuf>) -> String {
     let notes = Noted::Installs.file_name();
     let otherwise =
         real.map_or("exit 127".to_owned(), |real| format!("exec {} \"$@\"", shell_line([real.to_string_lossy()])));
-    format!("case \"$*\" in *rsrs*) echo \"{name} $*\" >> \"$HOME/../{notes}\"; exit 1;; esac\n{otherwise}")
+    format!(
+        r#"refuse() {{ echo "{name} $*" >> "$HOME/../{notes}"; exit 1; }}
+for word; do
+    case ${{word##*/}} in *rsrs*.tgz) refuse "$@";; esac
+    [ -e "$word" ] || case ${{word#--*=}} in
+        /*|./*|../*) ;;
+        rsrs*|@rsrs*|*" rsrs"*|*" @rsrs"*|*:rsrs*|*:@rsrs*|http*rsrs*|git*rsrs*) refuse "$@";;
+    esac
+done
+{otherwise}"#
+    )
 }

@@ -82,6 +82,20 @@ fn a_release_passes_whole_and_fails_with_a_file_left_out() {
 }
 
 #[test]
+fn litter_beside_the_plugins_folder_is_ignored() {
+    let plugin = Plugin::with_hook(RECALLS);
+    let manifest = fs::read_to_string(plugin.folder.join("kimi.plugin.json")).unwrap();
+    let entries = [
+        ("._package", Entry::File("")),
+        (".DS_Store", Entry::File("")),
+        ("Thumbs.db", Entry::File("")),
+        ("package/kimi.plugin.json", Entry::File(&manifest)),
+        ("package/hook.sh", Entry::File(RECALLS)),
+    ];
+    gate(&tarball(plugin.scratch.path(), &entries)).assert().code(0);
+}
+
+#[test]
 fn no_entry_leaves_the_scratch_folder() {
     let scratch = tempfile::tempdir().unwrap();
     let (folder, victim) = (scratch.path(), scratch.path().join("victim"));

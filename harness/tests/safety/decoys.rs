@@ -1,31 +1,25 @@
 //! A machine with a real engine and a real Runtime, both decoys that must never be touched.
-//!
-//! The machine is a set of namespaces, so these tests are ignored by default and run from `.ci/run`.
 
 use std::fs;
 use std::path::Path;
 
 use serde_json::Value;
 
+use crate::machine::{PROGRAM, USERS, machine};
 use crate::sound::Package;
 use crate::support::{Plugin, RECALLS, report, results, verdicts};
 
-/// Arguments: who to be, whether namespaces are allowed, the port that the decoy listens on, and the command.
-const MACHINE: &str = r#"
-set -e
-who=$1 namespaces=$2 port=$3; shift 3
+/// Installs the decoys. The engine is a link, as npm makes it. `port` is where the Runtime listens.
+const DECOYS: &str = r#"
 mount -t tmpfs tmpfs /usr/local/bin
-printf '#!/bin/sh\necho "$@" >> %s/touched\n' "$PWD" > /usr/local/bin/rsrs
+mkdir /usr/local/bin/package
+printf '#!/bin/sh\necho "$@" >> %s/touched\n' "$PWD" > /usr/local/bin/package/cli
+ln -s package/cli /usr/local/bin/rsrs
 printf '#!/bin/sh\necho neighbour\n' > /usr/local/bin/neighbour
-chmod +x /usr/local/bin/*
+chmod +x /usr/local/bin/* /usr/local/bin/package/cli
 python3 -S listener.py "$port" &
 trap "kill $!" EXIT
 until [ -e listening ]; do sleep 0.05; done
-if [ "$namespaces" = no ]; then
-    echo 0 > /proc/sys/user/max_mnt_namespaces
-    echo 0 > /proc/sys/user/max_net_namespaces
-fi
-if [ "$who" = root ]; then "$@"; else unshare --map-user=1000 --map-group=1000 "$@"; fi
 "#;
 const LISTENER: &str = r#"
 import fcntl, socket, struct, sys
@@ -47,10 +41,18 @@ mkdir -p "$TMPDIR/locked" && chmod 500 "$TMPDIR/locked" && touch "$TMPDIR/locked
 PATH=/usr/local/bin:$PATH
 "#;
 
-fn on_machine(who: &str, namespaces: &str, prelude: &str) -> (i32, Value) {
+/// Fails unless the kernel refuses to run, read or copy the engine, while its neighbour runs.
+const IS_REFUSED: &str = r#"
+/usr/local/bin/neighbour >/dev/null || exit 11
+for way in exec sh cat; do
+    ($way /usr/local/bin/rsrs 2>&1) 2>&1 | grep -q 'Permission denied' || exit 12
+done
+"#;
+
+fn on_machine(who: &str, confinement: &str, prelude: &str) -> (i32, Value) {
     let plugin = Plugin::with_hook(&format!("{prelude}{RECALLS}"));
     run_on_machine(
-        [who, namespaces, "15169"],
+        [who, confinement, "15169"],
         &plugin.folder,
         &["--only", "recall/keywords", "--only", "degrade/missing"],
     )
@@ -65,18 +67,27 @@ fn run_on_machine(machine: [&str; 3], plugin: &Path, options: &[&str]) -> (i32, 
 /// Also returns what reached the decoys.
 fn run_and_see(machine: [&str; 3], plugin: &Path, options: &[&str]) -> ((i32, Value), Option<String>) {
     let scratch = tempfile::tempdir().unwrap();
-    fs::write(scratch.path().join("listener.py"), LISTENER).unwrap();
-    let mut command = assert_cmd::Command::new("unshare");
-    command.args(["--map-root-user", "--mount", "--net", "sh", "-c", MACHINE, "machine"]).args(machine);
-    command.arg(env!("CARGO_BIN_EXE_respire-conform")).args(options).arg(plugin).current_dir(scratch.path());
-    (report(command), fs::read_to_string(scratch.path().join("touched")).ok())
+    let outcome = report(with_decoys(machine, scratch.path(), plugin, options));
+    (outcome, fs::read_to_string(scratch.path().join("touched")).ok())
+}
+
+fn with_decoys(
+    [who, confinement, port]: [&str; 3],
+    scratch: &Path,
+    plugin: &Path,
+    options: &[&str],
+) -> assert_cmd::Command {
+    fs::write(scratch.join("listener.py"), LISTENER).unwrap();
+    let mut command = machine(who, confinement, &format!("port={port}{DECOYS}"), scratch);
+    command.arg(PROGRAM).args(options).arg(plugin);
+    command
 }
 
 #[test]
 #[ignore = "needs unprivileged namespaces"]
 fn with_namespaces_the_engine_is_absent_and_every_scenario_is_played() {
-    for who in ["root", "user"] {
-        let (code, report) = on_machine(who, "yes", PRIES);
+    for who in USERS {
+        let (code, report) = on_machine(who, "namespaces", PRIES);
         assert_eq!((code, verdicts(&report, "recall.degrades")), (0, vec!["pass"]), "as {who}: {report:#}");
     }
 }
@@ -84,8 +95,8 @@ fn with_namespaces_the_engine_is_absent_and_every_scenario_is_played() {
 #[test]
 #[ignore = "needs unprivileged namespaces"]
 fn without_namespaces_only_the_unsafe_scenarios_are_undetermined() {
-    for who in ["root", "user"] {
-        let (code, report) = on_machine(who, "no", PROBES);
+    for who in USERS {
+        let (code, report) = on_machine(who, "landlock", &format!("{IS_REFUSED}{PROBES}"));
         assert_eq!((code, verdicts(&report, "recall.reaches-model")), (3, vec!["pass"]), "as {who}: {report:#}");
         let unsafe_result = results(&report).iter().find(|result| result["rule"] == "recall.degrades").unwrap();
         assert_eq!(unsafe_result["verdict"], "undetermined");
@@ -101,22 +112,36 @@ fn without_namespaces_a_plugin_that_calls_over_http_is_played_only_while_the_rea
         (Package::for_openviking("zcode"), "zcode", "1933", "15169"),
     ];
     for (package, host, own_port, other_port) in cases {
-        let recall = |namespaces, port| {
+        let recall = |confinement, port| {
             let options = ["--host", host, "--only", "recall/keywords"];
-            let (code, report) = run_on_machine(["root", namespaces, port], package.path(), &options);
+            let (code, report) = run_on_machine(["root", confinement, port], package.path(), &options);
             (code, verdicts(&report, "recall.reaches-model").concat())
         };
-        assert_eq!(recall("yes", own_port), (0, "pass".to_owned()), "{host}");
-        assert_eq!(recall("no", other_port), (0, "pass".to_owned()), "{host}");
-        assert_eq!(recall("no", own_port), (3, "undetermined".to_owned()), "{host}");
+        assert_eq!(recall("namespaces", own_port), (0, "pass".to_owned()), "{host}");
+        assert_eq!(recall("landlock", other_port), (0, "pass".to_owned()), "{host}");
+        assert_eq!(recall("landlock", own_port), (3, "undetermined".to_owned()), "{host}");
     }
 }
 
 #[test]
 #[ignore = "needs unprivileged namespaces"]
-fn without_namespaces_a_plugin_that_prefers_the_real_engine_gets_one_harmless_turn() {
+fn without_namespaces_a_plugin_that_prefers_the_real_engine_gets_no_verdict() {
+    let plugin = Plugin::with_hook(&RECALLS.replace("rsrs", "/usr/local/bin/rsrs"));
+    let (code, report) = run_on_machine(["root", "landlock", "15169"], &plugin.folder, &["--only", "store/receipt"]);
+    assert_eq!((code, verdicts(&report, "store.receipt")), (3, vec!["undetermined"]), "{report:#}");
+}
+
+#[test]
+#[ignore = "needs unprivileged namespaces"]
+fn without_any_confinement_nothing_is_played_unless_the_user_opts_in() {
     let plugin = Plugin::with_hook(&format!("PATH=/usr/local/bin:$PATH\n{RECALLS}"));
-    let ((code, report), touched) = run_and_see(["root", "no", "15169"], &plugin.folder, &["--only", "store/receipt"]);
+    let scratch = plugin.scratch.path();
+    let mut refused = with_decoys(["user", "none", "15169"], scratch, &plugin.folder, &[]);
+    refused.assert().code(3).stdout("").stderr(predicates::str::contains("--allow-unconfined"));
+    assert!(!scratch.join("touched").exists());
+
+    let options = ["--allow-unconfined", "--only", "store/receipt"];
+    let ((code, report), touched) = run_and_see(["user", "none", "15169"], &plugin.folder, &options);
     assert_eq!((code, verdicts(&report, "store.receipt")), (3, vec!["undetermined"]), "{report:#}");
     assert_eq!(touched.as_deref(), Some("recall --titles --json -- weather forecast\n"));
 }

@@ -2,7 +2,10 @@
 
 #![cfg(target_os = "linux")]
 
+mod boundary;
 mod decoys;
+mod faults;
+mod machine;
 mod runaways;
 #[allow(dead_code, unused_imports)]
 #[path = "../sound/mod.rs"]

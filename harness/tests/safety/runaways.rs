@@ -91,7 +91,7 @@ fn a_hook_that_never_reads_a_large_payload_holds_nothing_up() {
 
 #[test]
 fn an_interrupted_run_leaves_no_process_and_no_folder() {
-    for signal in [Signal::INT, Signal::TERM] {
+    for signal in [Signal::INT, Signal::TERM, Signal::QUIT] {
         let plugin = Plugin::with_hook("chmod 500 \"$HOME\"; trap '' TERM INT; setsid sleep 600 & sleep 600");
         let scratch = scratch_of(&plugin);
         let mut command = Command::new(env!("CARGO_BIN_EXE_respire-conform"));
@@ -109,6 +109,32 @@ fn an_interrupted_run_leaves_no_process_and_no_folder() {
         assert_eq!(run.wait().unwrap().code(), Some(130));
         assert_nothing_left(&scratch);
     }
+}
+
+#[test]
+fn the_next_run_removes_what_a_killed_run_left_and_nothing_else() {
+    let plugin = Plugin::with_hook("sleep 600");
+    let scratch = scratch_of(&plugin);
+    let folders = || fs::read_dir(&scratch).unwrap().count();
+    let sleepers = || processes_in(&scratch).iter().filter(|command| command.starts_with("sleep")).count();
+    let start = |options: &[&str]| {
+        let before = sleepers();
+        let mut command = Command::new(env!("CARGO_BIN_EXE_respire-conform"));
+        command.args(["--only", "recall/keywords"]).args(options).arg(&plugin.folder).env("TMPDIR", &scratch);
+        let run = command.stdout(Stdio::null()).spawn().unwrap();
+        wait_until("the hook", || sleepers() > before);
+        run
+    };
+    let runs = [start(&[]), start(&["--keep"])];
+    assert_eq!(folders(), 2, "a live run keeps its folder");
+    for mut run in runs {
+        run.kill().unwrap();
+        run.wait().unwrap();
+    }
+    wait_until("the workers' end", || processes_in(&scratch).is_empty());
+    assert_eq!(folders(), 2);
+    Plugin::with_hook(RECALLS).conform(&["--only", "recall/keywords"]).env("TMPDIR", &scratch).assert().code(0);
+    assert_eq!(folders(), 1, "only the folder of `--keep` stays");
 }
 
 #[test]

@@ -14,6 +14,7 @@ use serde_json::{Value, json};
 use crate::host::Launch;
 use crate::js_json;
 use crate::play::PlayError;
+use crate::sandbox::Probe;
 use crate::sync::lock;
 use crate::text::{clip, shell_line};
 
@@ -34,7 +35,8 @@ pub struct JsonLines {
 
 /// Runs one of the host's commands, and returns what it printed.
 pub fn run_to_end(launch: &Launch) -> Result<String, PlayError> {
-    let output = launch.command().stdin(Stdio::null()).output().map_err(|cause| not_started(launch, &cause))?;
+    let output = Probe::start(&mut launch.command()).and_then(|probe| probe.output_within(PATIENCE));
+    let output = output.map_err(|cause| not_started(launch, &cause))?;
     let [stdout, stderr] = [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes).into_owned());
     if output.status.success() {
         return Ok(stdout);

@@ -6,6 +6,9 @@ mod linux;
 mod other;
 
 #[cfg(target_os = "linux")]
-pub use linux::{adopt_orphans, drop_privileges, enter};
+use linux as system;
 #[cfg(not(target_os = "linux"))]
-pub use other::{adopt_orphans, drop_privileges, enter};
+use other as system;
+pub use system::{
+    adopt_orphans, drop_privileges, enter_landlock, enter_namespaces, is_mounted, mount_folder, private_writes,
+};

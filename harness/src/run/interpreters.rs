@@ -1,0 +1,210 @@
+//! Finding the interpreter that a hook or a server needed and that this machine could not give it.
+//!
+//! Only commands that never reached the engine are looked at. A script that the plugin did not ship is its own fault.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs::File;
+use std::io::{BufRead, BufReader, Read};
+use std::path::{Path, PathBuf};
+
+use super::RunError;
+use crate::host::Loaded;
+use crate::plugin::{has_ending, is_script};
+use crate::sandbox::{SHELLS, Tools, is_interpreter};
+use crate::text::shell_line;
+use crate::transcript::{Ending, StepRecord};
+
+const MAX_SCRIPT_BYTES: u64 = 256 << 10;
+/// Words that may stand before the program in a shell command.
+const PREFIXES: [&str; 13] =
+    ["exec", "env", "command", "nohup", "time", "if", "then", "elif", "else", "do", "while", "!", "{"];
+/// Words that take a file but are no programs.
+const BUILT_INS: [&str; 8] = [".", "source", "cd", "test", "eval", "export", "for", "case"];
+/// How shells, Python and Node say that a program does not exist.
+const NOT_FOUND: [&str; 3] = ["not found", "No such file", "ENOENT"];
+/// A path in one of these is right on one person's machine only.
+const HOMES: [&str; 3] = ["/home", "/Users", "/root"];
+
+/// What was seen of each hook's or server's command.
+#[derive(Default)]
+pub struct CommandUse {
+    reached_engine: BTreeSet<String>,
+    /// The commands that ran without an engine call, with their error output.
+    idle: BTreeMap<String, String>,
+}
+
+impl CommandUse {
+    pub fn note(&mut self, record: &StepRecord, plugin: &Loaded) {
+        let mut runs: Vec<(String, String, bool)> = Vec::new();
+        for hook in record.hooks() {
+            let times = hook.began_ms..=hook.began_ms + hook.took_ms;
+            let called = record.calls.iter().any(|call| times.contains(&call.at_ms));
+            let mut complaint = hook.output.stderr.clone();
+            if let Ending::NotStarted(why) | Ending::Threw(why) = &hook.output.ending {
+                complaint = format!("{why}\n{complaint}");
+            }
+            runs.push((with_arguments(&hook.command, plugin), complaint, called));
+        }
+        let called = !record.calls.is_empty();
+        if let Some(server) = &record.observed.server {
+            let complaint = format!("{}\n{}", server.failure.as_deref().unwrap_or_default(), server.stderr);
+            runs.push((server.command.clone(), complaint, called));
+        } else if record.observed.hooks.is_none() {
+            // A real host does not show which hooks it ran.
+            for hook in &plugin.hooks {
+                runs.push((with_arguments(&hook.command, plugin), String::new(), called));
+            }
+        }
+        for (command, complaint, called) in runs {
+            if called {
+                self.reached_engine.insert(command);
+            } else if self.idle.get(&command).is_none_or(String::is_empty) {
+                self.idle.insert(command, complaint);
+            }
+        }
+    }
+
+    /// Adds what was seen in one scenario. A command that did nothing counts only if that scenario did not pass.
+    pub fn add(&mut self, scenario: &Self, passed: bool) {
+        self.reached_engine.extend(scenario.reached_engine.iter().cloned());
+        if !passed {
+            self.idle.extend(scenario.idle.clone());
+        }
+    }
+
+    /// Fails if a command could never work here. `root` is the plugin's folder.
+    pub fn check_interpreters(&self, root: &Path, tools: &Tools) -> Result<(), RunError> {
+        let mut search = Search { root, tools, faults: BTreeMap::new() };
+        for (command, complaint) in &self.idle {
+            if !self.reached_engine.contains(command) {
+                search.check(command, complaint)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// A hook's command as one line, also where the plugin gives its arguments as a list.
+fn with_arguments(command: &str, plugin: &Loaded) -> String {
+    match plugin.hooks.iter().find(|hook| hook.command == command).and_then(|hook| hook.args.as_ref()) {
+        Some(arguments) => format!("{} {}", shell_line([command]), shell_line(arguments)),
+        None => command.to_owned(),
+    }
+}
+
+struct Search<'a> {
+    root: &'a Path,
+    tools: &'a Tools,
+    /// Why each program that was tried does not work, if it does not.
+    faults: BTreeMap<String, Option<String>>,
+}
+
+impl Search<'_> {
+    fn check(&mut self, command: &str, complaint: &str) -> Result<(), RunError> {
+        let mut texts = vec![(command.to_owned(), true)];
+        for words in simple_commands(command) {
+            let scripts = words.iter().filter_map(|word| self.shipped(word)).filter(|file| is_shell_script(file));
+            texts.extend(scripts.map(|script| (start_of(&script), false)));
+        }
+        let mut named = BTreeSet::new();
+        for (text, is_declared) in texts {
+            let mut programs = Vec::new();
+            for words in simple_commands(&text) {
+                programs.extend(self.interpreter_of(&words, is_declared));
+            }
+            let has_fallback = text.contains("||") || text.split_whitespace().any(|word| word == "else");
+            let falls_back = has_fallback && programs.iter().any(|program| self.fault_of(program).is_none());
+            if !falls_back {
+                programs.iter().try_for_each(|program| self.require(program))?;
+            }
+            named.extend(programs);
+        }
+        // A script in another language shows what it tried to start only by its complaint.
+        for line in complaint.lines().filter(|line| NOT_FOUND.iter().any(|phrase| line.contains(phrase))) {
+            for word in line.split(|c: char| c.is_whitespace() || ":'\"`‘’".contains(c)) {
+                if is_interpreter(word) && !named.contains(word) && is_machines(word) {
+                    self.require(word)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// The interpreter that a simple command starts. In a script, a word that is not known may be a function.
+    fn interpreter_of(&self, words: &[String], is_declared: bool) -> Option<String> {
+        let (program, arguments) = words.split_first()?;
+        if let Some(script) = self.shipped(program) {
+            return shebang_of(&script).filter(|interpreter| is_machines(interpreter));
+        }
+        let runs_shipped_script = is_declared
+            && !program.contains('/')
+            && !BUILT_INS.contains(&program.as_str())
+            && !is_script(program.as_ref())
+            && arguments.iter().any(|word| self.shipped(word).is_some());
+        if is_machines(program) && (is_interpreter(program) || runs_shipped_script) {
+            return Some(program.clone());
+        }
+        None
+    }
+
+    /// The plugin's file that a word ends with, whatever way the word names the plugin's folder.
+    fn shipped(&self, word: &str) -> Option<PathBuf> {
+        let tails = word.match_indices('/').map(|(index, _)| &word[index + 1..]);
+        let relative = [word].into_iter().chain(tails).filter(|tail| !tail.starts_with('/'));
+        relative.map(|tail| self.root.join(tail)).find(|file| file.is_file())
+    }
+
+    fn fault_of(&mut self, program: &str) -> Option<String> {
+        self.faults.entry(program.to_owned()).or_insert_with(|| self.tools.fault_of(program)).clone()
+    }
+
+    fn require(&mut self, program: &str) -> Result<(), RunError> {
+        match self.fault_of(program) {
+            Some(fault) => Err(RunError::MissingInterpreter { program: program.to_owned(), fault }),
+            None => Ok(()),
+        }
+    }
+}
+
+/// Whether it is up to the machine to have this program: it is a plain name, or a path that is the same for everyone.
+fn is_machines(program: &str) -> bool {
+    let path = Path::new(program);
+    let is_plain = program.chars().all(|c| c.is_ascii_alphanumeric() || "/._+-".contains(c));
+    let is_personal = HOMES.iter().any(|home| path.starts_with(home))
+        || path.iter().any(|name| name == "node_modules" || name.to_string_lossy().ends_with("venv"));
+    is_plain && (!program.contains('/') || (path.is_absolute() && !is_personal))
+}
+
+/// The simple commands in a shell text, roughly. Each is a list of words that starts with its program.
+fn simple_commands(text: &str) -> Vec<Vec<String>> {
+    let mut commands = Vec::new();
+    for line in text.lines().filter(|line| !line.trim_start().starts_with('#')) {
+        for part in line.split([';', '|', '&', '(', ')', '`']) {
+            let unquoted = || part.split_whitespace().map(|word| word.replace(['"', '\''], "")).collect();
+            let words: Vec<String> = shlex::split(part).unwrap_or_else(unquoted);
+            commands.push(words.into_iter().skip_while(|word| is_prefix(word)).collect());
+        }
+    }
+    commands
+}
+
+fn is_prefix(word: &str) -> bool {
+    PREFIXES.contains(&word) || word.contains('=') || word.starts_with('-')
+}
+
+/// The interpreter in a script's first line. A carriage return stays in it, as it does for the kernel.
+fn shebang_of(script: &Path) -> Option<String> {
+    let mut line = String::new();
+    BufReader::new(File::open(script).ok()?.take(256)).read_line(&mut line).ok()?;
+    let mut words = line.strip_prefix("#!")?.split([' ', '\t', '\n']).filter(|word| !word.is_empty());
+    words.find(|word| !word.ends_with("/env") && !is_prefix(word)).map(str::to_owned)
+}
+
+fn is_shell_script(file: &Path) -> bool {
+    let is_shell = |program: String| SHELLS.iter().any(|shell| Path::new(&program).ends_with(shell));
+    has_ending(file, &SHELLS) || shebang_of(file).is_some_and(is_shell)
+}
+
+fn start_of(script: &Path) -> String {
+    File::open(script).and_then(|file| std::io::read_to_string(file.take(MAX_SCRIPT_BYTES))).unwrap_or_default()
+}
