@@ -178,7 +178,7 @@ pub struct LogState {
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct WrittenFile {
-    /// Relative to the sandbox.
+    /// Relative to the sandbox, or absolute if it lies outside.
     pub path: String,
     /// Relative to the plugin's root, if inside it.
     pub in_plugin: Option<String>,

@@ -28,7 +28,7 @@ pub fn baseline(args: &BaselineArgs, reference: PackageReference) -> Result<Exit
     // A file that cannot take the edit is refused now, and not after the run.
     edited(&BaselineEdit::default(), &target.settings_file)?;
     if selection.needs_config_places(&scenarios) {
-        stage.find_config_places();
+        stage.find_config_places()?;
     }
     let target = stage.only_target()?;
     let options = Options { selection, keep: args.suite.keep, ..stage.options() };

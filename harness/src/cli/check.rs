@@ -26,7 +26,7 @@ pub fn check(
     output::check_destinations(output)?;
     let mut stage = Stage::set(target, reference, false)?;
     if selection.needs_config_places(&scenarios) {
-        stage.find_config_places();
+        stage.find_config_places()?;
     }
     let conversations = output.formats().any(|format| format == Format::Html);
     let options = Options { selection, conversations, strict: output.strict, keep: suite.keep, ..stage.options() };
@@ -91,13 +91,4 @@ pub fn run(
         finding.rerun = Some(target.command(&own.chain(which).chain(strict).collect::<Vec<_>>()));
     }
     Ok(run)
-}
-
-impl Stage {
-    pub fn find_config_places(&mut self) {
-        let jobs = self.options().jobs;
-        for target in &mut self.targets {
-            target.subject.find_config_places(&self.workplace, jobs, &false.into());
-        }
-    }
 }

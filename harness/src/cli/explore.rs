@@ -19,7 +19,7 @@ pub fn explore(args: &ExploreArgs, reference: PackageReference) -> Result<Exit, 
     output::check_destinations(&args.output)?;
     output::check_writable(&args.out.join("found.toml"))?;
     let mut stage = Stage::set(&args.target, reference, false)?;
-    stage.find_config_places();
+    stage.find_config_places()?;
     let target = stage.only_target()?;
     let baseline = target.settings.baseline.iter().map(|entry| entry.get_ref());
     let conversations = args.output.formats().any(|format| format == Format::Html);

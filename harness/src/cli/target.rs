@@ -64,6 +64,14 @@ impl Stage {
         Ok(Self { targets, workplace, seed, jobs, interrupted })
     }
 
+    /// Finds the config places of each plugin that promises none.
+    pub fn find_config_places(&mut self) -> Result<(), CliError> {
+        for target in &mut self.targets {
+            target.subject.find_config_places(&self.workplace, self.jobs, &self.interrupted)?;
+        }
+        Ok(())
+    }
+
     pub fn only_target(&self) -> Result<&Target, CliError> {
         match &self.targets[..] {
             [target] => Ok(target),

@@ -9,9 +9,9 @@ use super::Subject;
 use crate::host::{Feature, Reading};
 use crate::judge::{Cause, Finding, Rule, Verdict};
 use crate::plugin::{CONFIG_NAME, ConfigPlace, MAX_CONFIG_PLACES, own_files};
-use crate::run::Workplace;
 use crate::run::schedule::Schedule;
 use crate::run::worker::{Job, Work};
+use crate::run::{RunError, Workplace};
 use crate::text::name_of;
 use crate::toml_file::TomlFile;
 use crate::transcript::Transcript;
@@ -50,9 +50,14 @@ struct Behaviour {
 
 impl Subject {
     /// Replaces the host's default config places by those that the plugin reads, unless the author has promised some.
-    pub fn find_config_places(&mut self, workplace: &Workplace, jobs: usize, interrupted: &AtomicBool) {
+    pub fn find_config_places(
+        &mut self,
+        workplace: &Workplace,
+        jobs: usize,
+        interrupted: &AtomicBool,
+    ) -> Result<(), RunError> {
         if self.may_search_config && self.danger.is_none() && self.loading(Reading::Kind).refusal.is_none() {
-            self.config_search = self.search(workplace, jobs, interrupted);
+            self.config_search = self.search(workplace, jobs, interrupted)?;
         }
         // Where none is read, the defaults stay, and the scenarios show what is lost.
         if let Some(ConfigSearch { found, .. }) = &self.config_search
@@ -62,6 +67,7 @@ impl Subject {
             self.promises.config_unordered |= !has_known_order;
             self.promises.config_places = found.iter().take(MAX_CONFIG_PLACES).cloned().collect();
         }
+        Ok(())
     }
 
     /// The finding that says which places the plugin reads, if they were searched for.
@@ -79,7 +85,12 @@ impl Subject {
     }
 
     /// `None` if a turn could not be played, or if the plugin does nothing that a setting could change.
-    fn search(&self, workplace: &Workplace, jobs: usize, interrupted: &AtomicBool) -> Option<ConfigSearch> {
+    fn search(
+        &self,
+        workplace: &Workplace,
+        jobs: usize,
+        interrupted: &AtomicBool,
+    ) -> Result<Option<ConfigSearch>, RunError> {
         let tried = self.known_places();
         let mut turns = vec![(0, self.turn_with(None, workplace))];
         for (index, place) in tried.iter().enumerate() {
@@ -88,17 +99,18 @@ impl Subject {
         let mut turns = turns.into_iter();
         let mut schedule = Schedule::new(jobs, interrupted);
         let mut behaviours = Vec::new();
-        while let Some((index, played)) = schedule.next_played(|| turns.next()) {
-            behaviours.push((index, Behaviour::of(&played.transcript.ok()?)?));
+        while let Some((index, played)) = schedule.next_played(|| turns.next())? {
+            let Some(behaviour) = played.transcript.ok().as_ref().and_then(Behaviour::of) else { return Ok(None) };
+            behaviours.push((index, behaviour));
         }
         behaviours.sort_by_key(|(index, _)| *index);
-        let ((_, usual), configured) = behaviours.split_first()?;
+        let Some(((_, usual), configured)) = behaviours.split_first() else { return Ok(None) };
         if configured.len() < tried.len() || (usual.calls.is_empty() && usual.continuations == 0) {
-            return None;
+            return Ok(None);
         }
         let differing = tried.iter().zip(configured).filter(|(_, (_, behaviour))| behaviour != usual);
         let found = differing.map(|(place, _)| place.clone()).collect();
-        Some(ConfigSearch { tried, found })
+        Ok(Some(ConfigSearch { tried, found }))
     }
 
     /// The places that published plugins use, and any where this plugin ships a config file.
@@ -128,7 +140,7 @@ impl Subject {
         let mut play = self.play(TomlFile { name: "one turn".to_owned(), text }, Reading::Kind, workplace);
         play.live = None;
         play.promises.config_places = place.cloned().into_iter().collect();
-        workplace.job(Work::Play(Box::new(play)))
+        workplace.job(Work::Play(Box::new(play.without_linked_folders(workplace))))
     }
 }
 
