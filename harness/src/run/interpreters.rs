@@ -18,6 +18,8 @@ const MAX_SCRIPT_BYTES: u64 = 256 << 10;
 /// Words that may stand before the program in a shell command.
 const PREFIXES: [&str; 13] =
     ["exec", "env", "command", "nohup", "time", "if", "then", "elif", "else", "do", "while", "!", "{"];
+/// Words with which a shell text goes on to another way of doing its job.
+const BRANCHES: [&str; 4] = ["else", "elif", "fi", "exec"];
 /// Words that take a file but are no programs.
 const BUILT_INS: [&str; 8] = [".", "source", "cd", "test", "eval", "export", "for", "case"];
 /// How shells, Python and Node say that a program does not exist.
@@ -102,22 +104,24 @@ struct Search<'a> {
 impl Search<'_> {
     fn check(&mut self, command: &str, complaint: &str) -> Result<(), RunError> {
         let mut texts = vec![(command.to_owned(), true)];
-        for words in simple_commands(command) {
+        for (_, words) in simple_commands(command) {
             let scripts = words.iter().filter_map(|word| self.shipped(word)).filter(|file| is_shell_script(file));
             texts.extend(scripts.map(|script| (start_of(&script), false)));
         }
         let mut named = BTreeSet::new();
         for (text, is_declared) in texts {
             let mut programs = Vec::new();
-            for words in simple_commands(&text) {
-                programs.extend(self.interpreter_of(&words, is_declared));
+            for (branch, words) in simple_commands(&text) {
+                programs.extend(self.interpreter_of(&words, is_declared).map(|program| (branch, program)));
             }
-            let has_fallback = text.contains("||") || text.split_whitespace().any(|word| word == "else");
-            let falls_back = has_fallback && programs.iter().any(|program| self.fault_of(program).is_none());
-            if !falls_back {
-                programs.iter().try_for_each(|program| self.require(program))?;
+            for (branch, program) in &programs {
+                // `jq` only reads the payload, so it stands in for no interpreter.
+                let mut others = programs.iter().filter(|(other, name)| other != branch && name != "jq");
+                if !others.any(|(_, fallback)| self.fault_of(fallback).is_none()) {
+                    self.require(program)?;
+                }
             }
-            named.extend(programs);
+            named.extend(programs.into_iter().map(|(_, program)| program));
         }
         // A script in another language shows what it tried to start only by its complaint.
         for line in complaint.lines().filter(|line| NOT_FOUND.iter().any(|phrase| line.contains(phrase))) {
@@ -175,14 +179,18 @@ fn is_machines(program: &str) -> bool {
     is_plain && (!program.contains('/') || (path.is_absolute() && !is_personal))
 }
 
-/// The simple commands in a shell text, roughly. Each is a list of words that starts with its program.
-fn simple_commands(text: &str) -> Vec<Vec<String>> {
+/// The simple commands in a shell text, roughly. Each has the number of its branch, and its words from the program on.
+fn simple_commands(text: &str) -> Vec<(usize, Vec<String>)> {
     let mut commands = Vec::new();
+    let mut branch = 0;
     for line in text.lines().filter(|line| !line.trim_start().starts_with('#')) {
-        for part in line.split([';', '|', '&', '(', ')', '`']) {
+        for part in line.replace("||", "; else ").split([';', '|', '&', '(', ')', '`']) {
             let unquoted = || part.split_whitespace().map(|word| word.replace(['"', '\''], "")).collect();
             let words: Vec<String> = shlex::split(part).unwrap_or_else(unquoted);
-            commands.push(words.into_iter().skip_while(|word| is_prefix(word)).collect());
+            if words.first().is_some_and(|word| BRANCHES.contains(&word.as_str())) {
+                branch += 1;
+            }
+            commands.push((branch, words.into_iter().skip_while(|word| is_prefix(word)).collect()));
         }
     }
     commands

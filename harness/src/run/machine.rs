@@ -18,6 +18,8 @@ const MIN_FREE_BYTES: u64 = 1 << 20;
 const MIN_FREE_FILES: u64 = 50;
 /// About as many processes and threads as one scenario with a Node plugin has at once.
 const SPARE_THREADS: usize = 40;
+/// How a worker starts its complaint when it gets no namespaces.
+pub(super) const NO_NAMESPACES: &str = "no private namespaces";
 /// How Rust's standard library starts its panic when the system refuses a thread.
 const NO_THREAD: &str = "failed to spawn thread";
 /// What shells, Python, Node and the fake engine print when the system refuses a process or a thread.
@@ -41,6 +43,8 @@ pub enum MachineFault {
          pids) and run again"
     )]
     TooFewProcesses,
+    #[error("this machine allows too few namespaces at once; raise the limits in /proc/sys/user and run again")]
+    TooFewNamespaces,
     #[error("this machine allows too few open files; raise the limit (`ulimit -n`) and run again")]
     TooFewFiles,
     #[error("this machine has too little free memory; free some and run again")]
@@ -54,6 +58,10 @@ impl MachineFault {
 
     /// The fault behind an error of the harness's own. The error is text, because it may come from another process.
     pub fn behind(error: &str, scratch: &Path) -> Option<Self> {
+        // The kernel also says that a disk is full when it allows no more namespaces.
+        if error.starts_with(NO_NAMESPACES) && error.contains(&format!("(os error {})", libc::ENOSPC)) {
+            return Some(Self::TooFewNamespaces);
+        }
         let names = |codes: &[i32]| codes.iter().any(|code| error.contains(&format!("(os error {code})")));
         if names(&[libc::ENOSPC, libc::EDQUOT]) {
             Some(Self::of_scratch(scratch, "is full"))

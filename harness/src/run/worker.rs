@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Workplace;
 use super::errand::Errand;
-use super::machine::{self, MachineFault};
+use super::machine::{self, MachineFault, NO_NAMESPACES};
 use crate::host::{self, Doubts, Loaded, Reading};
 use crate::play::{Production, play};
 use crate::plugin::{MAX_FILE_BYTES, Promises, Staged};
@@ -148,7 +148,7 @@ fn take_job() -> Result<(), Failure> {
 fn enter_boundary(job: &Job) -> Result<(), Failure> {
     let entered = match job.confinement {
         Confinement::Namespaces => {
-            isolation::enter_namespaces(&job.boundary).map_err(|cause| format!("no private namespaces: {cause}"))
+            isolation::enter_namespaces(&job.boundary).map_err(|cause| format!("{NO_NAMESPACES}: {cause}"))
         }
         Confinement::Landlock => {
             isolation::enter_landlock(&job.boundary).map_err(|cause| format!("no Landlock: {cause}"))

@@ -31,6 +31,7 @@ fn a_missing_interpreter_is_told_from_a_fault_of_the_plugins() {
         ("uv run hook", "", Some("uv")),
         ("deno run -A ./hook 2>/dev/null || true", "", Some("deno")),
         ("cd . && FOO=1 exec bash \"$KIMI_PLUGIN_ROOT/hook\"", "", Some("bash")),
+        ("sh hook | deno run - || true", "", Some("deno")),
         ("janet hook", "", Some("janet")),
         ("./hook", "#!/usr/bin/env -S ruby -w\n", Some("ruby")),
         ("./hook", "#!/opt/none/bin/lua\n", Some("/opt/none/bin/lua")),
@@ -41,6 +42,7 @@ fn a_missing_interpreter_is_told_from_a_fault_of_the_plugins() {
         ("./hook", "#!/usr/bin/env sh\r\n", None),
         ("./hook", "#!/home/author/.pyenv/bin/python3\n", None),
         ("py -3 hook || sh hook", DEAF, None),
+        ("./hook", "#!/bin/sh\nif command -v uv; then exec uv run x; fi\nsh -c :", None),
         ("sh hook.sh", &falls_back, None),
     ];
     for (command, script, missing) in cases {
