@@ -81,13 +81,25 @@ impl<'a> Hearing<'a> {
         hearing
     }
 
-    pub fn with_real_folders(self) -> Self {
-        Self { real_folders: true, ..self }
+    /// The same scenario, not yet played.
+    pub fn afresh(self) -> Self {
+        let fresh = Self::new(self.file, self.subject, self.workplace, self.options);
+        self.remove_sandboxes(0);
+        Self { real_folders: self.real_folders, ..fresh }
     }
 
-    /// Whether nothing in the readings so far is worse than a pass.
+    pub fn afresh_with_real_folders(self) -> Self {
+        Self { real_folders: true, ..self.afresh() }
+    }
+
+    /// The rules that are worse than a pass in the readings so far.
+    pub fn problems(&self) -> BTreeSet<(Rule, Verdict)> {
+        let findings = self.readings.iter().flatten().filter(|finding| finding.verdict > Verdict::Pass);
+        findings.map(|finding| (finding.rule, finding.verdict)).collect()
+    }
+
     pub fn has_passed(&self) -> bool {
-        self.readings.iter().flatten().all(|finding| finding.verdict <= Verdict::Pass)
+        self.problems().is_empty()
     }
 
     pub fn id(&self) -> &str {

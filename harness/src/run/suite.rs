@@ -1,7 +1,7 @@
 //! Plays the chosen scenarios on a subject and gathers their findings into a [`Run`].
 
 use std::cmp::Reverse;
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 use std::io;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -102,16 +102,8 @@ pub fn run_suite(
         hear_all(files.into_iter().map(hearing_of).collect(), options, options.jobs, progress)
     };
     let mut hearings = hear(planned)?;
-    // Code in a linked folder finds itself outside the plugin, so a failure counts only with real folders.
-    let links_folders = workplace.unisolated.is_some() && !options.keep && subject.staged.links_folders();
-    let again = |hearing| {
-        let fresh = hearing_of(Hearing::discard(hearing));
-        if links_folders { fresh.with_real_folders() } else { fresh }
-    };
-    if links_folders {
-        let failed: VecDeque<_> = hearings.extract_if(.., |hearing| !hearing.has_passed()).map(again).collect();
-        progress(Progress::Planned(failed.len()));
-        hearings.extend(hear_all(failed, options, options.jobs, progress)?);
+    if workplace.unisolated.is_some() && !options.keep && subject.staged.links_folders() {
+        rule_out_linked_folders(&mut hearings, options, progress)?;
     }
     if subject.restage_if_written(workplace)? {
         hearings = hear(hearings.into_iter().map(Hearing::discard).collect())?;
@@ -119,8 +111,10 @@ pub fn run_suite(
     check_interpreters(&hearings, subject, workplace)?;
 
     let confirming = Instant::now();
-    let suspects: VecDeque<Hearing> =
-        hearings.extract_if(.., |hearing| options.confirms && hearing.load_could_explain()).map(again).collect();
+    let suspects: VecDeque<Hearing> = hearings
+        .extract_if(.., |hearing| options.confirms && hearing.load_could_explain())
+        .map(Hearing::afresh)
+        .collect();
     if !suspects.is_empty() {
         progress(Progress::Confirming(suspects.len()));
         let alone = hear_all(suspects, options, 1, progress)?;
@@ -195,6 +189,34 @@ fn hear_all<'a>(
         }
     }
     if options.interrupted.load(Ordering::Relaxed) { Err(RunError::Interrupted) } else { Ok(finished) }
+}
+
+/// Plays scenarios that did not pass again with real dependency folders. Code in a linked one is outside the plugin.
+///
+/// Real folders are slow, so one scenario stands for all with the same problems. If any result changes, the rest follow.
+fn rule_out_linked_folders(
+    hearings: &mut Vec<Hearing>,
+    options: &Options,
+    progress: &dyn Fn(Progress),
+) -> Result<(), RunError> {
+    let mut samples = BTreeMap::new();
+    let mut rest = Vec::new();
+    for hearing in hearings.extract_if(.., |hearing| !hearing.has_passed()) {
+        rest.extend(samples.insert(hearing.problems(), hearing));
+    }
+    let before: BTreeMap<_, _> =
+        samples.iter().map(|(problems, sample)| (sample.id().to_owned(), problems.clone())).collect();
+    let replay = |failed: Vec<_>| {
+        progress(Progress::Planned(failed.len()));
+        hear_all(failed.into_iter().map(Hearing::afresh_with_real_folders).collect(), options, options.jobs, progress)
+    };
+    let replayed = replay(samples.into_values().collect())?;
+    if replayed.iter().any(|hearing| before.get(hearing.id()) != Some(&hearing.problems())) {
+        rest = replay(rest)?;
+    }
+    hearings.extend(replayed);
+    hearings.extend(rest);
+    Ok(())
 }
 
 /// Fails if a hook or a server was not tested at all, because its interpreter does not work on this machine.

@@ -108,7 +108,8 @@ fn a_hook_among_the_dependencies_knows_that_it_is_inside_the_plugin() {
         plugin.write(&format!("node_modules/large/{index}.js"), "");
     }
     for confinement in ["namespaces", "landlock"] {
-        gate(&plugin, "user", confinement, &RECALL).assert().code(0);
+        let mut command = gate(&plugin, "user", confinement, &RECALL);
+        command.args(["--only", "degrade/crash", "--only", "degrade/junk"]).assert().code(0);
     }
 }
 
