@@ -50,6 +50,7 @@ pub fn explore(args: &ExploreArgs, reference: PackageReference) -> Result<Exit, 
     let Exploration { mut run, conversations, finds } = exploration?;
 
     run.plugin.clone_from(&target.name);
+    run.explored = Some(conversations);
     run.accept_undetermined(&target.settings);
     run.conclude();
     for find in &finds {

@@ -187,6 +187,11 @@ fn detect(folder: &Path, name: &str) -> Result<&'static dyn Host, CliError> {
     let ids = |hosts: &[&dyn Host]| hosts.iter().map(|host| host.facts().id).collect::<Vec<_>>().join(", ");
     match host::detect(folder)[..] {
         [host] => Ok(host),
+        [] if folder.join("plugin.json").is_file() => Err(CliError::Usage(format!(
+            "{name} is for an unknown host: its `plugin.json` has no `$schema` of Agent Plugins, and no known host's \
+             manifest is there. If it is for one of these, name it with --host: {}",
+            ids(host::ALL)
+        ))),
         [] => {
             Err(CliError::Usage(format!("no host's manifest is in {name}; name one with --host: {}", ids(host::ALL))))
         }

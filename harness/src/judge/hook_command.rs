@@ -33,7 +33,8 @@ pub fn missing_script(standard: &Standard, host: &dyn HookHost, hook: &Hook, roo
         }
         let path = Path::new(word);
         let is_program = index == 0 || COMMAND_STARTERS.contains(&words[index - 1].as_str());
-        if !is_script(path) && !(is_program && word.contains('/')) {
+        let names_file_to_run = is_script(path) || (is_program && word.contains('/'));
+        if !names_file_to_run {
             continue;
         }
         let in_plugin: Option<PathBuf> = launch.cwd.join(path).strip_prefix(&site.root).ok().map(Path::to_owned);

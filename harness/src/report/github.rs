@@ -37,7 +37,7 @@ pub fn annotations(run: &Run) -> String {
             annotate(&mut lines, kind, &title(findings[0]), None, &message);
         }
     }
-    annotate(&mut lines, "notice", &format!("{} on {}", run.plugin, run.host), None, run.conclusion_text());
+    annotate(&mut lines, "notice", &format!("{} on {}", run.plugin, run.host), None, &run.conclusion_text());
     lines
 }
 

@@ -176,5 +176,5 @@ fn summarise(page: &mut Page, run: &Run) {
         confirming.unwrap_or_default(),
         run.seed
     );
-    page.line(&[(colour(verdict), run.conclusion_text()), (Style::new(), &totals)]);
+    page.line(&[(colour(verdict), &run.conclusion_text()), (Style::new(), &totals)]);
 }

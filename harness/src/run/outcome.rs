@@ -10,7 +10,7 @@ use super::{RealHost, StaleEntry};
 use crate::host::Facts;
 use crate::judge::{Finding, Level, PACKAGE_SCENARIO, Rule, StepView, Verdict};
 use crate::plugin::Promises;
-use crate::text::name_of;
+use crate::text::{count, name_of};
 
 /// What respire-conform found of one plugin on one host.
 #[derive(Debug, Serialize, JsonSchema)]
@@ -33,6 +33,9 @@ pub struct Run {
     /// Why scenarios had no namespaces of their own, if they had none.
     pub unisolated: Option<String>,
     pub conclusion: Conclusion,
+    /// How many generated conversations were played, if this was a search by `explore`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub explored: Option<usize>,
     /// What the plugin was held to.
     pub promises: Promises,
     /// The scenarios that were played.
@@ -102,8 +105,14 @@ impl Run {
         self.live.as_ref().map_or_else(|| self.host_facts.known_from(), |live| live.describe(self.host_facts.version))
     }
 
-    pub fn conclusion_text(&self) -> &'static str {
-        match self.conclusion {
+    pub fn conclusion_text(&self) -> String {
+        if let (Conclusion::Conformant, Some(conversations)) = (self.conclusion, self.explored) {
+            let found = if self.results.iter().any(Finding::is_broken) { "only warnings" } else { "nothing" };
+            let known = self.results.iter().any(|finding| finding.verdict == Verdict::Known);
+            let beyond = if known { " beyond the baseline" } else { "" };
+            return format!("{found} found{beyond} in {}", count(conversations, "conversation"));
+        }
+        let text = match self.conclusion {
             Conclusion::Conformant if self.results.iter().any(|finding| finding.verdict == Verdict::Known) => {
                 "conformant but for its baseline"
             }
@@ -114,7 +123,8 @@ impl Run {
             }
             Conclusion::NoVerdict if self.never_loaded() => "no verdict, as the plugin does not load",
             Conclusion::NoVerdict => "no verdict",
-        }
+        };
+        text.to_owned()
     }
 
     /// How many rules have each verdict, in words.

@@ -145,6 +145,7 @@ pub fn run_suite(
         seconds: began.elapsed().as_secs_f64(),
         unisolated: workplace.unisolated.clone(),
         conclusion: Conclusion::NoVerdict,
+        explored: None,
         promises: subject.promises.clone(),
         scenarios: played,
         confirming_seconds,

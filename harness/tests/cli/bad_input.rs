@@ -131,3 +131,10 @@ fn a_working_folder_with_history_and_dependencies_is_ordinary_input() {
     let (code, report) = plugin.report(&["--strict", "--only", "recall/keywords", "--only", "package.clean"]);
     assert_eq!(code, 0, "{:#?}", results(&report));
 }
+
+#[test]
+fn a_root_manifest_of_an_unknown_host_is_not_taken_for_a_portable_package() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("plugin.json"), r#"{"name": "respire"}"#).unwrap();
+    conform(&[]).arg(folder.path()).assert().code(2).stderr(contains("is for an unknown host"));
+}

@@ -25,9 +25,11 @@ fn assert_passes(output: &Output, rules: &[&str]) {
 #[test]
 fn the_adapter_recalls_and_stores() {
     for host in ["hermes", "magpie", "dsh", "openclaw"] {
-        let output =
-            conform(host).args(["--reference", "--only", "recall/later-turn", "--only", "store/receipt"]).output();
-        assert_passes(&output.unwrap(), &["recall.reaches-model", "store.receipt"]);
+        let only = ["--only", "recall/later-turn", "--only", "store/receipt", "--only", "store/emoji"];
+        let output = conform(host).arg("--reference").args(only).output().unwrap();
+        // On Magpie the adapter hands a store to the model, so there is no receipt.
+        let store_rule = if host == "magpie" { "store.exact" } else { "store.receipt" };
+        assert_passes(&output, &["recall.reaches-model", store_rule]);
     }
 }
 
@@ -44,7 +46,7 @@ fn the_adapter_passes_strictly() {
     for (host, own_rule) in own_rules {
         assert_passes(
             &conform(host).arg("--reference").output().unwrap(),
-            &["recall.fallback", "store.force", own_rule],
+            &["recall.fallback", if host == "magpie" { "store.exact" } else { "store.force" }, own_rule],
         );
     }
 }

@@ -93,6 +93,15 @@ fn a_rule_in_the_baseline_is_known_and_nothing_is_written() {
 }
 
 #[test]
+fn a_search_without_a_finding_says_how_far_it_went_and_claims_no_conformance() {
+    let out = tempfile::tempdir().unwrap();
+    let mut command = conform(&["explore", "--reference", "--host", "kimi", "--conversations", "2", "--budget", "600"]);
+    command.current_dir(out.path());
+    let printed = support::stdout(command);
+    assert!(printed.contains("nothing found in 2 conversations") && !printed.contains("conformant"), "{printed}");
+}
+
+#[test]
 #[ignore = "a minute of both cores; run by .ci/run"]
 fn a_short_seeded_run_finds_nothing_in_the_adapter_or_the_sound_plugin() {
     for host in ["kimi", "workbuddy"] {
