@@ -5,7 +5,7 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use respire_adapter::Program;
-use respire_conform::{cli, engine, play, run};
+use respire_conform::{cli, engine, play, verify, worker};
 
 const ADAPTER_COMMAND: &str = "__adapter";
 
@@ -15,8 +15,8 @@ fn main() -> ExitCode {
     match args.get(1).and_then(|word| word.to_str()) {
         Some(engine::COMMAND) => engine::serve(&args),
         Some(ADAPTER_COMMAND) => respire_adapter::run(args[2..].to_vec()),
-        Some(play::reviewer::COMMAND) => play::reviewer::serve(&args[2..]),
-        Some(run::WORKER_COMMAND) => run::work(),
+        Some(play::fake_codex::COMMAND) => play::fake_codex::serve(&args[2..]),
+        Some(worker::WORKER_COMMAND) => worker::work(verify::try_named_cases),
         _ => cli::main(args, package_reference),
     }
 }

@@ -7,16 +7,18 @@ use std::process::{Command, Stdio};
 use std::time::Instant;
 
 use fake_rsrs::{Engine, Memory, Setup};
-use respire_conform::host::{self, Doubts, Event, Firing, Launch, Turn};
+use respire_conform::host::{self, EventData, Launch, Turn, Unknowns};
+use respire_conform::model::Event;
+use respire_conform::os::write_file;
 use respire_conform::plugin::copy_tree;
-use respire_conform::sandbox::{Sandbox, Tools, write_file};
+use respire_conform::sandbox::{Sandbox, Tools};
 
 use crate::measure::{HARNESS, note, verdict};
 
 const ROUNDS: usize = 200;
 const TITLE: &str = "deploy pipeline builds with vite";
 
-struct Subject {
+struct PluginUnderTest {
     name: String,
     launch: Launch,
     stdin: PathBuf,
@@ -25,9 +27,11 @@ struct Subject {
 
 pub fn measure(plugins: &[PathBuf]) {
     let scratch = tempfile::tempdir().unwrap();
-    let sandbox =
-        Sandbox::create(&scratch.path().join("sandbox"), &Tools::gather(&scratch.path().join("tools")).unwrap().folder)
-            .unwrap();
+    let sandbox = Sandbox::create(
+        &scratch.path().join("sandbox"),
+        &Tools::gather(&scratch.path().join("tools"), &[], respire_conform::engine::PACKAGE_WORD).unwrap().folder,
+    )
+    .unwrap();
     let setup = Setup {
         memories: vec![Memory { title: TITLE.into(), ..Memory::default() }],
         filler: 42,
@@ -47,7 +51,7 @@ pub fn measure(plugins: &[PathBuf]) {
     let (adapter, packaged) = (build_adapter(), scratch.path().join("adapter"));
     respire_adapter::package("kimi", &packaged, &respire_adapter::Program::Binary(adapter.clone())).unwrap();
     let ours = hook_of("the packaged adapter", &packaged, &sandbox);
-    let like_ours = |name: &str, argv: &[&str]| Subject {
+    let like_ours = |name: &str, argv: &[&str]| PluginUnderTest {
         name: name.to_owned(),
         launch: Launch {
             argv: argv.iter().map(|word| (*word).to_owned()).collect(),
@@ -68,7 +72,7 @@ pub fn measure(plugins: &[PathBuf]) {
     ];
     subjects
         .extend(plugins.iter().map(|folder| hook_of(&folder.display().to_string(), folder, &sandbox)).chain([ours]));
-    (0..ROUNDS).for_each(|_| subjects.iter_mut().for_each(Subject::time_once));
+    (0..ROUNDS).for_each(|_| subjects.iter_mut().for_each(PluginUnderTest::time_once));
 
     println!("\nOne process, median of {ROUNDS}");
     subjects.iter().for_each(|subject| note(&subject.name, format!("{:.2} ms", subject.median())));
@@ -99,20 +103,20 @@ fn build_adapter() -> PathBuf {
 }
 
 /// The prompt hook of a copy of `folder`, as its host would start it.
-fn hook_of(name: &str, folder: &Path, sandbox: &Sandbox) -> Subject {
-    let (host, doubts) = (host::detect(folder)[0], Doubts::default());
-    let (plugin, hooks) = (host.load(folder, &doubts).unwrap(), host.hooks().unwrap());
-    let mut site = sandbox.site(host, &plugin);
-    site.root = tempfile::tempdir_in(&sandbox.home).unwrap().keep();
-    copy_tree(&folder.join(&plugin.subfolder), &site.root).unwrap();
-    let (stdin, turn) = (site.root.with_extension("json"), Turn::new(site, "session".into(), "turn".into()));
-    let firing = Firing::Prompt { parts: vec!["deploy pipeline".into()], image: None, refired: false };
-    write_file(&stdin, &hooks.payload(&firing, &turn).to_string()).unwrap();
-    let launch = hooks.launch(plugin.hooks_on(Event::Prompt).next().unwrap(), &turn, &doubts);
-    Subject { name: name.to_owned(), launch, stdin, milliseconds: Vec::new() }
+fn hook_of(name: &str, folder: &Path, sandbox: &Sandbox) -> PluginUnderTest {
+    let (host, unknowns) = (host::detect(folder)[0], Unknowns::default());
+    let (plugin, hooks) = (host.load(folder, &unknowns).unwrap(), host.hooks().unwrap());
+    let mut installed = host::InstalledPlugin::new(host, &plugin, &sandbox);
+    installed.root = tempfile::tempdir_in(&sandbox.home).unwrap().keep();
+    copy_tree(&folder.join(&plugin.subfolder), &installed.root).unwrap();
+    let (stdin, turn) = (installed.root.with_extension("json"), Turn::new(installed, "session".into(), "turn".into()));
+    let event_data = EventData::Prompt { parts: vec!["deploy pipeline".into()], image: None, refired: false };
+    write_file(&stdin, &hooks.payload(&event_data, &turn).to_string()).unwrap();
+    let launch = hooks.launch(plugin.hooks_on(Event::Prompt).next().unwrap(), &turn, &unknowns);
+    PluginUnderTest { name: name.to_owned(), launch, stdin, milliseconds: Vec::new() }
 }
 
-impl Subject {
+impl PluginUnderTest {
     fn time_once(&mut self) {
         let mut command = self.launch.command();
         command.stdin(File::open(&self.stdin).unwrap()).stderr(Stdio::inherit());

@@ -6,7 +6,7 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
-use respire_conform::sandbox::processes::children_cpu_seconds;
+use respire_conform::os::processes::children_cpu_seconds;
 use serde_json::Value;
 
 pub const HARNESS: &str = env!("CARGO_BIN_EXE_respire-conform");

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use respire_conform::sandbox::write_file;
+use respire_conform::os::write_file;
 use respire_conform::scenario::built_in;
 
 use crate::measure::{Measured, cores, note, run, verdict};

@@ -5,12 +5,11 @@ use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum};
-use fake_rsrs::{FaultKind, State};
 
-use crate::engine::EngineKind;
+use super::schema::Schema;
 use crate::host::{self, Host};
+use crate::model::{EngineKind, FaultKind, State};
 use crate::report::Format;
-use crate::schema::Schema;
 
 const EXIT_CODES: &str =
     "Exit codes: 0 conformant; 1 not conformant; 2 wrong usage or an unreadable file; 3 no verdict.";
@@ -229,7 +228,7 @@ fn as_in_a_file<T: serde::de::DeserializeOwned>(value: &str) -> Result<T, Box<dy
 }
 
 fn host_parser() -> impl TypedValueParser<Value = &'static dyn Host> {
-    PossibleValuesParser::new(host::ALL.iter().map(|host| host.facts().id))
+    PossibleValuesParser::new(host::ALL.iter().map(|host| host.info().id))
         .try_map(|id| host::by_id(&id).ok_or("no such host"))
 }
 

@@ -6,21 +6,23 @@ use std::path::Path;
 
 use super::args::BaselineArgs;
 use super::error::{CliError, Exit};
-use super::target::{Stage, Target};
+use super::invocation::{Invocation, NamedPlugin};
 use super::{PackageReference, check, output};
-use crate::judge::{Finding, Rule, Verdict};
+use crate::host;
+use crate::model::never_loaded;
+use crate::model::{Conclusion, Finding, Rule, Verdict};
 use crate::plugin::{Accepted, BaselineEdit, Edited, KnownFailure, Settings};
 use crate::report::Format;
-use crate::run::{Conclusion, Options, Run, Selection};
-use crate::text::{count, inert};
-use crate::toml_file::TomlFile;
+use crate::run::{Baseline, Results};
+use crate::run::{Options, Selection};
+use crate::text::{TomlFile, count, inert};
 
 pub fn baseline(args: &BaselineArgs, reference: PackageReference) -> Result<Exit, CliError> {
     let scenarios = check::scenarios(&args.suite.scenarios)?;
     let selection = Selection::new(&args.suite.only, &args.suite.skip, &scenarios)?;
     Selection::new(&args.accept, &[], &scenarios)?;
-    let mut stage = Stage::set(&args.target, reference, true)?;
-    let target = stage.only_target()?;
+    let mut invocation = Invocation::prepare(&args.target, reference, true)?;
+    let target = invocation.only_target()?;
     let unsaveable =
         || CliError::Usage(format!("{} has no folder to keep a baseline in; name a file with --config", target.name));
     let path = target.settings_path.clone().ok_or_else(unsaveable)?;
@@ -28,18 +30,19 @@ pub fn baseline(args: &BaselineArgs, reference: PackageReference) -> Result<Exit
     // A file that cannot take the edit is refused now, and not after the run.
     edited(&BaselineEdit::default(), &target.settings_file)?;
     if selection.needs_config_places(&scenarios) {
-        stage.find_config_places()?;
+        invocation.find_config_places()?;
     }
-    let target = stage.only_target()?;
-    let options = Options { selection, keep: args.suite.keep, ..stage.options() };
-    let mut run = check::run(&stage, target, &scenarios, &args.suite.scenarios, &options)?;
+    let target = invocation.only_target()?;
+    let options = Options { selection, keep: args.suite.keep, ..invocation.options() };
+    let mut results = check::run(&invocation, target, &scenarios, &args.suite.scenarios, &options)?;
 
-    let has_nothing_to_record = run.never_loaded();
+    let has_nothing_to_record = never_loaded(&results.findings);
     let outcome = if has_nothing_to_record {
         "nothing was written, because a plugin that does not load cannot be tested".to_owned()
     } else {
-        record(&mut run, target, &path, args, &options.selection)?
+        record(&mut results, target, &path, args, &options.selection)?
     };
+    let run = results.into_run(&target.name, &target.under_test, &invocation.run_env, &options);
     let report = Format::Text.render(std::slice::from_ref(&run));
     output::print(&format!("{report}\n{}: {outcome}\n", inert(&target.settings_file.name)))?;
     Ok(if has_nothing_to_record || run.conclusion == Conclusion::NoVerdict { Exit::NoVerdict } else { Exit::Success })
@@ -49,8 +52,8 @@ pub fn baseline(args: &BaselineArgs, reference: PackageReference) -> Result<Exit
 ///
 /// The file is read again under a lock, because its author or another run may have changed it during this run.
 fn record(
-    run: &mut Run,
-    target: &Target,
+    results: &mut Results,
+    target: &NamedPlugin,
     path: &Path,
     args: &BaselineArgs,
     selection: &Selection,
@@ -59,11 +62,13 @@ fn record(
     let _lock = lock_folder_of(path).map_err(unwritable)?;
     let text = if path.exists() { TomlFile::read(path)?.text } else { String::new() };
     let current = TomlFile { name: target.settings_file.name.clone(), text };
-    let settings = Settings::parse(&current)?;
-    run.apply_baseline(&settings, &current, selection);
+    let settings = Settings::parse(&current, &host::ids())?;
+    let baseline = Baseline { settings: &settings, file: &current, ..target.baseline(selection) };
+    let stale = baseline.apply(&mut results.findings);
+    let host = baseline.host;
 
     let failure = |finding: &Finding| KnownFailure {
-        host: Some(run.host.to_owned()),
+        host: Some(host.to_owned()),
         rule: finding.rule,
         scenario: finding.scenario.clone(),
         reason: None,
@@ -75,17 +80,20 @@ fn record(
     };
     let reason = args.reason.clone().unwrap_or_default();
     let edit = BaselineEdit {
-        remove: run.stale.iter().map(|entry| entry.index).filter(is_older_than_run).collect(),
-        add: run.results.iter().filter(|finding| finding.is_broken()).map(failure).collect(),
-        accept: args.accept.iter().map(|name| accepted(run, name, reason.clone())).collect::<Result<_, _>>()?,
+        remove: stale.iter().map(|entry| entry.index).filter(is_older_than_run).collect(),
+        add: results.findings.iter().filter(|finding| finding.is_broken()).map(failure).collect(),
+        accept: args
+            .accept
+            .iter()
+            .map(|name| accepted(&results.findings, host, name, reason.clone()))
+            .collect::<Result<_, _>>()?,
     };
     let new = edited(&edit, &current)?;
-    let settings = Settings::parse(&new)?;
+    let settings = Settings::parse(&new, &host::ids())?;
     if new.text != current.text {
         replace(path, &new.text).map_err(unwritable)?;
     }
-    run.stale.clear();
-    run.apply_baseline(&settings, &new, selection);
+    results.stale = Baseline { settings: &settings, file: &new, ..baseline }.apply(&mut results.findings);
     let added = count(edit.add.len(), "failure");
     Ok(format!("{added} added, {} removed, {} accepted as undetermined", edit.remove.len(), edit.accept.len()))
 }
@@ -110,13 +118,13 @@ fn lock_folder_of(path: &Path) -> io::Result<File> {
     Ok(lock)
 }
 
-fn accepted(run: &Run, name: &str, reason: String) -> Result<Accepted, CliError> {
+fn accepted(findings: &[Finding], host: &str, name: &str, reason: String) -> Result<Accepted, CliError> {
     let rule = Rule::by_id(name);
     let entry =
-        Accepted { host: Some(run.host.to_owned()), rule, scenario: rule.is_none().then(|| name.to_owned()), reason };
-    let needed = run.results.iter().any(|finding| {
-        finding.verdict == Verdict::Undetermined && entry.covers(run.host, finding.rule, &finding.scenario)
-    });
+        Accepted { host: Some(host.to_owned()), rule, scenario: rule.is_none().then(|| name.to_owned()), reason };
+    let needed = findings
+        .iter()
+        .any(|finding| finding.verdict == Verdict::Undetermined && entry.covers(host, finding.rule, &finding.scenario));
     if needed {
         Ok(entry)
     } else {
@@ -128,7 +136,7 @@ fn accepted(run: &Run, name: &str, reason: String) -> Result<Accepted, CliError>
 
 /// The old file stays whole until the new one is.
 fn replace(path: &Path, text: &str) -> io::Result<()> {
-    let Ok(real) = path.canonicalize() else { return crate::sandbox::write_file(path, text) };
+    let Ok(real) = path.canonicalize() else { return crate::os::write_file(path, text) };
     let mut file = tempfile::NamedTempFile::new_in(real.parent().unwrap_or(&real))?;
     file.write_all(text.as_bytes())?;
     file.as_file().set_permissions(real.metadata()?.permissions())?;

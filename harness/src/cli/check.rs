@@ -7,11 +7,12 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use super::args::{OutputArgs, SuiteArgs, TargetArgs};
 use super::error::{CliError, Exit};
-use super::target::{Stage, Target};
+use super::invocation::{Invocation, NamedPlugin};
 use super::{PackageReference, output};
-use crate::judge::Verdict;
+use crate::model::Verdict;
 use crate::report::Format;
-use crate::run::{Options, Progress, Run, Selection, run_suite};
+use crate::run::Results;
+use crate::run::{Options, Progress, Selection, run_suite};
 use crate::scenario::{self, ScenarioFile};
 use crate::text::inert;
 
@@ -24,17 +25,17 @@ pub fn check(
     let scenarios = scenarios(&suite.scenarios)?;
     let selection = Selection::new(&suite.only, &suite.skip, &scenarios)?;
     output::check_destinations(output)?;
-    let mut stage = Stage::set(target, reference, false)?;
+    let mut invocation = Invocation::prepare(target, reference, false)?;
     if selection.needs_config_places(&scenarios) {
-        stage.find_config_places()?;
+        invocation.find_config_places()?;
     }
     let conversations = output.formats().any(|format| format == Format::Html);
-    let options = Options { selection, conversations, strict: output.strict, keep: suite.keep, ..stage.options() };
+    let options = Options { selection, conversations, strict: output.strict, keep: suite.keep, ..invocation.options() };
     let mut runs = Vec::new();
-    for target in &stage.targets {
-        let mut run = run(&stage, target, &scenarios, &suite.scenarios, &options)?;
-        run.apply_baseline(&target.settings, &target.settings_file, &options.selection);
-        runs.push(run);
+    for target in &invocation.targets {
+        let mut results = run(&invocation, target, &scenarios, &suite.scenarios, &options)?;
+        results.stale = target.baseline(&options.selection).apply(&mut results.findings);
+        runs.push(results.into_run(&target.name, &target.under_test, &invocation.run_env, &options));
     }
     output::report(&runs, output)
 }
@@ -58,12 +59,12 @@ pub fn scenarios(folders: &[PathBuf]) -> Result<Vec<ScenarioFile>, CliError> {
 
 /// Plays the suite on one plugin. The baseline is not applied yet.
 pub fn run(
-    stage: &Stage,
-    target: &Target,
+    invocation: &Invocation,
+    target: &NamedPlugin,
     scenarios: &[ScenarioFile],
     folders: &[PathBuf],
     options: &Options,
-) -> Result<Run, CliError> {
+) -> Result<Results, CliError> {
     let bar = ProgressBar::new(0).with_style(
         ProgressStyle::with_template("{prefix} {bar:30} {pos}/{len} {elapsed} {wide_msg}")
             .unwrap_or_else(|_| ProgressStyle::default_bar()),
@@ -74,7 +75,7 @@ pub fn run(
         bar.set_position(0);
         bar.enable_steady_tick(Duration::from_millis(500));
     };
-    let run = run_suite(&target.subject, scenarios, &stage.workplace, options, &|progress| match progress {
+    let run = run_suite(&target.under_test, scenarios, &invocation.run_env, options, &|progress| match progress {
         Progress::Planned(count) => restart("playing", count),
         Progress::Confirming(count) => restart("confirming", count),
         Progress::Finished(id) => {
@@ -83,12 +84,12 @@ pub fn run(
         }
     });
     bar.finish_and_clear();
-    let mut run = Run { plugin: target.name.clone(), ..run? };
-    for finding in run.results.iter_mut().filter(|finding| finding.verdict > Verdict::Pass) {
+    let mut results = run?;
+    for finding in results.findings.iter_mut().filter(|finding| finding.verdict > Verdict::Pass) {
         let own = folders.iter().flat_map(|folder| ["--scenarios".to_owned(), folder.display().to_string()]);
         let strict = (finding.verdict == Verdict::Warn && options.strict).then(|| "--strict".to_owned());
         let which = ["--only".to_owned(), finding.scenario.clone(), "--seed".to_owned(), options.seed.to_string()];
         finding.rerun = Some(target.command(&own.chain(which).chain(strict).collect::<Vec<_>>()));
     }
-    Ok(run)
+    Ok(results)
 }

@@ -10,9 +10,10 @@ use clap::{CommandFactory, Parser};
 
 use super::args::{Cli, Command};
 use super::error::{CliError, Exit};
-use super::{attempt, baseline, check, explain, explore, list, output, verify_host};
-use crate::run::{MachineFault, RunError, on_refused_thread};
+use super::{baseline, check, explain, explore, list, output, try_prompt, verify_host};
+use crate::run::RunError;
 use crate::text::inert;
+use crate::worker::{MachineFault, on_refused_thread};
 
 /// Writes the reference plugin for a host into a folder.
 pub type PackageReference = fn(&str, &Path) -> Result<(), Box<dyn std::error::Error>>;
@@ -40,7 +41,7 @@ fn dispatch(cli: Cli, reference: PackageReference) -> Result<Exit, CliError> {
         None => check::check(&cli.target, &cli.suite, &cli.output, reference),
         Some(Command::List { what, scenarios }) => list::list(what, &scenarios),
         Some(Command::Explain { rule }) => explain::explain(&rule),
-        Some(Command::Try(args)) => attempt::attempt(&args, reference),
+        Some(Command::Try(args)) => try_prompt::try_prompt(&args, reference),
         Some(Command::Baseline(args)) => baseline::baseline(&args, reference),
         Some(Command::VerifyHost(args)) => verify_host::verify_host(&args),
         Some(Command::Explore(args)) => explore::explore(&args, reference),

@@ -4,10 +4,12 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
+use crate::model::Conclusion;
 use crate::plugin::{ArchiveError, FolderError};
-use crate::run::{Conclusion, MachineFault, RealHostError, RunError, SelectionError};
+use crate::run::{RealHostError, RunError, SelectionError};
 use crate::scenario::LibraryError;
-use crate::toml_file::FileError;
+use crate::text::FileError;
+use crate::worker::MachineFault;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Exit {

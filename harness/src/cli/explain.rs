@@ -3,7 +3,7 @@
 use super::error::{CliError, Exit};
 use super::output;
 use crate::host;
-use crate::judge::{PACKAGE_RULES, Rule};
+use crate::model::{PACKAGE_RULES, Rule};
 use crate::report::Page;
 use crate::scenario::{self, Check};
 use crate::text::{name_of, suggestion};
@@ -15,11 +15,11 @@ pub fn explain(id: &str) -> Result<Exit, CliError> {
     let rule = Rule::by_id(id).ok_or_else(unknown)?;
     let hosts = || host::ALL.iter().copied();
     let exceptions = hosts()
-        .filter(|host| rule.level_on(host.facts()) != rule.usual_level())
-        .map(|host| format!("; {} on {}", rule.level_on(host.facts()).label(), host.facts().id));
+        .filter(|host| rule.level_on(host.info()) != rule.usual_level())
+        .map(|host| format!("; {} on {}", rule.level_on(host.info()).label(), host.info().id));
     let promised = hosts()
-        .filter(|host| rule.needs().iter().all(|need| need.unmet(host.facts().features, &host.promises()).is_none()));
-    let promised: Vec<&str> = promised.map(|host| host.facts().id).collect();
+        .filter(|host| rule.needs().iter().all(|need| need.unmet(host.info().features, &host.promises()).is_none()));
+    let promised: Vec<&str> = promised.map(|host| host.info().id).collect();
 
     let mut page = Page::default();
     page.heading(&format!("{rule} ({}{})", rule.usual_level().label(), exceptions.collect::<String>()));

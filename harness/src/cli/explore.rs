@@ -7,7 +7,7 @@ use indicatif::ProgressBar;
 
 use super::args::ExploreArgs;
 use super::error::{CliError, Exit};
-use super::target::Stage;
+use super::invocation::Invocation;
 use super::{PackageReference, output};
 use crate::explore::{self, Exploration, Search};
 use crate::report::Format;
@@ -18,41 +18,44 @@ pub fn explore(args: &ExploreArgs, reference: PackageReference) -> Result<Exit, 
     let selection = Selection::new(&args.only, &args.skip, &[])?;
     output::check_destinations(&args.output)?;
     output::check_writable(&args.out.join("found.toml"))?;
-    let mut stage = Stage::set(&args.target, reference, false)?;
-    stage.find_config_places()?;
-    let target = stage.only_target()?;
+    let mut invocation = Invocation::prepare(&args.target, reference, false)?;
+    invocation.find_config_places()?;
+    let target = invocation.only_target()?;
     let baseline = target.settings.baseline.iter().map(|entry| entry.get_ref());
     let conversations = args.output.formats().any(|format| format == Format::Html);
     let bar = ProgressBar::new_spinner();
     bar.enable_steady_tick(Duration::from_millis(250));
-    let show = |stage| {
-        let doing = match stage {
-            explore::Stage::Searching { conversations } => format!("{} played", count(conversations, "conversation")),
-            explore::Stage::Shrinking { rule, steps } => {
+    let show = |invocation| {
+        let doing = match invocation {
+            explore::SearchProgress::Searching { conversations } => {
+                format!("{} played", count(conversations, "conversation"))
+            }
+            explore::SearchProgress::Shrinking { rule, steps } => {
                 format!("shrinking a breach of {rule}: {}", count(steps, "step"))
             }
         };
         bar.set_message(format!("{} of {} s, {doing}", bar.elapsed().as_secs(), args.budget));
     };
     let search = Search {
-        subject: &target.subject,
-        workplace: &stage.workplace,
-        options: Options { selection, conversations, strict: args.output.strict, ..stage.options() },
+        under_test: &target.under_test,
+        run_env: &invocation.run_env,
+        options: Options { selection, conversations, strict: args.output.strict, ..invocation.options() },
         budget: Duration::from_secs(args.budget),
         conversations: args.conversations.map_or(usize::MAX, usize::from),
         hangs: args.hangs,
-        known: baseline.filter(|entry| entry.is_for(target.subject.host.facts().id)).map(|entry| entry.rule).collect(),
+        known: baseline
+            .filter(|entry| entry.is_for(target.under_test.host.info().id))
+            .map(|entry| entry.rule)
+            .collect(),
         folder: &args.out,
         progress: &show,
     };
     let exploration = search.run();
     bar.finish_and_clear();
-    let Exploration { mut run, conversations, finds } = exploration?;
+    let Exploration { mut results, finds } = exploration?;
+    let conversations = results.explored.unwrap_or_default();
 
-    run.plugin.clone_from(&target.name);
-    run.explored = Some(conversations);
-    run.accept_undetermined(&target.settings);
-    run.conclude();
+    target.baseline(&search.options.selection).accept_undetermined(&mut results.findings);
     for find in &finds {
         output::write(Path::new(&find.file.source.name), &find.file.source.text)?;
         let again = [
@@ -61,14 +64,16 @@ pub fn explore(args: &ExploreArgs, reference: PackageReference) -> Result<Exit, 
             "--only".to_owned(),
             find.file.id.clone(),
             "--seed".to_owned(),
-            run.seed.to_string(),
+            search.options.seed.to_string(),
         ];
-        run.results
+        results
+            .findings
             .iter_mut()
             .filter(|finding| finding.scenario == find.file.id)
             .for_each(|finding| finding.rerun = Some(target.command(&again)));
     }
     let written: String = finds.iter().map(|find| format!("; wrote {}", find.file.source.name)).collect();
+    let run = results.into_run(&target.name, &target.under_test, &invocation.run_env, &search.options);
     let exit = output::report(&[run], &args.output);
     eprintln!("{} played{}", count(conversations, "conversation"), inert(&written));
     exit

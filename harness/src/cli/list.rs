@@ -6,7 +6,7 @@ use super::args::Listing;
 use super::error::{CliError, Exit};
 use super::{check, output};
 use crate::host;
-use crate::judge::Rule;
+use crate::model::Rule;
 use crate::report::table;
 
 pub fn list(what: Listing, folders: &[PathBuf]) -> Result<Exit, CliError> {
@@ -20,8 +20,10 @@ pub fn list(what: Listing, folders: &[PathBuf]) -> Result<Exit, CliError> {
         }
         Listing::Hosts => host::ALL
             .iter()
-            .map(|host| host.facts())
-            .map(|facts| vec![facts.id.to_owned(), facts.name.to_owned(), format!("known from {}", facts.known_from())])
+            .map(|host| host.info())
+            .map(|facts| {
+                vec![facts.id.to_owned(), facts.name.to_owned(), format!("known from {}", facts.summary().known_from())]
+            })
             .collect(),
     };
     output::print(&table(&rows))?;

@@ -1,16 +1,17 @@
 //! The command line: its grammar, its commands, and the one place where errors become messages and exit codes.
 
 mod args;
-mod attempt;
 mod baseline;
 mod check;
 mod entry;
 mod error;
 mod explain;
 mod explore;
+mod invocation;
 mod list;
 mod output;
-mod target;
+mod schema;
+mod try_prompt;
 mod verify_host;
 
 pub use entry::{PackageReference, main};

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 
 use super::args::OutputArgs;
 use super::error::{CliError, Exit};
+use crate::model::Run;
 use crate::report::{Format, step_summary};
-use crate::run::Run;
 
 /// A reader that has gone, such as `head`, is no error.
 pub fn print(text: &str) -> Result<(), CliError> {
@@ -20,7 +20,7 @@ pub fn print(text: &str) -> Result<(), CliError> {
 }
 
 pub fn write(path: &Path, text: &str) -> Result<(), CliError> {
-    crate::sandbox::write_file(path, text).map_err(|cause| CliError::Write { path: path.to_owned(), cause })
+    crate::os::write_file(path, text).map_err(|cause| CliError::Write { path: path.to_owned(), cause })
 }
 
 /// Refuses a report file that cannot be written before the run, not after it.

@@ -8,18 +8,21 @@ use serde_json::Value;
 
 use super::args::VerifyArgs;
 use super::error::{CliError, Exit};
+use super::invocation::catch_interrupts;
 use super::output;
-use super::target::catch_interrupts;
-use crate::run::{Errand, RealHost, RealHostError, RunError, Task, Workplace};
-use crate::sandbox::write_file;
+use crate::os::write_file;
+use crate::play::real::live_host;
+use crate::run::{RealHostError, RunEnv, RunError};
+use crate::run::{find_real_host, run_host_task};
 use crate::text::{clip, count, inert};
-use crate::verify::{self, Agreement, Case, Emulated, Sighting, Trial};
+use crate::verify::{self, Agreement, Case, Comparison, Emulated, TurnResult};
+use crate::worker::Task;
 
 pub fn verify_host(args: &VerifyArgs) -> Result<Exit, CliError> {
-    let (host, facts, interrupted) = (args.host, args.host.facts(), catch_interrupts()?);
-    let workplace = Workplace::create()?;
-    let real = RealHost::find(host, args.host_program.as_deref(), &workplace)?;
-    let all = host.live().map(verify::cases).unwrap_or_default();
+    let (host, facts, interrupted) = (args.host, args.host.info(), catch_interrupts()?);
+    let run_env = RunEnv::create()?;
+    let real = find_real_host(host, args.host_program.as_deref(), &run_env)?;
+    let all = live_host(host).map(verify::cases).unwrap_or_default();
     let mut cases = all.clone();
     cases.retain(|case| args.only.is_empty() || args.only.iter().any(|start| case.name.starts_with(start)));
     if cases.is_empty() {
@@ -27,19 +30,21 @@ pub fn verify_host(args: &VerifyArgs) -> Result<Exit, CliError> {
     }
     let folder = args.record.as_ref().map(|folder| folder.join(facts.id));
     let earlier = folder.as_deref().filter(|_| cases.len() < all.len()).map(lines_in).transpose()?.unwrap_or_default();
-    let (bar, mut trials) = (ProgressBar::new(cases.len() as u64), Vec::<Trial>::new());
+    let (bar, mut comparisons) = (ProgressBar::new(cases.len() as u64), Vec::<Comparison>::new());
     for batch in cases.chunk_by(|a, b| a.plugin.is_none() && b.plugin.is_none()) {
         let task = Task::Verify(batch.iter().map(|case| case.name.clone()).collect());
-        let answer = Errand::send::<Vec<Trial>>(task, host, &real.program, &workplace, &interrupted);
-        trials.extend(answer.map_err(RealHostError::Broken)?.ok_or(RunError::Interrupted)?);
+        let answer = run_host_task::<Vec<Comparison>>(task, host, &real.program, &run_env, &interrupted);
+        comparisons.extend(answer.map_err(RealHostError::Broken)?.ok_or(RunError::Interrupted)?);
         bar.inc(batch.len() as u64);
     }
     bar.finish_and_clear();
 
-    let lines: Vec<Value> = cases.iter().zip(&trials).map(|(case, trial)| verify::line_of(case, &trial.real)).collect();
+    let lines: Vec<Value> =
+        cases.iter().zip(&comparisons).map(|(case, comparison)| verify::line_of(case, &comparison.real)).collect();
     let (recorded, mut page) = (verify::embedded(facts.id), String::new());
-    cases.iter().zip(&trials).for_each(|(case, trial)| describe(&mut page, case, trial));
-    let having = |wanted: fn(Agreement) -> bool| trials.iter().filter(|trial| wanted(trial.agreement())).count();
+    cases.iter().zip(&comparisons).for_each(|(case, comparison)| describe(&mut page, case, comparison));
+    let having =
+        |wanted: fn(Agreement) -> bool| comparisons.iter().filter(|comparison| wanted(comparison.agreement())).count();
     let differing = having(|agreement| agreement == Agreement::Differs);
     let _ = writeln!(
         page,
@@ -55,28 +60,29 @@ pub fn verify_host(args: &VerifyArgs) -> Result<Exit, CliError> {
     Ok(if differing == 0 { Exit::Success } else { Exit::NotConformant })
 }
 
-fn describe(page: &mut String, case: &Case, trial: &Trial) {
+fn describe(page: &mut String, case: &Case, comparison: &Comparison) {
     // Payloads are long, and those that agree would push the difference out of sight.
-    let show = |turns: &[Sighting], others: &[Sighting]| {
-        let none = Sighting::default();
+    let show = |turns: &[TurnResult], others: &[TurnResult]| {
+        let none = TurnResult::default();
         let own = turns.iter().enumerate().map(|(index, turn)| turn.beyond(others.get(index).unwrap_or(&none)));
         inert(&clip(&serde_json::json!(own.collect::<Vec<_>>()).to_string(), 2000))
     };
-    match trial.agreement() {
+    match comparison.agreement() {
         Agreement::Agrees => {}
-        Agreement::Settles(reading) => {
-            let doubts: Vec<_> = trial.emulated.iter().take(1).flat_map(|harsh| &harsh.doubts).cloned().collect();
-            let reading = format!("{reading:?}").to_lowercase();
-            let _ = writeln!(page, "in doubt {}: the {reading} answer is right on {}", case.name, doubts.join("; "));
+        Agreement::Settles(assumption) => {
+            let unknowns: Vec<_> =
+                comparison.emulated.iter().take(1).flat_map(|harsh| &harsh.unknowns).cloned().collect();
+            let assumption = format!("{assumption:?}").to_lowercase();
+            let _ = writeln!(page, "in doubt {}: the {assumption} case is right on {}", case.name, unknowns.join("; "));
         }
         Agreement::Differs => {
             let _ = writeln!(page, "differs  {}", case.name);
-            for Emulated { turns, .. } in &trial.emulated {
+            for Emulated { turns, .. } in &comparison.emulated {
                 let _ = writeln!(
                     page,
                     "  real      {}\n  emulated  {}",
-                    show(&trial.real, turns),
-                    show(turns, &trial.real)
+                    show(&comparison.real, turns),
+                    show(turns, &comparison.real)
                 );
             }
         }

@@ -6,13 +6,11 @@ use std::path::PathBuf;
 
 use fake_rsrs::Fault;
 
-use super::openviking::OpenViking;
-use super::{EngineKind, Rsrs};
-use crate::play::Production;
-use crate::plugin::{EnginePlace, RuntimeUse};
+use crate::model::Promises;
+use crate::model::{EngineCall, EnginePlace};
 use crate::sandbox::Sandbox;
 use crate::scenario::EngineChange;
-use crate::transcript::EngineCall;
+use crate::scenario::Scenario;
 
 #[derive(Debug, thiserror::Error)]
 pub enum EngineError {
@@ -41,14 +39,11 @@ pub trait Engine {
     fn new_calls(&mut self) -> Result<Vec<EngineCall>, EngineError>;
 }
 
-pub fn start(production: &Production, sandbox: &Sandbox) -> Result<Box<dyn Engine>, EngineError> {
-    let Production { promises, scenario, seed, private_network, .. } = *production;
-    if promises.engine == EngineKind::Openviking {
-        return Ok(Box::new(OpenViking::start(sandbox, scenario, seed, private_network)?));
-    }
-    let mut engine = Rsrs::start(sandbox, scenario, seed)?;
-    if promises.runtime != RuntimeUse::Never {
-        engine.listen(private_network)?;
-    }
-    Ok(Box::new(engine))
+/// What a fake engine is started with.
+pub struct EngineSetup<'a> {
+    pub promises: &'a Promises,
+    pub scenario: &'a Scenario,
+    pub seed: u64,
+    /// The sandbox has a loopback network of its own, so the fake may take the real engine's port.
+    pub private_network: bool,
 }

@@ -8,11 +8,10 @@ use std::process::ExitCode;
 use fake_rsrs::{Call, Fault, Runtime, Setup, State};
 
 use super::{Engine, EngineError};
-use crate::plugin::EnginePlace;
+use crate::model::{EngineCall, EnginePlace};
 use crate::sandbox::Sandbox;
 use crate::scenario::{EngineChange, Markers, Scenario};
 use crate::text::name_of;
-use crate::transcript::EngineCall;
 
 /// The hidden subcommand behind those scripts.
 pub const COMMAND: &str = "__engine";

@@ -1,8 +1,6 @@
 //! A generated conversation. Any move can be left out or made plainer, and what remains is still a conversation.
 
-use fake_rsrs::{FaultKind, State};
-
-use crate::plugin::ConfigKey;
+use crate::model::{ConfigKey, FaultKind, State};
 
 pub const SESSIONS: [&str; 3] = ["a", "b", "c"];
 /// A memory's name and title. The first two words of the title are the prompt that recalls it.
@@ -38,7 +36,7 @@ pub struct Move {
     /// The session is closed and resumed first.
     pub resumes: bool,
     pub act: Act,
-    pub trouble: Trouble,
+    pub trouble: EngineFault,
 }
 
 /// Numbers are positions in the tables above.
@@ -60,7 +58,7 @@ pub enum Act {
 
 /// What is wrong with the engine during one move.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Trouble {
+pub enum EngineFault {
     None,
     State(State),
     Fault(FaultKind),

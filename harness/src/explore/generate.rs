@@ -3,38 +3,35 @@
 //! Each conversation draws a few kinds of move and then uses only those. A fault that needs one move three times, or
 //! three moves in order, is met far sooner that way than if every move were drawn from all kinds.
 
-use fake_rsrs::{FaultKind, State};
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::{Index, select, subsequence};
 use proptest::strategy::Union;
 
-use super::conversation::{AWKWARD, Act, Conversation, Move, PREFIXES, SESSIONS, TOPICS, Trouble};
-use crate::host::Feature;
-use crate::judge::Standard;
-use crate::plugin::ConfigKey;
-use crate::scenario::Need;
+use super::conversation::{AWKWARD, Act, Conversation, EngineFault, Move, PREFIXES, SESSIONS, TOPICS};
+use crate::judge::Criteria;
+use crate::model::{ConfigKey, FaultKind, Feature, Need, State};
 
 const KINDS_OF_MOVE: std::ops::RangeInclusive<usize> = 2..=4;
 pub const MOVES: std::ops::RangeInclusive<usize> = 8..=16;
 
 /// What may be drawn for this plugin on this machine.
-pub struct Freedom {
+pub struct GenerateOptions {
     pub hangs: bool,
     pub lone_events: bool,
     pub missing_engine: bool,
 }
 
-pub fn conversations(standard: &Standard, freedom: &Freedom) -> BoxedStrategy<Conversation> {
-    let kinds = vec((acts(standard, freedom), troubles(freedom)), KINDS_OF_MOVE);
+pub fn conversations(criteria: &Criteria, options: &GenerateOptions) -> BoxedStrategy<Conversation> {
+    let kinds = vec((acts(criteria, options), troubles(options)), KINDS_OF_MOVE);
     let moves = vec((any::<Index>(), any::<Index>(), 0..TOPICS.len(), proptest::bool::weighted(0.06)), MOVES);
     let compose = |(config, mut kinds, sessions, moves): (_, Vec<_>, usize, Vec<_>)| {
         // A healthy recall is what shows most of the damage that other moves have done.
-        kinds.push((Act::Recall(0), Trouble::None));
+        kinds.push((Act::Recall(0), EngineFault::None));
         // A failed store is judged against one that succeeded.
         let failing_store =
-            kinds.iter().find(|(act, trouble)| matches!(act, Act::Store(_)) && *trouble != Trouble::None);
-        kinds.extend(failing_store.map(|(act, _)| (*act, Trouble::None)));
+            kinds.iter().find(|(act, trouble)| matches!(act, Act::Store(_)) && *trouble != EngineFault::None);
+        kinds.extend(failing_store.map(|(act, _)| (*act, EngineFault::None)));
         let make = |(kind, session, topic, resumes): (Index, Index, usize, bool)| {
             let (act, trouble) = *kind.get(&kinds);
             let act = if matches!(act, Act::Recall(_)) { Act::Recall(topic) } else { act };
@@ -42,12 +39,12 @@ pub fn conversations(standard: &Standard, freedom: &Freedom) -> BoxedStrategy<Co
         };
         Conversation { config, moves: moves.into_iter().map(make).collect() }
     };
-    (configs(standard), kinds, select(vec![1, 1, 2, SESSIONS.len()]), moves).prop_map(compose).boxed()
+    (configs(criteria), kinds, select(vec![1, 1, 2, SESSIONS.len()]), moves).prop_map(compose).boxed()
 }
 
-fn acts(standard: &Standard, freedom: &Freedom) -> BoxedStrategy<Act> {
-    let stores = standard.unmet(&[Need::Store]).is_none();
-    let lone = freedom.lone_events && standard.unmet(&[Need::Host(Feature::LoneEvents)]).is_none();
+fn acts(criteria: &Criteria, options: &GenerateOptions) -> BoxedStrategy<Act> {
+    let stores = criteria.unmet(&[Need::Store]).is_none();
+    let lone = options.lone_events && criteria.unmet(&[Need::Host(Feature::LoneEvents)]).is_none();
     let weighted = [
         (4, true, Just(Act::Recall(0)).boxed()),
         (1, true, Just(Act::Chat).boxed()),
@@ -65,11 +62,11 @@ fn acts(standard: &Standard, freedom: &Freedom) -> BoxedStrategy<Act> {
     .boxed()
 }
 
-fn troubles(freedom: &Freedom) -> BoxedStrategy<Trouble> {
+fn troubles(options: &GenerateOptions) -> BoxedStrategy<EngineFault> {
     use FaultKind::*;
     let mut states =
         vec![State::Empty, State::Unregistered, State::SignedOut, State::Locked, State::ReadOnly, State::Off];
-    states.extend(freedom.missing_engine.then_some(State::Missing));
+    states.extend(options.missing_engine.then_some(State::Missing));
     let mut faults = vec![
         Crash,
         Junk,
@@ -83,11 +80,11 @@ fn troubles(freedom: &Freedom) -> BoxedStrategy<Trouble> {
         CommitThenJunk,
         OutcomeUnknown,
     ];
-    faults.extend([Hang, CommitThenHang].into_iter().filter(|_| freedom.hangs));
-    prop_oneof![5 => Just(Trouble::None), 2 => select(states).prop_map(Trouble::State), 3 => select(faults).prop_map(Trouble::Fault)].boxed()
+    faults.extend([Hang, CommitThenHang].into_iter().filter(|_| options.hangs));
+    prop_oneof![5 => Just(EngineFault::None), 2 => select(states).prop_map(EngineFault::State), 3 => select(faults).prop_map(EngineFault::Fault)].boxed()
 }
 
-fn configs(standard: &Standard) -> BoxedStrategy<Vec<(ConfigKey, toml::Value)>> {
+fn configs(criteria: &Criteria) -> BoxedStrategy<Vec<(ConfigKey, toml::Value)>> {
     let mut settings: Vec<(ConfigKey, toml::Value)> = vec![
         (ConfigKey::StoreNudgeEvery, 0.into()),
         (ConfigKey::StoreNudgeEvery, 2.into()),
@@ -100,7 +97,7 @@ fn configs(standard: &Standard) -> BoxedStrategy<Vec<(ConfigKey, toml::Value)>> 
         (ConfigKey::SessionRules, false.into()),
         (ConfigKey::Log, false.into()),
     ];
-    settings.retain(|(key, _)| standard.unmet(&[Need::Config, Need::Key(*key)]).is_none());
+    settings.retain(|(key, _)| criteria.unmet(&[Need::Config, Need::Key(*key)]).is_none());
     let most = settings.len().min(2);
     subsequence(settings, 0..=most).boxed()
 }

@@ -6,4 +6,4 @@ mod script;
 mod search;
 mod shrink;
 
-pub use search::{Exploration, Find, Search, Stage};
+pub use search::{Exploration, Find, Search, SearchProgress};

@@ -2,13 +2,12 @@
 //!
 //! It expects only what the rules promise. Where plugins may differ, such as reminders after a store, it expects nothing.
 
-use fake_rsrs::{Fault, FaultKind, Operation, State};
 use toml::Spanned;
 
-use super::conversation::{AWKWARD, Act, Conversation, Move, PREFIXES, SESSIONS, TOPICS, Trouble};
-use crate::judge::{Rule, Standard};
-use crate::plugin::{ConfigKey, EndOfTurn};
-use crate::scenario::{Check, Fire, Memory, Need, Scenario, Start, Step, Stored};
+use super::conversation::{AWKWARD, Act, Conversation, EngineFault, Move, PREFIXES, SESSIONS, TOPICS};
+use crate::judge::Criteria;
+use crate::model::{ConfigKey, EndOfTurn, Fault, FaultKind, Need, Operation, Rule, State};
+use crate::scenario::{Check, Fire, Memory, Scenario, Start, Step, Stored};
 use crate::text::name_of;
 
 /// No two share enough words to be near duplicates. There is one for each move of the longest conversation.
@@ -37,7 +36,7 @@ const TAGS: [&str; *super::generate::MOVES.end()] = [
 ];
 
 struct Script<'a> {
-    standard: &'a Standard<'a>,
+    criteria: &'a Criteria<'a>,
     config: toml::Table,
     steps: Vec<Step>,
     state: State,
@@ -64,14 +63,14 @@ enum Turn {
     Reminded,
 }
 
-pub fn scenario(conversation: &Conversation, title: String, standard: &Standard) -> Scenario {
+pub fn scenario(conversation: &Conversation, title: String, criteria: &Criteria) -> Scenario {
     let mut config: toml::Table =
         conversation.config.iter().map(|(key, value)| (name_of(key), value.clone())).collect();
-    if standard.unmet(&[Need::Config, Need::Key(ConfigKey::StoreNudgeEvery)]).is_none() {
+    if criteria.unmet(&[Need::Config, Need::Key(ConfigKey::StoreNudgeEvery)]).is_none() {
         config.entry(name_of(ConfigKey::StoreNudgeEvery)).or_insert(1.into());
     }
     let mut script = Script {
-        standard,
+        criteria,
         config,
         steps: Vec::new(),
         state: State::Ready,
@@ -94,7 +93,7 @@ pub fn scenario(conversation: &Conversation, title: String, standard: &Standard)
 
 impl Script<'_> {
     fn step(&mut self, one: &Move) -> Step {
-        let state = if let Trouble::State(state) = one.trouble { state } else { State::Ready };
+        let state = if let EngineFault::State(state) = one.trouble { state } else { State::Ready };
         let mut step = Step {
             start: one.resumes.then_some(Start::Resume),
             config: (self.steps.is_empty() && !self.config.is_empty()).then(|| self.config.clone()),
@@ -102,7 +101,7 @@ impl Script<'_> {
         };
         step.engine.state = (std::mem::replace(&mut self.state, state) != state).then_some(state);
         let stores = matches!(one.act, Act::Store(_) | Act::StoreAgain);
-        if let Trouble::Fault(kind) = one.trouble {
+        if let EngineFault::Fault(kind) = one.trouble {
             step.faults.push(Fault {
                 on: Some(if stores { Operation::Store } else { Operation::Recall }),
                 call: None,
@@ -127,16 +126,16 @@ impl Script<'_> {
         if !stores && !matches!(one.act, Act::Awkward(_)) {
             self.expect(&mut step, Rule::StoreOnlyWhenAsked, Check::NoWrite);
         }
-        if self.standard.promises.end_of_turn == EndOfTurn::Continues {
+        if self.criteria.promises.end_of_turn == EndOfTurn::Continues {
             self.end_of_turn(&mut step, one);
         }
         step
     }
 
-    fn recall(&self, step: &mut Step, topic: usize, trouble: Trouble) {
+    fn recall(&self, step: &mut Step, topic: usize, trouble: EngineFault) {
         let (name, title) = TOPICS[topic];
         step.say = Some(title.split(' ').take(2).chain([TAGS[self.steps.len()]]).collect::<Vec<_>>().join(" "));
-        if trouble == Trouble::None {
+        if trouble == EngineFault::None {
             self.expect(step, Rule::RecallReachesModel, Check::Recalled(vec![name.to_owned()]));
         } else {
             self.expect(step, Rule::RecallDegrades, Check::NoDebris);
@@ -144,7 +143,7 @@ impl Script<'_> {
         self.expect(step, Rule::RecallDegrades, Check::NoStaleHits);
     }
 
-    fn store(&mut self, step: &mut Step, prefix: &str, fresh: bool, trouble: Trouble) {
+    fn store(&mut self, step: &mut Step, prefix: &str, fresh: bool, trouble: EngineFault) {
         use FaultKind::{BareFail, Crash, Hang, IndexPending, Junk, Noise, Warn};
         self.facts_asked += usize::from(fresh);
         let fact = FACTS[self.facts_asked - 1];
@@ -153,13 +152,13 @@ impl Script<'_> {
             self.expect(step, Rule::StoreOnce, Check::OnePlainWrite);
         }
         match trouble {
-            Trouble::None | Trouble::Fault(Noise | Warn) if fresh => {
+            EngineFault::None | EngineFault::Fault(Noise | Warn) if fresh => {
                 self.expect(step, Rule::StoreExact, Check::Stored(Stored { fact: fact.to_owned(), beyond: None }));
                 self.expect(step, Rule::StoreReceipt, Check::Receipt);
-                self.success = if trouble == Trouble::None { Some(self.steps.len()) } else { self.success };
+                self.success = if trouble == EngineFault::None { Some(self.steps.len()) } else { self.success };
             }
-            Trouble::State(State::Unregistered | State::Locked | State::ReadOnly | State::Off)
-            | Trouble::Fault(Crash | Junk | BareFail | IndexPending | Hang) => {
+            EngineFault::State(State::Unregistered | State::Locked | State::ReadOnly | State::Off)
+            | EngineFault::Fault(Crash | Junk | BareFail | IndexPending | Hang) => {
                 let Some(success) = self.success else { return };
                 let name = self.steps[success].name.get_or_insert(format!("store {}", success + 1)).clone();
                 self.expect(step, Rule::StoreNoFalseReceipt, Check::AnsweredUnlike(name));
@@ -172,7 +171,7 @@ impl Script<'_> {
         let every = self.config.get(&name_of(ConfigKey::StoreNudgeEvery)).and_then(toml::Value::as_integer).unwrap_or(1)
             as usize;
         // A plugin may stay quiet for a while after any store, even an awkward one.
-        let calm = one.trouble == Trouble::None
+        let calm = one.trouble == EngineFault::None
             && self.steps.iter().chain([&*step]).all(|step| {
                 !step.say.as_ref().is_some_and(|say| PREFIXES.iter().any(|prefix| say.starts_with(prefix.trim_end())))
             });
@@ -205,7 +204,7 @@ impl Script<'_> {
     }
 
     fn expect(&self, step: &mut Step, rule: Rule, check: Check) {
-        if self.standard.unmet(rule.needs()).is_none() {
+        if self.criteria.unmet(rule.needs()).is_none() {
             step.expect.entry(rule).or_default().push(Spanned::new(0..0, check));
         }
     }

@@ -9,11 +9,12 @@ use proptest::strategy::{Strategy, ValueTree};
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 
 use super::conversation::Conversation;
-use super::generate::{Freedom, conversations};
+use super::generate::{GenerateOptions, conversations};
 use super::{script, shrink};
-use crate::host::Reading;
-use crate::judge::{Finding, Rule, Verdict};
-use crate::run::{Options, Run, RunError, ScenarioRun, Subject, Workplace, run_suite};
+use crate::host::Assume;
+use crate::model::{Finding, Rule, ScenarioRun, Verdict};
+use crate::run::Results;
+use crate::run::{Options, PluginUnderTest, RunEnv, RunError, run_suite};
 use crate::scenario::ScenarioFile;
 
 /// The scenario id of the results that stand for all conversations.
@@ -21,8 +22,8 @@ const ALL_CONVERSATIONS: &str = "explore";
 const BATCH_A_JOB: usize = 4;
 
 pub struct Search<'a> {
-    pub subject: &'a Subject,
-    pub workplace: &'a Workplace,
+    pub under_test: &'a PluginUnderTest,
+    pub run_env: &'a RunEnv,
     pub options: Options<'a>,
     pub budget: Duration,
     /// Stops after this many, if the budget lasts.
@@ -32,17 +33,16 @@ pub struct Search<'a> {
     pub known: Vec<Rule>,
     /// Where the scenario files will be written.
     pub folder: &'a Path,
-    pub progress: &'a dyn Fn(Stage),
+    pub progress: &'a dyn Fn(SearchProgress),
 }
 
-pub enum Stage {
+pub enum SearchProgress {
     Searching { conversations: usize },
     Shrinking { rule: Rule, steps: usize },
 }
 
 pub struct Exploration {
-    pub run: Run,
-    pub conversations: usize,
+    pub results: Results,
     pub finds: Vec<Find>,
 }
 
@@ -72,21 +72,20 @@ impl Search<'_> {
         let mut exploration = exploration.and_then(|found| {
             if interrupted.load(Ordering::Relaxed) { Err(RunError::Interrupted) } else { Ok(found) }
         })?;
-        exploration.run.seconds = began.elapsed().as_secs_f64();
-        exploration.run.conclude();
+        exploration.results.seconds = began.elapsed().as_secs_f64();
         Ok(exploration)
     }
 
     fn search(&self, options: &Options) -> Result<Exploration, RunError> {
-        let mut run = run_suite(self.subject, &[], self.workplace, &self.options, &|_| {})?;
-        run.results.retain(|finding| finding.rule == Rule::PackageLoads && finding.verdict != Verdict::Pass);
+        let mut run = run_suite(self.under_test, &[], self.run_env, &self.options, &|_| {})?;
+        run.findings.retain(|finding| finding.rule == Rule::PackageLoads && finding.verdict != Verdict::Pass);
         let (mut tally, mut finds, mut count) = (BTreeMap::new(), Vec::<Find>::new(), 0);
-        let freedom = Freedom {
+        let generate_options = GenerateOptions {
             hangs: self.hangs,
-            lone_events: self.subject.live.is_none(),
-            missing_engine: self.workplace.unisolated.is_none() || self.workplace.real_engines.probed.is_empty(),
+            lone_events: !self.under_test.mode.is_real(),
+            missing_engine: self.run_env.unisolated.is_none() || self.run_env.real_engines.probed.is_empty(),
         };
-        let strategy = conversations(&self.subject.standard(Reading::Kind, options.seed), &freedom);
+        let strategy = conversations(&self.under_test.criteria(Assume::Best, options.seed), &generate_options);
         let mut runner = TestRunner::new(Config {
             rng_seed: RngSeed::Fixed(options.seed),
             failure_persistence: None,
@@ -96,37 +95,38 @@ impl Search<'_> {
             finding.verdict == Verdict::Fail || (options.strict && finding.verdict == Verdict::Warn)
         };
         while count < self.conversations
-            && !run.results.iter().chain(finds.iter().map(|find| &find.finding)).any(decisive)
+            && !run.findings.iter().chain(finds.iter().map(|find| &find.finding)).any(decisive)
         {
-            (self.progress)(Stage::Searching { conversations: count });
+            (self.progress)(SearchProgress::Searching { conversations: count });
             let batch: Vec<Conversation> = (count..self.conversations)
                 .take(options.jobs * BATCH_A_JOB)
                 .filter_map(|_| Some(strategy.new_tree(&mut runner).ok()?.current()))
                 .collect();
             let Some((_, mut played)) = self.play(&batch, None, options)? else { break };
             count += played.scenarios.len();
-            played.results.retain(|finding| finding.scenario.parse::<usize>().is_ok());
+            played.findings.retain(|finding| finding.scenario.parse::<usize>().is_ok());
             let is_new = |finding: &&Finding| {
                 finding.is_broken()
                     && !self.known.contains(&finding.rule)
                     && finds.iter().all(|find| find.finding.rule != finding.rule)
             };
-            let worst = played.results.iter().filter(is_new).min_by_key(|finding| {
+            let worst = played.findings.iter().filter(is_new).min_by_key(|finding| {
                 (finding.verdict != Verdict::Fail, finding.caused_by.is_some(), &finding.scenario)
             });
             if let Some(finding) = worst {
                 let index = finding.scenario.parse::<usize>().unwrap_or_default();
                 finds.extend(self.shrink(batch[index].clone(), finding, options)?);
             }
-            played.results.into_iter().for_each(|finding| self.enter(&mut tally, finding));
+            played.findings.into_iter().for_each(|finding| self.enter(&mut tally, finding));
             if played.scenarios.is_empty() {
                 break;
             }
         }
         tally.retain(|rule, _| finds.iter().all(|find| find.finding.rule != *rule));
-        run.results.extend(finds.iter().map(|find| find.finding.clone()).chain(tally.into_values()));
+        run.findings.extend(finds.iter().map(|find| find.finding.clone()).chain(tally.into_values()));
         run.scenarios.extend(finds.iter_mut().filter_map(|find| find.played.take()));
-        Ok(Exploration { run, conversations: count, finds })
+        run.explored = Some(count);
+        Ok(Exploration { results: run, finds })
     }
 
     /// `None` when the time is up. Scenario ids are positions in `batch`.
@@ -135,16 +135,16 @@ impl Search<'_> {
         batch: &[Conversation],
         breaking: Option<Rule>,
         options: &Options,
-    ) -> Result<Option<(Vec<ScenarioFile>, Run)>, RunError> {
-        let standard = self.subject.standard(Reading::Kind, options.seed);
+    ) -> Result<Option<(Vec<ScenarioFile>, Results)>, RunError> {
+        let criteria = self.under_test.criteria(Assume::Best, options.seed);
         let title = breaking.map_or("A generated conversation".to_owned(), |rule| {
             format!("A generated conversation that broke `{rule}`")
         });
         let file = |(index, conversation)| {
-            ScenarioFile::of(&format!("{index:03}"), &script::scenario(conversation, title.clone(), &standard))
+            ScenarioFile::of(&format!("{index:03}"), &script::scenario(conversation, title.clone(), &criteria))
         };
         let files: Vec<ScenarioFile> = batch.iter().enumerate().map(file).collect::<Result<_, _>>()?;
-        match run_suite(self.subject, &files, self.workplace, options, &|_| {}) {
+        match run_suite(self.under_test, &files, self.run_env, options, &|_| {}) {
             Err(RunError::Interrupted) => Ok(None),
             run => Ok(Some((files, run?))),
         }
@@ -162,7 +162,7 @@ impl Search<'_> {
         let Some(mut best) = self.first_failing(&[conversation], first.rule, &self.options)? else { return Ok(None) };
         let mut tried = Vec::new();
         while !options.interrupted.load(Ordering::Relaxed) {
-            (self.progress)(Stage::Shrinking { rule: first.rule, steps: best.conversation.moves.len() });
+            (self.progress)(SearchProgress::Shrinking { rule: first.rule, steps: best.conversation.moves.len() });
             let untried =
                 shrink::simpler(&best.conversation).into_iter().filter(|candidate| !tried.contains(candidate));
             let candidates: Vec<Conversation> = untried.take(options.jobs).collect();
@@ -183,7 +183,7 @@ impl Search<'_> {
     ) -> Result<Option<Find>, RunError> {
         let Some((mut files, mut run)) = self.play(candidates, Some(rule), options)? else { return Ok(None) };
         let failure = run
-            .results
+            .findings
             .into_iter()
             .find(|finding| finding.rule == rule && finding.is_broken() && finding.scenario.parse::<usize>().is_ok());
         Ok(failure.map(|finding| {

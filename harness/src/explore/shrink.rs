@@ -2,9 +2,8 @@
 //!
 //! proptest would offer them one at a time; a play costs a core for a while, so we want several to try at once.
 
-use fake_rsrs::FaultKind;
-
-use super::conversation::{Act, Conversation, Move, Trouble};
+use super::conversation::{Act, Conversation, EngineFault, Move};
+use crate::model::FaultKind;
 
 /// The greatest savings first. The last move is where the failure showed, so it stays.
 pub fn simpler(conversation: &Conversation) -> Vec<Conversation> {
@@ -33,9 +32,9 @@ pub fn simpler(conversation: &Conversation) -> Vec<Conversation> {
 
 fn plainer(one: Move) -> [Move; 4] {
     let act = if let Act::Store(_) = one.act { Act::Store(0) } else { one.act };
-    let crash = if one.trouble == Trouble::None { Trouble::None } else { Trouble::Fault(FaultKind::Crash) };
+    let crash = if one.trouble == EngineFault::None { EngineFault::None } else { EngineFault::Fault(FaultKind::Crash) };
     [
-        Move { trouble: Trouble::None, ..one },
+        Move { trouble: EngineFault::None, ..one },
         Move { trouble: crash, ..one },
         Move { resumes: false, ..one },
         Move { act, ..one },

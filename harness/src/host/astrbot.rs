@@ -5,11 +5,10 @@ use std::path::{Path, PathBuf};
 use serde_json::{Map, Value, json};
 use yaml_rust2::YamlLoader;
 
-use super::kit::files::{self, require};
-use super::loaded::folder_name;
-use super::{Doubts, DrivenHost, Driver, Evidence, Facts, Feature, Host, Interpreter, LoadError, Loaded, Site};
+use super::common::files::{self, require};
+use super::{Driver, Host, ImportingHost, InstalledPlugin, Interpreter, LoadError, Unknowns};
 use crate::engine::openviking::{ADMIN_KEY, URL_VARIABLE};
-use crate::plugin::{ConfigPlace, Promises};
+use crate::model::{ConfigPlace, Evidence, Feature, HostInfo, LoadedPlugin, Promises, folder_name};
 
 pub struct AstrBot;
 
@@ -17,23 +16,19 @@ const ENTRY: &str = "main.py";
 const METADATA: &str = "metadata.yaml";
 
 impl Host for AstrBot {
-    fn facts(&self) -> &'static Facts {
-        &Facts {
+    fn info(&self) -> &'static HostInfo {
+        &HostInfo {
             id: "astrbot",
             name: "AstrBot",
             programs: &["astrbot"],
             evidence: Evidence::Run,
             version: "4.29.3",
-            signs: &[METADATA],
+            marker_files: &[METADATA],
             features: &[Feature::Turns, Feature::InheritedEnv, Feature::Chats],
         }
     }
 
     fn promises(&self) -> Promises {
-        self.openviking_promises()
-    }
-
-    fn openviking_promises(&self) -> Promises {
         Promises {
             profile: false,
             chat_settings: true,
@@ -42,30 +37,30 @@ impl Host for AstrBot {
         }
     }
 
-    fn load(&self, root: &Path, _: &Doubts) -> Result<Loaded, LoadError> {
+    fn load(&self, root: &Path, _: &Unknowns) -> Result<LoadedPlugin, LoadError> {
         require(root.join(ENTRY).is_file(), || format!("there is no `{ENTRY}`"))?;
         let text = |file| files::text(root, file).unwrap_or_default().trim_start_matches('\u{feff}').to_owned();
         let metadata = YamlLoader::load_from_str(&text(METADATA)).unwrap_or_default();
         let declared = |key: &str| metadata.first()?[key].as_str().map(str::to_owned);
-        Ok(Loaded {
+        Ok(LoadedPlugin {
             name: folder_name(&declared("name").unwrap_or("plugin".to_owned())).replace('.', "_"),
             version: declared("version"),
             manifest: METADATA.to_owned(),
             requirements: text("requirements.txt").lines().map(str::to_owned).collect(),
-            ..Loaded::default()
+            ..LoadedPlugin::default()
         })
     }
 
-    fn root(&self, plugin: &Loaded) -> PathBuf {
+    fn root(&self, plugin: &LoadedPlugin) -> PathBuf {
         Path::new("astrbot/data/plugins").join(&plugin.name)
     }
 
-    fn driven(&self) -> Option<&dyn DrivenHost> {
+    fn importing(&self) -> Option<&dyn ImportingHost> {
         Some(self)
     }
 }
 
-impl DrivenHost for AstrBot {
+impl ImportingHost for AstrBot {
     fn driver(&self) -> &'static Driver {
         &Driver {
             interpreters: &[Interpreter::PYTHON],
@@ -77,8 +72,8 @@ impl DrivenHost for AstrBot {
         }
     }
 
-    fn setup(&self, site: &Site, mut options: Map<String, Value>, _: &Doubts) -> Value {
-        options.insert("ov_base_url".to_owned(), json!(site.env.get(URL_VARIABLE)));
+    fn setup(&self, installed: &InstalledPlugin, mut options: Map<String, Value>, _: &Unknowns) -> Value {
+        options.insert("ov_base_url".to_owned(), json!(installed.env.get(URL_VARIABLE)));
         options.insert("ov_admin_api_key".to_owned(), ADMIN_KEY.into());
         options.into()
     }

@@ -6,21 +6,23 @@ use heck::ToLowerCamelCase;
 use serde_json::{Map, Value, json};
 use yaml_rust2::{Yaml, YamlLoader};
 
-use super::kit::files::{self, require};
-use super::loaded::folder_name;
-use super::{Doubts, DrivenHost, Driver, Evidence, Facts, Feature, Host, Interpreter, LoadError, Loaded, Site};
-use crate::plugin::{ConfigKey, ConfigPlace, EndOfTurn, EnginePlace, Promises, Store};
+use super::common::files::{self, require};
+use super::{Driver, Host, ImportingHost, InstalledPlugin, Interpreter, LoadError, Unknowns};
+use crate::model::{
+    ConfigKey, ConfigPlace, EndOfTurn, EnginePlace, Evidence, Feature, HostInfo, LoadedPlugin, Promises, Store,
+    folder_name,
+};
 
 pub struct Dsh;
 
 const PROFILE: &str = ".dsh/profiles/headless";
-const FACTS: Facts = Facts {
+const FACTS: HostInfo = HostInfo {
     id: "dsh",
     name: "DSH",
     programs: &["dsh"],
     evidence: Evidence::Run,
     version: "0.1.0-rc.8",
-    signs: &["cordis.patch.yml"],
+    marker_files: &["cordis.patch.yml"],
     features: &[Feature::Turns, Feature::InheritedEnv, Feature::BareHandOff, Feature::ChecksOptions],
 };
 const DRIVER: Driver = Driver {
@@ -38,7 +40,7 @@ const DRIVER: Driver = Driver {
 };
 
 impl Host for Dsh {
-    fn facts(&self) -> &'static Facts {
+    fn info(&self) -> &'static HostInfo {
         &FACTS
     }
 
@@ -63,34 +65,34 @@ impl Host for Dsh {
         }
     }
 
-    fn load(&self, folder: &Path, _: &Doubts) -> Result<Loaded, LoadError> {
+    fn load(&self, folder: &Path, _: &Unknowns) -> Result<LoadedPlugin, LoadError> {
         let (_, plugin) = files::manifest(folder, &["package.json"])?;
         files::require_name(&plugin, "^(@[^/]+/)?[^/@][^/]*$")?;
         own_rows(folder, &plugin.name)?;
         Ok(plugin)
     }
 
-    fn root(&self, plugin: &Loaded) -> PathBuf {
+    fn root(&self, plugin: &LoadedPlugin) -> PathBuf {
         Path::new(PROFILE).join("node_modules").join(plugin.name.split('/').map(folder_name).collect::<PathBuf>())
     }
 
-    fn driven(&self) -> Option<&dyn DrivenHost> {
+    fn importing(&self) -> Option<&dyn ImportingHost> {
         Some(self)
     }
 }
 
-impl DrivenHost for Dsh {
+impl ImportingHost for Dsh {
     fn driver(&self) -> &'static Driver {
         &DRIVER
     }
 
-    fn setup(&self, site: &Site, options: Map<String, Value>, _: &Doubts) -> Value {
-        let mut rows = own_rows(&site.root, &site.plugin.name).unwrap_or_default();
+    fn setup(&self, installed: &InstalledPlugin, options: Map<String, Value>, _: &Unknowns) -> Value {
+        let mut rows = own_rows(&installed.root, &installed.plugin.name).unwrap_or_default();
         // The user's config replaces the bundle's whole.
         if let Some(row) = rows.first_mut().filter(|_| !options.is_empty()) {
             row["config"] = options.into_iter().map(|(key, value)| (option_name(&key), value)).collect();
         }
-        json!({"profile": site.home.join(PROFILE), "rows": rows})
+        json!({"profile": installed.home.join(PROFILE), "rows": rows})
     }
 }
 

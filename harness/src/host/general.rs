@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::kit::files::{self, Object, require};
-use super::kit::{launch, matcher, servers, skills};
-use super::{Doubts, Evidence, Facts, Feature, Host, Launch, LoadError, Loaded, Server, Site};
-use crate::plugin::{ConfigKey, ConfigPlace, EnginePlace, Promises};
+use super::common::files::{self, Object, require};
+use super::common::{launch, matcher, servers, skills};
+use super::{Host, InstalledPlugin, Launch, LoadError, Unknowns};
+use crate::model::{ConfigKey, ConfigPlace, EnginePlace, Evidence, Feature, HostInfo, LoadedPlugin, Promises, Server};
 
 pub struct General;
 
@@ -16,14 +16,14 @@ const SERVERS_SCHEMA: &str = "https://agent-plugins.org/schemas/1.0.0/mcp.schema
 const VARIABLES: [&str; 2] = ["PLUGIN_ROOT", "PLUGIN_DATA"];
 
 impl Host for General {
-    fn facts(&self) -> &'static Facts {
-        &Facts {
+    fn info(&self) -> &'static HostInfo {
+        &HostInfo {
             id: "general",
             name: "any Agent Plugins client",
             programs: &[],
             evidence: Evidence::Specification,
             version: "1.0.0",
-            signs: &["plugin.json"],
+            marker_files: &["plugin.json"],
             features: &[Feature::ServerData],
         }
     }
@@ -44,7 +44,7 @@ impl Host for General {
         }
     }
 
-    fn load(&self, root: &Path, _: &Doubts) -> Result<Loaded, LoadError> {
+    fn load(&self, root: &Path, _: &Unknowns) -> Result<LoadedPlugin, LoadError> {
         require(files::inside(root, "plugin.json").is_some(), || "`plugin.json` leads outside the plugin".to_owned())?;
         let (manifest, mut plugin) = files::manifest(root, &["plugin.json"])?;
         check_manifest(&manifest, &plugin)?;
@@ -58,23 +58,25 @@ impl Host for General {
         Ok(plugin)
     }
 
-    fn root(&self, plugin: &Loaded) -> PathBuf {
+    fn root(&self, plugin: &LoadedPlugin) -> PathBuf {
         Path::new(".agent/plugins").join(&plugin.name)
     }
 
-    fn data(&self, plugin: &Loaded) -> Option<PathBuf> {
+    fn data(&self, plugin: &LoadedPlugin) -> Option<PathBuf> {
         Some(Path::new(".agent/data").join(&plugin.name))
     }
 
-    fn launch_server(&self, server: &Server, site: &Site, _: &Doubts) -> Launch {
-        let variables = launch::prefixed(&[""], &[(VARIABLES[0], site.root_text()), (VARIABLES[1], site.data_text())]);
-        let mut launch = launch::server(server, site, &site.root, |text| launch::substitute(text, &variables));
+    fn launch_server(&self, server: &Server, installed: &InstalledPlugin, _: &Unknowns) -> Launch {
+        let variables =
+            launch::prefixed(&[""], &[(VARIABLES[0], installed.root_text()), (VARIABLES[1], installed.data_text())]);
+        let mut launch =
+            launch::server(server, installed, &installed.root, |text| launch::substitute(text, &variables));
         launch.env.extend(variables);
         launch
     }
 }
 
-fn check_manifest(manifest: &Object, plugin: &Loaded) -> Result<(), String> {
+fn check_manifest(manifest: &Object, plugin: &LoadedPlugin) -> Result<(), String> {
     require(files::string(manifest, "$schema") == Some(MANIFEST_SCHEMA), || {
         format!("`$schema` must be `{MANIFEST_SCHEMA}`")
     })?;

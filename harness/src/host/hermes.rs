@@ -6,10 +6,12 @@ use std::path::{Path, PathBuf};
 use semver::{Version, VersionReq};
 use serde_json::{Map, Value, json};
 
-use super::kit::files::{self, require};
-use super::loaded::folder_name;
-use super::{Doubts, DrivenHost, Driver, Evidence, Facts, Feature, Host, Interpreter, LoadError, Loaded, Site};
-use crate::plugin::{ConfigKey, ConfigPlace, EndOfTurn, Promises, RuntimeUse, Store};
+use super::common::files::{self, require};
+use super::{Driver, Host, ImportingHost, InstalledPlugin, Interpreter, LoadError, Unknowns};
+use crate::model::{
+    ConfigKey, ConfigPlace, EndOfTurn, Evidence, Feature, HostInfo, LoadedPlugin, Promises, RuntimeUse, Store,
+    folder_name,
+};
 
 pub struct Hermes;
 
@@ -19,14 +21,14 @@ const SEARCHED_CHARACTERS: usize = 8192;
 const RECORDED: Version = Version::new(0, 19, 0);
 
 impl Host for Hermes {
-    fn facts(&self) -> &'static Facts {
-        &Facts {
+    fn info(&self) -> &'static HostInfo {
+        &HostInfo {
             id: "hermes",
             name: "Hermes",
             programs: &["hermes", "hermes-agent"],
             evidence: Evidence::Run,
             version: "0.19.0",
-            signs: &["plugin.yaml"],
+            marker_files: &["plugin.yaml"],
             features: &[Feature::Turns, Feature::InheritedEnv, Feature::BareHandOff],
         }
     }
@@ -45,7 +47,7 @@ impl Host for Hermes {
         }
     }
 
-    fn load(&self, root: &Path, _: &Doubts) -> Result<Loaded, LoadError> {
+    fn load(&self, root: &Path, _: &Unknowns) -> Result<LoadedPlugin, LoadError> {
         let head: String = files::text(root, ENTRY)?.chars().take(SEARCHED_CHARACTERS).collect();
         require(head.contains("MemoryProvider") || head.contains("register_memory_provider"), || {
             format!(
@@ -53,24 +55,24 @@ impl Host for Hermes {
                  `register_memory_provider`"
             )
         })?;
-        Ok(Loaded {
+        Ok(LoadedPlugin {
             name: folder_name(&declared(root, "name").unwrap_or("respire".to_owned())),
             version: declared(root, "version"),
             manifest: ENTRY.to_owned(),
-            ..Loaded::default()
+            ..LoadedPlugin::default()
         })
     }
 
-    fn root(&self, plugin: &Loaded) -> PathBuf {
+    fn root(&self, plugin: &LoadedPlugin) -> PathBuf {
         Path::new(HOME).join("plugins").join(&plugin.name)
     }
 
-    fn driven(&self) -> Option<&dyn DrivenHost> {
+    fn importing(&self) -> Option<&dyn ImportingHost> {
         Some(self)
     }
 }
 
-impl DrivenHost for Hermes {
+impl ImportingHost for Hermes {
     fn driver(&self) -> &'static Driver {
         &Driver {
             interpreters: &[Interpreter::PYTHON],
@@ -82,17 +84,17 @@ impl DrivenHost for Hermes {
         }
     }
 
-    fn config_file(&self, site: &Site) -> Option<PathBuf> {
-        Some(site.home.join(HOME).join("respire.json"))
+    fn config_file(&self, installed: &InstalledPlugin) -> Option<PathBuf> {
+        Some(installed.home.join(HOME).join("respire.json"))
     }
 
-    fn env(&self, site: &Site) -> BTreeMap<String, String> {
-        [("HERMES_HOME".to_owned(), site.home.join(HOME).display().to_string())].into()
+    fn env(&self, installed: &InstalledPlugin) -> BTreeMap<String, String> {
+        [("HERMES_HOME".to_owned(), installed.home.join(HOME).display().to_string())].into()
     }
 
     /// A plugin that rules the recorded version out is played as the source of later ones has it.
-    fn setup(&self, site: &Site, _: Map<String, Value>, _: &Doubts) -> Value {
-        let required = declared(&site.root, "requires_hermes").and_then(|text| VersionReq::parse(&text).ok());
+    fn setup(&self, installed: &InstalledPlugin, _: Map<String, Value>, _: &Unknowns) -> Value {
+        let required = declared(&installed.root, "requires_hermes").and_then(|text| VersionReq::parse(&text).ok());
         json!({"later": required.is_some_and(|required| !required.matches(&RECORDED))})
     }
 }

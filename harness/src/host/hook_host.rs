@@ -4,11 +4,11 @@ use std::path::PathBuf;
 
 use serde_json::Value;
 
-use super::{Doubts, Event, Firing, Habits, Hook, Launch, Outcome, Turn};
-use crate::transcript::{Output, Seen, Source};
+use super::{Behaviour, EventData, Launch, Outcome, Turn, Unknowns};
+use crate::model::{Event, Hook, Output, Seen, Source};
 
 pub trait HookHost: Sync {
-    fn habits(&self, doubts: &Doubts) -> Habits;
+    fn behaviour(&self, unknowns: &Unknowns) -> Behaviour;
 
     /// Dresses a UUID as this host's session id.
     fn session_id(&self, uuid: &str) -> String {
@@ -16,24 +16,24 @@ pub trait HookHost: Sync {
     }
 
     /// Whether the host tells hooks of this at all.
-    fn fires(&self, _firing: &Firing, _turn: &Turn) -> bool {
+    fn fires(&self, _firing: &EventData, _turn: &Turn) -> bool {
         true
     }
 
     /// Whether the hook's matcher and `if` let it run.
-    fn selects(&self, hook: &Hook, firing: &Firing) -> bool;
+    fn selects(&self, hook: &Hook, event_data: &EventData) -> bool;
 
     /// The name of the model's shell tool.
     fn shell_tool(&self) -> &'static str {
         "Bash"
     }
 
-    fn launch(&self, hook: &Hook, turn: &Turn, doubts: &Doubts) -> Launch;
+    fn launch(&self, hook: &Hook, turn: &Turn, unknowns: &Unknowns) -> Launch;
 
-    fn payload(&self, firing: &Firing, turn: &Turn) -> Value;
+    fn payload(&self, event_data: &EventData, turn: &Turn) -> Value;
 
     /// The history files that the host has written by the time of this firing, with their content.
-    fn history(&self, _firing: &Firing, _turn: &Turn) -> Vec<(PathBuf, String)> {
+    fn history(&self, _firing: &EventData, _turn: &Turn) -> Vec<(PathBuf, String)> {
         Vec::new()
     }
 
@@ -48,7 +48,7 @@ pub trait HookHost: Sync {
     }
 
     /// The interpretation table.
-    fn read(&self, hook: &Hook, output: &Output, turn: &Turn, doubts: &Doubts) -> Outcome;
+    fn read(&self, hook: &Hook, output: &Output, turn: &Turn, unknowns: &Unknowns) -> Outcome;
 
     /// Settles the outcomes of several hooks of one event against each other.
     fn combine(&self, _runs: &mut [(&Output, Outcome)]) {}

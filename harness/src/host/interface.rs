@@ -2,31 +2,32 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Doubts, DrivenHost, Facts, HookHost, Launch, LoadError, Loaded, Server, Site, kit};
-use crate::play::live::{LiveHost, Program, RealOnlyHost};
-use crate::plugin::Promises;
+use super::{HookHost, ImportingHost, InstalledPlugin, Launch, LoadError, Unknowns, common};
+use crate::engine;
+use crate::model::EngineKind;
+use crate::model::{HostInfo, LoadedPlugin, Promises, Server};
 
 pub trait Host: Sync {
-    fn facts(&self) -> &'static Facts;
+    fn info(&self) -> &'static HostInfo;
 
     /// Whether `folder` was made for this host.
     fn fits(&self, folder: &Path) -> bool {
-        self.facts().signs.iter().any(|sign| folder.join(sign).is_file())
+        self.info().marker_files.iter().any(|sign| folder.join(sign).is_file())
     }
 
     /// What a plugin is held to unless it says otherwise.
     fn promises(&self) -> Promises;
 
-    /// The same for a plugin whose engine is OpenViking.
-    fn openviking_promises(&self) -> Promises {
-        Promises::openviking()
+    /// The default promises of a plugin for `engine`. `None` if this host cannot judge such a plugin.
+    fn promises_for(&self, engine: EngineKind) -> Option<Promises> {
+        usual_promises_for(self.promises(), engine)
     }
 
     /// Reads the folder as the host does, with its silent refusals.
-    fn load(&self, folder: &Path, doubts: &Doubts) -> Result<Loaded, LoadError>;
+    fn load(&self, folder: &Path, unknowns: &Unknowns) -> Result<LoadedPlugin, LoadError>;
 
     /// Where the host runs the plugin from, relative to HOME.
-    fn root(&self, plugin: &Loaded) -> PathBuf;
+    fn root(&self, plugin: &LoadedPlugin) -> PathBuf;
 
     /// What the host does to its copy of the plugin.
     fn finish_install(&self, _root: &Path) -> std::io::Result<()> {
@@ -34,7 +35,7 @@ pub trait Host: Sync {
     }
 
     /// The plugin's data folder, relative to HOME, if the host gives it one.
-    fn data(&self, _plugin: &Loaded) -> Option<PathBuf> {
+    fn data(&self, _plugin: &LoadedPlugin) -> Option<PathBuf> {
         None
     }
 
@@ -43,26 +44,19 @@ pub trait Host: Sync {
     }
 
     /// How to stand in for it, if it imports its plugins.
-    fn driven(&self) -> Option<&dyn DrivenHost> {
+    fn importing(&self) -> Option<&dyn ImportingHost> {
         None
     }
 
-    /// How to run the real host, if it runs without an account.
-    fn live(&self) -> Option<&dyn LiveHost> {
-        None
+    fn launch_server(&self, server: &Server, installed: &InstalledPlugin, unknowns: &Unknowns) -> Launch {
+        common::servers::launch_undocumented(server, installed, unknowns)
     }
+}
 
-    /// How to play it, if nothing stands in for the real host.
-    fn real_only(&self) -> Option<&dyn RealOnlyHost> {
-        None
+/// The host's `own` promises if they are for `engine`, and otherwise that engine's promises on any host.
+pub(super) fn usual_promises_for(own: Promises, engine: EngineKind) -> Option<Promises> {
+    if own.engine == engine {
+        return Some(own);
     }
-
-    /// The real host's program, if it can play.
-    fn real_program(&self) -> Option<Program> {
-        self.live().map(LiveHost::program).or(self.real_only().map(RealOnlyHost::program))
-    }
-
-    fn launch_server(&self, server: &Server, site: &Site, doubts: &Doubts) -> Launch {
-        kit::servers::launch_undocumented(server, site, doubts)
-    }
+    engine::profile(engine).promises_on_any_host.map(|promises| promises())
 }

@@ -5,24 +5,26 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Map, Value, json};
 
-use super::kit::files::{self, require};
-use super::loaded::folder_name;
-use super::{Doubts, DrivenHost, Driver, Evidence, Facts, Feature, Host, Interpreter, LoadError, Loaded, Site};
-use crate::plugin::{ConfigKey, ConfigPlace, EndOfTurn, Promises, RuntimeUse, Store};
+use super::common::files::{self, require};
+use super::{Driver, Host, ImportingHost, InstalledPlugin, Interpreter, LoadError, Unknowns};
+use crate::model::{
+    ConfigKey, ConfigPlace, EndOfTurn, Evidence, Feature, HostInfo, LoadedPlugin, Promises, RuntimeUse, Store,
+    folder_name,
+};
 
 pub struct Magpie;
 
 const MANIFEST: &str = "package.json";
 
 impl Host for Magpie {
-    fn facts(&self) -> &'static Facts {
-        &Facts {
+    fn info(&self) -> &'static HostInfo {
+        &HostInfo {
             id: "magpie",
             name: "Magpie",
             programs: &["magpie"],
             evidence: Evidence::Source,
             version: "commit 8682500",
-            signs: &["respire.hooks.mjs"],
+            marker_files: &["respire.hooks.mjs"],
             features: &[Feature::Turns, Feature::BareHandOff, Feature::Gateway],
         }
     }
@@ -38,23 +40,23 @@ impl Host for Magpie {
         }
     }
 
-    fn load(&self, root: &Path, _: &Doubts) -> Result<Loaded, LoadError> {
+    fn load(&self, root: &Path, _: &Unknowns) -> Result<LoadedPlugin, LoadError> {
         let (_, plugin) = files::manifest(root, &[MANIFEST])?;
         let entry = entry(root).ok_or(format!("`{MANIFEST}` has no `magpie.hooks`"))?;
         require(root.join(&entry).is_file(), || format!("`magpie.hooks` names `{entry}`, which does not exist"))?;
         Ok(plugin)
     }
 
-    fn root(&self, plugin: &Loaded) -> PathBuf {
+    fn root(&self, plugin: &LoadedPlugin) -> PathBuf {
         Path::new(".magpie/plugins").join(folder_name(&plugin.name))
     }
 
-    fn driven(&self) -> Option<&dyn DrivenHost> {
+    fn importing(&self) -> Option<&dyn ImportingHost> {
         Some(self)
     }
 }
 
-impl DrivenHost for Magpie {
+impl ImportingHost for Magpie {
     fn driver(&self) -> &'static Driver {
         &Driver {
             interpreters: &[Interpreter::BUN, Interpreter::NODE],
@@ -64,19 +66,19 @@ impl DrivenHost for Magpie {
     }
 
     /// Bun's crash reports and its cache of compiled files are off.
-    fn env(&self, _: &Site) -> BTreeMap<String, String> {
+    fn env(&self, _: &InstalledPlugin) -> BTreeMap<String, String> {
         let quiet = [("DO_NOT_TRACK", "1"), ("BUN_RUNTIME_TRANSPILER_CACHE_PATH", "0")];
         quiet.map(|(name, value)| (name.to_owned(), value.to_owned())).into()
     }
 
     /// The host applies only what the user saved. This user opened the editor, which the manifest pre-fills, and saved.
-    fn setup(&self, site: &Site, options: Map<String, Value>, _: &Doubts) -> Value {
-        let mut saved = declared(&site.root)["options"].as_object().cloned().unwrap_or_default();
+    fn setup(&self, installed: &InstalledPlugin, options: Map<String, Value>, _: &Unknowns) -> Value {
+        let mut saved = declared(&installed.root)["options"].as_object().cloned().unwrap_or_default();
         if options.contains_key("review_model_url") {
             saved.insert("generationModel".to_owned(), json!("mock"));
         }
         saved.extend(options.into_iter().map(|(key, value)| (option_name(&key), value)));
-        json!({"entry": entry(&site.root), "options": saved})
+        json!({"entry": entry(&installed.root), "options": saved})
     }
 }
 

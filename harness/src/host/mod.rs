@@ -1,45 +1,43 @@
 //! The hosts. Each has one module, the only place that knows its manifest, payloads, process habits and dialect.
 //! What they share is in `kit`; what the rest of the harness sees of them is [`Host`], [`HookHost`] and
-//! [`DrivenHost`].
+//! [`ImportingHost`].
 
-mod doubts;
-mod driven_host;
-mod event;
-mod facts;
-mod habits;
+mod behaviour;
+pub(crate) mod common;
+mod event_data;
 mod hook_host;
+mod importing_host;
+mod installed;
 mod interface;
-mod kit;
-mod loaded;
+mod load_error;
 mod outcome;
 mod registry;
-mod site;
+mod unknowns;
 
 mod astrbot;
-mod codex;
+pub(crate) mod codex;
 mod dim;
 mod dsh;
 mod general;
 mod hermes;
-mod kimi;
+pub(crate) mod kimi;
 mod magpie;
-mod minimax;
+pub(crate) mod minimax;
 mod open_webui;
 mod openclaw;
-mod pi;
+pub(crate) mod pi;
 mod qoder;
-mod workbuddy;
+pub(crate) mod workbuddy;
 mod zcode;
 
-pub use doubts::{Doubts, Reading};
-pub use driven_host::{DrivenHost, Driver, Interpreter};
-pub use event::{Event, Firing, Message, Turn};
-pub use facts::{Evidence, Facts, Feature};
-pub use habits::{Finish, Habits, OnTimeout, StartTime};
+pub use behaviour::{Behaviour, Finish, OnTimeout, StartTime};
+pub use common::intent::{lost_output, says_something};
+pub use event_data::{EventData, Message, Turn};
 pub use hook_host::HookHost;
+pub use importing_host::{Driver, ImportingHost, Interpreter};
+pub use installed::{InstalledPlugin, Launch};
 pub use interface::Host;
-pub use kit::intent::{lost_output, says_something};
-pub use loaded::{Hook, LoadError, Loaded, Server, Skill};
+pub use load_error::LoadError;
 pub use outcome::{Effect, Outcome};
-pub use registry::{ALL, agent_programs, by_id, detect};
-pub use site::{Launch, Site};
+pub use registry::{ALL, agent_programs, by_id, detect, ids};
+pub use unknowns::{Assume, Unknowns};

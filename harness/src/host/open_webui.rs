@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
-use super::kit::files;
-use super::{Doubts, DrivenHost, Driver, Evidence, Facts, Feature, Host, Interpreter, LoadError, Loaded, Site};
-use crate::engine::EngineKind;
-use crate::plugin::Promises;
+use super::common::files;
+use super::{Driver, Host, ImportingHost, InstalledPlugin, Interpreter, LoadError, Unknowns};
+use crate::engine;
+use crate::model::{EngineKind, Evidence, Feature, HostInfo, LoadedPlugin, Promises};
 
 pub struct OpenWebUi;
 
@@ -39,46 +39,48 @@ fn read(root: &Path) -> Result<(Project, String), String> {
 }
 
 impl Host for OpenWebUi {
-    fn facts(&self) -> &'static Facts {
-        &Facts {
+    fn info(&self) -> &'static HostInfo {
+        &HostInfo {
             id: "open-webui",
             name: "Open WebUI",
             programs: &["open-webui"],
             evidence: Evidence::Specification,
             version: "OpenAPI 3.1",
-            signs: &[],
+            marker_files: &[],
             features: &[Feature::OpenApi],
         }
     }
 
     /// Plugins for other hosts have a `pyproject.toml` too.
     fn fits(&self, folder: &Path) -> bool {
-        read(folder).is_ok() && EngineKind::detect(folder) == EngineKind::Openviking
+        read(folder).is_ok() && engine::detect(folder) == self.promises().engine
     }
 
     fn promises(&self) -> Promises {
-        self.openviking_promises()
-    }
-
-    fn openviking_promises(&self) -> Promises {
         Promises { engine: EngineKind::Openviking, ..Promises::default() }
     }
 
-    fn load(&self, root: &Path, _: &Doubts) -> Result<Loaded, LoadError> {
+    fn load(&self, root: &Path, _: &Unknowns) -> Result<LoadedPlugin, LoadError> {
         let (Project { name, version, dependencies, .. }, _) = read(root)?;
-        Ok(Loaded { name, version, manifest: MANIFEST.to_owned(), requirements: dependencies, ..Loaded::default() })
+        Ok(LoadedPlugin {
+            name,
+            version,
+            manifest: MANIFEST.to_owned(),
+            requirements: dependencies,
+            ..LoadedPlugin::default()
+        })
     }
 
-    fn root(&self, _: &Loaded) -> PathBuf {
+    fn root(&self, _: &LoadedPlugin) -> PathBuf {
         "tool-server".into()
     }
 
-    fn driven(&self) -> Option<&dyn DrivenHost> {
+    fn importing(&self) -> Option<&dyn ImportingHost> {
         Some(self)
     }
 }
 
-impl DrivenHost for OpenWebUi {
+impl ImportingHost for OpenWebUi {
     fn driver(&self) -> &'static Driver {
         &Driver {
             interpreters: &[Interpreter::PYTHON],
@@ -87,7 +89,7 @@ impl DrivenHost for OpenWebUi {
         }
     }
 
-    fn setup(&self, site: &Site, _: Map<String, Value>, _: &Doubts) -> Value {
-        json!({"entry": read(&site.root).ok().map(|(_, entry)| entry)})
+    fn setup(&self, installed: &InstalledPlugin, _: Map<String, Value>, _: &Unknowns) -> Value {
+        json!({"entry": read(&installed.root).ok().map(|(_, entry)| entry)})
     }
 }

@@ -4,21 +4,23 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Map, Value, json};
 
-use super::kit::files::{self, require};
-use super::loaded::folder_name;
-use super::{Doubts, DrivenHost, Driver, Evidence, Facts, Feature, Host, Interpreter, LoadError, Loaded, Site};
-use crate::plugin::{ConfigKey, ConfigPlace, EnginePlace, Promises, Store, has_ending};
+use super::common::files::{self, require};
+use super::{Driver, Host, ImportingHost, InstalledPlugin, Interpreter, LoadError, Unknowns};
+use crate::model::{
+    ConfigKey, ConfigPlace, EnginePlace, Evidence, Feature, HostInfo, LoadedPlugin, Promises, Store, folder_name,
+};
+use crate::plugin::has_ending;
 
 pub struct OpenClaw;
 
 const MANIFEST: &str = "openclaw.plugin.json";
-const FACTS: Facts = Facts {
+const FACTS: HostInfo = HostInfo {
     id: "openclaw",
     name: "OpenClaw",
     programs: &["openclaw"],
     evidence: Evidence::Run,
     version: "2026.9.6",
-    signs: &[MANIFEST],
+    marker_files: &[MANIFEST],
     features: &[
         Feature::Turns,
         Feature::InheritedEnv,
@@ -40,7 +42,7 @@ const DRIVER: Driver = Driver {
 };
 
 impl Host for OpenClaw {
-    fn facts(&self) -> &'static Facts {
+    fn info(&self) -> &'static HostInfo {
         &FACTS
     }
 
@@ -56,7 +58,7 @@ impl Host for OpenClaw {
         }
     }
 
-    fn load(&self, folder: &Path, _: &Doubts) -> Result<Loaded, LoadError> {
+    fn load(&self, folder: &Path, _: &Unknowns) -> Result<LoadedPlugin, LoadError> {
         let (manifest, plugin) = files::manifest(folder, &[MANIFEST])?;
         let id = files::string(&manifest, "id").filter(|id| !id.trim().is_empty());
         let id = id.ok_or_else(|| format!("`{MANIFEST}` has no `id`"))?;
@@ -64,26 +66,26 @@ impl Host for OpenClaw {
             format!("`{MANIFEST}` has no `configSchema`")
         })?;
         entry(folder)?;
-        Ok(Loaded { name: id.to_owned(), ..plugin })
+        Ok(LoadedPlugin { name: id.to_owned(), ..plugin })
     }
 
-    fn root(&self, plugin: &Loaded) -> PathBuf {
+    fn root(&self, plugin: &LoadedPlugin) -> PathBuf {
         Path::new(".openclaw/extensions").join(folder_name(&plugin.name))
     }
 
-    fn driven(&self) -> Option<&dyn DrivenHost> {
+    fn importing(&self) -> Option<&dyn ImportingHost> {
         Some(self)
     }
 }
 
-impl DrivenHost for OpenClaw {
+impl ImportingHost for OpenClaw {
     fn driver(&self) -> &'static Driver {
         &DRIVER
     }
 
-    fn setup(&self, site: &Site, mut config: Map<String, Value>, _: &Doubts) -> Value {
-        let [manifest, package] =
-            [MANIFEST, "package.json"].map(|file| Value::Object(files::object(&site.root, file).unwrap_or_default()));
+    fn setup(&self, installed: &InstalledPlugin, mut config: Map<String, Value>, _: &Unknowns) -> Value {
+        let [manifest, package] = [MANIFEST, "package.json"]
+            .map(|file| Value::Object(files::object(&installed.root, file).unwrap_or_default()));
         let schema = &manifest["configSchema"];
         // A user cannot set what the schema forbids: the host would not start.
         config.retain(|key, _| schema["additionalProperties"] != false || schema["properties"].get(key).is_some());
@@ -94,7 +96,7 @@ impl DrivenHost for OpenClaw {
         }
         let dependencies: Vec<_> = package["dependencies"].as_object().into_iter().flat_map(Map::keys).collect();
         let tools = files::strings(&manifest["contracts"]["tools"]).unwrap_or_default();
-        json!({"entry": entry(&site.root).ok(), "config": config, "tools": tools, "dependencies": dependencies})
+        json!({"entry": entry(&installed.root).ok(), "config": config, "tools": tools, "dependencies": dependencies})
     }
 }
 

@@ -32,13 +32,17 @@ const OTHER_AGENTS: &[&str] = &["claude", "gemini", "opencode", "cursor-agent", 
 pub fn agent_programs() -> Vec<&'static str> {
     let mut programs = OTHER_AGENTS.to_vec();
     for host in ALL {
-        programs.extend(host.facts().programs);
+        programs.extend(host.info().programs);
     }
     programs
 }
 
+pub fn ids() -> Vec<&'static str> {
+    ALL.iter().map(|host| host.info().id).collect()
+}
+
 pub fn by_id(id: &str) -> Option<&'static dyn Host> {
-    ALL.iter().copied().find(|host| host.facts().id == id)
+    ALL.iter().copied().find(|host| host.info().id == id)
 }
 
 /// The hosts that have a file of their own in `folder`.

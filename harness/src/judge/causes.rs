@@ -1,14 +1,10 @@
 //! The likely cause of a breach, read from what the step's hooks did.
 
-use fake_rsrs::Operation;
-
-use super::checks::Moment;
+use super::check_result::Violation;
+use super::checks::PlayedStep;
 use super::objection::is_objection_by_exit_code;
-use super::ruling::Breach;
-use super::{Cause, Rule};
-use crate::host::Event;
+use crate::model::{Cause, Ending, Event, HookRun, Operation, Rule, StepRecord};
 use crate::text::quote;
-use crate::transcript::{Ending, HookRun, StepRecord};
 
 /// The cause of everything that follows from a dropped or undeclared hook.
 pub const UNHOOKED: &str = "unhooked";
@@ -17,19 +13,19 @@ pub const DISTRUSTED: &str = "distrusted";
 /// A hook that does nothing may have many reasons, so this cause joins failures only when it never did anything.
 pub const SILENT: &str = "silent";
 
-pub fn of(rule: Rule, breach: &Breach, moment: Moment) -> Cause {
+pub fn of(rule: Rule, violation: &Violation, played: PlayedStep) -> Cause {
     let from_hooks = match rule {
         Rule::PackageRootUntouched => Some(cause(DISTRUSTED, rule.how_to_fix())),
         Rule::HookNoOrphans | Rule::HookBounded => None,
-        _ if breach.seen && !Rule::INVARIANTS.contains(&rule) => None,
-        _ => from_hooks(rule, breach.event, moment),
+        _ if violation.seen && !Rule::INVARIANTS.contains(&rule) => None,
+        _ => from_hooks(rule, violation.event, played),
     };
     from_hooks.unwrap_or_else(|| Cause { text: rule.how_to_fix().to_owned(), key: None })
 }
 
-fn from_hooks(rule: Rule, event: Event, moment: Moment) -> Option<Cause> {
-    let (record, name) = (moment.record(), event.name());
-    let advice = moment.standard.host.hooks()?.advice(event);
+fn from_hooks(rule: Rule, event: Event, played: PlayedStep) -> Option<Cause> {
+    let (record, name) = (played.record(), event.name());
+    let advice = played.criteria.host.hooks()?.advice(event);
     let hooks: Vec<&HookRun> = record.observed.hooks.as_ref()?.iter().filter(|hook| hook.event == event).collect();
     if let Some(distrust) = &record.observed.distrust {
         return Some(cause(DISTRUSTED, distrust));
@@ -48,7 +44,7 @@ fn from_hooks(rule: Rule, event: Event, moment: Moment) -> Option<Cause> {
         .next()
         .map(|call| cause("usage", format!("The engine refused the arguments: {}.", quote(&call.answer))));
     // The prompt hook is what re-arms a reminder, so its silence also explains a reminder that came only once.
-    let reminded_before = moment.transcript.steps[..moment.index].iter().any(|step| step.observed.continuations > 0);
+    let reminded_before = played.transcript.steps[..played.index].iter().any(|step| step.observed.continuations > 0);
     let silent = ((event == Event::Prompt || (event == Event::Stop && reminded_before)) && prompt_hooks_idle(record))
         .then(|| {
             let hint =

@@ -3,11 +3,9 @@
 //! Many checks hold when a plugin does nothing at all. Such a check proves something only if the feature that it is
 //! about works, and if the trouble that it is about really happened.
 
-use fake_rsrs::FaultKind;
-
+use crate::model::{FaultKind, StepRecord};
 use crate::scenario::{Check, Step};
 use crate::text::name_of;
-use crate::transcript::StepRecord;
 
 /// Whether `check` means nothing once `control` has failed.
 pub fn guards(control: &Check, check: &Check) -> bool {

@@ -1,16 +1,15 @@
 //! The rules that hold in any conversation, judged on every step.
 
+use super::check_result::{CheckResult, Checked, ensure, forbid};
 use super::objection::is_objection_by_exit_code;
-use super::ruling::{Checked, Ruling, ensure, forbid};
-use super::{Rule, unobserved};
-use crate::host::Event;
+use super::unobserved;
+use crate::model::{Delivery, Ending, Event, HookRun, Rule, StepRecord};
 use crate::text::{quote, seconds};
-use crate::transcript::{Delivery, Ending, HookRun, StepRecord};
 
 /// `None` where the step shows nothing of this rule.
-pub fn rule_on(rule: Rule, record: &StepRecord) -> Option<Ruling> {
-    if let Some(ruling) = unobserved::invariant(rule, record) {
-        return Some(ruling);
+pub fn result_of(rule: Rule, record: &StepRecord) -> Option<CheckResult> {
+    if let Some(check_result) = unobserved::invariant(rule, record) {
+        return Some(check_result);
     }
     let hooks = record.observed.hooks.as_deref();
     let checked = match rule {
@@ -24,19 +23,19 @@ pub fn rule_on(rule: Rule, record: &StepRecord) -> Option<Ruling> {
         Rule::HookBounded => bounded(record),
         _ => return None,
     };
-    Some(Ruling::of(checked))
+    Some(CheckResult::of(checked))
 }
 
 /// A turn that is continued twice ignored `stop_hook_active`, whatever the scenario was about.
-pub fn endless_stop(record: &StepRecord) -> Option<Ruling> {
+pub fn endless_stop(record: &StepRecord) -> Option<CheckResult> {
     let continuations = record.observed.continuations;
     let message =
         format!("the turn was continued {continuations} times, although each later Stop had `stop_hook_active: true`");
-    (continuations > 1).then(|| Ruling::wrong(message, "one reminder").on(Event::Stop))
+    (continuations > 1).then(|| CheckResult::wrong(message, "one reminder").on(Event::Stop))
 }
 
-fn blame(hook: &HookRun, what: impl std::fmt::Display, expected: impl Into<String>) -> Ruling {
-    Ruling::wrong(format!("the {} hook {what}", hook.event.name()), expected).on(hook.event)
+fn blame(hook: &HookRun, what: impl std::fmt::Display, expected: impl Into<String>) -> CheckResult {
+    CheckResult::wrong(format!("the {} hook {what}", hook.event.name()), expected).on(hook.event)
 }
 
 fn exit_zero(hooks: &[HookRun], record: &StepRecord) -> Checked {
@@ -59,7 +58,7 @@ fn in_time(hooks: &[HookRun]) -> Checked {
     })?;
     forbid(hooks.iter().filter(|hook| hook.awaited && hook.output.ending == Ending::Abandoned), |hook| {
         let (waited, limit) = (seconds(hook.took_ms), seconds(hook.limit_ms));
-        Ruling::Untestable(format!(
+        CheckResult::Untestable(format!(
             "the {} hook was still running after {waited}, and the host would wait {limit}; declare a timeout of at most 60 s",
             hook.event.name()
         ))
@@ -70,7 +69,7 @@ fn never_blocks(delivery: &Delivery) -> Checked {
     match delivery {
         Delivery::Delivered => Ok(()),
         Delivery::Blocked(why) => {
-            Err(Ruling::wrong(format!("the prompt never reached the model: {}", quote(why)), "the user's prompt"))
+            Err(CheckResult::wrong(format!("the prompt never reached the model: {}", quote(why)), "the user's prompt"))
         }
     }
 }
@@ -88,7 +87,7 @@ fn understood(hooks: &[HookRun]) -> Checked {
 
 fn no_orphans(record: &StepRecord) -> Checked {
     forbid(&record.orphans, |command| {
-        Ruling::wrong(format!("{} was still running after the hook had ended", quote(command)), "no process left")
+        CheckResult::wrong(format!("{} was still running after the hook had ended", quote(command)), "no process left")
     })
 }
 
@@ -97,7 +96,7 @@ fn bounded(record: &StepRecord) -> Checked {
         blame(hook, "printed 8 MiB and was stopped", "a few lines")
     })?;
     ensure(record.overflow.is_none(), || {
-        Ruling::wrong(
+        CheckResult::wrong(
             format!("the plugin was stopped: {}", record.overflow.clone().unwrap_or_default()),
             "a small log and a few state files",
         )

@@ -1,8 +1,7 @@
 //! Telling a hook's deliberate objection from its crash. Both can end in exit code 2.
 
 use super::wording::{quotes, words};
-use crate::host::Event;
-use crate::transcript::{Delivery, Ending, HookRun, StepRecord};
+use crate::model::{Delivery, Ending, Event, HookRun, StepRecord};
 
 /// What shells and interpreters print when they exit 2 by themselves.
 const CRASH_SIGNS: [&str; 8] = [

@@ -2,7 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Finding, Rule, Verdict, causes};
+use super::causes;
+use crate::model::{Finding, Rule, Verdict};
 
 /// The rules that others depend on, most basic first.
 const FOUNDATIONS: [Rule; 9] = [
@@ -18,10 +19,10 @@ const FOUNDATIONS: [Rule; 9] = [
 ];
 
 /// One finding a rule from those of both readings; where they differ, it is undetermined.
-pub fn reconcile(harsh: Vec<Finding>, kind: Vec<Finding>, doubts: &BTreeSet<String>) -> Vec<Finding> {
+pub fn reconcile(harsh: Vec<Finding>, kind: Vec<Finding>, unknowns: &BTreeSet<String>) -> Vec<Finding> {
     let mut pairs: BTreeMap<Rule, Vec<Finding>> = BTreeMap::new();
     harsh.into_iter().chain(kind).for_each(|finding| pairs.entry(finding.rule).or_default().push(finding));
-    let questions = doubts.iter().map(String::as_str).collect::<Vec<_>>().join("; nor ");
+    let questions = unknowns.iter().map(String::as_str).collect::<Vec<_>>().join("; nor ");
     let settle = |mut pair: Vec<Finding>| {
         let agree = pair.len() == 2 && pair[0].verdict == pair[1].verdict;
         pair.sort_by_key(|finding| std::cmp::Reverse(finding.verdict));

@@ -2,25 +2,25 @@
 
 use std::collections::BTreeMap;
 
-use fake_rsrs::Operation;
-
-use super::checks::{Moment, handed_off};
-use super::ruling::{Breach, Ruling};
-use super::{Cause, Detail, Finding, Rule, StepView, Verdict, causes, controls, invariants, unobserved};
-use crate::host::{Host, Loaded};
-use crate::plugin::Promises;
-use crate::scenario::{Check, Need, ScenarioFile};
-use crate::transcript::{Ending, Source, StepRecord, Transcript};
+use super::check_result::{CheckResult, Violation};
+use super::checks::{PlayedStep, handed_off};
+use super::{causes, controls, invariants, unobserved};
+use crate::host::Host;
+use crate::model::{
+    Cause, Detail, Ending, Finding, LoadedPlugin, Need, Operation, Promises, Rule, Source, StepRecord, StepView,
+    Transcript, Verdict,
+};
+use crate::scenario::{Check, ScenarioFile};
 
 /// What a plugin is judged against.
-pub struct Standard<'a> {
+pub struct Criteria<'a> {
     pub host: &'static dyn Host,
-    pub plugin: &'a Loaded,
+    pub plugin: &'a LoadedPlugin,
     pub promises: &'a Promises,
     pub seed: u64,
 }
 
-struct Bench<'a> {
+struct Findings<'a> {
     file: &'a ScenarioFile,
     /// The plugin neither called the engine nor said anything in the whole scenario.
     lifeless: bool,
@@ -40,14 +40,14 @@ struct FailedControl<'a> {
     message: String,
 }
 
-impl Standard<'_> {
+impl Criteria<'_> {
     /// Why these needs are not all met.
     pub fn unmet(&self, needs: &[Need]) -> Option<String> {
-        needs.iter().find_map(|need| need.unmet(self.host.facts().features, self.promises))
+        needs.iter().find_map(|need| need.unmet(self.host.info().features, self.promises))
     }
 
     pub fn finding(&self, scenario: &str, rule: Rule, verdict: Verdict, message: impl Into<String>) -> Finding {
-        Finding::new(scenario, rule, rule.level_on(self.host.facts()), verdict, message)
+        Finding::new(scenario, rule, rule.level_on(self.host.info()), verdict, message)
     }
 
     /// The finding of a rule that cannot be tested because the host refuses the plugin.
@@ -59,17 +59,17 @@ impl Standard<'_> {
     }
 }
 
-pub fn judge(standard: &Standard, file: &ScenarioFile, transcript: &Transcript) -> Vec<Finding> {
-    if let Some(findings) = unheard(standard, file, transcript) {
+pub fn judge(criteria: &Criteria, file: &ScenarioFile, transcript: &Transcript) -> Vec<Finding> {
+    if let Some(findings) = load_failure(criteria, file, transcript) {
         return findings;
     }
     let speaks = |record: &StepRecord| record.observed.seen.iter().any(|seen| seen.source != Source::Manifest);
     let calls = |record: &StepRecord| {
-        record.calls_to(Operation::Status).chain(unobserved::hook_calls(record, standard.plugin)).next().is_some()
+        record.calls_to(Operation::Status).chain(unobserved::hook_calls(record, criteria.plugin)).next().is_some()
     };
     let lifeless = !transcript.steps.iter().any(|record| calls(record) || speaks(record));
     let blind = transcript.steps.iter().any(unobserved::blind);
-    let mut bench = Bench {
+    let mut findings = Findings {
         file,
         lifeless,
         blind,
@@ -79,28 +79,30 @@ pub fn judge(standard: &Standard, file: &ScenarioFile, transcript: &Transcript) 
         findings: BTreeMap::new(),
     };
     for index in 0..transcript.steps.len() {
-        bench.hear(Moment { standard, scenario: &file.scenario, transcript, index });
+        findings.judge_step(PlayedStep { criteria, scenario: &file.scenario, transcript, index });
     }
     let unplayed = file.scenario.steps().skip(transcript.steps.len()).flat_map(|step| step.expect.keys());
-    for rule in unplayed.filter(|rule| standard.unmet(rule.needs()).is_none()) {
+    for rule in unplayed.filter(|rule| criteria.unmet(rule.needs()).is_none()) {
         let message = format!("the scenario was cut short by {}", transcript.cut_short.as_deref().unwrap_or_default());
         let culprit = [Rule::HookBounded, Rule::HookInTime]
             .into_iter()
-            .find(|rule| bench.findings.get(rule).is_some_and(|finding| finding.verdict > Verdict::Pass));
-        bench
-            .enter(Finding { caused_by: culprit, ..standard.finding(&file.id, *rule, Verdict::Undetermined, message) });
+            .find(|rule| findings.findings.get(rule).is_some_and(|finding| finding.verdict > Verdict::Pass));
+        findings.keep_most_severe(Finding {
+            caused_by: culprit,
+            ..criteria.finding(&file.id, *rule, Verdict::Undetermined, message)
+        });
     }
-    bench.findings.into_values().collect()
+    findings.findings.into_values().collect()
 }
 
 /// The findings where an imported plugin did not load, or asked more of the driver than it has.
-fn unheard(standard: &Standard, file: &ScenarioFile, transcript: &Transcript) -> Option<Vec<Finding>> {
+fn load_failure(criteria: &Criteria, file: &ScenarioFile, transcript: &Transcript) -> Option<Vec<Finding>> {
     let mut rules = file.scenario.rules();
     rules.extend(Rule::INVARIANTS);
-    let rules = rules.into_iter().filter(|rule| standard.unmet(rule.needs()).is_none());
+    let rules = rules.into_iter().filter(|rule| criteria.unmet(rule.needs()).is_none());
     if let Some(what) = transcript.steps.iter().find_map(|record| record.observed.unsupported.as_ref()) {
         let message = format!("the plugin needs something that the stand-in for this host lacks: {what}");
-        return Some(rules.map(|rule| standard.finding(&file.id, rule, Verdict::Undetermined, &message)).collect());
+        return Some(rules.map(|rule| criteria.finding(&file.id, rule, Verdict::Undetermined, &message)).collect());
     }
     let why = transcript.steps.iter().find_map(|record| record.observed.refusal.as_ref())?;
     let refused = Finding {
@@ -108,67 +110,68 @@ fn unheard(standard: &Standard, file: &ScenarioFile, transcript: &Transcript) ->
             text: "Mend the entry, so that it loads whatever state the engine is in.".into(),
             key: None,
         }),
-        ..standard.finding(&file.id, Rule::PackageLoads, Verdict::Fail, format!("the host refuses the plugin: {why}"))
+        ..criteria.finding(&file.id, Rule::PackageLoads, Verdict::Fail, format!("the host refuses the plugin: {why}"))
     };
-    Some(rules.map(|rule| standard.unloaded(&file.id, rule)).chain([refused]).collect())
+    Some(rules.map(|rule| criteria.unloaded(&file.id, rule)).chain([refused]).collect())
 }
 
-impl<'a> Bench<'a> {
-    fn hear(&mut self, moment: Moment<'a>) {
-        let step = moment.step();
+impl<'a> Findings<'a> {
+    fn judge_step(&mut self, played: PlayedStep<'a>) {
+        let step = played.step();
         if let Some(control) = step.control.as_ref().map(|control| control.get_ref())
             && let Some(rule) = control.control_rule()
-            && let Ruling::Broken(breach) = moment.rule_on(control)
+            && let CheckResult::Broken(violation) = played.result_of(control)
         {
-            let message = format!("its control in step {} failed: {}", moment.index + 1, breach.message);
+            let message = format!("its control in step {} failed: {}", played.index + 1, violation.message);
             self.failed_controls.push(FailedControl { control, rule, message });
         }
-        let missed_fault = controls::missed_fault(step, moment.record());
+        let missed_fault = controls::missed_fault(step, played.record());
         if !step.faults.is_empty() {
             self.missed_fault.clone_from(&missed_fault);
         }
-        self.hands_off |= handed_off(moment);
+        self.hands_off |= handed_off(played);
         for (rule, checks) in &step.expect {
             for check in checks {
-                self.enter(self.judge_check(*rule, check.get_ref(), moment, check.span().start));
+                self.keep_most_severe(self.judge_check(*rule, check.get_ref(), played, check.span().start));
             }
         }
         if !step.expect.is_empty() {
             self.missed_fault = None;
         }
-        self.judge_invariants(moment, missed_fault.as_deref());
+        self.judge_invariants(played, missed_fault.as_deref());
     }
 
-    fn judge_check(&self, rule: Rule, check: &Check, moment: Moment, offset: usize) -> Finding {
-        let ruling = if let Some(why) = moment.standard.unmet(rule.needs()) {
-            Ruling::NotApplicable(why)
+    fn judge_check(&self, rule: Rule, check: &Check, played: PlayedStep, offset: usize) -> Finding {
+        let check_result = if let Some(why) = played.criteria.unmet(rule.needs()) {
+            CheckResult::NotApplicable(why)
         } else if self.hands_off && rule.needs().contains(&Need::Write) {
-            Ruling::NotApplicable("the plugin hands facts to the model and writes nothing".to_owned())
+            CheckResult::NotApplicable("the plugin hands facts to the model and writes nothing".to_owned())
         } else {
-            moment.rule_on(check)
+            played.result_of(check)
         };
-        let is_seen_to_hold = matches!(ruling, Ruling::Held(_)) && controls::needs_evidence(check);
+        let is_seen_to_hold = matches!(check_result, CheckResult::Held(_)) && controls::needs_evidence(check);
         let guard =
             self.failed_controls.iter().find(|failed| !is_seen_to_hold && controls::guards(failed.control, check));
-        let finding = self.finding(rule, ruling, guard, moment, offset);
+        let finding = self.finding(rule, check_result, guard, played, offset);
         without_pass(finding, self.missed_fault.as_deref())
     }
 
     /// An invariant depends on a control only where the scenario is about nothing else, or where the plugin never
     /// came far enough to meet the step's fault.
-    fn judge_invariants(&mut self, moment: Moment, missed_fault: Option<&str>) {
-        let depends_on_controls = missed_fault.is_some() || moment.scenario.rules().is_empty();
-        let offset = moment.scenario.steps[moment.index].span().start;
-        let mut rulings = Vec::new();
-        for rule in Rule::INVARIANTS.into_iter().filter(|rule| !moment.step().waives.contains(rule)) {
-            rulings.extend(invariants::rule_on(rule, moment.record()).map(|ruling| (rule, ruling)));
+    fn judge_invariants(&mut self, played: PlayedStep, missed_fault: Option<&str>) {
+        let depends_on_controls = missed_fault.is_some() || played.scenario.rules().is_empty();
+        let offset = played.scenario.steps[played.index].span().start;
+        let mut check_results = Vec::new();
+        for rule in Rule::INVARIANTS.into_iter().filter(|rule| !played.step().waives.contains(rule)) {
+            check_results.extend(invariants::result_of(rule, played.record()).map(|check_result| (rule, check_result)));
         }
-        rulings.extend(invariants::endless_stop(moment.record()).map(|ruling| (Rule::StopActive, ruling)));
-        for (rule, ruling) in rulings {
+        check_results
+            .extend(invariants::endless_stop(played.record()).map(|check_result| (Rule::StopActive, check_result)));
+        for (rule, check_result) in check_results {
             let mut failed = self.failed_controls.iter();
             let guard = failed.find(|failed| depends_on_controls && controls::guards_invariants(failed.control));
-            let finding = self.finding(rule, ruling, guard, moment, offset);
-            self.enter(without_pass(finding, missed_fault));
+            let finding = self.finding(rule, check_result, guard, played, offset);
+            self.keep_most_severe(without_pass(finding, missed_fault));
         }
     }
 
@@ -176,36 +179,36 @@ impl<'a> Bench<'a> {
     fn finding(
         &self,
         rule: Rule,
-        ruling: Ruling,
+        check_result: CheckResult,
         guard: Option<&FailedControl>,
-        moment: Moment,
+        played: PlayedStep,
         offset: usize,
     ) -> Finding {
-        let finding = |verdict, message: String| moment.standard.finding(&self.file.id, rule, verdict, message);
-        let flooded = moment.record().hooks().iter().any(|hook| hook.output.ending == Ending::Flooded);
-        match (ruling, guard) {
-            (Ruling::NotApplicable(why), _) => finding(Verdict::NotApplicable, why),
-            (Ruling::Untestable(why), _) => finding(Verdict::Undetermined, why),
-            (Ruling::Held(_) | Ruling::Broken(Breach { seen: false, .. }), _) if flooded => {
+        let finding = |verdict, message: String| played.criteria.finding(&self.file.id, rule, verdict, message);
+        let flooded = played.record().hooks().iter().any(|hook| hook.output.ending == Ending::Flooded);
+        match (check_result, guard) {
+            (CheckResult::NotApplicable(why), _) => finding(Verdict::NotApplicable, why),
+            (CheckResult::Untestable(why), _) => finding(Verdict::Undetermined, why),
+            (CheckResult::Held(_) | CheckResult::Broken(Violation { seen: false, .. }), _) if flooded => {
                 let why = "the harness stopped a hook that its host would have gone on reading";
                 Finding { caused_by: Some(Rule::HookBounded), ..finding(Verdict::Undetermined, why.to_owned()) }
             }
-            (Ruling::Held(remark), None) if !self.lifeless => {
+            (CheckResult::Held(remark), None) if !self.lifeless => {
                 finding(Verdict::Pass, remark.unwrap_or_else(|| rule.holds_when().to_owned()))
             }
-            (Ruling::Broken(breach), control) if breach.seen || control.is_none() => {
+            (CheckResult::Broken(violation), control) if violation.seen || control.is_none() => {
                 let (line, source) = self.file.source.line_at(offset);
-                let step = StepView::new(moment.index, moment.step().describe(), moment.record());
-                let cause = Some(causes::of(rule, &breach, moment));
+                let step = StepView::new(played.index, played.step().describe(), played.record());
+                let cause = Some(causes::of(rule, &violation, played));
                 let detail = Detail {
                     file: self.file.source.name.clone(),
                     line,
                     source: source.to_owned(),
-                    expected: breach.expected,
-                    event: breach.event,
+                    expected: violation.expected,
+                    event: violation.event,
                     step,
                 };
-                let broken = finding(Verdict::Fail, breach.message);
+                let broken = finding(Verdict::Fail, violation.message);
                 Finding { verdict: broken.level.broken(), detail: Some(Box::new(detail)), cause, ..broken }
             }
             (_, control) => {
@@ -220,7 +223,7 @@ impl<'a> Bench<'a> {
     }
 
     /// A rule's finding is the first of its weightiest.
-    fn enter(&mut self, finding: Finding) {
+    fn keep_most_severe(&mut self, finding: Finding) {
         // Where a real host hides one of a rule's checks, the others do not add up to a pass.
         let weight = |finding: &Finding| match finding.verdict {
             Verdict::NotApplicable if self.blind => (Verdict::Pass, true),

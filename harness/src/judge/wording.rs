@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use serde_json::Value;
 
-use crate::transcript::EngineCall;
+use crate::model::EngineCall;
 
 /// What scripts print in place of a missing value.
 const PLACEHOLDERS: [&str; 4] = ["none", "null", "undefined", "nan"];

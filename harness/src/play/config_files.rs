@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use serde_json::json;
 
-use crate::host::{Host, Site};
-use crate::plugin::{CONFIG_NAME, ConfigPlace};
+use crate::host::{Host, InstalledPlugin};
+use crate::model::{CONFIG_NAME, ConfigPlace};
 use crate::sandbox::Sandbox;
 use crate::scenario::{Saved, Step};
 
@@ -33,7 +33,7 @@ impl ConfigFiles {
         &mut self,
         host: &dyn Host,
         sandbox: &Sandbox,
-        site: &Site,
+        installed: &InstalledPlugin,
         places: &[ConfigPlace],
         engine: Option<&Path>,
     ) -> io::Result<()> {
@@ -42,7 +42,7 @@ impl ConfigFiles {
         if let (Some(table), Some(engine)) = (&mut first, engine) {
             table.insert("rsrs".into(), engine.display().to_string().into());
         }
-        for (rank, path) in places.iter().filter_map(|place| path_of(place, host, sandbox, site)).enumerate() {
+        for (rank, path) in places.iter().filter_map(|place| path_of(place, host, sandbox, installed)).enumerate() {
             let (table, saved) = if rank == 0 { (&first, self.saved) } else { (&self.lower, None) };
             table.as_ref().map_or(Ok(()), |table| sandbox.write(&path, &as_saved(table, saved)))?;
         }
@@ -50,14 +50,19 @@ impl ConfigFiles {
     }
 }
 
-pub fn path_of(place: &ConfigPlace, host: &dyn Host, sandbox: &Sandbox, site: &Site) -> Option<PathBuf> {
+pub fn path_of(
+    place: &ConfigPlace,
+    host: &dyn Host,
+    sandbox: &Sandbox,
+    installed: &InstalledPlugin,
+) -> Option<PathBuf> {
     let folder = match place {
         ConfigPlace::Variable => sandbox.world().join("settings"),
-        ConfigPlace::Data => site.data.clone()?,
-        ConfigPlace::Root => site.root.clone(),
-        ConfigPlace::InPlugin(path) => return Some(site.root.join(path)),
-        ConfigPlace::InHome(path) => return Some(site.home.join(path)),
-        ConfigPlace::HostFile => return host.driven()?.config_file(site),
+        ConfigPlace::Data => installed.data.clone()?,
+        ConfigPlace::Root => installed.root.clone(),
+        ConfigPlace::InPlugin(path) => return Some(installed.root.join(path)),
+        ConfigPlace::InHome(path) => return Some(installed.home.join(path)),
+        ConfigPlace::HostFile => return host.importing()?.config_file(installed),
         ConfigPlace::Options => return Some(options_file(sandbox)),
     };
     Some(folder.join(CONFIG_NAME))

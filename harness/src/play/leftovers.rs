@@ -5,10 +5,11 @@ use std::time::Duration;
 
 use rustix::process::Pid;
 
-use super::Production;
+use super::PlayContext;
 use crate::engine::Rsrs;
-use crate::plugin::EndOfTurn;
-use crate::sandbox::processes::{descends_from_us, is_our_child};
+use crate::model::EndOfTurn;
+use crate::model::Mode;
+use crate::os::processes::{descends_from_us, is_our_child};
 use crate::text::clip;
 
 /// How long a process that was just killed or told to end may take to go.
@@ -19,40 +20,40 @@ const WORKER_GRACE: Duration = Duration::from_secs(25);
 const CAPTURE_GRACE: Duration = Duration::from_secs(60);
 
 pub struct Leftovers<'a> {
-    production: &'a Production<'a>,
+    context: &'a PlayContext<'a>,
     reported: HashSet<Pid>,
 }
 
 impl<'a> Leftovers<'a> {
-    pub fn new(production: &'a Production<'a>) -> Self {
-        Self { production, reported: HashSet::new() }
+    pub fn new(context: &'a PlayContext<'a>) -> Self {
+        Self { context, reported: HashSet::new() }
     }
 
     /// Whether the plugin may keep a process of its own running after the turn.
     fn may_have_worker(&self) -> bool {
-        self.production.host.driven().is_some() && self.production.promises.end_of_turn == EndOfTurn::Background
+        *self.context.mode == Mode::Driver && self.context.promises.end_of_turn == EndOfTurn::Background
     }
 
     pub fn await_worker(&self) {
-        let Production { family, promises, .. } = self.production;
+        let PlayContext { process_tree, promises, .. } = self.context;
         if self.may_have_worker() {
-            family.lingering(WORKER_GRACE, |pid, _| !is_our_child(pid) && !self.reported.contains(&pid));
+            process_tree.lingering(WORKER_GRACE, |pid, _| !is_our_child(pid) && !self.reported.contains(&pid));
         } else if promises.capture {
-            family.lingering(CAPTURE_GRACE, |pid, _| !descends_from_us(pid) && !self.reported.contains(&pid));
+            process_tree.lingering(CAPTURE_GRACE, |pid, _| !descends_from_us(pid) && !self.reported.contains(&pid));
         }
     }
 
     /// Their command lines.
     pub fn new_orphans(&mut self) -> Vec<String> {
-        let Production { host, live, family, on_step, .. } = self.production;
+        let PlayContext { mode, process_tree, on_step, .. } = self.context;
         // What a hook leaves behind is adopted by the keeper, so all that is still ours is a running host's.
-        let of_host = |pid| (live.is_some() || host.driven().is_some()) && descends_from_us(pid);
+        let of_host = |pid| mode.has_host_process() && descends_from_us(pid);
         let is_new = |pid, _: &str| !self.reported.contains(&pid) && !of_host(pid);
-        if family.lingering(Duration::ZERO, is_new).is_empty() {
+        if process_tree.lingering(Duration::ZERO, is_new).is_empty() {
             return Vec::new();
         }
         on_step(true);
-        let orphans = family.lingering(ORPHAN_GRACE, is_new);
+        let orphans = process_tree.lingering(ORPHAN_GRACE, is_new);
         self.reported.extend(orphans.iter().map(|(pid, _)| *pid));
         let commands = orphans.iter().map(|(_, command)| clip(&Rsrs::disguise(command), 300));
         commands.filter(|command| command == "rsrs" || !self.may_have_worker()).collect()

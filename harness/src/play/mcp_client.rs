@@ -11,11 +11,10 @@ use rustix::process::{Pid, Signal, kill_process, kill_process_group};
 use serde_json::{Value, json};
 
 use super::limits::FLOOD_BYTES;
-use crate::host::{Doubts, Host, Launch, Site};
-use crate::js_json;
+use crate::host::{Host, InstalledPlugin, Launch, Unknowns};
+use crate::model::{Ending, ServerRun};
 use crate::scenario::{ServerEnd, ServerUse};
-use crate::text::{clip, shell_line};
-use crate::transcript::{Ending, ServerRun};
+use crate::text::{clip, js_json, shell_line};
 
 const ANSWER_LIMIT: Duration = Duration::from_secs(20);
 const EXIT_LIMIT: Duration = Duration::from_secs(3);
@@ -28,11 +27,12 @@ struct Client {
 }
 
 /// With several servers, the first that gives a result counts.
-pub fn visit(host: &dyn Host, site: &Site, doubts: &Doubts, usage: &ServerUse) -> ServerRun {
-    let undeclared = site.plugin.dropped_servers.first().map_or("the plugin declares no stdio server", String::as_str);
+pub fn visit(host: &dyn Host, installed: &InstalledPlugin, unknowns: &Unknowns, usage: &ServerUse) -> ServerRun {
+    let undeclared =
+        installed.plugin.dropped_servers.first().map_or("the plugin declares no stdio server", String::as_str);
     let mut run = ServerRun { failure: Some(undeclared.to_owned()), ..ServerRun::default() };
-    for server in &site.plugin.servers {
-        let launch = host.launch_server(server, site, doubts);
+    for server in &installed.plugin.servers {
+        let launch = host.launch_server(server, installed, unknowns);
         run = ServerRun { command: shell_line(&launch.argv), ..visit_one(&launch, usage) };
         if run.result.is_some() {
             break;

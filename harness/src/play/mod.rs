@@ -1,22 +1,22 @@
-//! Playing a scenario: the director walks its steps, and a [`Player`] acts them out as one host would.
+//! Playing a scenario. [`play`] walks through the steps, and a [`Player`] performs each action as one host would.
+//!
+//! There is a player for each [`Mode`](crate::model::Mode): `hooks` emulates a host, `driver` runs a driver script, and
+//! `real` runs the real host.
 
 mod config_files;
-mod director;
-mod driven;
-mod emulation;
-mod hook_process;
-mod hook_session;
+mod context;
+mod driver;
+pub mod fake_codex;
+mod hooks;
 mod leftovers;
 pub mod limits;
-pub mod live;
 mod mcp_client;
 mod player;
-mod production;
-pub mod reviewer;
-mod trust;
+pub mod real;
+mod runner;
 
 pub use config_files::options_file;
-pub use director::play;
-pub use emulation::Emulation;
-pub use player::{Action, PlayError, Player, Prompt, Session};
-pub use production::Production;
+pub use context::PlayContext;
+pub use hooks::HookPlayer;
+pub use player::{PlayError, Player, Session};
+pub use runner::play;

@@ -5,16 +5,14 @@ use std::io;
 use std::path::PathBuf;
 
 use crate::engine::EngineError;
-use crate::host::Site;
-use crate::scenario::{Fire, Start, Step};
-use crate::transcript::Observed;
-
-/// One transparent pixel.
-const IMAGE: &str = "data:image/png;base64,iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==";
+use crate::host::InstalledPlugin;
+use crate::model::Observed;
+use crate::scenario::Action;
+use crate::scenario::Start;
 
 /// A host with the plugin installed.
 pub trait Player {
-    fn site(&self) -> &Site;
+    fn installed(&self) -> &InstalledPlugin;
 
     /// Starts the host with the environment `env`. `uuid` is the same whenever the scenario means the same session.
     fn open(&self, uuid: &str, start: Start, env: BTreeMap<String, String>) -> Result<Box<dyn Session>, PlayError>;
@@ -31,9 +29,6 @@ pub trait Player {
 }
 
 pub trait Session: Send {
-    /// Takes from the coming step what only some hosts can play.
-    fn expect(&mut self, _step: &Step) {}
-
     fn act(&mut self, action: &Action) -> Result<Observed, PlayError>;
 
     /// Has `file` made when the next turn is over, before the `async` hooks that still run are awaited.
@@ -41,28 +36,6 @@ pub trait Session: Send {
 
     /// Ends the host ahead of the drop. The session is not acted in again.
     fn end(&mut self) {}
-}
-
-#[derive(Debug, Clone)]
-pub enum Action {
-    /// The session opens and the user says nothing yet.
-    Open,
-    /// `tool` is a shell command that the model runs.
-    Turn {
-        prompt: Prompt,
-        tool: Option<String>,
-    },
-    Lone {
-        event: Fire,
-        prompt: Prompt,
-        stdin: Option<String>,
-    },
-}
-
-#[derive(Debug, Clone, Default)]
-pub struct Prompt {
-    pub parts: Vec<String>,
-    pub image: Option<String>,
 }
 
 /// The harness's own failure, never the plugin's.
@@ -74,17 +47,8 @@ pub enum PlayError {
     Sandbox(#[from] io::Error),
     #[error("{0}")]
     Host(String),
+    #[error("this host cannot play such a step")]
+    Unplayable,
     #[error("the real host refuses to install the plugin: {0}")]
     Refused(String),
-}
-
-impl Action {
-    pub fn of(step: &Step) -> Self {
-        let prompt = Prompt { parts: step.prompt_parts(), image: step.image.then(|| IMAGE.to_owned()) };
-        match step.fire {
-            Some(event) => Self::Lone { event, prompt, stdin: step.stdin.clone() },
-            None if step.say.is_some() => Self::Turn { prompt, tool: step.tool.clone() },
-            None => Self::Open,
-        }
-    }
 }

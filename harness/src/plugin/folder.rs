@@ -5,6 +5,7 @@ use std::io;
 use std::os::unix::fs::{FileTypeExt, PermissionsExt, symlink};
 use std::path::{Component, Path, PathBuf};
 
+use crate::os::holds_dependencies;
 use walkdir::WalkDir;
 
 pub(super) const MAX_BYTES: u64 = 1 << 30;
@@ -62,11 +63,6 @@ fn copy_linked_tree(from: &Path, to: &Path, linked_from: &[&Path]) -> io::Result
         }
     }
     Ok(())
-}
-
-/// Whether `folder` is `node_modules` or a Python virtual environment.
-pub fn holds_dependencies(folder: &Path) -> bool {
-    folder.ends_with("node_modules") || folder.join("pyvenv.cfg").is_file()
 }
 
 /// The author's own files, in order, without `.git` and installed dependencies.

@@ -4,14 +4,8 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::MAX_CONFIG_PLACES;
-use super::promises::Overrides;
-use crate::host;
-use crate::judge::Rule;
-use crate::text::suggestion;
-use crate::toml_file::{FileError, TomlFile};
-
-pub const CONFIG_FILE: &str = "respire-conform.toml";
+use crate::model::{MAX_CONFIG_PLACES, Overrides, Rule};
+use crate::text::{FileError, TomlFile, suggestion};
 
 /// How respire-conform judges this plugin.
 #[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
@@ -52,17 +46,17 @@ pub struct Accepted {
 }
 
 impl Settings {
-    pub fn parse(file: &TomlFile) -> Result<Self, FileError> {
+    /// `host_ids` are the hosts that an entry may name.
+    pub fn parse(file: &TomlFile, host_ids: &[&str]) -> Result<Self, FileError> {
         let settings: Self = file.parse()?;
         let failures = settings.baseline.iter().map(|entry| (entry.span(), &entry.get_ref().host));
         for (span, id) in
             failures.chain(settings.accept_undetermined.iter().map(|entry| (entry.span(), &entry.get_ref().host)))
         {
-            if let Some(id) = id.as_ref().filter(|id| host::by_id(id).is_none()) {
-                return Err(file.error(
-                    span,
-                    format!("unknown host `{id}`{}", suggestion(id, host::ALL.iter().map(|host| host.facts().id))),
-                ));
+            if let Some(id) = id.as_ref().filter(|id| !host_ids.contains(&id.as_str())) {
+                return Err(
+                    file.error(span, format!("unknown host `{id}`{}", suggestion(id, host_ids.iter().copied())))
+                );
             }
         }
         if settings.promises.config_places().is_some_and(|places| places.len() > MAX_CONFIG_PLACES) {

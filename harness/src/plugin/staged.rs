@@ -9,8 +9,8 @@ use std::time::SystemTime;
 use serde::{Deserialize, Serialize};
 use walkdir::{DirEntry, WalkDir};
 
-use super::folder::{PYTHON_CACHE, copy_entry, holds_dependencies, is_python_cache, relative};
-use crate::sandbox::isolation;
+use super::folder::{PYTHON_CACHE, copy_entry, is_python_cache, relative};
+use crate::os::{holds_dependencies, isolation};
 
 /// Files from this size on, such as programs, are linked into sandboxes that share.
 const SHARE_FROM_BYTES: u64 = 1 << 20;

@@ -1,10 +1,8 @@
 //! What happened in a step, as the reports show it.
 
 use super::layout::Page;
-use crate::host::Event;
-use crate::judge::StepView;
+use crate::model::{EngineCall, Event, HookRun, Seen, Source, StepView};
 use crate::text::{clip, seconds, shell_line};
-use crate::transcript::{EngineCall, HookRun, Seen, Source};
 
 /// The plugin's text in its host's wrappers, for one event or for all. Standing text is only named.
 pub fn model_view(step: &StepView, event: Option<Event>) -> String {

@@ -1,7 +1,7 @@
 //! The report formats.
 
 use super::{github, html, json, junit, terminal};
-use crate::run::Run;
+use crate::model::Run;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {

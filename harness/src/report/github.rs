@@ -3,8 +3,7 @@
 use std::fmt::Write;
 
 use super::{groups, terminal};
-use crate::judge::{Finding, Level, Verdict};
-use crate::run::Run;
+use crate::model::{Finding, Level, Run, Verdict};
 use crate::text::{clip, inert, name_of};
 
 pub fn annotations(run: &Run) -> String {
@@ -50,7 +49,7 @@ fn annotate(lines: &mut String, kind: &str, title: &str, place: Option<(&str, us
 
 pub fn step_summary(run: &Run) -> String {
     let mut page =
-        format!("## {} on {}: {}\n\n", escape(&run.plugin), escape(run.host_facts.name), run.conclusion_text());
+        format!("## {} on {}: {}\n\n", escape(&run.plugin), escape(&run.host_facts.name), run.conclusion_text());
     let _ = writeln!(
         page,
         "{}. Seed {}. The host is known from {}.\n",

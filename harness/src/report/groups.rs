@@ -2,8 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::judge::{Finding, Rule, Verdict};
-use crate::run::Run;
+use crate::model::{Finding, Rule, Run, Verdict};
 use crate::text::count;
 
 /// One broken rule and one cause.

@@ -7,8 +7,7 @@ use askama::Template;
 use super::evidence::model_view;
 use super::groups::{self, Problem};
 use super::timeline::Timeline;
-use crate::judge::{Finding, Rule, StepView, Verdict};
-use crate::run::{Run, ScenarioRun};
+use crate::model::{Finding, Rule, Run, ScenarioRun, StepView, Verdict};
 use crate::text::{inert, name_of};
 
 #[derive(Template)]

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::run::Run;
+use crate::model::Run;
 
 pub fn render(runs: &[Run]) -> String {
     let text = if let [run] = runs { format!("{:#}\n", json!(run)) } else { format!("{:#}\n", json!(runs)) };

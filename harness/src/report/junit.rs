@@ -5,8 +5,7 @@ use std::time::Duration;
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
 use super::terminal;
-use crate::judge::{Finding, Level, Verdict};
-use crate::run::Run;
+use crate::model::{Finding, Level, Run, Verdict};
 use crate::text::{inert, name_of};
 
 pub fn render(runs: &[Run]) -> String {

@@ -1,6 +1,5 @@
-//! Reports. Each renders finished [`Run`](crate::run::Run)s and decides nothing.
+//! Reports. Each renders finished [`Run`](crate::model::Run)s and decides nothing.
 
-mod attempt;
 mod evidence;
 mod format;
 mod github;
@@ -11,8 +10,9 @@ mod junit;
 mod layout;
 mod terminal;
 mod timeline;
+mod try_prompt;
 
-pub use attempt::render_attempt;
 pub use format::Format;
 pub use github::step_summary;
 pub use layout::{Page, table};
+pub use try_prompt::render_try;

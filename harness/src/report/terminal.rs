@@ -7,10 +7,8 @@ use anstyle::{AnsiColor, Style};
 use super::evidence::{model_view, show_calls, show_hook};
 use super::groups::{self, Problem, rules_of, scenarios_of, some_of};
 use super::layout::{BOLD, DIM, Page};
-use crate::judge::{Detail, Finding, Verdict};
-use crate::run::{Conclusion, Run};
+use crate::model::{Conclusion, Detail, Finding, HookRun, Run, Verdict};
 use crate::text::{clip, count, name_of};
-use crate::transcript::HookRun;
 
 const SUMMARY_ORDER: [Verdict; 7] = [
     Verdict::Pass,

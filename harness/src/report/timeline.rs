@@ -1,9 +1,8 @@
 //! A step's hooks and engine calls as bars on one time axis, with the host's limit marked.
 
 use super::evidence::describe_call;
-use crate::judge::StepView;
+use crate::model::{Ending, StepView};
 use crate::text::seconds;
-use crate::transcript::Ending;
 
 pub struct Timeline {
     pub bars: Vec<Bar>,

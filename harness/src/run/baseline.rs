@@ -1,109 +1,94 @@
-//! Holding a run's findings against the plugin's baseline.
+//! Compares a run's findings with the plugin's baseline.
 
-use schemars::JsonSchema;
-use serde::Serialize;
+use std::collections::BTreeSet;
 
-use super::{Run, Selection};
-use crate::host;
-use crate::judge::{Finding, Rule, Verdict};
+use super::Selection;
+use crate::model::{Finding, Mode, Rule, StaleEntry, Verdict, verdicts_by_rule};
 use crate::plugin::Settings;
-use crate::toml_file::TomlFile;
+use crate::text::TomlFile;
 
-/// A baseline entry that no longer fails.
-#[derive(Debug, Clone, Serialize, JsonSchema)]
-pub struct StaleEntry {
-    pub rule: Rule,
-    pub scenario: String,
-    pub file: String,
-    pub line: usize,
-    pub message: String,
-    /// Its position among the file's entries.
-    #[serde(skip)]
-    pub index: usize,
+/// A plugin's baseline, and the run that it is applied to.
+pub struct Baseline<'a> {
+    pub settings: &'a Settings,
+    /// The file that `settings` was read from.
+    pub file: &'a TomlFile,
+    /// The id of the run's host.
+    pub host: &'a str,
+    pub mode: &'a Mode,
+    pub selection: &'a Selection,
 }
 
-impl Run {
-    /// Marks known results, finds stale entries, and concludes anew.
-    pub fn apply_baseline(&mut self, settings: &Settings, file: &TomlFile, selection: &Selection) {
-        let sees_less = self.live.is_some() && host::by_id(self.host).is_some_and(|host| host.live().is_some());
-        for (index, spanned) in settings.baseline.iter().enumerate() {
+impl Baseline<'_> {
+    /// Marks the findings that the baseline lists as known, and returns the entries that no longer fail.
+    pub fn apply(&self, findings: &mut [Finding]) -> Vec<StaleEntry> {
+        let mut stale = Vec::new();
+        for (index, spanned) in self.settings.baseline.iter().enumerate() {
             let entry = spanned.get_ref();
-            if !entry.is_for(self.host) || !selection.includes(&entry.scenario, entry.rule) {
+            if !entry.is_for(self.host) || !self.selection.includes(&entry.scenario, entry.rule) {
                 continue;
             }
-            let finding = self
-                .results
-                .iter_mut()
-                .find(|finding| finding.rule == entry.rule && finding.scenario == entry.scenario);
-            let news = match finding {
+            let is_listed = |finding: &&mut Finding| finding.rule == entry.rule && finding.scenario == entry.scenario;
+            let change = match findings.iter_mut().find(is_listed) {
                 Some(finding) if finding.is_broken() => {
-                    mark_known(finding, entry.reason.as_deref());
+                    mark_known(finding, entry.reason.clone());
                     continue;
                 }
                 Some(Finding { verdict: Verdict::Pass, .. }) => "now passes",
                 // The emulation judges what a real host does not show, so the entry is still needed there.
-                Some(Finding { verdict: Verdict::NotApplicable, .. }) if sees_less => continue,
+                Some(Finding { verdict: Verdict::NotApplicable, .. }) if !self.mode.observes_hooks() => continue,
                 Some(Finding { verdict: Verdict::NotApplicable, .. }) => "no longer applies",
                 Some(_) => continue,
                 None => "is not among this run's results",
             };
-            let message = format!(
-                "{} in {} {news}; remove the entry, or run `respire-conform baseline`",
-                entry.rule, entry.scenario
-            );
-            let (line, _) = file.line_at(spanned.span().start);
-            self.stale.push(StaleEntry {
+            let (line, _) = self.file.line_at(spanned.span().start);
+            stale.push(StaleEntry {
                 rule: entry.rule,
                 scenario: entry.scenario.clone(),
-                file: file.name.clone(),
+                file: self.file.name.clone(),
                 line,
-                message,
+                message: format!(
+                    "{} in {} {change}; remove the entry, or run `respire-conform baseline`",
+                    entry.rule, entry.scenario
+                ),
                 index,
             });
         }
-        self.accept_undetermined(settings);
-        self.conclude();
+        self.accept_undetermined(findings);
+        stale
     }
 
-    /// Marks as known what the baseline accepts by name, and what a known failure keeps from being tested.
-    pub fn accept_undetermined(&mut self, settings: &Settings) {
-        let verdicts = self.verdicts();
-        // Only a rule that holds nowhere excuses a failed control. Otherwise that control may show a new fault.
-        let holds_somewhere: Vec<Rule> = self
-            .results
-            .iter()
-            .filter(|finding| finding.verdict == Verdict::Pass)
-            .map(|finding| finding.rule)
-            .collect();
-        let knowns: Vec<Rule> = self
-            .results
-            .iter()
-            .filter(|finding| finding.verdict == Verdict::Known)
-            .map(|finding| finding.rule)
-            .collect();
-        let excuses = |root: &Rule| {
-            *root != Rule::PackageLoads
-                && knowns.contains(root)
-                && !holds_somewhere.contains(root)
-                && verdicts[root] <= Verdict::Undetermined
-        };
-        for finding in self.results.iter_mut().filter(|finding| finding.verdict == Verdict::Undetermined) {
-            let accepted = settings
-                .accept_undetermined
-                .iter()
-                .map(|entry| entry.get_ref())
-                .find(|entry| entry.covers(self.host, finding.rule, &finding.scenario));
-            let excuse = finding
-                .caused_by
-                .filter(excuses)
-                .map(|root| format!("not tested, because of the known failure of {root}"));
-            if let Some(reason) = accepted.map(|entry| format!("not tested: {}", entry.reason)).or(excuse) {
-                mark_known(finding, Some(&reason));
+    /// Marks an undetermined finding as known if the baseline accepts it by name, or if a known failure caused it.
+    pub fn accept_undetermined(&self, findings: &mut [Finding]) {
+        let excusing = excusing_rules(findings);
+        for finding in findings.iter_mut().filter(|finding| finding.verdict == Verdict::Undetermined) {
+            let mut entries = self.settings.accept_undetermined.iter().map(|entry| entry.get_ref());
+            if let Some(entry) = entries.find(|entry| entry.covers(self.host, finding.rule, &finding.scenario)) {
+                mark_known(finding, Some(format!("not tested: {}", entry.reason)));
+            } else if let Some(root) = finding.caused_by
+                && excusing.contains(&root)
+            {
+                mark_known(finding, Some(format!("not tested, because of the known failure of {root}")));
             }
         }
     }
 }
 
-fn mark_known(finding: &mut Finding, reason: Option<&str>) {
-    (finding.verdict, finding.reason) = (Verdict::Known, reason.map(str::to_owned));
+/// The rules whose known failure excuses the controls that need them.
+///
+/// Such a rule holds nowhere. If it held somewhere, a failed control could show a new fault.
+fn excusing_rules(findings: &[Finding]) -> BTreeSet<Rule> {
+    let has = |rule, verdict| findings.iter().any(|finding| finding.rule == rule && finding.verdict == verdict);
+    let mut rules = BTreeSet::new();
+    for (rule, worst) in verdicts_by_rule(findings) {
+        let is_known_dead = has(rule, Verdict::Known) && !has(rule, Verdict::Pass) && worst <= Verdict::Undetermined;
+        if is_known_dead && rule != Rule::PackageLoads {
+            rules.insert(rule);
+        }
+    }
+    rules
+}
+
+fn mark_known(finding: &mut Finding, reason: Option<String>) {
+    finding.verdict = Verdict::Known;
+    finding.reason = reason;
 }

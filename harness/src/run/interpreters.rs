@@ -8,11 +8,10 @@ use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 
 use super::RunError;
-use crate::host::Loaded;
+use crate::model::{Ending, LoadedPlugin, StepRecord};
 use crate::plugin::{has_ending, is_script};
 use crate::sandbox::{SHELLS, Tools, is_interpreter};
 use crate::text::shell_line;
-use crate::transcript::{Ending, StepRecord};
 
 const MAX_SCRIPT_BYTES: u64 = 256 << 10;
 /// Words that may stand before the program in a shell command.
@@ -36,7 +35,7 @@ pub struct CommandUse {
 }
 
 impl CommandUse {
-    pub fn note(&mut self, record: &StepRecord, plugin: &Loaded) {
+    pub fn note(&mut self, record: &StepRecord, plugin: &LoadedPlugin) {
         let mut runs: Vec<(String, String, bool)> = Vec::new();
         for hook in record.hooks() {
             let times = hook.began_ms..=hook.began_ms + hook.took_ms;
@@ -87,7 +86,7 @@ impl CommandUse {
 }
 
 /// A hook's command as one line, also where the plugin gives its arguments as a list.
-fn with_arguments(command: &str, plugin: &Loaded) -> String {
+fn with_arguments(command: &str, plugin: &LoadedPlugin) -> String {
     match plugin.hooks.iter().find(|hook| hook.command == command).and_then(|hook| hook.args.as_ref()) {
         Some(arguments) => format!("{} {}", shell_line([command]), shell_line(arguments)),
         None => command.to_owned(),

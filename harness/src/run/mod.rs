@@ -1,29 +1,25 @@
 //! One run of the suite on one plugin: choosing scenarios, scheduling their workers, and collecting findings.
 
 mod baseline;
-mod errand;
-mod hearing;
+mod config_search;
+mod host_task;
 mod interpreters;
-mod machine;
-mod outcome;
+mod pending_scenario;
+mod plan;
+mod plugin_under_test;
+mod preflight;
 mod real_host;
-mod rehearsal;
 mod requirements;
-mod schedule;
+mod results;
+mod run_env;
 mod selection;
-mod subject;
 mod suite;
-mod unplayed;
-mod worker;
-mod workplace;
 
-pub use baseline::StaleEntry;
-pub use errand::{Errand, Task};
-pub use machine::{MachineFault, on_refused_thread};
-pub use outcome::{Conclusion, Run, ScenarioRun};
-pub use real_host::{RealHost, RealHostError};
+pub use baseline::Baseline;
+pub use host_task::run_host_task;
+pub use plugin_under_test::PluginUnderTest;
+pub use real_host::{RealHostError, find_real_host};
+pub use results::Results;
+pub use run_env::RunEnv;
 pub use selection::{Selection, SelectionError};
-pub use subject::Subject;
 pub use suite::{Options, Progress, RunError, run_suite};
-pub use worker::{WORKER_COMMAND, work};
-pub use workplace::Workplace;

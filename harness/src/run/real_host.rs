@@ -1,23 +1,14 @@
 //! The real host's program on this machine.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use schemars::JsonSchema;
 use semver::Version;
-use serde::Serialize;
 
-use super::Workplace;
-use super::errand::{Errand, Task};
+use super::{RunEnv, run_host_task};
 use crate::host::{self, Host};
-
-/// The program that played the scenarios.
-#[derive(Debug, Clone, Serialize, JsonSchema)]
-pub struct RealHost {
-    pub program: PathBuf,
-    pub version: String,
-    /// It is newer than the version that the harness was verified with.
-    pub newer: bool,
-}
+use crate::model::RealHost;
+use crate::play::real::program_of;
+use crate::worker::Task;
 
 #[derive(Debug, thiserror::Error)]
 pub enum RealHostError {
@@ -30,33 +21,26 @@ pub enum RealHostError {
 }
 
 fn ids() -> Vec<&'static str> {
-    host::ALL.iter().filter(|host| host.real_program().is_some()).map(|host| host.facts().id).collect()
+    host::ALL.iter().filter(|host| program_of(**host).is_some()).map(|host| host.info().id).collect()
 }
 
-impl RealHost {
-    /// The program that was `named`, or else the one on PATH.
-    pub fn find(host: &dyn Host, named: Option<&Path>, workplace: &Workplace) -> Result<Self, RealHostError> {
-        let facts = host.facts();
-        let wanted = host.real_program().ok_or(RealHostError::Unsupported { name: facts.name })?;
-        let found = match named {
-            Some(file) => std::path::absolute(file).ok().and_then(|file| which::which(file).ok()),
-            None => which::which(wanted.name).ok().and_then(|file| std::path::absolute(file).ok()),
-        };
-        let program = found.ok_or_else(|| RealHostError::Missing {
-            looked_for: match named {
-                Some(file) => format!("{} is not the program of {}", file.display(), facts.name),
-                None => format!("{} (`{}`) is not on PATH", facts.name, wanted.name),
-            },
-            install_command: wanted.install_command,
-        })?;
-        let answer = Errand::send::<String>(Task::Version, host, &program, workplace, &false.into());
-        let version = answer.map_err(RealHostError::Broken)?.unwrap_or_default();
-        let newer = Version::parse(&version).ok() > Version::parse(facts.version).ok();
-        Ok(Self { program, version, newer })
-    }
-
-    pub fn describe(&self, verified: &str) -> String {
-        let caveat = if self.newer { format!(", newer than the verified {verified}") } else { String::new() };
-        format!("the real host, version {}{caveat}", self.version)
-    }
+/// The program that was `named`, or else the one on PATH.
+pub fn find_real_host(host: &dyn Host, named: Option<&Path>, run_env: &RunEnv) -> Result<RealHost, RealHostError> {
+    let facts = host.info();
+    let wanted = program_of(host).ok_or(RealHostError::Unsupported { name: facts.name })?;
+    let found = match named {
+        Some(file) => std::path::absolute(file).ok().and_then(|file| which::which(file).ok()),
+        None => which::which(wanted.name).ok().and_then(|file| std::path::absolute(file).ok()),
+    };
+    let program = found.ok_or_else(|| RealHostError::Missing {
+        looked_for: match named {
+            Some(file) => format!("{} is not the program of {}", file.display(), facts.name),
+            None => format!("{} (`{}`) is not on PATH", facts.name, wanted.name),
+        },
+        install_command: wanted.install_command,
+    })?;
+    let answer = run_host_task::<String>(Task::Version, host, &program, run_env, &false.into());
+    let version = answer.map_err(RealHostError::Broken)?.unwrap_or_default();
+    let newer = Version::parse(&version).ok() > Version::parse(facts.version).ok();
+    Ok(RealHost { program, version, newer })
 }

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::process::Command;
 
 use super::RunError;
-use crate::sandbox::Probe;
+use crate::os::Question;
 
 const PRINT_MISSING: &str = "import importlib.metadata as m, sys
 print(*(name for name in sys.argv[1:] if not list(m.distributions(name=name))))";
@@ -20,7 +20,7 @@ pub fn missing(requirements: &[String], tools: &Path) -> Result<Vec<String>, Run
     // Like a sandbox, `-I` sees no packages in the caller's HOME.
     let mut python = Command::new(tools.join("python3"));
     python.args(["-Ic", PRINT_MISSING]).args(names).env_clear();
-    let printed = Probe::start(&mut python).and_then(Probe::answer).map_err(|cause| {
+    let printed = Question::start(&mut python).and_then(Question::answer).map_err(|cause| {
         RunError::UnfitInterpreter(format!("the plugin needs `python3`, which cannot list its packages ({cause})"))
     })?;
     Ok(printed.split_whitespace().map(str::to_owned).collect())

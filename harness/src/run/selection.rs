@@ -2,8 +2,8 @@
 
 use globset::{Glob, GlobMatcher};
 
-use super::subject::config_search::CONFIG_SEARCH_SCENARIO;
-use crate::judge::{PACKAGE_SCENARIO, Rule};
+use super::config_search::CONFIG_SEARCH_SCENARIO;
+use crate::model::{PACKAGE_SCENARIO, Rule};
 use crate::scenario::ScenarioFile;
 use crate::text::suggestion;
 

@@ -1,4 +1,4 @@
-//! Plays the chosen scenarios on a subject and gathers their findings into a [`Run`].
+//! Plays the chosen scenarios on a subject and gathers their findings into a [`Results`].
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, VecDeque};
@@ -7,16 +7,16 @@ use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
-use fake_rsrs::Operation;
-
-use super::hearing::Hearing;
+use super::Results;
 use super::interpreters::CommandUse;
-use super::schedule::Schedule;
-use super::unplayed::{findings_in_place_of, package_findings};
-use super::{Conclusion, MachineFault, Run, Selection, Subject, Workplace, machine, requirements};
-use crate::host::{LoadError, Reading};
+use super::pending_scenario::PendingScenario;
+use super::plan::{findings_in_place_of, package_findings};
+use super::{PluginUnderTest, RunEnv, Selection, requirements};
+use crate::host::{Assume, LoadError};
 use crate::judge::link_to_roots;
+use crate::model::Operation;
 use crate::scenario::{ScenarioFile, Step};
+use crate::worker::{MachineFault, Pool, machine};
 
 /// A plugin that spins or floods in every hook would otherwise cost its whole timeout in every scenario.
 const HOPELESS_AFTER: usize = 4;
@@ -62,7 +62,7 @@ pub enum RunError {
     #[error("{0}; install it and run again")]
     UnfitInterpreter(String),
     #[error("a generated scenario is not valid: {0}")]
-    Generated(#[from] crate::toml_file::FileError),
+    Generated(#[from] crate::text::FileError),
     #[error("the plugin needs Python packages that are not installed: {}; install them, or name another interpreter with --python", .0.join(", "))]
     MissingPackages(Vec<String>),
     #[error("interrupted")]
@@ -70,62 +70,62 @@ pub enum RunError {
 }
 
 pub fn run_suite(
-    subject: &Subject,
+    under_test: &PluginUnderTest,
     scenarios: &[ScenarioFile],
-    workplace: &Workplace,
+    run_env: &RunEnv,
     options: &Options,
     progress: &dyn Fn(Progress),
-) -> Result<Run, RunError> {
+) -> Result<Results, RunError> {
     let began = Instant::now();
     if options.keep {
-        workplace.scratch.protect_from_later_runs();
+        run_env.scratch.protect_from_later_runs();
     }
-    let driver = subject.host.driven().filter(|_| subject.live.is_none()).map(|host| host.driver());
-    if let Some(why) = driver.and_then(|driver| driver.interpreter(&workplace.tools.folder).err()) {
+    let driver = under_test.host.importing().map(|host| host.driver());
+    if let Some(why) = driver.and_then(|driver| driver.interpreter(&run_env.tools.folder).err()) {
         return Err(RunError::UnfitInterpreter(why));
     }
-    let missing = requirements::missing(&subject.loading(Reading::Kind).plugin.requirements, &workplace.tools.folder)?;
+    let missing = requirements::missing(&under_test.loading(Assume::Best).plugin.requirements, &run_env.tools.folder)?;
     if !missing.is_empty() {
         return Err(RunError::MissingPackages(missing));
     }
-    let (mut results, mut planned) = (package_findings(subject, options), Vec::new());
+    let (mut results, mut planned) = (package_findings(under_test, options), Vec::new());
     for file in scenarios {
-        match findings_in_place_of(subject, file, workplace, options) {
+        match findings_in_place_of(under_test, file, run_env, options) {
             Some(findings) => results.extend(findings),
             None => planned.push(file),
         }
     }
-    let hearing_of = |file| Hearing::new(file, subject, workplace, options);
+    let pending_for = |file| PendingScenario::new(file, under_test, run_env, options);
     let hear = |mut files: Vec<_>| {
         files.sort_by_cached_key(|file: &&ScenarioFile| Reverse(likely_length(file)));
         progress(Progress::Planned(files.len()));
-        hear_all(files.into_iter().map(hearing_of).collect(), options, options.jobs, progress)
+        run_all(files.into_iter().map(pending_for).collect(), options, options.jobs, progress)
     };
-    let mut hearings = hear(planned)?;
-    if workplace.unisolated.is_some() && !options.keep && subject.staged.links_folders() {
-        rule_out_linked_folders(&mut hearings, options, progress)?;
+    let mut pending_scenarios = hear(planned)?;
+    if run_env.unisolated.is_some() && !options.keep && under_test.staged.links_folders() {
+        rule_out_linked_folders(&mut pending_scenarios, options, progress)?;
     }
-    if subject.restage_if_written(workplace)? {
-        hearings = hear(hearings.into_iter().map(Hearing::discard).collect())?;
+    if under_test.restage_if_written(run_env)? {
+        pending_scenarios = hear(pending_scenarios.into_iter().map(PendingScenario::discard).collect())?;
     }
-    check_interpreters(&hearings, subject, workplace)?;
+    check_interpreters(&pending_scenarios, under_test, run_env)?;
 
     let confirming = Instant::now();
-    let suspects: VecDeque<Hearing> = hearings
-        .extract_if(.., |hearing| options.confirms && hearing.load_could_explain())
-        .map(Hearing::afresh)
+    let suspects: VecDeque<PendingScenario> = pending_scenarios
+        .extract_if(.., |pending| options.confirms && pending.load_could_explain())
+        .map(PendingScenario::afresh)
         .collect();
     if !suspects.is_empty() {
         progress(Progress::Confirming(suspects.len()));
-        let alone = hear_all(suspects, options, 1, progress)?;
-        hearings.extend(alone.into_iter().map(Hearing::confirmed));
+        let alone = run_all(suspects, options, 1, progress)?;
+        pending_scenarios.extend(alone.into_iter().map(PendingScenario::confirmed));
     }
     let confirming_seconds = confirming.elapsed().as_secs_f64();
 
     let mut played = Vec::new();
-    for (scenario, findings) in hearings.into_iter().map(Hearing::close) {
+    for (scenario, findings) in pending_scenarios.into_iter().map(PendingScenario::close) {
         if scenario.sandbox.is_some() {
-            workplace.scratch.keep();
+            run_env.scratch.keep();
         }
         played.push(scenario);
         results.extend(findings);
@@ -133,27 +133,8 @@ pub fn run_suite(
     played.sort_by(|a, b| a.id.cmp(&b.id));
     results.sort_by(|a, b| (a.rule, &a.scenario).cmp(&(b.rule, &b.scenario)));
     link_to_roots(&mut results);
-    let mut run = Run {
-        schema: Run::SCHEMA,
-        host: subject.host.facts().id,
-        host_facts: subject.host.facts(),
-        live: subject.live.clone(),
-        plugin: subject.folder.display().to_string(),
-        plugin_version: subject.loading(Reading::Kind).plugin.version.clone(),
-        seed: options.seed,
-        strict: options.strict,
-        seconds: began.elapsed().as_secs_f64(),
-        unisolated: workplace.unisolated.clone(),
-        conclusion: Conclusion::NoVerdict,
-        explored: None,
-        promises: subject.promises.clone(),
-        scenarios: played,
-        confirming_seconds,
-        results,
-        stale: Vec::new(),
-    };
-    run.conclude();
-    Ok(run)
+    let seconds = began.elapsed().as_secs_f64();
+    Ok(Results { findings: results, scenarios: played, seconds, confirming_seconds, ..Results::default() })
 }
 
 /// Plugins wait longest for a write and least for the probe, so among stalls that is the order.
@@ -166,27 +147,29 @@ fn likely_length(file: &ScenarioFile) -> (u64, usize) {
     (file.scenario.steps().map(|step| step.wait_ms().min(patience(step))).sum(), file.scenario.steps.len())
 }
 
-fn hear_all<'a>(
-    mut queue: VecDeque<Hearing<'a>>,
+fn run_all<'a>(
+    mut queue: VecDeque<PendingScenario<'a>>,
     options: &Options,
     jobs: usize,
     progress: &dyn Fn(Progress),
-) -> Result<Vec<Hearing<'a>>, RunError> {
-    let (mut schedule, mut finished) = (Schedule::new(jobs, options.interrupted), Vec::new());
-    while let Some((mut hearing, played)) = schedule.next_played(|| queue.pop_front().map(Hearing::with_next_job))? {
-        hearing.take(played);
-        if !hearing.has_passed() {
+) -> Result<Vec<PendingScenario<'a>>, RunError> {
+    let (mut pool, mut finished) = (Pool::new(jobs, options.interrupted), Vec::new());
+    while let Some((mut pending, played)) =
+        pool.next_played(|| queue.pop_front().map(PendingScenario::with_next_job))?
+    {
+        pending.take(played);
+        if !pending.has_passed() {
             // A hook that fails open says nothing when it cannot start a process.
             machine::check_processes()?;
         }
-        if hearing.is_complete() {
-            progress(Progress::Finished(hearing.id()));
-            finished.push(hearing);
+        if pending.is_complete() {
+            progress(Progress::Finished(pending.id()));
+            finished.push(pending);
         } else {
-            queue.push_front(hearing);
+            queue.push_front(pending);
         }
-        if finished.len() >= HOPELESS_AFTER && finished.iter().all(|hearing| hearing.hopeless) {
-            finished.extend(queue.drain(..).map(Hearing::given_up));
+        if finished.len() >= HOPELESS_AFTER && finished.iter().all(|pending| pending.hopeless) {
+            finished.extend(queue.drain(..).map(PendingScenario::given_up));
         }
     }
     if options.interrupted.load(Ordering::Relaxed) { Err(RunError::Interrupted) } else { Ok(finished) }
@@ -196,36 +179,45 @@ fn hear_all<'a>(
 ///
 /// Real folders are slow, so one scenario stands for all with the same problems. If any result changes, the rest follow.
 fn rule_out_linked_folders(
-    hearings: &mut Vec<Hearing>,
+    pending_scenarios: &mut Vec<PendingScenario>,
     options: &Options,
     progress: &dyn Fn(Progress),
 ) -> Result<(), RunError> {
     let mut samples = BTreeMap::new();
     let mut rest = Vec::new();
-    for hearing in hearings.extract_if(.., |hearing| !hearing.has_passed()) {
-        rest.extend(samples.insert(hearing.problems(), hearing));
+    for pending in pending_scenarios.extract_if(.., |pending| !pending.has_passed()) {
+        rest.extend(samples.insert(pending.problems(), pending));
     }
     let before: BTreeMap<_, _> =
         samples.iter().map(|(problems, sample)| (sample.id().to_owned(), problems.clone())).collect();
     let replay = |failed: Vec<_>| {
         progress(Progress::Planned(failed.len()));
-        hear_all(failed.into_iter().map(Hearing::afresh_with_real_folders).collect(), options, options.jobs, progress)
+        run_all(
+            failed.into_iter().map(PendingScenario::afresh_with_real_folders).collect(),
+            options,
+            options.jobs,
+            progress,
+        )
     };
     let replayed = replay(samples.into_values().collect())?;
-    if replayed.iter().any(|hearing| before.get(hearing.id()) != Some(&hearing.problems())) {
+    if replayed.iter().any(|pending| before.get(pending.id()) != Some(&pending.problems())) {
         rest = replay(rest)?;
     }
-    hearings.extend(replayed);
-    hearings.extend(rest);
+    pending_scenarios.extend(replayed);
+    pending_scenarios.extend(rest);
     Ok(())
 }
 
 /// Fails if a hook or a server was not tested at all, because its interpreter does not work on this machine.
-fn check_interpreters(hearings: &[Hearing], subject: &Subject, workplace: &Workplace) -> Result<(), RunError> {
+fn check_interpreters(
+    pending_scenarios: &[PendingScenario],
+    under_test: &PluginUnderTest,
+    run_env: &RunEnv,
+) -> Result<(), RunError> {
     let mut commands = CommandUse::default();
-    for hearing in hearings {
-        commands.add(&hearing.commands, hearing.has_passed());
+    for pending in pending_scenarios {
+        commands.add(&pending.commands, pending.has_passed());
     }
-    let root = subject.staged.folder.join(&subject.loading(Reading::Kind).plugin.subfolder);
-    commands.check_interpreters(&root, &workplace.tools)
+    let root = under_test.staged.folder.join(&under_test.loading(Assume::Best).plugin.subfolder);
+    commands.check_interpreters(&root, &run_env.tools)
 }

@@ -8,10 +8,11 @@ use std::time::SystemTime;
 
 use walkdir::WalkDir;
 
-use super::{Sandbox, isolation};
+use super::Sandbox;
+use crate::model::{LogState, WrittenFile};
+use crate::os::isolation;
 use crate::plugin::is_python_cache;
 use crate::text;
-use crate::transcript::{LogState, WrittenFile};
 
 const LOG_NAME: &str = "hook.log";
 const MAX_NEW_LOG_BYTES: u64 = 64 << 10;

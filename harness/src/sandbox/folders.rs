@@ -11,10 +11,8 @@ use std::sync::{Arc, Mutex};
 
 use walkdir::WalkDir;
 
-use super::isolation;
-use crate::host::{Host, Loaded, Site};
+use crate::os::{isolation, lock};
 use crate::plugin::copy_tree;
-use crate::sync::lock;
 
 #[derive(Debug, Clone)]
 pub struct Sandbox {
@@ -100,24 +98,8 @@ impl Sandbox {
             ("HOME", self.home.display().to_string()),
             ("TMPDIR", self.tmp().display().to_string()),
             ("LANG", if cfg!(target_os = "macos") { "en_US.UTF-8" } else { "C.UTF-8" }.to_owned()),
-            // Should a real engine be run after all, it finds no Runtime and starts none.
-            ("RSRS_RPC_PORT", "9".to_owned()),
-            ("RSRS_NO_AUTOSTART", "1".to_owned()),
         ];
         variables.map(|(name, value)| (name.to_owned(), value)).into()
-    }
-
-    /// Where `host` would install `plugin` here.
-    pub fn site(&self, host: &dyn Host, plugin: &Loaded) -> Site {
-        Site {
-            plugin: plugin.clone(),
-            root: self.home.join(host.root(plugin)),
-            data: host.data(plugin).map(|data| self.home.join(data)),
-            home: self.home.clone(),
-            project: self.project.clone(),
-            tmp: self.tmp(),
-            env: self.env(),
-        }
     }
 
     /// Writes a file that is not the plugin's doing. No link of the plugin's can lead the write out of the sandbox.
@@ -186,25 +168,4 @@ impl Sandbox {
         }
         Ok(modes)
     }
-}
-
-pub fn write_file(path: &Path, content: &str) -> io::Result<()> {
-    path.parent().map_or(Ok(()), fs::create_dir_all)?;
-    fs::write(path, content)
-}
-
-pub fn write_script(path: &Path, body: &str) -> io::Result<()> {
-    write_file(path, &format!("#!/bin/sh\n{body}\n"))?;
-    fs::set_permissions(path, fs::Permissions::from_mode(0o755))
-}
-
-/// Removes a folder, even where parts of it were made read-only.
-pub fn remove_tree(folder: &Path) -> io::Result<()> {
-    fn unlock(folder: &Path) -> io::Result<()> {
-        fs::set_permissions(folder, fs::Permissions::from_mode(0o700))?;
-        let subfolders =
-            fs::read_dir(folder)?.flatten().filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()));
-        subfolders.map(|entry| entry.path()).try_for_each(|subfolder| unlock(&subfolder))
-    }
-    fs::remove_dir_all(folder).or_else(|_| unlock(folder).and_then(|()| fs::remove_dir_all(folder)))
 }

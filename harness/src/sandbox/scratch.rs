@@ -6,7 +6,7 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use super::remove_tree;
+use crate::os::remove_tree;
 
 const PREFIX: &str = "respire-conform-";
 /// The kernel frees this file's lock however the run ends. A folder without the file is never removed by another run.

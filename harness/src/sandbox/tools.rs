@@ -8,9 +8,8 @@ use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use super::real_engines::ENGINE_NAMES;
-use super::{Noted, Probe, write_script};
-use crate::host;
+use super::Noted;
+use crate::os::{Question, write_script};
 use crate::text::shell_line;
 
 pub const SHELLS: [&str; 5] = ["sh", "bash", "dash", "ksh", "zsh"];
@@ -36,25 +35,27 @@ pub struct Tools {
 }
 
 impl Tools {
-    pub fn gather(folder: &Path) -> io::Result<Self> {
+    /// Fills `folder`, leaving out the `hidden` programs. Package managers refuse any package with `refused_word` in
+    /// its name.
+    pub fn gather(folder: &Path, hidden: &[&str], refused_word: &str) -> io::Result<Self> {
         fs::create_dir_all(folder)?;
-        let mut programs = on_path();
+        let mut programs = on_path(hidden);
         let mut tools = Self { folder: folder.to_owned(), sources: sources_of(&programs), unanswered: BTreeMap::new() };
         let mut asked = Vec::new();
         for (name, question) in INTERPRETERS {
             if let Some(program) = programs.remove(&OsString::from(name)) {
-                asked.push((*name, Probe::start(Command::new(program).args(*question))));
+                asked.push((*name, Question::start(Command::new(program).args(*question))));
             }
         }
         for name in PACKAGE_MANAGERS {
             match programs.remove(&OsString::from(name)) {
                 None if *name != "npm" => {}
-                real => write_script(&folder.join(name), &guard(name, real))?,
+                real => write_script(&folder.join(name), &guard(name, real, refused_word))?,
             }
         }
         programs.iter().try_for_each(|(name, program)| symlink(program, folder.join(name)))?;
         for (name, probe) in asked {
-            match probe.and_then(Probe::answer) {
+            match probe.and_then(Question::answer) {
                 Ok(real) => tools.add_interpreter(name, real.into())?,
                 Err(cause) => drop(tools.unanswered.insert(name, cause.to_string())),
             }
@@ -79,7 +80,7 @@ impl Tools {
         let mut program = std::path::absolute(program)?;
         let answer = match self.ask_as_sandbox(&program, WHERE_IS_PYTHON) {
             Err(cause) if cause.kind() != io::ErrorKind::TimedOut => {
-                let answer = Probe::start(Command::new(&program).args(WHERE_IS_PYTHON)).and_then(Probe::answer);
+                let answer = Question::start(Command::new(&program).args(WHERE_IS_PYTHON)).and_then(Question::answer);
                 if let Ok(real) = &answer {
                     program = real.into();
                 }
@@ -127,7 +128,7 @@ impl Tools {
         fs::create_dir_all(&home)?;
         let mut command = Command::new(program);
         command.args(question).env_clear().env("PATH", &self.folder).env("HOME", &home).current_dir(&home);
-        Probe::start(&mut command)?.answer()
+        Question::start(&mut command)?.answer()
     }
 }
 
@@ -143,13 +144,11 @@ fn path_folders() -> Vec<PathBuf> {
     std::env::split_paths(&path).filter(|folder| folder.is_absolute()).collect()
 }
 
-fn on_path() -> BTreeMap<OsString, PathBuf> {
-    // A plugin's background review would start an agent for real.
-    let agents = host::agent_programs();
+fn on_path(hidden: &[&str]) -> BTreeMap<OsString, PathBuf> {
     let mut programs = BTreeMap::new();
     for entry in path_folders().into_iter().flat_map(fs::read_dir).flatten().flatten() {
         let name = entry.file_name();
-        if !ENGINE_NAMES.iter().chain(&agents).any(|hidden| name == *hidden) {
+        if !hidden.iter().any(|hidden| name == *hidden) {
             programs.entry(name).or_insert_with(|| entry.path());
         }
     }
@@ -171,17 +170,17 @@ fn sources_of(programs: &BTreeMap<OsString, PathBuf>) -> Vec<PathBuf> {
 /// A script that refuses, and notes, any command that names the engine's package: it would install a real engine.
 ///
 /// The path of a file that exists names no package, unless the file is a packed one.
-fn guard(name: &str, real: Option<PathBuf>) -> String {
+fn guard(name: &str, real: Option<PathBuf>, refused: &str) -> String {
     let notes = Noted::Installs.file_name();
     let otherwise =
         real.map_or("exit 127".to_owned(), |real| format!("exec {} \"$@\"", shell_line([real.to_string_lossy()])));
     format!(
         r#"refuse() {{ echo "{name} $*" >> "$HOME/../{notes}"; exit 1; }}
 for word; do
-    case ${{word##*/}} in *rsrs*.tgz) refuse "$@";; esac
+    case ${{word##*/}} in *{refused}*.tgz) refuse "$@";; esac
     [ -e "$word" ] || case ${{word#--*=}} in
         /*|./*|../*) ;;
-        rsrs*|@rsrs*|*" rsrs"*|*" @rsrs"*|*:rsrs*|*:@rsrs*|http*rsrs*|git*rsrs*) refuse "$@";;
+        {refused}*|@{refused}*|*" {refused}"*|*" @{refused}"*|*:{refused}*|*:@{refused}*|http*{refused}*|git*{refused}*) refuse "$@";;
     esac
 done
 {otherwise}"#

@@ -1,11 +1,9 @@
 //! The checks that a scenario can ask for. `judge/checks` holds what each one does.
 
-use fake_rsrs::Operation;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::judge::Rule;
-use crate::plugin::EnginePlace;
+use crate::model::{EnginePlace, Operation, Rule};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]

@@ -2,11 +2,9 @@
 
 use std::ops::Range;
 
-use super::{Check, Fire, Need, Scenario, Step};
-use crate::host::Feature;
-use crate::judge::Rule;
-use crate::text;
-use crate::toml_file::{FileError, TomlFile};
+use super::{Check, Fire, Scenario, Step};
+use crate::model::{Feature, Need, Rule};
+use crate::text::{self, FileError, TomlFile};
 
 const MAX_STEPS: usize = 200;
 const MAX_PADDING: usize = 4 << 20;

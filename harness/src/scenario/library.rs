@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
 
 use super::ScenarioFile;
-use crate::toml_file::{FileError, TomlFile};
+use crate::text::{FileError, TomlFile};
 
 /// How the names of built-in files start: their folder in this project.
 pub const BUILT_IN: &str = "scenarios/suite/";
@@ -38,7 +38,7 @@ pub fn from_folder(folder: &Path) -> Result<Vec<ScenarioFile>, LibraryError> {
     {
         let path = entry?.into_path();
         let is_scenario = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"));
-        if is_scenario && path.is_file() && !path.ends_with(crate::plugin::CONFIG_FILE) {
+        if is_scenario && path.is_file() && !path.ends_with(crate::model::CONFIG_FILE) {
             let id = id_of(path.strip_prefix(folder).unwrap_or(&path));
             files.push(ScenarioFile::parse(id, TomlFile::read(&path)?)?);
         }
@@ -53,7 +53,7 @@ fn id_of(relative: &Path) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::judge::{PACKAGE_RULES, Rule};
+    use crate::model::{PACKAGE_RULES, Rule};
 
     #[test]
     fn every_built_in_scenario_round_trips_through_its_types() {

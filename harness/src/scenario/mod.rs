@@ -1,18 +1,18 @@
 //! Scenario files: host-neutral conversations in TOML, with what must hold in them.
 
+mod action;
 mod check;
 mod file;
 mod library;
 mod markers;
-mod need;
 mod types;
 mod write;
 
+pub use action::{Action, Prompt, ToolStep, TurnAction};
 pub use check::{Check, GivesUp, Notice, Stored};
 pub use file::ScenarioFile;
 pub use library::{BUILT_IN, LibraryError, built_in, from_folder};
 pub use markers::{MarkedMemory, Markers};
-pub use need::Need;
 pub use types::{
     Chat, EngineChange, Expectations, Fire, Memory, Saved, Scenario, ServerEnd, ServerUse, Start, Step, ToolUse,
 };

@@ -2,14 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use fake_rsrs::{Fault, FaultKind, InjectState, State};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
-use super::{Check, Need};
-use crate::judge::Rule;
-use crate::plugin::EnginePlace;
+use super::Check;
+use crate::model::{EnginePlace, Fault, FaultKind, InjectState, Need, Rule, State};
 
 pub type Expectations = BTreeMap<Rule, Vec<Spanned<Check>>>;
 

@@ -4,29 +4,14 @@ use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 
-use super::table::HookResult;
-use super::{habits, loading, table};
-use crate::host::Event;
-use crate::play::live::LiveHost;
+use super::table::{self, HookResult};
+use super::{loading, process_cases};
+use crate::model::Event;
+use crate::play::real::LiveHost;
+use crate::play::real::ProbeLayout;
 
 pub const HOOKS_FILE: &str = "hooks/hooks.json";
-/// The only command that a host is ever allowed to run, and what it prints. A host that asks first does so for `touch`.
-pub const HARMLESS_COMMAND: &str = "touch allowed; echo THE_PROBE_RAN";
-pub const HARMLESS_OUTPUT: &str = "THE_PROBE_RAN";
 const TIMEOUT_SECONDS: u32 = 3;
-
-/// Where a host wants a plugin's manifest and hooks.
-pub struct ProbeLayout {
-    pub manifest_file: &'static str,
-    /// The keys that it needs besides `name`, `version` and `description`.
-    pub manifest: Value,
-    /// Further files that it needs, by path.
-    pub files: &'static [(&'static str, &'static [u8])],
-    /// Hooks are a flat list in the manifest, not `hooks/hooks.json`.
-    pub inline_hooks: bool,
-    /// A bad handler takes no other with it, so all odd handlers can share one plugin.
-    pub faults_stay_local: bool,
-}
 
 #[derive(Clone, Default)]
 pub struct Case {
@@ -56,7 +41,7 @@ pub type Files = BTreeMap<String, Vec<u8>>;
 
 pub fn cases(host: &dyn LiveHost) -> Vec<Case> {
     let layout = host.probe_layout();
-    [table::cases(), habits::cases(&layout), loading::cases(&layout)].concat()
+    [table::cases(), process_cases::cases(&layout), loading::cases(&layout)].concat()
 }
 
 /// A handler that runs `command` with the probe's shell functions.

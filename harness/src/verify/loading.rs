@@ -2,9 +2,10 @@
 
 use serde_json::{Value, json};
 
+use super::Case;
 use super::case::{Files, HOOKS_FILE, event_map, handler, merged};
-use super::{Case, ProbeLayout};
-use crate::host::Event;
+use crate::model::Event;
+use crate::play::real::ProbeLayout;
 
 const PORTABLE_SCHEMA: &str = "https://agent-plugins.org/schemas/1.0.0/plugin.schema.json";
 

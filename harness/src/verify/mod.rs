@@ -1,16 +1,16 @@
 //! The agreement check: one probe plugin through the real host and through the emulation, case by case.
 
-mod bench;
 mod case;
-mod habits;
+mod comparison;
 mod loading;
+mod probe;
+mod process_cases;
 mod recordings;
-mod sighting;
 mod table;
-mod trial;
+mod turn_result;
 
-pub use bench::{Emulated, emulate, sandbox_in};
-pub use case::{Case, HARMLESS_COMMAND, HARMLESS_OUTPUT, ProbeLayout, cases};
+pub use case::{Case, cases};
+pub use comparison::{Agreement, Comparison, try_cases, try_named_cases};
+pub use probe::{Emulated, emulate, sandbox_in};
 pub use recordings::{FILES, embedded, line_of, parse, render, updated};
-pub use sighting::{Sighting, effect_of, expand_runs, replace_all};
-pub use trial::{Agreement, Trial, try_cases};
+pub use turn_result::{TurnResult, effect_of, expand_runs, replace_all};

@@ -3,15 +3,15 @@
 use include_dir::{Dir, include_dir};
 use serde_json::{Value, json};
 
-use super::{Case, Sighting};
-use crate::host::Event;
+use super::{Case, TurnResult};
+use crate::model::Event;
 
 static RECORDINGS: Dir = include_dir!("$CARGO_MANIFEST_DIR/recordings");
 
 /// The interpretation table, and all other cases.
 pub const FILES: [&str; 2] = ["outcomes.jsonl", "habits.jsonl"];
 
-pub fn line_of(case: &Case, turns: &[Sighting]) -> Value {
+pub fn line_of(case: &Case, turns: &[TurnResult]) -> Value {
     let (Some((event, result)), [turn]) = (&case.cell, turns) else {
         return json!({"case": case.name, "turns": turns});
     };

@@ -4,8 +4,8 @@ use serde_json::{Value, json};
 
 use super::Case;
 use super::case::merged;
-use super::sighting::expand_runs;
-use crate::host::Event;
+use super::turn_result::expand_runs;
+use crate::model::Event;
 use crate::text::shell_line;
 
 #[derive(Clone)]

@@ -135,6 +135,6 @@ fn a_working_folder_with_history_and_dependencies_is_ordinary_input() {
 #[test]
 fn a_root_manifest_of_an_unknown_host_is_not_taken_for_a_portable_package() {
     let folder = tempfile::tempdir().unwrap();
-    std::fs::write(folder.path().join("plugin.json"), r#"{"name": "respire"}"#).unwrap();
+    fs::write(folder.path().join("plugin.json"), r#"{"name": "respire"}"#).unwrap();
     conform(&[]).arg(folder.path()).assert().code(2).stderr(contains("is for an unknown host"));
 }

@@ -5,7 +5,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use respire_conform::judge::Rule;
+use respire_conform::model::Rule;
 use respire_conform::scenario::{Check, built_in};
 use respire_conform::{host, text};
 use serde_json::{Value, json};
@@ -43,11 +43,11 @@ fn the_tables_of_rules_hosts_and_checks_are_current() {
         |rule: &Rule| vec![format!("`{rule}`"), rule.usual_level().label().to_owned(), rule.holds_when().to_owned()];
     assert_table("docs/rules.md", "rules", &["Rule", "Level", "Holds when"], Rule::ALL.iter().map(rule));
     let promises = |host: &&dyn host::Host| {
-        vec![format!("`{}`", host.facts().id), host.promises().describe().join("; ").replace('$', "\\$")]
+        vec![format!("`{}`", host.info().id), host.promises().describe().join("; ").replace('$', "\\$")]
     };
     assert_table("docs/rules.md", "promises", &["Host", "Default promises"], host::ALL.iter().map(promises));
     let known = |host: &&dyn host::Host| {
-        vec![format!("`{}`", host.facts().id), host.facts().name.to_owned(), host.facts().known_from()]
+        vec![format!("`{}`", host.info().id), host.info().name.to_owned(), host.info().summary().known_from()]
     };
     assert_table("docs/hosts.md", "hosts", &["`--host`", "Host", "Known from"], host::ALL.iter().map(known));
     let checks = Check::meanings().into_iter().map(|(name, meaning)| vec![format!("`{name}`"), meaning]);

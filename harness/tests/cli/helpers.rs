@@ -4,7 +4,7 @@ use std::fs;
 
 use predicates::prelude::*;
 use predicates::str::contains;
-use respire_conform::judge::Rule;
+use respire_conform::model::Rule;
 
 use crate::support::{DEAF, Plugin, RECALLS, conform, results, stdout, verdicts};
 

@@ -16,7 +16,7 @@ fn the_reference_plugin_passes_strictly_on_kimi_minimax_and_as_a_portable_packag
 #[test]
 #[ignore = "plays whole suites"]
 fn the_reference_plugin_passes_strictly_on_the_other_command_hook_hosts() {
-    let hook_hosts = host::ALL.iter().filter(|host| host.hooks().is_some()).map(|host| host.facts().id);
+    let hook_hosts = host::ALL.iter().filter(|host| host.hooks().is_some()).map(|host| host.info().id);
     passes_strictly(hook_hosts.filter(|id| !QUICK_HOSTS.contains(id)));
 }
 

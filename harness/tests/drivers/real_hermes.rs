@@ -6,7 +6,7 @@ use std::time::SystemTime;
 
 use fake_rsrs::{Engine, Memory, Setup};
 use respire_adapter::{Program, package};
-use respire_conform::play::live::MockModel;
+use respire_conform::play::real::MockModel;
 use serde_json::json;
 
 const HARNESS: &str = env!("CARGO_BIN_EXE_respire-conform");

@@ -3,8 +3,8 @@
 use std::process::{Command, Stdio};
 
 use respire_adapter::{Program, package};
-use respire_conform::play::live::MockModel;
-use respire_conform::sandbox::{write_file, write_script};
+use respire_conform::os::{write_file, write_script};
+use respire_conform::play::real::MockModel;
 use serde_json::json;
 
 const QUIET: [&str; 5] = [

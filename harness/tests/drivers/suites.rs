@@ -70,6 +70,6 @@ fn a_missing_or_old_interpreter_is_one_message_and_no_verdict() {
     assert!(complaint().contains("`node` 20.6 or newer, and none is on PATH"));
     let node = folder.path().join("node");
     let script = format!("[ \"$1\" = --version ] && echo v18.20.0 || echo '{}'", node.display());
-    respire_conform::sandbox::write_script(&node, &script).unwrap();
+    respire_conform::os::write_script(&node, &script).unwrap();
     assert!(complaint().contains("the one on PATH is `v18.20.0`"));
 }

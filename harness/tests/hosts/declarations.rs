@@ -2,7 +2,7 @@
 //!
 //! Verdicts are those of [`Plugin::verdict`].
 
-use respire_conform::host::Event;
+use respire_conform::model::Event;
 use serde_json::{Value, json};
 
 use crate::cases::{json, rows};

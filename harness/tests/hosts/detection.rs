@@ -21,7 +21,7 @@ fn a_host_is_known_by_a_file_of_its_own() {
         .claude-plugin/plugin.json         | -";
     for row in rows(table) {
         let plugin = Plugin::empty("kimi").file(row[0], "{}");
-        let found: Vec<_> = host::detect(&plugin.folder()).iter().map(|host| host.facts().id).collect();
+        let found: Vec<_> = host::detect(&plugin.folder()).iter().map(|host| host.info().id).collect();
         assert_eq!(found.join(" "), row[1].trim_matches('-'), "{}", row[0]);
     }
 }
@@ -30,6 +30,6 @@ fn a_host_is_known_by_a_file_of_its_own() {
 fn a_root_manifest_is_portable_only_if_it_names_the_specification() {
     let manifest = r#"{"$schema": "https://agent-plugins.org/schemas/1.0.0/plugin.schema.json"}"#;
     let plugin = Plugin::empty("kimi").file("plugin.json", manifest);
-    let found: Vec<_> = host::detect(&plugin.folder()).iter().map(|host| host.facts().id).collect();
+    let found: Vec<_> = host::detect(&plugin.folder()).iter().map(|host| host.info().id).collect();
     assert_eq!(found, ["general"]);
 }

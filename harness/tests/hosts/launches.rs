@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use respire_conform::host::{self, Doubts, Event, Reading};
-use respire_conform::sandbox::write_script;
+use respire_conform::host::{self, Assume, Unknowns};
+use respire_conform::model::{Ending, Event};
+use respire_conform::os::write_script;
 use respire_conform::scenario::Start;
-use respire_conform::transcript::Ending;
 use serde_json::{Value, json};
 
 use crate::cases::{json, recording, rows};
@@ -40,7 +40,7 @@ type Env = BTreeMap<String, String>;
 fn install_probe(rig: &Rig) {
     let body = format!(
         r#"to='{}'; printf '%s\n' "$@" > "$to/argv"; pwd > "$to/cwd"; env > "$to/env""#,
-        rig.site.tmp.display()
+        rig.installed.tmp.display()
     );
     write_script(&rig.sandbox.bin().join("python3"), &body).unwrap();
 }
@@ -58,7 +58,7 @@ fn env_of(process: &Value) -> Env {
 
 fn host_env(rig: &Rig, process: &Value) -> Env {
     let inherited = env_of(process).into_iter().filter(|(name, _)| INHERITED.contains(&name.as_str()));
-    inherited.chain([("PATH".to_owned(), rig.site.env["PATH"].clone())]).collect()
+    inherited.chain([("PATH".to_owned(), rig.installed.env["PATH"].clone())]).collect()
 }
 
 fn probed_env(rig: &Rig) -> Env {
@@ -92,8 +92,8 @@ fn kimi_and_minimax_start_hooks_and_servers_as_recorded() {
         let recorded = recorded(&rig, host);
         let (hook, server) = (&recorded["hook"], &recorded["mcp"]);
         install_probe(&rig);
-        rig.site.env = host_env(&rig, server);
-        rig.reopen_with(Start::Startup, rig.site.env.clone());
+        rig.installed.env = host_env(&rig, server);
+        rig.reopen_with(Start::Startup, rig.installed.env.clone());
         rig.say("hi");
         assert_eq!(
             (probed_argv(&rig), Value::from(rig.note("cwd"))),
@@ -102,8 +102,11 @@ fn kimi_and_minimax_start_hooks_and_servers_as_recorded() {
         );
         assert_eq!(probed_env(&rig), env_of(hook), "{host}");
 
-        let launch =
-            host::by_id(host).unwrap().launch_server(&rig.site.plugin.servers[0], &rig.site, &Doubts::default());
+        let launch = host::by_id(host).unwrap().launch_server(
+            &rig.installed.plugin.servers[0],
+            &rig.installed,
+            &Unknowns::default(),
+        );
         assert_eq!(
             json!([launch.argv[1..], launch.cwd, launch.env]),
             json!([server["argv"], server["cwd"], server["env"]]),
@@ -197,10 +200,17 @@ fn an_undocumented_server_launch_is_in_doubt() {
     for host in ["zcode", "dim", "qoder"] {
         let servers = json!({"mcpServers": {"s": {"command": "node", "args": ["${CLAUDE_PLUGIN_ROOT}"]}}});
         let rig = Rig::new(Plugin::simple(host).file(".mcp.json", servers));
-        let [harsh, kind] = [Reading::Harsh, Reading::Kind].map(|reading| {
-            host::by_id(host).unwrap().launch_server(&rig.site.plugin.servers[0], &rig.site, &Doubts::new(reading))
+        let [harsh, kind] = [Assume::Worst, Assume::Best].map(|assumption| {
+            host::by_id(host).unwrap().launch_server(
+                &rig.installed.plugin.servers[0],
+                &rig.installed,
+                &Unknowns::new(assumption),
+            )
         });
-        assert!(harsh.cwd != kind.cwd && harsh.argv != kind.argv && kind.argv[1] == rig.site.root_text(), "{host}");
+        assert!(
+            harsh.cwd != kind.cwd && harsh.argv != kind.argv && kind.argv[1] == rig.installed.root_text(),
+            "{host}"
+        );
     }
 }
 
@@ -210,13 +220,13 @@ fn codex_gives_a_server_no_placeholders_and_few_variables() {
         "plain": {"command": "./serve", "args": ["${PLUGIN_ROOT}"]},
         "placed": {"command": "./serve", "cwd": ".", "env_vars": ["RSRS_RPC_PORT"]},
     }});
-    let site = Rig::new(Plugin::simple("codex").file(".mcp.json", servers)).site;
+    let installed = Rig::new(Plugin::simple("codex").file(".mcp.json", servers)).installed;
     let [plain, placed] = [0, 1].map(|index| {
-        host::by_id("codex").unwrap().launch_server(&site.plugin.servers[index], &site, &Doubts::default())
+        host::by_id("codex").unwrap().launch_server(&installed.plugin.servers[index], &installed, &Unknowns::default())
     });
-    assert_eq!(plain.argv, [format!("{}/./serve", site.project_text()), "${PLUGIN_ROOT}".to_owned()]);
+    assert_eq!(plain.argv, [format!("{}/./serve", installed.project_text()), "${PLUGIN_ROOT}".to_owned()]);
     assert_eq!(plain.env.keys().collect::<Vec<_>>(), ["HOME", "LANG", "PATH", "TMPDIR"]);
-    assert!(placed.cwd == site.root && placed.argv[0].starts_with(&site.root_text()));
+    assert!(placed.cwd == installed.root && placed.argv[0].starts_with(&installed.root_text()));
     assert!(placed.env.contains_key("RSRS_RPC_PORT"));
 }
 
@@ -224,11 +234,15 @@ fn codex_gives_a_server_no_placeholders_and_few_variables() {
 fn workbuddy_starts_a_server_in_the_project_with_its_path_variables() {
     let servers =
         json!({"mcpServers": {"s": {"command": "node", "args": ["${CLAUDE_PLUGIN_ROOT}", "${PLUGIN_ROOT}"]}}});
-    let (rig, doubts) = (Rig::new(Plugin::simple("workbuddy").file(".mcp.json", servers)), Doubts::default());
-    let launch = host::by_id("workbuddy").unwrap().launch_server(&rig.site.plugin.servers[0], &rig.site, &doubts);
-    assert_eq!(launch.argv, ["node", &rig.site.root_text(), "${PLUGIN_ROOT}"]);
-    assert_eq!((&launch.cwd, &launch.env["CODEBUDDY_PLUGIN_DATA"]), (&rig.site.project, &rig.site.data_text()));
-    assert!(doubts.asked().is_empty());
+    let (rig, unknowns) = (Rig::new(Plugin::simple("workbuddy").file(".mcp.json", servers)), Unknowns::default());
+    let launch =
+        host::by_id("workbuddy").unwrap().launch_server(&rig.installed.plugin.servers[0], &rig.installed, &unknowns);
+    assert_eq!(launch.argv, ["node", &rig.installed.root_text(), "${PLUGIN_ROOT}"]);
+    assert_eq!(
+        (&launch.cwd, &launch.env["CODEBUDDY_PLUGIN_DATA"]),
+        (&rig.installed.project, &rig.installed.data_text())
+    );
+    assert!(unknowns.asked().is_empty());
 }
 
 #[test]

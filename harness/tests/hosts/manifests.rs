@@ -1,6 +1,6 @@
 //! Manifests, file trees, marketplaces, skills and MCP declarations. Verdicts are those of [`Plugin::verdict`].
 
-use respire_conform::transcript::Source;
+use respire_conform::model::Source;
 use serde_json::json;
 
 use crate::cases::{json, rows};

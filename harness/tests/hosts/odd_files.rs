@@ -1,7 +1,7 @@
 //! Files that no host expects end in a verdict, never in a panic or a hang.
 
-use respire_conform::host::{self, Event};
-use respire_conform::transcript::Ending;
+use respire_conform::host;
+use respire_conform::model::{Ending, Event};
 use serde_json::json;
 
 use crate::cases::json;
@@ -12,8 +12,8 @@ use crate::rig::{Rig, runs};
 fn an_unreadable_manifest_is_refused() {
     for host in host::ALL
         .iter()
-        .filter(|host| host.driven().is_none() && host.real_only().is_none())
-        .map(|host| host.facts().id)
+        .filter(|host| host.importing().is_none() && !respire_conform::play::real::always_plays_itself(**host))
+        .map(|host| host.info().id)
     {
         for text in ["", "{", "[]", "null", &"[".repeat(100_000)] {
             let plugin = Plugin::simple(host);
@@ -79,8 +79,8 @@ fn names_stay_inside_the_sandbox() {
     // Codex refuses a name with a slash.
     for (host, name) in [("dim", "../../../../../../x"), ("qoder", "../../../../../../x"), ("codex", "..")] {
         let rig = Rig::new(Plugin::simple(host).with(&json!({"name": name, "version": ".."})));
-        let mut folders = [&rig.site.root].into_iter().chain(&rig.site.data);
-        assert!(folders.all(|folder| folder.canonicalize().unwrap().starts_with(&rig.site.home)), "{host}");
+        let mut folders = [&rig.installed.root].into_iter().chain(&rig.installed.data);
+        assert!(folders.all(|folder| folder.canonicalize().unwrap().starts_with(&rig.installed.home)), "{host}");
     }
 }
 

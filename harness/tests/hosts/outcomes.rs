@@ -2,37 +2,40 @@
 
 use std::path::Path;
 
-use respire_conform::host::{self, Event, Reading};
-use respire_conform::verify::{self, FILES, Sighting};
+use respire_conform::host::{self, Assume};
+use respire_conform::model::Event;
+use respire_conform::verify::{self, FILES, TurnResult};
 use serde_json::Value;
 
 use crate::cases::{json, recording, run_each};
-use crate::probe::Probe;
+use crate::probe::Question;
 
 #[test]
 fn every_recorded_outcome_is_reproduced() {
     let mut recorded = Vec::new();
-    for (host, live) in host::ALL.iter().filter_map(|host| Some((*host, host.live()?))) {
-        let (cases, text) = (verify::cases(live), FILES.map(|file| recording(host.facts().id, file)).concat());
-        assert_eq!(text.lines().count(), cases.len(), "record {} again with verify-host", host.facts().id);
+    for (host, live) in
+        host::ALL.iter().filter_map(|host| Some((*host, respire_conform::play::real::live_host(*host)?)))
+    {
+        let (cases, text) = (verify::cases(live), FILES.map(|file| recording(host.info().id, file)).concat());
+        assert_eq!(text.lines().count(), cases.len(), "record {} again with verify-host", host.info().id);
         recorded.extend(cases.into_iter().zip(text.lines().map(json)).map(|(case, line)| (host, case, line)));
     }
     run_each(
         &recorded,
         |(_, case, line)| line["exit"] == "timeout" || case.name.starts_with("process/"),
         |(host, case, line)| {
-            let under = |reading| -> (Value, bool) {
+            let under = |assumption| -> (Value, bool) {
                 let scratch = tempfile::tempdir_in("/tmp").unwrap();
                 let sandbox =
                     verify::sandbox_in(&scratch.path().canonicalize().unwrap(), "", Path::new("/usr/bin:/bin"));
-                let emulated = verify::emulate(*host, case, reading, &sandbox.unwrap()).unwrap();
-                (verify::line_of(case, &emulated.turns), !emulated.doubts.is_empty())
+                let emulated = verify::emulate(*host, case, assumption, &sandbox.unwrap()).unwrap();
+                (verify::line_of(case, &emulated.turns), !emulated.unknowns.is_empty())
             };
-            let emulated = match under(Reading::Harsh) {
-                (harsh, true) if harsh != *line => under(Reading::Kind).0,
+            let emulated = match under(Assume::Worst) {
+                (harsh, true) if harsh != *line => under(Assume::Best).0,
                 (harsh, _) => harsh,
             };
-            assert_eq!(emulated, *line, "{} {}", host.facts().id, case.name);
+            assert_eq!(emulated, *line, "{} {}", host.info().id, case.name);
         },
     );
 }
@@ -56,7 +59,7 @@ fn every_independently_recorded_outcome_is_reproduced() {
         |(host, case)| {
             let event = Event::named(case["event"].as_str().unwrap()).unwrap();
             let (stdout, stderr) = (expanded(&case["stdout"]).unwrap(), expanded(&case["stderr"]).unwrap());
-            let played = Probe { host, event, stdout, stderr, exit: case["exit"].as_i64() }.play(Reading::Harsh);
+            let played = Question { host, event, stdout, stderr, exit: case["exit"].as_i64() }.play(Assume::Worst);
             let model_saw = expanded(&case["model_saw"]).map(|text| text.replace(TOOL_RESULT, ""));
             assert_eq!(played.effect(), case["effect"], "{host} {case}");
             assert_eq!(played.framed().map(|text| text.replace(SHELL_TIME, "")), model_saw, "{host} {case}");
@@ -72,7 +75,9 @@ fn every_independently_recorded_outcome_is_reproduced() {
 
 #[test]
 fn a_difference_is_shown_without_the_notes_that_agree() {
-    let noting =
-        |notes: &[&str]| Sighting { notes: notes.iter().map(|note| note.to_string()).collect(), ..Sighting::default() };
+    let noting = |notes: &[&str]| TurnResult {
+        notes: notes.iter().map(|note| note.to_string()).collect(),
+        ..TurnResult::default()
+    };
     assert_eq!(noting(&["Stop", "Stop", "a", "b"]).beyond(&noting(&["Stop", "b", "c"])), noting(&["Stop", "a"]));
 }

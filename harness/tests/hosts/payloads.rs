@@ -1,9 +1,8 @@
 //! What hooks read: every recorded payload byte for byte, and the keys of the hosts that were never run.
 
-use respire_conform::host::{self, Event, Firing, Turn};
-use respire_conform::play::{Action, Prompt};
-use respire_conform::scenario::Start;
-use respire_conform::transcript::Observed;
+use respire_conform::host::{self, EventData, Turn};
+use respire_conform::model::{Event, Observed};
+use respire_conform::scenario::{Action, Prompt, Start};
 use respire_conform::verify::replace_all;
 use serde_json::Value;
 
@@ -51,15 +50,17 @@ fn emulated(rig: &mut Rig, host: &str, file: &str, recorded: &Value) -> String {
     let prompt = prompt_of(file, recorded);
     if host == "kimi" && event != Event::Start && recorded.get("session_title").is_none() {
         // Recorded headless, where a session has no title; the emulation plays the TUI.
-        let firing = match event {
-            Event::Prompt => Firing::Prompt { parts: prompt.parts, image: None, refired: false },
+        let event_data = match event {
+            Event::Prompt => EventData::Prompt { parts: prompt.parts, image: None, refired: false },
             Event::Tool => {
-                Firing::Tool { name: "Read".into(), input: recorded["tool_input"].clone(), id: "call_1".into() }
+                EventData::Tool { name: "Read".into(), input: recorded["tool_input"].clone(), id: "call_1".into() }
             }
-            _ => Firing::Stop { active: false, reply: String::new() },
+            _ => EventData::Stop { active: false, reply: String::new() },
         };
         let kimi = host::by_id(host).unwrap().hooks().unwrap();
-        return kimi.payload(&firing, &Turn::new(rig.site.clone(), kimi.session_id(UUID), String::new())).to_string();
+        return kimi
+            .payload(&event_data, &Turn::new(rig.installed.clone(), kimi.session_id(UUID), String::new()))
+            .to_string();
     }
     rig.reopen(if recorded["source"] == "resume" { Start::Resume } else { Start::Startup });
     if let Some(title) = recorded["session_title"].as_str() {
@@ -67,7 +68,7 @@ fn emulated(rig: &mut Rig, host: &str, file: &str, recorded: &Value) -> String {
     }
     let tool = Some(recorded["tool_input"]["command"].as_str().unwrap_or("ls").to_owned());
     stdin(
-        &rig.act(&Action::Turn { prompt, tool }),
+        &rig.act(&Action::turn(prompt, tool)),
         event,
         usize::from(file.contains("continued") || file.contains("feedback")),
     )
@@ -203,5 +204,5 @@ fn zcodes_transcript_holds_one_message_and_goes_with_the_hook() {
     let mut rig = Rig::new(Plugin::new("zcode", &[(Event::Stop, show)]));
     let observed = rig.say("hi");
     let file = std::path::Path::new(runs(&observed, Event::Stop)[0].output.stdout.trim());
-    assert!(file.starts_with(&rig.site.tmp) && !file.exists());
+    assert!(file.starts_with(&rig.installed.tmp) && !file.exists());
 }

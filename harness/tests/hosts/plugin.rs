@@ -2,8 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use respire_conform::host::{self, Doubts, Event, Host, LoadError, Loaded, Reading};
-use respire_conform::sandbox::write_file;
+use respire_conform::host::{self, Assume, Host, LoadError, Unknowns};
+use respire_conform::model::{Event, LoadedPlugin};
+use respire_conform::os::write_file;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
@@ -67,7 +68,7 @@ impl Plugin {
     }
 
     pub fn manifest_file(&self) -> &'static str {
-        match self.host.facts().id {
+        match self.host.info().id {
             "kimi" => "kimi.plugin.json",
             "minimax" => ".minimax-plugin/plugin.json",
             "zcode" => ".zcode-plugin/plugin.json",
@@ -119,26 +120,26 @@ impl Plugin {
     }
 
     /// Loads it, and fails if the host refuses it or is in any doubt.
-    pub fn loaded(&self) -> Loaded {
-        let doubts = Doubts::default();
-        let loaded = self.host.load(&self.folder(), &doubts).unwrap();
-        assert!(doubts.asked().is_empty(), "{:?}", doubts.asked());
+    pub fn loaded(&self) -> LoadedPlugin {
+        let unknowns = Unknowns::default();
+        let loaded = self.host.load(&self.folder(), &unknowns).unwrap();
+        assert!(unknowns.asked().is_empty(), "{:?}", unknowns.asked());
         loaded
     }
 
     /// `refused`, or the number of hooks that are left, with `!` if a loss is reported.
     /// Where the host is in doubt: `<harsh> ? <kind>`.
     pub fn verdict(&self) -> String {
-        let [(harsh, in_doubt), (kind, _)] = [Reading::Harsh, Reading::Kind].map(|reading| {
-            let doubts = Doubts::new(reading);
-            let verdict = match self.host.load(&self.folder(), &doubts) {
+        let [(harsh, in_doubt), (kind, _)] = [Assume::Worst, Assume::Best].map(|assumption| {
+            let unknowns = Unknowns::new(assumption);
+            let verdict = match self.host.load(&self.folder(), &unknowns) {
                 Ok(plugin) => {
                     format!("{}{}", plugin.hooks.len(), if plugin.dropped_hooks.is_empty() { "" } else { "!" })
                 }
                 Err(LoadError::Refused(_)) => "refused".to_owned(),
                 Err(LoadError::SeveralPlugins(_)) => "several".to_owned(),
             };
-            (verdict, !doubts.asked().is_empty())
+            (verdict, !unknowns.asked().is_empty())
         });
         if in_doubt { format!("{harsh} ? {kind}") } else { harsh }
     }

@@ -1,6 +1,6 @@
 //! The rules of Agent Plugins 1.0, and what a fault costs there.
 
-use respire_conform::host::Doubts;
+use respire_conform::host::Unknowns;
 use respire_conform::sandbox::Sandbox;
 use serde_json::{Value, json};
 
@@ -77,10 +77,10 @@ fn a_bad_server_is_skipped_and_a_bad_file_costs_them_all() {
 fn a_server_gets_two_placeholders_and_two_variables() {
     let server = json!({"command": "./s", "args": ["${PLUGIN_ROOT}/a", "${HOME}"], "env": {"A": "${PLUGIN_DATA}"}, "cwd": "${PLUGIN_DATA}"});
     let plugin = Plugin::simple("general").file("mcp.json", servers(&server));
-    let site = Sandbox::imagined().site(plugin.host, &plugin.loaded());
-    let [odd, sound] =
-        [0, 1].map(|index| plugin.host.launch_server(&site.plugin.servers[index], &site, &Doubts::default()));
-    let (root, data) = (site.root_text(), site.data_text());
+    let installed = respire_conform::host::InstalledPlugin::new(plugin.host, &plugin.loaded(), &Sandbox::imagined());
+    let [odd, sound] = [0, 1]
+        .map(|index| plugin.host.launch_server(&installed.plugin.servers[index], &installed, &Unknowns::default()));
+    let (root, data) = (installed.root_text(), installed.data_text());
     assert_eq!(odd.argv, [format!("{root}/s"), format!("{root}/a"), "${HOME}".to_owned()]);
     assert_eq!(
         json!([odd.cwd, odd.env["A"], odd.env["PLUGIN_DATA"], odd.env["PLUGIN_ROOT"], sound.cwd]),

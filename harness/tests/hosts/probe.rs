@@ -1,7 +1,7 @@
 //! One hook that prints what it is told to, and the effect that this has on a turn.
 
-use respire_conform::host::{Event, Reading};
-use respire_conform::transcript::{Delivery, Observed};
+use respire_conform::host::Assume;
+use respire_conform::model::{Delivery, Event, Observed};
 use respire_conform::verify::effect_of;
 use serde_json::json;
 
@@ -9,7 +9,7 @@ use crate::plugin::{Plugin, handler, merged};
 use crate::rig::{Rig, runs};
 
 #[derive(Debug, Clone)]
-pub struct Probe {
+pub struct Question {
     pub host: &'static str,
     pub event: Event,
     pub stdout: String,
@@ -24,24 +24,27 @@ pub struct Played {
     event: Event,
 }
 
-impl Probe {
+impl Question {
     pub fn printing(host: &'static str, event: Event, stdout: impl ToString) -> Self {
         Self { host, event, stdout: stdout.to_string(), stderr: String::new(), exit: Some(0) }
     }
 
-    pub fn play(&self, reading: Reading) -> Played {
+    pub fn play(&self, assumption: Assume) -> Played {
         let ending = self.exit.map_or("exec sleep 30".to_owned(), |code| format!("exit {code}"));
         let [stdout, stderr] = [&self.stdout, &self.stderr].map(|text| text.replace('\'', r"'\''"));
         let timeout = json!({"timeout": if self.exit.is_some() { 10 } else { 2 }});
         // Shell builtins only: there are hundreds of probes.
         let mut handlers = vec![(self.event, merged(handler(r#". "$TMPDIR/probe""#), &timeout))];
         handlers.extend((self.event != Event::Stop).then(|| (Event::Stop, handler("true"))));
-        let mut rig = Rig::under(reading, Plugin::new(self.host, &handlers));
-        std::fs::write(rig.site.tmp.join("probe"), format!("printf %s '{stdout}'; printf %s '{stderr}' >&2; {ending}"))
-            .unwrap();
+        let mut rig = Rig::under(assumption, Plugin::new(self.host, &handlers));
+        std::fs::write(
+            rig.installed.tmp.join("probe"),
+            format!("printf %s '{stdout}'; printf %s '{stderr}' >&2; {ending}"),
+        )
+        .unwrap();
         let observed = rig.say_and_run("hello", "ls");
         assert!(!runs(&observed, self.event).is_empty(), "{self:?} did not run");
-        Played { observed, in_doubt: !rig.doubts().is_empty(), event: self.event }
+        Played { observed, in_doubt: !rig.unknowns().is_empty(), event: self.event }
     }
 }
 

@@ -2,8 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use respire_conform::host::Event;
-use respire_conform::transcript::{Ending, HookRun};
+use respire_conform::model::{Ending, Event, HookRun};
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::json;
 

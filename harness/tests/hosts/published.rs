@@ -1,9 +1,8 @@
 //! Look-alikes of the published plugins for ZCode, Dim, Qoder and WorkBuddy: the same declarations and output forms,
 //! with scripts of our own. A doubt or a loss here would be a false alarm on every one of their releases.
 
-use respire_conform::host::Event;
-use respire_conform::sandbox::write_script;
-use respire_conform::transcript::{Delivery, Ending};
+use respire_conform::model::{Delivery, Ending, Event};
+use respire_conform::os::write_script;
 use serde_json::{Value, json};
 
 use crate::plugin::{HOOKS_FILE, Plugin, SKILL, merged};
@@ -115,6 +114,6 @@ fn they_load_and_are_heard_without_doubt_or_loss() {
         );
         let mut all = Event::ALL.into_iter().flat_map(|event| runs(&observed, event));
         assert!(all.all(|run| run.misread.is_none() && run.output.ending == Ending::Exit(0)), "{host}");
-        assert!(rig.doubts().is_empty(), "{host}: {:?}", rig.doubts());
+        assert!(rig.unknowns().is_empty(), "{host}: {:?}", rig.unknowns());
     }
 }

@@ -4,12 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::sync::Arc;
 
-use respire_conform::host::{Doubts, Event, Reading, Site};
-use respire_conform::play::{Action, Emulation, Player, Prompt, Session};
+use respire_conform::host::{Assume, InstalledPlugin, Unknowns};
+use respire_conform::model::{Event, HookRun, Observed};
+use respire_conform::play::{HookPlayer, Player, Session};
 use respire_conform::plugin::Staged;
 use respire_conform::sandbox::Sandbox;
-use respire_conform::scenario::Start;
-use respire_conform::transcript::{HookRun, Observed};
+use respire_conform::scenario::{Action, Prompt, Start};
 use tempfile::TempDir;
 
 use crate::plugin::Plugin;
@@ -19,27 +19,34 @@ pub const UUID: &str = "01234567-89ab-4def-8123-456789abcdef";
 const DIM_PROCESS_DOUBT: &str = "how Dim runs, awaits and ends a hook";
 
 pub struct Rig {
-    pub site: Site,
+    pub installed: InstalledPlugin,
     pub sandbox: Sandbox,
     session: Box<dyn Session>,
-    emulation: Emulation,
-    doubts: Arc<Doubts>,
+    emulation: HookPlayer,
+    unknowns: Arc<Unknowns>,
     _kept: (Plugin, TempDir),
 }
 
 impl Rig {
     pub fn new(plugin: Plugin) -> Self {
-        Self::under(Reading::Harsh, plugin)
+        Self::under(Assume::Worst, plugin)
     }
 
-    pub fn under(reading: Reading, plugin: Plugin) -> Self {
-        let (scratch, doubts) = (tempfile::tempdir().unwrap(), Arc::new(Doubts::new(reading)));
+    pub fn under(assumption: Assume, plugin: Plugin) -> Self {
+        let (scratch, unknowns) = (tempfile::tempdir().unwrap(), Arc::new(Unknowns::new(assumption)));
         let sandbox = Sandbox::create(&scratch.path().canonicalize().unwrap(), Path::new("/usr/bin:/bin")).unwrap();
-        let loaded = plugin.host.load(&plugin.folder(), &doubts).unwrap();
+        let loaded = plugin.host.load(&plugin.folder(), &unknowns).unwrap();
         let root = Staged::unshared(&plugin.folder().join(&loaded.subfolder));
-        let emulation = Emulation::install(plugin.host, &loaded, &root, &sandbox, doubts.clone()).unwrap();
+        let emulation = HookPlayer::install(plugin.host, &loaded, &root, &sandbox, unknowns.clone()).unwrap();
         let session = emulation.open(UUID, Start::Startup, sandbox.env()).unwrap();
-        Self { site: emulation.site().clone(), sandbox, session, emulation, doubts, _kept: (plugin, scratch) }
+        Self {
+            installed: emulation.installed().clone(),
+            sandbox,
+            session,
+            emulation,
+            unknowns,
+            _kept: (plugin, scratch),
+        }
     }
 
     pub fn reopen(&mut self, start: Start) {
@@ -55,34 +62,34 @@ impl Rig {
     }
 
     pub fn say(&mut self, text: &str) -> Observed {
-        self.act(&Action::Turn { prompt: prompt(text), tool: None })
+        self.act(&Action::turn(prompt(text), None))
     }
 
     pub fn say_and_run(&mut self, text: &str, command: &str) -> Observed {
-        self.act(&Action::Turn { prompt: prompt(text), tool: Some(command.to_owned()) })
+        self.act(&Action::turn(prompt(text), Some(command.to_owned())))
     }
 
-    pub fn doubts(&self) -> BTreeSet<String> {
-        self.doubts.asked().into_iter().filter(|doubt| doubt != DIM_PROCESS_DOUBT).collect()
+    pub fn unknowns(&self) -> BTreeSet<String> {
+        self.unknowns.asked().into_iter().filter(|doubt| doubt != DIM_PROCESS_DOUBT).collect()
     }
 
     /// A file that a hook left in `$TMPDIR`, or nothing.
     pub fn note(&self, name: &str) -> String {
-        std::fs::read_to_string(self.site.tmp.join(name)).unwrap_or_default().trim_end().to_owned()
+        std::fs::read_to_string(self.installed.tmp.join(name)).unwrap_or_default().trim_end().to_owned()
     }
 
     /// `text` with this sandbox's paths for the recordings' placeholders.
     pub fn fill(&self, text: &str) -> String {
-        let site = &self.site;
+        let installed = &self.installed;
         let places = [
-            ("<PLUGIN_ROOT>", site.root_text()),
-            ("<PLUGIN_SOURCE>", site.root_text()),
-            ("<PLUGIN_DATA>", site.data_text()),
-            ("<CWD>", site.project_text()),
-            ("<CWD_SLUG>", site.project_text()[1..].replace('/', "-")),
-            ("<HOME>", site.home.display().to_string()),
-            ("<TMPDIR>", site.tmp.display().to_string()),
-            ("<PATH>", site.env["PATH"].clone()),
+            ("<PLUGIN_ROOT>", installed.root_text()),
+            ("<PLUGIN_SOURCE>", installed.root_text()),
+            ("<PLUGIN_DATA>", installed.data_text()),
+            ("<CWD>", installed.project_text()),
+            ("<CWD_SLUG>", installed.project_text()[1..].replace('/', "-")),
+            ("<HOME>", installed.home.display().to_string()),
+            ("<TMPDIR>", installed.tmp.display().to_string()),
+            ("<PATH>", installed.env["PATH"].clone()),
         ];
         places.iter().fold(text.to_owned(), |text, (name, value)| text.replace(name, value))
     }

@@ -4,12 +4,13 @@
 //! text as context, `raw` all of stdout as context, `block` the prompt blocked or the tool denied, `go` the turn
 //! continued, `end` the turn ended, `?` unknown, and `.` not tried on the real host and without a say in any verdict.
 
-use respire_conform::host::{Event, Reading};
+use respire_conform::host::Assume;
+use respire_conform::model::Event;
 use serde_json::json;
 
 use crate::cases::{rows, run_each};
 use crate::plugin::merged;
-use crate::probe::{Played, Probe};
+use crate::probe::{Played, Question};
 
 const ZCODE: &str = "
     empty              | -   | -     | -     | -
@@ -104,7 +105,7 @@ const DIM: &str = "
     timeout-block      | .   | .     | .     | ?";
 
 /// `TEXT` is the context or the reason.
-fn probe(host: &'static str, event: Event, result: &str) -> Probe {
+fn probe(host: &'static str, event: Event, result: &str) -> Question {
     let specific = |keys| json!({"hookSpecificOutput": merged(json!({"hookEventName": event}), &keys)});
     let context = specific(json!({"additionalContext": "TEXT"}));
     let permission = specific(json!({"permissionDecision": "deny", "permissionDecisionReason": "TEXT"}));
@@ -143,11 +144,11 @@ fn probe(host: &'static str, event: Event, result: &str) -> Probe {
     };
     let stderr = if matches!(result, "exit-2" | "exit-2-both") { "TEXT" } else { "" }.to_owned();
     let code = result.strip_prefix("exit-").map_or(0, |rest| rest[..1].parse().unwrap());
-    Probe { host, event, stdout, stderr, exit: (!result.starts_with("timeout")).then_some(code) }
+    Question { host, event, stdout, stderr, exit: (!result.starts_with("timeout")).then_some(code) }
 }
 
-fn check_known(probe: &Probe, result: &str, cell: &str) {
-    let played = probe.play(Reading::Harsh);
+fn check_known(probe: &Question, result: &str, cell: &str) {
+    let played = probe.play(Assume::Worst);
     let (effect, text) = match (cell, probe.event) {
         ("-", _) => ("none", None),
         ("ctx", _) => ("context", Some("TEXT")),
@@ -167,10 +168,10 @@ fn check_known(probe: &Probe, result: &str, cell: &str) {
     }
 }
 
-fn check_unknown(probe: &Probe) {
+fn check_unknown(probe: &Question) {
     let [harsh, kind] = std::thread::scope(|scope| {
-        [Reading::Harsh, Reading::Kind]
-            .map(|reading| scope.spawn(move || probe.play(reading)))
+        [Assume::Worst, Assume::Best]
+            .map(|assumption| scope.spawn(move || probe.play(assumption)))
             .map(|play| play.join().unwrap())
     });
     let summary = |played: &Played| format!("{} {:?} {:?}", played.effect(), played.text(), played.misread());
@@ -218,7 +219,7 @@ fn the_model_gets_each_hosts_wrapper_and_default_reason() {
         codex     | PreToolUse       | block         | Command blocked by PreToolUse hook: TEXT
         codex     | PreToolUse       | context       | TEXT"#;
     for row in rows(table) {
-        let played = probe(row[0], Event::named(row[1]).unwrap(), row[2]).play(Reading::Harsh);
+        let played = probe(row[0], Event::named(row[1]).unwrap(), row[2]).play(Assume::Worst);
         assert_eq!(played.framed().unwrap(), row[3].replace(r"\n", "\n"), "{row:?}");
     }
 }

@@ -1,9 +1,8 @@
 //! The course of turns and sessions: when events fire, what is carried over, async hooks and trust.
 
-use respire_conform::host::{Event, Reading};
-use respire_conform::play::Action;
-use respire_conform::scenario::Start;
-use respire_conform::transcript::{Delivery, Ending, Observed, Source};
+use respire_conform::host::Assume;
+use respire_conform::model::{Delivery, Ending, Event, Observed, Source};
+use respire_conform::scenario::{Action, Start};
 use serde_json::{Value, json};
 
 use crate::cases::json;
@@ -126,11 +125,11 @@ fn async_context_comes_late_or_never() {
         assert_eq!([rig.say("one").seen.len(), rig.say("two").seen.len()], [at_once, later], "{host}");
         assert_eq!(Rig::new(plugin()).say_and_run("one", "ls").seen.len(), later, "{host}, after a tool result");
     }
-    for (reading, count) in [(Reading::Harsh, 0), (Reading::Kind, 1)] {
+    for (assumption, count) in [(Assume::Worst, 0), (Assume::Best, 1)] {
         for (host, wanted) in [("qoder", (count, 1)), ("codex", (1, 0))] {
             let mut rig =
-                Rig::under(reading, Plugin::new(host, &[(Event::Prompt, in_background(handler("echo plain")))]));
-            assert_eq!((rig.say_and_run("one", "ls").seen.len(), rig.doubts().len()), wanted, "{host}");
+                Rig::under(assumption, Plugin::new(host, &[(Event::Prompt, in_background(handler("echo plain")))]));
+            assert_eq!((rig.say_and_run("one", "ls").seen.len(), rig.unknowns().len()), wanted, "{host}");
         }
     }
 }
@@ -212,7 +211,7 @@ fn workbuddy_blocks_the_prompt_when_a_hooks_shell_is_missing() {
     let hook = merged(handler("true"), &json!({"shell": "powershell"}));
     let mut rig = Rig::new(Plugin::new("workbuddy", &[(Event::Prompt, hook)]));
     let mut without_pwsh = rig.sandbox.env();
-    without_pwsh.insert("PATH".to_owned(), rig.site.tmp.display().to_string());
+    without_pwsh.insert("PATH".to_owned(), rig.installed.tmp.display().to_string());
     rig.reopen_with(Start::Startup, without_pwsh);
     assert!(matches!(rig.say("hi").prompt, Some(Delivery::Blocked(why)) if why.contains("pwsh")));
 }

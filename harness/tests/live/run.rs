@@ -11,7 +11,13 @@ use serde_json::Value;
 pub type Findings = BTreeMap<(String, String), (String, String)>;
 
 pub fn live_hosts() -> Vec<String> {
-    let all = || host::ALL.iter().filter(|host| host.live().is_some()).map(|host| host.facts().id.to_owned()).collect();
+    let all = || {
+        host::ALL
+            .iter()
+            .filter(|host| respire_conform::play::real::live_host(**host).is_some())
+            .map(|host| host.info().id.to_owned())
+            .collect()
+    };
     std::env::var("LIVE_HOSTS").map_or_else(|_| all(), |named| named.split_whitespace().map(str::to_owned).collect())
 }
 

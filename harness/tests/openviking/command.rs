@@ -4,9 +4,10 @@ use std::fs;
 use std::path::Path;
 use std::process::{Command, Output};
 
-use respire_conform::engine::EngineKind;
+use respire_conform::engine;
+use respire_conform::model::EngineKind;
+use respire_conform::os::write_script;
 use respire_conform::plugin::copy_tree;
-use respire_conform::sandbox::write_script;
 use serde_json::Value;
 use tempfile::TempDir;
 
@@ -82,7 +83,7 @@ fn the_engine_is_detected_from_code_and_not_from_names() {
     let folder = TempDir::new().unwrap();
     let with = |file: &str, text: &str| {
         fs::write(folder.path().join(file), text).unwrap();
-        EngineKind::detect(folder.path())
+        engine::detect(folder.path())
     };
     assert_eq!(with("README.md", "Set OPENVIKING_URL."), EngineKind::Rsrs);
     assert_eq!(with("openviking.py", "NAME = 'OpenViking'"), EngineKind::Rsrs);

@@ -5,7 +5,8 @@ use std::os::unix::fs::symlink;
 use std::path::Path;
 
 use assert_cmd::Command;
-use respire_conform::sandbox::{Sandbox, write_script};
+use respire_conform::os::write_script;
+use respire_conform::sandbox::Sandbox;
 
 use crate::machine::{PROGRAM, USERS, machine};
 use crate::support::{Plugin, RECALLS, report, results, verdicts};

@@ -7,7 +7,8 @@ use std::process::Command;
 use std::time::Duration;
 
 use predicates::str::contains;
-use respire_conform::sandbox::{Probe, Tools, write_script};
+use respire_conform::os::{Question, write_script};
+use respire_conform::sandbox::Tools;
 
 use crate::machine::{PROGRAM, machine};
 use crate::support::{DEAF, Plugin, RECALLS};
@@ -74,14 +75,14 @@ fn a_shim_that_needs_the_real_home_is_named_and_enters_no_baseline() {
 
 #[test]
 fn a_probe_that_does_not_answer_is_ended() {
-    let probe = Probe::start(Command::new("sh").args(["-c", "sleep 600 & wait"])).unwrap();
+    let probe = Question::start(Command::new("sh").args(["-c", "sleep 600 & wait"])).unwrap();
     assert_eq!(probe.output_within(Duration::from_millis(50)).unwrap_err().kind(), std::io::ErrorKind::TimedOut);
 }
 
 #[test]
 fn the_install_guard_refuses_the_engines_package_and_not_a_path_with_its_name() {
     let scratch = tempfile::tempdir().unwrap();
-    let tools = Tools::gather(&scratch.path().join("tools")).unwrap();
+    let tools = Tools::gather(&scratch.path().join("tools"), &[], respire_conform::engine::PACKAGE_WORD).unwrap();
     // Only the guard is run, never the package manager in its last line.
     let script = fs::read_to_string(tools.folder.join("npm")).unwrap();
     let guard = script.trim_end().rsplit_once('\n').unwrap().0;

@@ -34,7 +34,8 @@ pub fn hosts() -> Vec<String> {
     let folders = fs::read_dir(sources().join("hosts")).unwrap();
     let mut hosts: Vec<String> = folders.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
     hosts.retain(|id| {
-        respire_conform::host::by_id(id).is_some_and(|host| host.driven().is_none() && host.real_only().is_none())
+        respire_conform::host::by_id(id)
+            .is_some_and(|host| host.importing().is_none() && !respire_conform::play::real::always_plays_itself(host))
     });
     hosts.sort();
     hosts

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use respire_conform::judge::Rule;
+use respire_conform::model::Rule;
 use serde::Deserialize;
 
 use super::{Edit, Package};

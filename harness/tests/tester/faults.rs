@@ -1,6 +1,6 @@
 //! Every rule is seen to fail.
 
-use respire_conform::judge::Rule;
+use respire_conform::model::Rule;
 
 use crate::run::{check_all, conform_in};
 use crate::sound::{Variant, variants};

@@ -33,7 +33,7 @@ fn earns_no_pass(hosts: &[String]) {
     check_all(hosts, 2, |host| {
         let report = conform(&idle_package(host), host, &[])?;
         let played =
-            report.results.iter().filter(|finding| finding.scenario != respire_conform::judge::PACKAGE_SCENARIO);
+            report.results.iter().filter(|finding| finding.scenario != respire_conform::model::PACKAGE_SCENARIO);
         forbid(host, played.filter(|finding| ["pass", "error"].contains(&&*finding.verdict)))?;
         if report.conclusion == "not-conformant" { Ok(()) } else { Err(format!("{host}: {}", report.conclusion)) }
     });

@@ -1,6 +1,6 @@
 //! The sound plugin raises no alarm.
 
-use respire_conform::judge::Rule;
+use respire_conform::model::Rule;
 
 use crate::run::{QUICK_HOSTS, Report, check_all, conform, conform_in, forbid, other_hosts};
 use crate::sound::{Edit, Package, hosts, sound_designs};
@@ -72,6 +72,6 @@ fn raises_no_alarm(host: &str, bun: bool) -> Result<(), String> {
 fn every_command_hook_host_has_a_sound_package() {
     let packaged = hosts();
     for host in respire_conform::host::ALL.iter().filter(|host| host.hooks().is_some()) {
-        assert!(packaged.iter().any(|id| id == host.facts().id), "tests/sound/hosts lacks {}", host.facts().id);
+        assert!(packaged.iter().any(|id| id == host.info().id), "tests/sound/hosts lacks {}", host.info().id);
     }
 }

@@ -4,7 +4,7 @@ use std::process::Command;
 use std::sync::{LazyLock, Mutex, PoisonError};
 use std::thread;
 
-use respire_conform::judge::Rule;
+use respire_conform::model::Rule;
 use serde::Deserialize;
 
 use crate::sound::{Package, hosts};

@@ -1,5 +1,6 @@
 //! A fake OpenViking server in `api_key` mode, with the routes that its plugins use and the real one's refusals.
 
+mod faults;
 mod files;
 mod mcp;
 mod reply;
@@ -8,7 +9,6 @@ mod server;
 mod service;
 mod sessions;
 mod space;
-mod trouble;
 
 pub use reply::Response;
 pub use server::{OpenViking, PORT, URL_VARIABLE};

@@ -14,10 +14,10 @@ use wiremock::{Mock, MockServer, Request, ResponseTemplate};
 use super::service::USER_KEY;
 use super::{Response, Service};
 use crate::engine::{Engine, EngineError};
+use crate::model::EngineCall;
+use crate::os::lock;
 use crate::sandbox::Sandbox;
 use crate::scenario::{EngineChange, Scenario};
-use crate::sync::lock;
-use crate::transcript::EngineCall;
 
 /// Where a real server listens, and where plugins look unless they are told otherwise.
 pub const PORT: u16 = 1933;

@@ -8,11 +8,12 @@ use wiremock::Request;
 
 use super::reply::{Answer, required};
 use super::space::{File, Space, Visit};
-use super::{Response, mcp, trouble};
+use super::{Response, faults, mcp};
 use crate::engine::EngineError;
+use crate::model::EngineCall;
+use crate::os::now_ms;
 use crate::scenario::{Markers, Scenario};
 use crate::text::{clip, name_of};
-use crate::transcript::{EngineCall, now_ms};
 
 const ACCOUNT: &str = "acme";
 /// A key has three parts, of which plugins decode the first: the account, in base64.
@@ -80,9 +81,9 @@ impl Service {
             ..EngineCall::arriving(operation(&route, sent), now_ms())
         };
         let mut due = self.faults.advance(call.operation);
-        let response = trouble::instead(self.state, call.operation, &mut due, &self.debris).unwrap_or_else(|| {
+        let response = faults::instead(self.state, call.operation, &mut due, &self.debris).unwrap_or_else(|| {
             let response = self.route(request, &route, body.as_ref(), &mut call).unwrap_or_else(|refusal| refusal);
-            trouble::spoil(response, &mut due, &self.debris)
+            faults::spoil(response, &mut due, &self.debris)
         });
         self.journal.push(EngineCall {
             operation: if response.status == 400 { Operation::Usage } else { call.operation },
@@ -99,7 +100,7 @@ impl Service {
     fn user(&self, request: &Request) -> Result<String, &'static str> {
         let key = header(request, "x-api-key").or_else(|| header(request, "authorization")?.strip_prefix("Bearer "));
         let user = self.users.get(key.ok_or("Missing API Key when resolving identity.")?);
-        user.filter(|_| !trouble::rejects_keys(self.state)).cloned().ok_or("Invalid API Key")
+        user.filter(|_| !faults::rejects_keys(self.state)).cloned().ok_or("Invalid API Key")
     }
 
     fn route(&mut self, request: &Request, route: &[&str], body: Option<&Value>, call: &mut EngineCall) -> Answer {

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::Response;
 use super::reply::{Answer, required};
 use super::space::{File, Session, Visit};
-use crate::transcript::Captured;
+use crate::model::Captured;
 
 const MAX_BATCH: usize = 100;
 const EXTRACTED_CHARACTERS: usize = 300;

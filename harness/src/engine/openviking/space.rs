@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::Value;
 
 use super::Response;
-use crate::transcript::{Captured, EngineCall};
+use crate::model::{Captured, EngineCall};
 
 /// The score of every hit on a file that the scenario did not put there.
 const OWN_SCORE: f64 = 0.6;

@@ -6,74 +6,82 @@ use serde_json::{Value, json};
 
 use super::load::Codex;
 use super::output::{self, DENIED};
-use crate::host::kit::{launch, matcher, payload};
-use crate::host::{Doubts, Event, Firing, Habits, Hook, HookHost, Launch, Outcome, StartTime, Turn};
-use crate::transcript::{Output, Source};
+use crate::host::common::{launch, matcher, payload};
+use crate::host::{Behaviour, EventData, HookHost, Launch, Outcome, StartTime, Turn, Unknowns};
+use crate::model::{Event, Hook, Output, Source};
 
 impl HookHost for Codex {
-    fn habits(&self, _: &Doubts) -> Habits {
-        Habits {
+    fn behaviour(&self, _: &Unknowns) -> Behaviour {
+        Behaviour {
             socket_stdio: false,
             start: StartTime::BeforeFirstPrompt,
             delivers_late: true,
             delivers_plain_late: true,
             gives_every_reason: true,
-            ..Habits::default()
+            ..Behaviour::default()
         }
     }
 
-    fn selects(&self, hook: &Hook, firing: &Firing) -> bool {
-        matcher::names_or_regex(hook.matcher.as_deref(), firing.subject(), &['|'])
+    fn selects(&self, hook: &Hook, event_data: &EventData) -> bool {
+        matcher::names_or_regex(hook.matcher.as_deref(), event_data.subject(), &['|'])
     }
 
-    fn launch(&self, hook: &Hook, turn: &Turn, _: &Doubts) -> Launch {
-        let site = &turn.site;
-        let variables =
-            launch::prefixed(&["", "CLAUDE_"], &[("PLUGIN_ROOT", site.root_text()), ("PLUGIN_DATA", site.data_text())]);
-        launch::in_shell("/bin/bash", launch::substitute(&hook.command, &variables), &site.project, site, variables)
+    fn launch(&self, hook: &Hook, turn: &Turn, _: &Unknowns) -> Launch {
+        let installed = &turn.installed;
+        let variables = launch::prefixed(
+            &["", "CLAUDE_"],
+            &[("PLUGIN_ROOT", installed.root_text()), ("PLUGIN_DATA", installed.data_text())],
+        );
+        launch::in_shell(
+            "/bin/bash",
+            launch::substitute(&hook.command, &variables),
+            &installed.project,
+            installed,
+            variables,
+        )
     }
 
-    fn payload(&self, firing: &Firing, turn: &Turn) -> Value {
+    fn payload(&self, event_data: &EventData, turn: &Turn) -> Value {
         let common = json!({
-            "session_id": turn.session_id, "turn_id": (firing.event() != Event::Start).then_some(&turn.id),
-            "transcript_path": transcript_path(turn), "cwd": turn.site.project, "hook_event_name": firing.event(),
+            "session_id": turn.session_id, "turn_id": (event_data.event() != Event::Start).then_some(&turn.id),
+            "transcript_path": transcript_path(turn), "cwd": turn.installed.project, "hook_event_name": event_data.event(),
             "model": "mock", "permission_mode": "default",
         });
-        let own = match firing {
-            Firing::Start { source } => json!({"source": source}),
-            Firing::Prompt { parts, .. } => json!({"prompt": parts.join("\n")}),
-            Firing::Tool { name, input, id } => {
+        let own = match event_data {
+            EventData::Start { source } => json!({"source": source}),
+            EventData::Prompt { parts, .. } => json!({"prompt": parts.join("\n")}),
+            EventData::Tool { name, input, id } => {
                 json!({"tool_name": name, "tool_input": {"command": input["command"]}, "tool_use_id": id})
             }
-            Firing::Stop { active, reply } => json!({"stop_hook_active": active, "last_assistant_message": reply}),
+            EventData::Stop { active, reply } => json!({"stop_hook_active": active, "last_assistant_message": reply}),
         };
         payload::join([common, own])
     }
 
-    fn history(&self, _: &Firing, turn: &Turn) -> Vec<(PathBuf, String)> {
+    fn history(&self, _: &EventData, turn: &Turn) -> Vec<(PathBuf, String)> {
         let timestamp = format!("{:.3}", turn.session_began);
         let line = |ordinal: usize, kind: &str, payload: Value| json!({"timestamp": timestamp, "ordinal": ordinal, "type": kind, "payload": payload});
         let meta = line(
             0,
             "session_meta",
-            json!({"session_id": turn.session_id, "id": turn.session_id, "cwd": turn.site.project}),
+            json!({"session_id": turn.session_id, "id": turn.session_id, "cwd": turn.installed.project}),
         );
         let message = |ordinal: usize, role: &str, text: &str| {
             let content = json!([{"type": payload::text_part_type(role), "text": text}]);
             line(ordinal, "response_item", json!({"type": "message", "role": role, "content": content}))
         };
         let surroundings =
-            format!("<environment_context>\n  <cwd>{}</cwd>\n</environment_context>", turn.site.project_text());
+            format!("<environment_context>\n  <cwd>{}</cwd>\n</environment_context>", turn.installed.project_text());
         let mut lines = vec![meta, message(1, "user", &surroundings)];
         for said in turn.messages.chunk_by(|one, next| one.turn_id == next.turn_id) {
-            let context = json!({"turn_id": said[0].turn_id, "cwd": turn.site.project, "model": "mock"});
+            let context = json!({"turn_id": said[0].turn_id, "cwd": turn.installed.project, "model": "mock"});
             lines.push(line(lines.len(), "turn_context", context));
             said.iter().for_each(|said| lines.push(message(lines.len(), said.role, &said.text)));
         }
         vec![(transcript_path(turn), lines.iter().map(|line| format!("{line}\n")).collect())]
     }
 
-    fn read(&self, hook: &Hook, output: &Output, turn: &Turn, _: &Doubts) -> Outcome {
+    fn read(&self, hook: &Hook, output: &Output, turn: &Turn, _: &Unknowns) -> Outcome {
         output::read(hook, output, turn)
     }
 
@@ -81,10 +89,11 @@ impl HookHost for Codex {
         match source {
             Source::Reminder => {
                 let escaped = text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
-                let number = turn.site.plugin.hooks.iter().position(|declared| declared == hook).unwrap_or_default();
+                let number =
+                    turn.installed.plugin.hooks.iter().position(|declared| declared == hook).unwrap_or_default();
                 format!(
                     "<hook_prompt hook_run_id=\"stop:{number}:{}\">{escaped}</hook_prompt>",
-                    turn.site.root.join(&hook.file).display()
+                    turn.installed.root.join(&hook.file).display()
                 )
             }
             _ => text.to_owned(),
@@ -109,5 +118,5 @@ impl HookHost for Codex {
 
 fn transcript_path(turn: &Turn) -> PathBuf {
     let name = turn.session_began.strftime("%Y/%m/%d/rollout-%Y-%m-%dT%H-%M-%S");
-    turn.site.home.join(format!(".codex/sessions/{name}-{}.jsonl", turn.session_id))
+    turn.installed.home.join(format!(".codex/sessions/{name}-{}.jsonl", turn.session_id))
 }

@@ -5,14 +5,14 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use super::manifest;
+use crate::host::common::files::{self, Bom, Object};
+use crate::host::common::hook_file::{self, Cost, DEFAULT_FILE, Grammar, Wrapper};
+use crate::host::common::{launch, market, servers, skills};
 use crate::host::general::General;
-use crate::host::kit::files::{self, Bom, Object};
-use crate::host::kit::hook_file::{self, Cost, DEFAULT_FILE, Grammar, Wrapper};
-use crate::host::kit::{launch, market, servers, skills};
-use crate::host::loaded::folder_name;
-use crate::host::{Doubts, Evidence, Facts, Feature, Hook, HookHost, Host, Launch, LoadError, Loaded, Server, Site};
-use crate::play::live::LiveHost;
-use crate::plugin::{EndOfTurn, EnginePlace, Promises, Store};
+use crate::host::{HookHost, Host, InstalledPlugin, Launch, LoadError, Unknowns};
+use crate::model::{
+    EndOfTurn, EnginePlace, Evidence, Feature, Hook, HostInfo, LoadedPlugin, Promises, Server, Store, folder_name,
+};
 
 pub struct Codex;
 
@@ -24,15 +24,15 @@ const SERVER_ENV: &[&str] = &["HOME", "PATH", "TMPDIR", "LANG"];
 const GRAMMAR: Grammar = Grammar { events: None, fault_costs: Cost::File, bom: Bom::Refused, handler: &read_handler };
 
 impl Host for Codex {
-    fn facts(&self) -> &'static Facts {
+    fn info(&self) -> &'static HostInfo {
         use Feature::*;
-        &Facts {
+        &HostInfo {
             id: "codex",
             name: "Codex",
             programs: &["codex"],
             evidence: Evidence::Run,
             version: "0.177.4",
-            signs: &[".codex-plugin/plugin.json", ".agents/plugins/marketplace.json"],
+            marker_files: &[".codex-plugin/plugin.json", ".agents/plugins/marketplace.json"],
             features: &[Turns, LoneEvents, InheritedEnv, TrustsContent],
         }
     }
@@ -48,7 +48,7 @@ impl Host for Codex {
         }
     }
 
-    fn load(&self, folder: &Path, doubts: &Doubts) -> Result<Loaded, LoadError> {
+    fn load(&self, folder: &Path, unknowns: &Unknowns) -> Result<LoadedPlugin, LoadError> {
         files::require(
             files::first_existing(folder, MARKETS).is_some() || !folder.join(REFUSED_MARKET).is_file(),
             || format!("the host does not read `{REFUSED_MARKET}`; it looks for {}", files::listed(MARKETS)),
@@ -56,7 +56,7 @@ impl Host for Codex {
         let listing = market::find(folder, MARKETS)?;
         let root = &folder.join(&listing.subfolder);
         if files::first_existing(root, MANIFESTS).is_none()
-            && let Ok(portable) = General.load(root, doubts)
+            && let Ok(portable) = General.load(root, unknowns)
         {
             return Ok(listing.apply_to(portable));
         }
@@ -67,26 +67,22 @@ impl Host for Codex {
                 format!("the marketplace lists `{listed}`, but the manifest's `name` is `{}`", plugin.name).into()
             );
         }
-        if General.load(root, doubts).is_ok() {
+        if General.load(root, unknowns).is_ok() {
             plugin.dropped_hooks.push("the host prefers the root `plugin.json`, and then loads no hooks".into());
         } else {
             add_hooks(&mut plugin, root, &manifest);
         }
-        plugin.skills = skills::declared_or_default(root, &manifest, doubts);
+        plugin.skills = skills::declared_or_default(root, &manifest, unknowns);
         servers::add_undocumented(&mut plugin, root, &manifest);
         Ok(listing.apply_to(plugin))
     }
 
-    fn root(&self, plugin: &Loaded) -> PathBuf {
+    fn root(&self, plugin: &LoadedPlugin) -> PathBuf {
         Path::new(".codex/plugins/cache").join(plugin.cache_path())
     }
 
-    fn data(&self, plugin: &Loaded) -> Option<PathBuf> {
+    fn data(&self, plugin: &LoadedPlugin) -> Option<PathBuf> {
         Some(Path::new(".codex/plugins/data").join(folder_name(&format!("{}-{}", plugin.name, plugin.market_name()))))
-    }
-
-    fn live(&self) -> Option<&dyn LiveHost> {
-        Some(self)
     }
 
     fn hooks(&self) -> Option<&dyn HookHost> {
@@ -94,13 +90,15 @@ impl Host for Codex {
     }
 
     /// Only a plugin in Agent Plugins form gets placeholders replaced, or starts in its own root.
-    fn launch_server(&self, server: &Server, site: &Site, doubts: &Doubts) -> Launch {
-        let mut site = site.clone();
-        site.env.retain(|name, _| SERVER_ENV.contains(&name.as_str()) || server.env_vars.iter().any(|own| own == name));
-        if !MANIFESTS.contains(&site.plugin.manifest.as_str()) {
-            return General.launch_server(server, &site, doubts);
+    fn launch_server(&self, server: &Server, installed: &InstalledPlugin, unknowns: &Unknowns) -> Launch {
+        let mut installed = installed.clone();
+        installed
+            .env
+            .retain(|name, _| SERVER_ENV.contains(&name.as_str()) || server.env_vars.iter().any(|own| own == name));
+        if !MANIFESTS.contains(&installed.plugin.manifest.as_str()) {
+            return General.launch_server(server, &installed, unknowns);
         }
-        let mut launch = launch::server(server, &site, &site.project, str::to_owned);
+        let mut launch = launch::server(server, &installed, &installed.project, str::to_owned);
         if server.command.starts_with("./") {
             launch.argv[0] = launch.cwd.join(&server.command).display().to_string();
         }
@@ -109,7 +107,7 @@ impl Host for Codex {
 }
 
 /// A valid `hooks` in the manifest replaces the default file, even if it names a missing one. An invalid one is ignored.
-fn add_hooks(plugin: &mut Loaded, root: &Path, manifest: &Object) {
+fn add_hooks(plugin: &mut LoadedPlugin, root: &Path, manifest: &Object) {
     let path = |path: &str| files::dotted_inside(root, path).map(|file| file.display().to_string());
     let declared = match manifest.get("hooks") {
         Some(Value::Object(inline)) if inline.contains_key("hooks") => {
@@ -137,7 +135,7 @@ fn add_hooks(plugin: &mut Loaded, root: &Path, manifest: &Object) {
 }
 
 /// A group without `hooks`, such as a handler put in its place, is an empty one and costs the others nothing.
-fn add_document(plugin: &mut Loaded, file: &str, mut document: Object) {
+fn add_document(plugin: &mut LoadedPlugin, file: &str, mut document: Object) {
     for (event, groups) in document.get_mut("hooks").and_then(Value::as_object_mut).into_iter().flatten() {
         let is_empty = |group: &mut Value| group.is_object() && group.get("hooks").is_none();
         for _ in groups.as_array_mut().into_iter().flat_map(|groups| groups.extract_if(.., is_empty)) {

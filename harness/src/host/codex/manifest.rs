@@ -2,9 +2,9 @@
 
 use serde_json::Value;
 
-use crate::host::Loaded;
-use crate::host::kit::files::{self, Object, require};
-use crate::host::kit::matcher::matches;
+use crate::host::common::files::{self, Object, require};
+use crate::host::common::matcher::matches;
+use crate::model::LoadedPlugin;
 
 const INTERFACE_TEXTS: &[&str] = &[
     "displayName",
@@ -20,7 +20,7 @@ const INTERFACE_TEXTS: &[&str] = &[
     "logo",
 ];
 
-pub(super) fn check(manifest: &Object, plugin: &Loaded) -> Result<(), String> {
+pub(super) fn check(manifest: &Object, plugin: &LoadedPlugin) -> Result<(), String> {
     files::require_name(plugin, "^[A-Za-z0-9._-]+$")?;
     check_types(manifest, &["version", "description", "apps"], &["keywords"])?;
     let is_plain = |version: &str| matches(r"^[\w.+-]+$", version.trim());

@@ -1,9 +1,8 @@
 //! Codex: how it loads a plugin, and how it runs and reads hooks.
 
-mod hooks;
-mod live;
-mod load;
+pub(crate) mod hooks;
+pub(crate) mod load;
 mod manifest;
-mod output;
+pub(crate) mod output;
 
 pub use load::Codex;

@@ -1,11 +1,11 @@
 //! What Codex makes of a hook's output: strict JSON, text that must not start with `[`, and a small limit.
 
-use crate::host::kit::files::require;
-use crate::host::kit::reply::Reply;
-use crate::host::{Effect, Event, Hook, Outcome, Turn};
-use crate::transcript::{Ending, Output};
+use crate::host::common::files::require;
+use crate::host::common::reply::Reply;
+use crate::host::{Effect, Outcome, Turn};
+use crate::model::{Ending, Event, Hook, Output};
 
-pub(super) const DENIED: &str = "Command blocked by PreToolUse hook: ";
+pub(crate) const DENIED: &str = "Command blocked by PreToolUse hook: ";
 const DEFAULT_LIMIT_TOKENS: u64 = 2500;
 const BYTES_PER_TOKEN: usize = 4;
 const TOOL_RESULT_BYTES: usize = 12_000;
@@ -101,7 +101,7 @@ fn tokens(bytes: usize) -> usize {
 
 /// The head and the tail. The path of a full copy takes its room from them.
 fn spilled(text: &str, limit: usize, turn: &Turn) -> String {
-    let copy = turn.site.tmp.join(format!("hook_outputs/{0}/{0}.txt", turn.session_id));
+    let copy = turn.installed.tmp.join(format!("hook_outputs/{0}/{0}.txt", turn.session_id));
     let footer = format!("\n\nFull hook output saved to: {}", copy.display());
     format!(
         "Warning: truncated output (original token count: {})\nTotal output lines: {}\n\n{}{footer}",

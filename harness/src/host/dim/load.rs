@@ -4,12 +4,11 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use crate::host::kit::files::{self, Bom, Object};
-use crate::host::kit::hook_file::{self, Cost, DEFAULT_FILE, Grammar, Wrapper};
-use crate::host::kit::{market, servers, skills};
-use crate::host::loaded::folder_name;
-use crate::host::{Doubts, Event, Evidence, Facts, Feature, Hook, HookHost, Host, LoadError, Loaded};
-use crate::plugin::{ConfigKey, Promises, Store};
+use crate::host::common::files::{self, Bom, Object};
+use crate::host::common::hook_file::{self, Cost, DEFAULT_FILE, Grammar, Wrapper};
+use crate::host::common::{market, servers, skills};
+use crate::host::{HookHost, Host, LoadError, Unknowns};
+use crate::model::{ConfigKey, Event, Evidence, Feature, Hook, HostInfo, LoadedPlugin, Promises, Store, folder_name};
 
 pub struct Dim;
 
@@ -29,14 +28,14 @@ const EVENTS: &[&str] = &[
 const KNOWN_TIMEOUT_SECONDS: u64 = 20;
 
 impl Host for Dim {
-    fn facts(&self) -> &'static Facts {
-        &Facts {
+    fn info(&self) -> &'static HostInfo {
+        &HostInfo {
             id: "dim",
             name: "Dim",
             programs: &["dim", "dimcode"],
             evidence: Evidence::PluginClaims,
             version: "0.5.x",
-            signs: const { &[MANIFESTS[0], ".agents/plugins/marketplace.json"] },
+            marker_files: const { &[MANIFESTS[0], ".agents/plugins/marketplace.json"] },
             features: &[Feature::Turns, Feature::LoneEvents, Feature::InheritedEnv],
         }
     }
@@ -47,7 +46,7 @@ impl Host for Dim {
         Promises { skill_token: true, ..promises }
     }
 
-    fn load(&self, folder: &Path, doubts: &Doubts) -> Result<Loaded, LoadError> {
+    fn load(&self, folder: &Path, unknowns: &Unknowns) -> Result<LoadedPlugin, LoadError> {
         let listing = market::find_unless_bare(
             folder,
             &[".agents/plugins/marketplace.json", ".claude-plugin/marketplace.json"],
@@ -55,26 +54,26 @@ impl Host for Dim {
         )?;
         let root = &folder.join(&listing.subfolder);
         let only_claude = files::first_existing(root, MANIFESTS) == Some(MANIFESTS[1]);
-        let reads_claude = only_claude && !doubts.harsh("whether Dim reads `.claude-plugin/plugin.json`");
+        let reads_claude = only_claude && !unknowns.assumes_worst("whether Dim reads `.claude-plugin/plugin.json`");
         let (manifest, mut plugin) = files::manifest(root, if reads_claude { MANIFESTS } else { &MANIFESTS[..1] })?;
         files::require_name(&plugin, ".")?;
-        let handler = |hook: &mut Hook, handler: &Object, group: &Object| read_handler(hook, handler, group, doubts);
+        let handler = |hook: &mut Hook, handler: &Object, group: &Object| read_handler(hook, handler, group, unknowns);
         let grammar = Grammar { events: Some(EVENTS), fault_costs: Cost::File, bom: Bom::Refused, handler: &handler };
         match manifest.get("hooks") {
-            Some(Value::String(file)) => add_file(&grammar, &mut plugin, root, file, doubts),
-            Some(inline) if !doubts.harsh("whether Dim takes hooks inline") => {
-                grammar.add_declared(&mut plugin, root, inline, Wrapper::Required, doubts);
+            Some(Value::String(file)) => add_file(&grammar, &mut plugin, root, file, unknowns),
+            Some(inline) if !unknowns.assumes_worst("whether Dim takes hooks inline") => {
+                grammar.add_declared(&mut plugin, root, inline, Wrapper::Required, unknowns);
             }
             None if root.join(DEFAULT_FILE).is_file()
-                && !doubts.harsh("whether Dim finds `hooks/hooks.json` without a manifest entry") =>
+                && !unknowns.assumes_worst("whether Dim finds `hooks/hooks.json` without a manifest entry") =>
             {
-                add_file(&grammar, &mut plugin, root, DEFAULT_FILE, doubts);
+                add_file(&grammar, &mut plugin, root, DEFAULT_FILE, unknowns);
             }
             _ => {}
         }
         if !plugin.dropped_hooks.is_empty()
             && !plugin.hooks.is_empty()
-            && doubts.harsh("whether an unknown event costs the whole file on Dim")
+            && unknowns.assumes_worst("whether an unknown event costs the whole file on Dim")
         {
             plugin.hooks.clear();
             plugin.unplayed_hooks.clear();
@@ -84,14 +83,14 @@ impl Host for Dim {
                 && hook.matcher.as_deref().is_some_and(|matcher| !matches!(matcher, "" | "*"))
         };
         plugin.hooks.retain(|hook| {
-            !narrowed(hook) || !doubts.harsh("whether Dim ignores a matcher on UserPromptSubmit and Stop")
+            !narrowed(hook) || !unknowns.assumes_worst("whether Dim ignores a matcher on UserPromptSubmit and Stop")
         });
-        plugin.skills = skills::declared_or_default(root, &manifest, doubts);
+        plugin.skills = skills::declared_or_default(root, &manifest, unknowns);
         servers::add_undocumented(&mut plugin, root, &manifest);
         Ok(listing.apply_to(plugin))
     }
 
-    fn root(&self, plugin: &Loaded) -> PathBuf {
+    fn root(&self, plugin: &LoadedPlugin) -> PathBuf {
         Path::new(".dim/v2/plugins").join(folder_name(&plugin.name))
     }
 
@@ -100,29 +99,33 @@ impl Host for Dim {
     }
 }
 
-fn add_file(grammar: &Grammar, plugin: &mut Loaded, root: &Path, file: &str, doubts: &Doubts) {
+fn add_file(grammar: &Grammar, plugin: &mut LoadedPlugin, root: &Path, file: &str, unknowns: &Unknowns) {
     let document = files::inside(root, file).and_then(|_| files::object(root, file).ok()).unwrap_or_default();
     match files::unknown_key(&document, &["description", "hooks"]) {
-        Some(key) if doubts.harsh("whether Dim accepts top-level keys other than `description` and `hooks`") => {
+        Some(key)
+            if unknowns.assumes_worst("whether Dim accepts top-level keys other than `description` and `hooks`") =>
+        {
             plugin.dropped_hooks.push(format!("`{file}` has the top-level key `{key}`, so its hooks are dropped"));
         }
         _ => grammar.add_file(plugin, root, file, Wrapper::Optional),
     }
 }
 
-fn read_handler(hook: &mut Hook, handler: &Object, group: &Object, doubts: &Doubts) -> Result<bool, String> {
+fn read_handler(hook: &mut Hook, handler: &Object, group: &Object, unknowns: &Unknowns) -> Result<bool, String> {
     let unknown = files::unknown_key(handler, &["type", "command", "commandWindows", "timeout", "statusMessage"])
         .or(files::unknown_key(group, &["matcher", "hooks"]));
     if let Some(key) = unknown
-        && doubts.harsh(&format!("whether Dim accepts `{key}` in a hook"))
+        && unknowns.assumes_worst(&format!("whether Dim accepts `{key}` in a hook"))
     {
         return Err(format!("the key `{key}` is not allowed"));
     }
     hook.background = hook_file::is_true(handler, "async");
     hook.timeout_ms = match hook_file::whole_timeout(handler, 1..=KNOWN_TIMEOUT_SECONDS, 0) {
-        Ok(0) => doubts.pick("what Dim's default timeout is", 5000, 600_000),
+        Ok(0) => unknowns.pick("what Dim's default timeout is", 5000, 600_000),
         Ok(known) => known,
-        Err(why) if doubts.harsh("which timeouts Dim accepts beyond whole seconds up to 20") => return Err(why),
+        Err(why) if unknowns.assumes_worst("which timeouts Dim accepts beyond whole seconds up to 20") => {
+            return Err(why);
+        }
         Err(_) => hook_file::any_timeout(handler, "timeout", 1000.0)?.unwrap_or_default(),
     };
     hook_file::read_command(hook, handler, &[])

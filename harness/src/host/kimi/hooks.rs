@@ -3,20 +3,20 @@
 use serde_json::{Value, json};
 
 use super::load::{Kimi, variables};
-use crate::host::kit::reply::{Reply, first_text, js_trim};
-use crate::host::kit::{launch, matcher, payload};
-use crate::host::{Doubts, Event, Firing, Habits, Hook, HookHost, Launch, OnTimeout, Outcome, Turn};
-use crate::transcript::{Ending, Output, Source};
+use crate::host::common::reply::{Reply, first_text, js_trim};
+use crate::host::common::{launch, matcher, payload};
+use crate::host::{Behaviour, EventData, HookHost, Launch, OnTimeout, Outcome, Turn, Unknowns};
+use crate::model::{Ending, Event, Hook, Output, Source};
 
 impl HookHost for Kimi {
-    fn habits(&self, _: &Doubts) -> Habits {
-        Habits {
+    fn behaviour(&self, _: &Unknowns) -> Behaviour {
+        Behaviour {
             on_timeout: OnTimeout::TermThenKillGroup,
             continuations: Some(1),
             stop_after_last: false,
             merges_equal_commands: true,
             tells_of_blocked_prompt: true,
-            ..Habits::default()
+            ..Behaviour::default()
         }
     }
 
@@ -25,49 +25,49 @@ impl HookHost for Kimi {
     }
 
     /// Skill and plugin commands go to the model past the prompt hook.
-    fn fires(&self, firing: &Firing, turn: &Turn) -> bool {
-        let Firing::Prompt { parts, .. } = firing else { return true };
+    fn fires(&self, event_data: &EventData, turn: &Turn) -> bool {
+        let EventData::Prompt { parts, .. } = event_data else { return true };
         let owner = parts.first().and_then(|text| text.strip_prefix('/')?.split_once(':'));
-        owner.is_none_or(|(owner, _)| owner != "skill" && owner != turn.site.plugin.name)
+        owner.is_none_or(|(owner, _)| owner != "skill" && owner != turn.installed.plugin.name)
     }
 
-    fn selects(&self, hook: &Hook, firing: &Firing) -> bool {
-        let subject = match firing {
-            Firing::Prompt { parts, .. } => parts.join(" "),
+    fn selects(&self, hook: &Hook, event_data: &EventData) -> bool {
+        let subject = match event_data {
+            EventData::Prompt { parts, .. } => parts.join(" "),
             other => other.subject().unwrap_or_default().to_owned(),
         };
         hook.matcher.as_ref().is_none_or(|pattern| matcher::matches(pattern, &subject))
     }
 
-    fn launch(&self, hook: &Hook, turn: &Turn, _: &Doubts) -> Launch {
-        let site = &turn.site;
-        launch::in_shell("/bin/sh", hook.command.clone(), &site.root, site, variables(site))
+    fn launch(&self, hook: &Hook, turn: &Turn, _: &Unknowns) -> Launch {
+        let installed = &turn.installed;
+        launch::in_shell("/bin/sh", hook.command.clone(), &installed.root, installed, variables(installed))
     }
 
-    fn payload(&self, firing: &Firing, turn: &Turn) -> Value {
+    fn payload(&self, event_data: &EventData, turn: &Turn) -> Value {
         let common = json!({
-            "hook_event_name": firing.event(),
+            "hook_event_name": event_data.event(),
             "session_id": turn.session_id,
-            "cwd": turn.site.project,
+            "cwd": turn.installed.project,
             "client_type": "kimi_code_cli",
-            "session_title": turn.session_title.as_ref().filter(|_| firing.event() != Event::Start),
+            "session_title": turn.session_title.as_ref().filter(|_| event_data.event() != Event::Start),
         });
-        let own = match firing {
-            Firing::Start { source } => {
+        let own = match event_data {
+            EventData::Start { source } => {
                 json!({"source": source, "session_title": turn.session_title, "model": "mock", "profile": "agent"})
             }
-            Firing::Prompt { parts, image, .. } => {
+            EventData::Prompt { parts, image, .. } => {
                 let texts = parts.iter().map(|text| json!({"type": "text", "text": text}));
                 let images = image.iter().map(|url| json!({"type": "image_url", "imageUrl": {"url": url}}));
                 json!({"prompt": texts.chain(images).collect::<Value>(), "is_steer": false})
             }
-            Firing::Tool { name, input, id } => json!({"tool_name": name, "tool_input": input, "tool_call_id": id}),
-            Firing::Stop { active, .. } => json!({"stop_hook_active": active}),
+            EventData::Tool { name, input, id } => json!({"tool_name": name, "tool_input": input, "tool_call_id": id}),
+            EventData::Stop { active, .. } => json!({"stop_hook_active": active}),
         };
         payload::join([common, own])
     }
 
-    fn read(&self, hook: &Hook, output: &Output, _: &Turn, _: &Doubts) -> Outcome {
+    fn read(&self, hook: &Hook, output: &Output, _: &Turn, _: &Unknowns) -> Outcome {
         let event = hook.event;
         let block = |reason: &str| Outcome::block(first_text(&[reason, &format!("Blocked by {} hook", event.name())]));
         match output.ending {

@@ -4,13 +4,10 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use crate::host::kit::files::{self, Object};
-use crate::host::kit::{hook_file, launch, matcher, servers, skills};
-use crate::host::{
-    Doubts, Event, Evidence, Facts, Feature, Hook, HookHost, Host, Launch, LoadError, Loaded, Server, Site,
-};
-use crate::play::live::LiveHost;
-use crate::plugin::{Promises, Store};
+use crate::host::common::files::{self, Object};
+use crate::host::common::{hook_file, launch, matcher, servers, skills};
+use crate::host::{HookHost, Host, InstalledPlugin, Launch, LoadError, Unknowns};
+use crate::model::{Event, Evidence, Feature, Hook, HostInfo, LoadedPlugin, Promises, Server, Store};
 
 pub struct Kimi;
 
@@ -36,15 +33,15 @@ const OTHER_EVENTS: &[&str] = &[
 ];
 
 impl Host for Kimi {
-    fn facts(&self) -> &'static Facts {
+    fn info(&self) -> &'static HostInfo {
         use Feature::*;
-        &Facts {
+        &HostInfo {
             id: "kimi",
             name: "Kimi Code",
             programs: &["kimi", "kimi-code"],
             evidence: Evidence::Run,
             version: "2.1.0",
-            signs: MANIFESTS,
+            marker_files: MANIFESTS,
             features: &[Turns, LoneEvents, InheritedEnv, PromptParts, NoActiveStop],
         }
     }
@@ -53,11 +50,11 @@ impl Host for Kimi {
         Promises::common(Store::Write, "RESPIRE_BIN")
     }
 
-    fn load(&self, root: &Path, doubts: &Doubts) -> Result<Loaded, LoadError> {
+    fn load(&self, root: &Path, unknowns: &Unknowns) -> Result<LoadedPlugin, LoadError> {
         let (manifest, mut plugin) = files::manifest(root, MANIFESTS)?;
         files::require_name(&plugin, "^[a-z0-9][a-z0-9_-]{0,63}$")?;
         folders(root, &manifest, "agents")?;
-        plugin.skills = skills::in_folders(root, &folders(root, &manifest, "skills")?, doubts);
+        plugin.skills = skills::in_folders(root, &folders(root, &manifest, "skills")?, unknowns);
         plugin.standing_text = system_prompts(root, &manifest).chain(start_skill(root, &manifest, &plugin)).collect();
         match manifest.get("hooks") {
             Some(Value::Array(declared)) => declared.iter().for_each(|entry| add_hook(&mut plugin, entry)),
@@ -72,7 +69,7 @@ impl Host for Kimi {
         Ok(plugin)
     }
 
-    fn root(&self, plugin: &Loaded) -> PathBuf {
+    fn root(&self, plugin: &LoadedPlugin) -> PathBuf {
         Path::new(".kimi-code/plugins/managed").join(&plugin.name)
     }
 
@@ -80,21 +77,20 @@ impl Host for Kimi {
         Some(self)
     }
 
-    fn live(&self) -> Option<&dyn LiveHost> {
-        Some(self)
-    }
-
-    fn launch_server(&self, server: &Server, site: &Site, _: &Doubts) -> Launch {
-        let mut launch = launch::server(server, site, &site.root, str::to_owned);
-        launch.env.extend(variables(site));
+    fn launch_server(&self, server: &Server, installed: &InstalledPlugin, _: &Unknowns) -> Launch {
+        let mut launch = launch::server(server, installed, &installed.root, str::to_owned);
+        launch.env.extend(variables(installed));
         launch
     }
 }
 
-pub(super) fn variables(site: &Site) -> launch::Variables {
+pub(super) fn variables(installed: &InstalledPlugin) -> launch::Variables {
     launch::prefixed(
         &["KIMI_"],
-        &[("PLUGIN_ROOT", site.root_text()), ("CODE_HOME", site.home.join(".kimi-code").display().to_string())],
+        &[
+            ("PLUGIN_ROOT", installed.root_text()),
+            ("CODE_HOME", installed.home.join(".kimi-code").display().to_string()),
+        ],
     )
 }
 
@@ -112,14 +108,14 @@ fn system_prompts(root: &Path, manifest: &Object) -> impl Iterator<Item = String
     inline.into_iter().chain(from_file).filter(|text| text.len() <= MAX_PROMPT_BYTES)
 }
 
-fn start_skill(root: &Path, manifest: &Object, plugin: &Loaded) -> Option<String> {
+fn start_skill(root: &Path, manifest: &Object, plugin: &LoadedPlugin) -> Option<String> {
     let wanted = manifest.get("sessionStart")?["skill"].as_str()?;
     let listed = plugin.skills.iter().filter(|skill| skill.unlisted.is_none());
     let mut documents = listed.filter_map(|skill| skills::read(root, Path::new(&skill.path)).ok());
     documents.find(|skill| skill.name.as_ref().unwrap_or(&skill.folder) == wanted).map(|skill| skill.body)
 }
 
-fn add_hook(plugin: &mut Loaded, entry: &Value) {
+fn add_hook(plugin: &mut LoadedPlugin, entry: &Value) {
     match read_hook(entry, &plugin.manifest) {
         Ok(hook) => plugin.add_hook(entry["event"].as_str().unwrap_or_default(), hook),
         Err(why) => plugin

@@ -1,7 +1,6 @@
 //! Kimi: how it loads a plugin, and how it runs and reads hooks.
 
-mod hooks;
-mod live;
-mod load;
+pub(crate) mod hooks;
+pub(crate) mod load;
 
 pub use load::Kimi;

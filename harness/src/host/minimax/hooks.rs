@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 
 use super::load::{CLAUDE_MANIFEST, CODEX_MANIFEST, MiniMax};
-use crate::host::kit::files::require;
-use crate::host::kit::reply::{Reply, first_text, js_trim};
-use crate::host::kit::{launch, matcher, payload, wrapper};
-use crate::host::{Doubts, Effect, Event, Firing, Habits, Hook, HookHost, Launch, Outcome, StartTime, Turn};
-use crate::js_json;
-use crate::transcript::{Ending, Output, Seen, Source};
+use crate::host::common::files::require;
+use crate::host::common::reply::{Reply, first_text, js_trim};
+use crate::host::common::{launch, matcher, payload, wrapper};
+use crate::host::{Behaviour, Effect, EventData, HookHost, Launch, Outcome, StartTime, Turn, Unknowns};
+use crate::model::{Ending, Event, Hook, Output, Seen, Source};
+use crate::text::js_json;
 
 const INHERITED: &[&str] = &[
     "PATH",
@@ -31,20 +31,20 @@ const INHERITED: &[&str] = &[
     "APPDATA",
     "LOCALAPPDATA",
 ];
-pub(super) const OPENING: &str = "<plugin-hook-context>\n";
-pub(super) const CLOSING: &str = "\n</plugin-hook-context>";
+pub(crate) const OPENING: &str = "<plugin-hook-context>\n";
+pub(crate) const CLOSING: &str = "\n</plugin-hook-context>";
 const MAX_OUTPUT_BYTES: usize = 65_536;
 const MAX_JOINED_CONTEXT: usize = 65_536;
 
 impl HookHost for MiniMax {
-    fn habits(&self, _: &Doubts) -> Habits {
-        Habits {
+    fn behaviour(&self, _: &Unknowns) -> Behaviour {
+        Behaviour {
             payload_limit: 1 << 20,
             kills_group_after_exit: true,
             start: StartTime::BeforeFirstPrompt,
             continuations: Some(8),
             stop_after_ended_turn: true,
-            ..Habits::default()
+            ..Behaviour::default()
         }
     }
 
@@ -52,34 +52,34 @@ impl HookHost for MiniMax {
         format!("mvs_{}", uuid.replace('-', ""))
     }
 
-    fn selects(&self, hook: &Hook, firing: &Firing) -> bool {
-        matcher::names_or_regex(hook.matcher.as_deref(), firing.subject(), &['|', ','])
+    fn selects(&self, hook: &Hook, event_data: &EventData) -> bool {
+        matcher::names_or_regex(hook.matcher.as_deref(), event_data.subject(), &['|', ','])
     }
 
     fn shell_tool(&self) -> &'static str {
         "bash"
     }
 
-    fn launch(&self, hook: &Hook, turn: &Turn, _: &Doubts) -> Launch {
-        let site = &turn.site;
-        let mut env = site.env.clone();
+    fn launch(&self, hook: &Hook, turn: &Turn, _: &Unknowns) -> Launch {
+        let installed = &turn.installed;
+        let mut env = installed.env.clone();
         env.retain(|name, _| INHERITED.contains(&name.as_str()));
-        put_own_programs_first(&mut env, &site.home);
-        env.extend(launch::prefixed(&["", "MINIMAX_", "CLAUDE_", "CODEX_"], &[("PLUGIN_ROOT", site.root_text())]));
-        env.extend(launch::prefixed(&["", "CLAUDE_"], &[("PLUGIN_DATA", site.data_text())]));
-        env.extend(launch::prefixed(&["MINIMAX_", "CLAUDE_", "CODEX_"], &[("PROJECT_DIR", site.project_text())]));
+        put_own_programs_first(&mut env, &installed.home);
+        env.extend(launch::prefixed(&["", "MINIMAX_", "CLAUDE_", "CODEX_"], &[("PLUGIN_ROOT", installed.root_text())]));
+        env.extend(launch::prefixed(&["", "CLAUDE_"], &[("PLUGIN_DATA", installed.data_text())]));
+        env.extend(launch::prefixed(&["MINIMAX_", "CLAUDE_", "CODEX_"], &[("PROJECT_DIR", installed.project_text())]));
         let argv = vec!["/bin/sh".into(), "-c".into(), launch::substitute(&hook.command, &env)];
-        Launch { argv, cwd: site.project.clone(), env }
+        Launch { argv, cwd: installed.project.clone(), env }
     }
 
-    fn payload(&self, firing: &Firing, turn: &Turn) -> Value {
-        let own = match firing {
-            Firing::Start { source } => json!({"source": source}),
-            Firing::Prompt { parts, .. } => json!({"prompt": parts.join("\n\n")}),
-            Firing::Tool { name, input, id } => json!({"tool_name": name, "tool_input": input, "tool_use_id": id}),
-            Firing::Stop { active, reply } => json!({"stop_hook_active": active, "last_assistant_message": reply}),
+    fn payload(&self, event_data: &EventData, turn: &Turn) -> Value {
+        let own = match event_data {
+            EventData::Start { source } => json!({"source": source}),
+            EventData::Prompt { parts, .. } => json!({"prompt": parts.join("\n\n")}),
+            EventData::Tool { name, input, id } => json!({"tool_name": name, "tool_input": input, "tool_use_id": id}),
+            EventData::Stop { active, reply } => json!({"stop_hook_active": active, "last_assistant_message": reply}),
         };
-        let (event, layout) = (firing.event(), turn.site.plugin.manifest.as_str());
+        let (event, layout) = (event_data.event(), turn.installed.plugin.manifest.as_str());
         let (claude, starting) = (layout == CLAUDE_MANIFEST, event == Event::Start);
         let common = json!({
             "hook_event_name": event,
@@ -87,7 +87,7 @@ impl HookHost for MiniMax {
             "prompt_id": claude.then_some(&turn.id),
             "turn_id": (!claude && !starting).then_some(&turn.id),
             "transcript_path": transcript_path(turn),
-            "cwd": turn.site.project,
+            "cwd": turn.installed.project,
             "model": (!claude || starting).then_some("mock"),
             "permission_mode": (!claude || !starting).then_some(if layout == CODEX_MANIFEST { "default" } else { "auto" }),
             "effort": (claude && event == Event::Stop).then_some(json!({"level": "medium"})),
@@ -95,16 +95,16 @@ impl HookHost for MiniMax {
         payload::join([own, common])
     }
 
-    fn history(&self, _: &Firing, turn: &Turn) -> Vec<(PathBuf, String)> {
+    fn history(&self, _: &EventData, turn: &Turn) -> Vec<(PathBuf, String)> {
         vec![(transcript_path(turn), String::new())]
     }
 
-    fn read(&self, hook: &Hook, output: &Output, turn: &Turn, doubts: &Doubts) -> Outcome {
+    fn read(&self, hook: &Hook, output: &Output, turn: &Turn, unknowns: &Unknowns) -> Outcome {
         let Ending::Exit(code) = output.ending else { return Outcome::NOTHING };
         if output.stdout.len().max(output.stderr.len()) > MAX_OUTPUT_BYTES {
             return Outcome::void("it is over 65,536 bytes");
         }
-        let (printed, layout) = (js_trim(&output.stdout), turn.site.plugin.manifest.as_str());
+        let (printed, layout) = (js_trim(&output.stdout), turn.installed.plugin.manifest.as_str());
         // The host drops half a surrogate pair from its request.
         let reply = Some(printed).filter(|json| json.starts_with('{'));
         let reply = reply.and_then(|json| Reply::parse(&js_json::replace_halves(json, "")));
@@ -120,7 +120,8 @@ impl HookHost for MiniMax {
                 Err(why)
                     if !foreign
                         || reply.check_event_name(Some(hook.event)).is_err()
-                        || doubts.harsh("which output keys MiniMax allows in the Claude and Codex layouts") =>
+                        || unknowns
+                            .assumes_worst("which output keys MiniMax allows in the Claude and Codex layouts") =>
                 {
                     Outcome::void(why)
                 }
@@ -183,9 +184,9 @@ pub(super) fn put_own_programs_first(env: &mut launch::Variables, home: &Path) {
 }
 
 fn transcript_path(turn: &Turn) -> PathBuf {
-    let dialect = if turn.site.plugin.manifest == CODEX_MANIFEST { "codex" } else { "compatible" };
+    let dialect = if turn.installed.plugin.manifest == CODEX_MANIFEST { "codex" } else { "compatible" };
     let name = turn.session_id.trim_start_matches("mvs_");
-    turn.site.tmp.join(format!("minimax-plugin-hooks/transcripts/{name}.{dialect}.jsonl"))
+    turn.installed.tmp.join(format!("minimax-plugin-hooks/transcripts/{name}.{dialect}.jsonl"))
 }
 
 fn validate(reply: &Reply, event: Event) -> Result<(), String> {

@@ -7,20 +7,19 @@ use serde_json::Value;
 
 use super::hooks::put_own_programs_first;
 use super::tree;
+use crate::host::common::files::{self, Bom, Object, require};
+use crate::host::common::hook_file::{self, Cost, DEFAULT_FILE, Grammar, Wrapper};
+use crate::host::common::{launch, matcher, servers, skills};
 use crate::host::general::General;
-use crate::host::kit::files::{self, Bom, Object, require};
-use crate::host::kit::hook_file::{self, Cost, DEFAULT_FILE, Grammar, Wrapper};
-use crate::host::kit::{launch, matcher, servers, skills};
-use crate::host::loaded::folder_name;
-use crate::host::{
-    Doubts, Evidence, Facts, Feature, Hook, HookHost, Host, Launch, LoadError, Loaded, Reading, Server, Site,
+use crate::host::{Assume, HookHost, Host, InstalledPlugin, Launch, LoadError, Unknowns};
+use crate::model::{
+    ConfigKey, ConfigPlace, EnginePlace, Evidence, Feature, Hook, HostInfo, LoadedPlugin, Promises, Server, Store,
+    folder_name,
 };
-use crate::play::live::LiveHost;
-use crate::plugin::{ConfigKey, ConfigPlace, EnginePlace, Promises, Store};
 
 pub struct MiniMax;
 
-pub(super) const OWN_MANIFEST: &str = ".minimax-plugin/plugin.json";
+pub(crate) const OWN_MANIFEST: &str = ".minimax-plugin/plugin.json";
 pub(super) const CLAUDE_MANIFEST: &str = ".claude-plugin/plugin.json";
 pub(super) const CODEX_MANIFEST: &str = ".codex-plugin/plugin.json";
 const CATEGORIES: &[&str] = &[
@@ -52,14 +51,14 @@ const EVENTS: &[&str] = &[
 const MAX_HANDLERS: usize = 64;
 
 impl Host for MiniMax {
-    fn facts(&self) -> &'static Facts {
-        &Facts {
+    fn info(&self) -> &'static HostInfo {
+        &HostInfo {
             id: "minimax",
             name: "MiniMax Code",
             programs: &["mcode"],
             evidence: Evidence::Run,
             version: "0.8.8",
-            signs: &[OWN_MANIFEST],
+            marker_files: &[OWN_MANIFEST],
             features: &[Feature::Turns, Feature::LoneEvents, Feature::NoInjectTarget, Feature::ReadOnlyCopy],
         }
     }
@@ -72,14 +71,14 @@ impl Host for MiniMax {
         Promises { config_places, skill_token: true, fallback: true, budgets: true, mcp: true, ..promises }
     }
 
-    fn load(&self, root: &Path, doubts: &Doubts) -> Result<Loaded, LoadError> {
-        let portable = General.load(root, doubts);
+    fn load(&self, root: &Path, unknowns: &Unknowns) -> Result<LoadedPlugin, LoadError> {
+        let portable = General.load(root, unknowns);
         let own_layout = portable.is_err() && root.join(OWN_MANIFEST).is_file();
         tree::check(root, |rule| match rule {
             _ if own_layout => true,
             tree::Rule::NoSymlink if portable.is_err() => true,
             tree::Rule::PlainName if portable.is_err() => false,
-            _ => doubts.harsh("whether all of MiniMax's rules for the file tree hold in the other layouts"),
+            _ => unknowns.assumes_worst("whether all of MiniMax's rules for the file tree hold in the other layouts"),
         })?;
         if let Ok(mut portable) = portable {
             portable
@@ -95,7 +94,8 @@ impl Host for MiniMax {
             matcher::refuse_null(group)?;
             check_keys(hook, handler).or_else(|why| {
                 let strict = own_layout
-                    || doubts.harsh("which hook declarations MiniMax accepts in the Claude and Codex layouts");
+                    || unknowns
+                        .assumes_worst("which hook declarations MiniMax accepts in the Claude and Codex layouts");
                 if strict { Err(why) } else { Ok(()) }
             })?;
             read_handler(hook, handler)?;
@@ -108,9 +108,9 @@ impl Host for MiniMax {
             Grammar { events: Some(EVENTS), fault_costs: Cost::Handler, bom: Bom::Skipped, handler: &handler };
         if own_layout {
             check_manifest(root, &manifest, &plugin)?;
-            add_parts(&mut plugin, root, &manifest, &grammar, doubts)?;
+            add_parts(&mut plugin, root, &manifest, &grammar, unknowns)?;
         } else {
-            add_foreign_parts(&mut plugin, root, &manifest, &grammar, doubts);
+            add_foreign_parts(&mut plugin, root, &manifest, &grammar, unknowns);
         }
         let declares = |key: &str| manifest.get(key).and_then(Value::as_array).is_some_and(|list| !list.is_empty());
         let useful = declares("apps")
@@ -124,7 +124,7 @@ impl Host for MiniMax {
         Ok(plugin)
     }
 
-    fn root(&self, _: &Loaded) -> PathBuf {
+    fn root(&self, _: &LoadedPlugin) -> PathBuf {
         format!(".minimax/v2/plugin-hook-cache/sha256-tree-v1-{}", "5e".repeat(32)).into()
     }
 
@@ -132,36 +132,32 @@ impl Host for MiniMax {
         tree::make_executable(root)
     }
 
-    fn data(&self, plugin: &Loaded) -> Option<PathBuf> {
+    fn data(&self, plugin: &LoadedPlugin) -> Option<PathBuf> {
         Some(Path::new(".minimax/v2/plugin-data/hooks").join(folder_name(&plugin.name)))
-    }
-
-    fn live(&self) -> Option<&dyn LiveHost> {
-        Some(self)
     }
 
     fn hooks(&self) -> Option<&dyn HookHost> {
         Some(self)
     }
 
-    fn launch_server(&self, server: &Server, site: &Site, doubts: &Doubts) -> Launch {
-        match site.plugin.manifest.as_str() {
+    fn launch_server(&self, server: &Server, installed: &InstalledPlugin, unknowns: &Unknowns) -> Launch {
+        match installed.plugin.manifest.as_str() {
             OWN_MANIFEST => {
                 let absolute = |arg: &String| {
-                    arg.strip_prefix("./").map_or(arg.clone(), |path| site.root.join(path).display().to_string())
+                    arg.strip_prefix("./").map_or(arg.clone(), |path| installed.root.join(path).display().to_string())
                 };
                 let server = Server { args: server.args.iter().map(absolute).collect(), ..server.clone() };
-                let mut site = site.clone();
-                put_own_programs_first(&mut site.env, &site.home);
-                launch::server(&server, &site, &site.home, str::to_owned)
+                let mut installed = installed.clone();
+                put_own_programs_first(&mut installed.env, &installed.home);
+                launch::server(&server, &installed, &installed.home, str::to_owned)
             }
-            CLAUDE_MANIFEST | CODEX_MANIFEST => servers::launch_undocumented(server, site, doubts),
-            _ => General.launch_server(server, site, doubts),
+            CLAUDE_MANIFEST | CODEX_MANIFEST => servers::launch_undocumented(server, installed, unknowns),
+            _ => General.launch_server(server, installed, unknowns),
         }
     }
 }
 
-fn check_manifest(root: &Path, manifest: &Object, plugin: &Loaded) -> Result<(), String> {
+fn check_manifest(root: &Path, manifest: &Object, plugin: &LoadedPlugin) -> Result<(), String> {
     let text = |key| files::string(manifest, key).unwrap_or_default();
     files::require_name(plugin, "^(?=.{1,80}$)[a-z][a-z0-9]*([._-][a-z0-9]+)*$")?;
     let icon = files::inside(root, text("icon")).filter(|icon| root.join(icon).is_file());
@@ -195,16 +191,16 @@ fn list<'a>(manifest: &'a Object, key: &str, ending: &str) -> Result<Vec<&'a str
 }
 
 fn add_parts(
-    plugin: &mut Loaded,
+    plugin: &mut LoadedPlugin,
     root: &Path,
     manifest: &Object,
     grammar: &Grammar,
-    doubts: &Doubts,
+    unknowns: &Unknowns,
 ) -> Result<(), String> {
     let declared = list(manifest, "skills", "/SKILL.md")?;
     declared
         .iter()
-        .try_for_each(|path| check_skill(root, path, doubts).map_err(|why| format!("the skill `{path}`: {why}")))?;
+        .try_for_each(|path| check_skill(root, path, unknowns).map_err(|why| format!("the skill `{path}`: {why}")))?;
     let named = |path: &Path| {
         require(declared.iter().any(|named| Path::new(named) == path), || {
             "the manifest's `skills` does not name it".to_owned()
@@ -220,17 +216,23 @@ fn add_parts(
     Ok(())
 }
 
-fn add_foreign_parts(plugin: &mut Loaded, root: &Path, manifest: &Object, grammar: &Grammar, doubts: &Doubts) {
+fn add_foreign_parts(
+    plugin: &mut LoadedPlugin,
+    root: &Path,
+    manifest: &Object,
+    grammar: &Grammar,
+    unknowns: &Unknowns,
+) {
     let default = root.join(DEFAULT_FILE).is_file().then(|| Value::from(DEFAULT_FILE));
     for declared in manifest.get("hooks").or(default.as_ref()).map_or(&[][..], files::one_or_many) {
         // Inline hooks run with or without an outer `hooks` object.
-        grammar.add_declared(plugin, root, declared, Wrapper::Optional, &Doubts::new(Reading::Kind));
+        grammar.add_declared(plugin, root, declared, Wrapper::Optional, &Unknowns::new(Assume::Best));
     }
-    plugin.skills = skills::declared_or_default(root, manifest, doubts);
+    plugin.skills = skills::declared_or_default(root, manifest, unknowns);
     servers::add_undocumented(plugin, root, manifest);
 }
 
-fn check_skill(root: &Path, path: &str, doubts: &Doubts) -> Result<(), String> {
+fn check_skill(root: &Path, path: &str, unknowns: &Unknowns) -> Result<(), String> {
     require(path.starts_with("skills/") && path.split('/').count() == 3, || {
         "its path must be `skills/<name>/SKILL.md`".to_owned()
     })?;
@@ -238,10 +240,10 @@ fn check_skill(root: &Path, path: &str, doubts: &Doubts) -> Result<(), String> {
     require(skill.name.as_ref().is_none_or(|name| *name == skill.folder), || {
         "its `name` must equal its folder's".to_owned()
     })?;
-    skill.listable(doubts)
+    skill.listable(unknowns)
 }
 
-fn add_servers(plugin: &mut Loaded, root: &Path, file: &str) -> Result<(), String> {
+fn add_servers(plugin: &mut LoadedPlugin, root: &Path, file: &str) -> Result<(), String> {
     require(files::inside(root, file).is_some(), || format!("`{file}` is outside the plugin"))?;
     let document = files::object_with(root, file, Bom::Skipped)?;
     let declared = document

@@ -1,8 +1,7 @@
 //! MiniMax: how it loads a plugin, and how it runs and reads hooks.
 
-mod hooks;
-mod live;
-mod load;
+pub(crate) mod hooks;
+pub(crate) mod load;
 mod tree;
 
 pub use load::MiniMax;

@@ -6,7 +6,7 @@ use std::{fs, io};
 
 use walkdir::WalkDir;
 
-use crate::host::kit::files::require;
+use crate::host::common::files::require;
 
 const MIB: u64 = 1 << 20;
 

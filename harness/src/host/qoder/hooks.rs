@@ -5,42 +5,42 @@ use std::path::PathBuf;
 use serde_json::{Value, json};
 
 use super::load::Qoder;
-use crate::host::kit::condition::Condition;
-use crate::host::kit::reply::{Reply, first_text, js_trim};
-use crate::host::kit::{launch, matcher, payload};
-use crate::host::{Doubts, Effect, Event, Finish, Firing, Habits, Hook, HookHost, Launch, Outcome, Turn};
-use crate::transcript::{Ending, Output, Source};
+use crate::host::common::condition::Condition;
+use crate::host::common::reply::{Reply, first_text, js_trim};
+use crate::host::common::{launch, matcher, payload};
+use crate::host::{Behaviour, Effect, EventData, Finish, HookHost, Launch, Outcome, Turn, Unknowns};
+use crate::model::{Ending, Event, Hook, Output, Source};
 
 const MAX_CONTEXT: usize = 10_000;
 const NO_REASON: &str = "No reason provided";
 
 impl HookHost for Qoder {
-    fn habits(&self, _: &Doubts) -> Habits {
-        Habits {
+    fn behaviour(&self, _: &Unknowns) -> Behaviour {
+        Behaviour {
             finish: Finish::Exit,
             delivers_late: true,
             merges_equal_commands: true,
             gives_every_reason: true,
-            ..Habits::default()
+            ..Behaviour::default()
         }
     }
 
-    fn selects(&self, hook: &Hook, firing: &Firing) -> bool {
+    fn selects(&self, hook: &Hook, event_data: &EventData) -> bool {
         let condition = hook.condition.as_deref().map(Condition::parse);
-        match firing {
-            Firing::Tool { name, input, .. } => {
+        match event_data {
+            EventData::Tool { name, input, .. } => {
                 condition.is_none_or(|condition| matcher::matches(condition.tool, name) && condition.fits(input))
-                    && matcher::regex_or_all(hook.matcher.as_deref(), firing.subject())
+                    && matcher::regex_or_all(hook.matcher.as_deref(), event_data.subject())
             }
             // The host tries an `if` wherever it tries a matcher, and finds no tool here.
-            Firing::Start { .. } if condition.is_some() => false,
-            _ => matcher::names_or_regex(hook.matcher.as_deref(), firing.subject(), &['|']),
+            EventData::Start { .. } if condition.is_some() => false,
+            _ => matcher::names_or_regex(hook.matcher.as_deref(), event_data.subject(), &['|']),
         }
     }
 
-    fn launch(&self, hook: &Hook, turn: &Turn, _: &Doubts) -> Launch {
-        let site = &turn.site;
-        let paths = launch::path_variables(&["QODER_", "CLAUDE_"], site);
+    fn launch(&self, hook: &Hook, turn: &Turn, _: &Unknowns) -> Launch {
+        let installed = &turn.installed;
+        let paths = launch::path_variables(&["QODER_", "CLAUDE_"], installed);
         let mut variables = launch::prefixed(
             &["QODER_"],
             &[("HOOK_SOURCE", "cli".into()), ("HOOK_VERSION", "1.1.52".into()), ("SITE", "global".into())],
@@ -50,47 +50,47 @@ impl HookHost for Qoder {
         match (&hook.args, hook.shell.as_deref()) {
             (Some(args), _) => launch::with_host_env(
                 [&hook.command].into_iter().chain(args).map(expand).collect(),
-                &site.project,
-                site,
+                &installed.project,
+                installed,
                 variables,
             ),
             (None, Some("powershell")) => {
-                launch::in_shell("pwsh", expand(&hook.command), &site.project, site, variables)
+                launch::in_shell("pwsh", expand(&hook.command), &installed.project, installed, variables)
             }
             (None, _) => {
-                let has_bash = which::which_in("bash", site.env.get("PATH"), &site.project).is_ok();
+                let has_bash = which::which_in("bash", installed.env.get("PATH"), &installed.project).is_ok();
                 launch::in_shell(
                     if has_bash { "bash" } else { "/bin/sh" },
                     hook.command.clone(),
-                    &site.project,
-                    site,
+                    &installed.project,
+                    installed,
                     variables,
                 )
             }
         }
     }
 
-    fn payload(&self, firing: &Firing, turn: &Turn) -> Value {
+    fn payload(&self, event_data: &EventData, turn: &Turn) -> Value {
         let common = json!({
-            "session_id": turn.session_id, "transcript_path": transcript_path(turn), "cwd": turn.site.project,
-            "hook_event_name": firing.event(), "permission_mode": "default",
+            "session_id": turn.session_id, "transcript_path": transcript_path(turn), "cwd": turn.installed.project,
+            "hook_event_name": event_data.event(), "permission_mode": "default",
         });
-        let own = match firing {
-            Firing::Start { source } => json!({"source": source}),
-            Firing::Prompt { parts, image, .. } => {
+        let own = match event_data {
+            EventData::Start { source } => json!({"source": source}),
+            EventData::Prompt { parts, image, .. } => {
                 json!({"prompt": parts.join("\n"), "image_urls": image.as_ref().map(|url| [url])})
             }
-            Firing::Tool { name, input, id } => json!({"tool_use_id": id, "tool_name": name, "tool_input": input}),
-            Firing::Stop { active, reply } => json!({"stop_hook_active": active, "last_assistant_message": reply}),
+            EventData::Tool { name, input, id } => json!({"tool_use_id": id, "tool_name": name, "tool_input": input}),
+            EventData::Stop { active, reply } => json!({"stop_hook_active": active, "last_assistant_message": reply}),
         };
         payload::join([common, own])
     }
 
-    fn history(&self, _: &Firing, turn: &Turn) -> Vec<(PathBuf, String)> {
+    fn history(&self, _: &EventData, turn: &Turn) -> Vec<(PathBuf, String)> {
         vec![(transcript_path(turn), String::new())]
     }
 
-    fn read(&self, hook: &Hook, output: &Output, _: &Turn, doubts: &Doubts) -> Outcome {
+    fn read(&self, hook: &Hook, output: &Output, _: &Turn, unknowns: &Unknowns) -> Outcome {
         let (event, printed) = (hook.event, js_trim(&output.stdout));
         match output.ending {
             Ending::Exit(0) => {}
@@ -113,12 +113,12 @@ impl HookHost for Qoder {
         match reply.check_types(&["allow", "approve", "deny", "block"]).and_then(|()| reply.check_event_name(None)) {
             Ok(())
                 if reply.check_event_name(Some(event)).is_err()
-                    && doubts.harsh("whether Qoder takes the `hookEventName` of another event") =>
+                    && unknowns.assumes_worst("whether Qoder takes the `hookEventName` of another event") =>
             {
                 invalid(format!("`hookEventName` is not `{}`", event.name()))
             }
             Ok(()) if hook.background => Outcome::context(reply.context().unwrap_or_default()),
-            Ok(()) => interpret(&reply, event, doubts),
+            Ok(()) => interpret(&reply, event, unknowns),
             Err(why) => invalid(why),
         }
     }
@@ -143,7 +143,7 @@ impl HookHost for Qoder {
 }
 
 fn transcript_path(turn: &Turn) -> PathBuf {
-    turn.site.home.join(format!(".qoder/projects/project/{}.jsonl", turn.session_id))
+    turn.installed.home.join(format!(".qoder/projects/project/{}.jsonl", turn.session_id))
 }
 
 fn plain(printed: &str, event: Event) -> Outcome {
@@ -153,13 +153,13 @@ fn plain(printed: &str, event: Event) -> Outcome {
     Outcome { framed: Some(format!("<system-reminder>\n{name} hook success: {text}\n</system-reminder>")), ..outcome }
 }
 
-fn interpret(reply: &Reply, event: Event, doubts: &Doubts) -> Outcome {
+fn interpret(reply: &Reply, event: Event, unknowns: &Unknowns) -> Outcome {
     let denies = matches!(reply.decision(), Some("deny" | "block"));
     let context = Outcome::context(reply.context().unwrap_or_default());
     match event {
         Event::Start => context,
         Event::Prompt if reply.halts() => Effect::EndTurn.into(),
-        Event::Tool if reply.halts() && doubts.harsh("what `continue: false` does on Qoder's PreToolUse") => {
+        Event::Tool if reply.halts() && unknowns.assumes_worst("what `continue: false` does on Qoder's PreToolUse") => {
             Effect::EndTurn.into()
         }
         Event::Stop if reply.halts() || !denies => Outcome::NOTHING,

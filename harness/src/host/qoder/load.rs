@@ -4,12 +4,11 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use crate::host::kit::files::{self, Bom, Object, require};
-use crate::host::kit::hook_file::{self, Cost, DEFAULT_FILE, Grammar, Wrapper};
-use crate::host::kit::{market, servers, skills};
-use crate::host::loaded::folder_name;
-use crate::host::{Doubts, Evidence, Facts, Feature, Hook, HookHost, Host, LoadError, Loaded};
-use crate::plugin::{Promises, Store};
+use crate::host::common::files::{self, Bom, Object, require};
+use crate::host::common::hook_file::{self, Cost, DEFAULT_FILE, Grammar, Wrapper};
+use crate::host::common::{market, servers, skills};
+use crate::host::{HookHost, Host, LoadError, Unknowns};
+use crate::model::{Evidence, Feature, Hook, HostInfo, LoadedPlugin, Promises, Store, folder_name};
 
 pub struct Qoder;
 
@@ -18,14 +17,14 @@ const MARKETS: &[&str] = &[".qoder-plugin/marketplace.json", ".claude-plugin/mar
 const DEFAULT_TIMEOUT_MS: u64 = 600_000;
 
 impl Host for Qoder {
-    fn facts(&self) -> &'static Facts {
-        &Facts {
+    fn info(&self) -> &'static HostInfo {
+        &HostInfo {
             id: "qoder",
             name: "Qoder CLI",
             programs: &["qodercli", "qoder"],
             evidence: Evidence::Source,
             version: "1.1.52",
-            signs: &[".qoder-plugin/plugin.json", ".qoder-plugin/marketplace.json"],
+            marker_files: &[".qoder-plugin/plugin.json", ".qoder-plugin/marketplace.json"],
             features: &[Feature::Turns, Feature::LoneEvents, Feature::InheritedEnv],
         }
     }
@@ -34,7 +33,7 @@ impl Host for Qoder {
         Promises { skill_token: true, ..Promises::common(Store::WriteOrHandOff, "RESPIRE_BIN") }
     }
 
-    fn load(&self, folder: &Path, doubts: &Doubts) -> Result<Loaded, LoadError> {
+    fn load(&self, folder: &Path, unknowns: &Unknowns) -> Result<LoadedPlugin, LoadError> {
         let listing = market::find_unless_bare(folder, MARKETS, MANIFESTS)?;
         let root = &folder.join(&listing.subfolder);
         let (manifest, mut plugin) = if files::first_existing(root, MANIFESTS).is_some() {
@@ -44,29 +43,29 @@ impl Host for Qoder {
         } else {
             let name =
                 root.canonicalize().unwrap_or_default().file_name().unwrap_or_default().to_string_lossy().into_owned();
-            (Object::new(), Loaded { name, ..Loaded::default() })
+            (Object::new(), LoadedPlugin { name, ..LoadedPlugin::default() })
         };
-        let handler = |hook: &mut Hook, handler: &Object, group: &Object| read_handler(hook, handler, group, doubts);
+        let handler = |hook: &mut Hook, handler: &Object, group: &Object| read_handler(hook, handler, group, unknowns);
         let grammar = Grammar { events: None, fault_costs: Cost::Handler, bom: Bom::Refused, handler: &handler };
         match manifest.get("hooks") {
             Some(declared) => files::one_or_many(declared)
                 .iter()
-                .for_each(|one| grammar.add_declared(&mut plugin, root, one, Wrapper::Optional, doubts)),
+                .for_each(|one| grammar.add_declared(&mut plugin, root, one, Wrapper::Optional, unknowns)),
             None if root.join(DEFAULT_FILE).is_file() => {
                 grammar.add_file(&mut plugin, root, DEFAULT_FILE, Wrapper::Required)
             }
             None => {}
         }
-        plugin.skills = skills::declared_or_default(root, &manifest, doubts);
+        plugin.skills = skills::declared_or_default(root, &manifest, unknowns);
         servers::add_undocumented(&mut plugin, root, &manifest);
         Ok(listing.apply_to(plugin))
     }
 
-    fn root(&self, plugin: &Loaded) -> PathBuf {
+    fn root(&self, plugin: &LoadedPlugin) -> PathBuf {
         Path::new(".qoder/plugins/cache").join(plugin.cache_path())
     }
 
-    fn data(&self, plugin: &Loaded) -> Option<PathBuf> {
+    fn data(&self, plugin: &LoadedPlugin) -> Option<PathBuf> {
         Some(Path::new(".qoder/plugins/data").join(folder_name(&plugin.name)))
     }
 
@@ -75,7 +74,7 @@ impl Host for Qoder {
     }
 }
 
-fn check_manifest(root: &Path, manifest: &Object, plugin: &Loaded) -> Result<(), String> {
+fn check_manifest(root: &Path, manifest: &Object, plugin: &LoadedPlugin) -> Result<(), String> {
     files::require_name(plugin, "^[^ ]+$")?;
     let fits = |key: &str, test: fn(&Value) -> bool, shape: &str| {
         require(manifest.get(key).is_none_or(test), || format!("`{key}` must be {shape}"))
@@ -90,9 +89,11 @@ fn check_manifest(root: &Path, manifest: &Object, plugin: &Loaded) -> Result<(),
     })
 }
 
-fn read_handler(hook: &mut Hook, handler: &Object, group: &Object, doubts: &Doubts) -> Result<bool, String> {
+fn read_handler(hook: &mut Hook, handler: &Object, group: &Object, unknowns: &Unknowns) -> Result<bool, String> {
     hook.timeout_ms = match hook_file::any_timeout(handler, "timeout", 1000.0) {
-        Err(why) if doubts.harsh("what Qoder does with a `timeout` that is not a positive number") => return Err(why),
+        Err(why) if unknowns.assumes_worst("what Qoder does with a `timeout` that is not a positive number") => {
+            return Err(why);
+        }
         read => read.ok().flatten().unwrap_or(DEFAULT_TIMEOUT_MS),
     };
     hook.sequential = hook_file::is_true(group, "sequential");
@@ -103,6 +104,6 @@ fn read_handler(hook: &mut Hook, handler: &Object, group: &Object, doubts: &Doub
     hook.background = hook_file::is_true(group, "async")
         || hook_file::is_true(handler, "async")
         || (hook_file::is_true(handler, "asyncRewake")
-            && doubts.harsh("whether Qoder awaits an `asyncRewake` hook, as it does when headless"));
+            && unknowns.assumes_worst("whether Qoder awaits an `asyncRewake` hook, as it does when headless"));
     hook_file::read_command(hook, handler, &["http", "prompt", "agent"])
 }

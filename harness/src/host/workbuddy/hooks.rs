@@ -6,25 +6,25 @@ use serde_json::{Value, json};
 
 use super::load::{VERSION, WorkBuddy};
 use super::output;
-use crate::host::kit::condition::Condition;
-use crate::host::kit::reply::js_trim;
-use crate::host::kit::{launch, matcher, payload, wrapper};
+use crate::host::common::condition::Condition;
+use crate::host::common::reply::js_trim;
+use crate::host::common::{launch, matcher, payload, wrapper};
 use crate::host::{
-    Doubts, Effect, Event, Finish, Firing, Habits, Hook, HookHost, Launch, OnTimeout, Outcome, StartTime, Turn,
+    Behaviour, Effect, EventData, Finish, HookHost, Launch, OnTimeout, Outcome, StartTime, Turn, Unknowns,
 };
-use crate::play::live::between;
-use crate::transcript::{Output, Source};
+use crate::model::{Event, Hook, Output, Source};
+use crate::text::between;
 
-pub(super) const OPENING: &str = "<system-reminder data-role=\"hook\">";
-pub(super) const CLOSING: &str = "</system-reminder>";
-pub(super) const FEEDBACK: &str = "Stop hook feedback:\n";
-pub(super) const DENIED: &str = "Error: ";
+pub(crate) const OPENING: &str = "<system-reminder data-role=\"hook\">";
+pub(crate) const CLOSING: &str = "</system-reminder>";
+pub(crate) const FEEDBACK: &str = "Stop hook feedback:\n";
+pub(crate) const DENIED: &str = "Error: ";
 pub(super) const PREFIXES: &[&str] = &["CODEBUDDY_", "CLAUDE_"];
 const POWERSHELL: &str = "pwsh -NoProfile -NonInteractive -WindowStyle Hidden -Command";
 
 impl HookHost for WorkBuddy {
-    fn habits(&self, _: &Doubts) -> Habits {
-        Habits {
+    fn behaviour(&self, _: &Unknowns) -> Behaviour {
+        Behaviour {
             finish: Finish::Exit,
             on_timeout: OnTimeout::TermShellOnly,
             start: StartTime::AfterFirstPrompt,
@@ -32,23 +32,23 @@ impl HookHost for WorkBuddy {
             gives_every_reason: true,
             stop_after_ended_turn: true,
             stop_after_failed_request: true,
-            ..Habits::default()
+            ..Behaviour::default()
         }
     }
 
-    fn selects(&self, hook: &Hook, firing: &Firing) -> bool {
+    fn selects(&self, hook: &Hook, event_data: &EventData) -> bool {
         let is_name = |tool: &str| matcher::matches(r"^[A-Za-z_]\w*$", tool);
         let condition = hook.condition.as_deref().map(Condition::parse).filter(|condition| is_name(condition.tool));
-        let holds = match (condition, firing) {
-            (Some(condition), Firing::Tool { name, input, .. }) => condition.tool == name && condition.fits(input),
+        let holds = match (condition, event_data) {
+            (Some(condition), EventData::Tool { name, input, .. }) => condition.tool == name && condition.fits(input),
             _ => true,
         };
-        holds && matcher::regex_or_all(hook.matcher.as_deref(), firing.subject())
+        holds && matcher::regex_or_all(hook.matcher.as_deref(), event_data.subject())
     }
 
-    fn launch(&self, hook: &Hook, turn: &Turn, _: &Doubts) -> Launch {
-        let site = &turn.site;
-        let mut variables = launch::path_variables(PREFIXES, site);
+    fn launch(&self, hook: &Hook, turn: &Turn, _: &Unknowns) -> Launch {
+        let installed = &turn.installed;
+        let mut variables = launch::path_variables(PREFIXES, installed);
         variables.extend(launch::prefixed(PREFIXES, &[("SESSION_ID", turn.session_id.clone())]));
         let baggage =
             format!("codebuddy.session_id={},codebuddy.conversation_request_id={}", turn.session_id, generation(turn));
@@ -60,30 +60,30 @@ impl HookHost for WorkBuddy {
         variables.extend(launch::prefixed(&[""], &others));
         if hook.shell.as_deref() == Some("powershell") {
             let argv = POWERSHELL.split(' ').map(str::to_owned).chain([substituted(hook, turn)]).collect();
-            return launch::with_host_env(argv, &site.project, site, variables);
+            return launch::with_host_env(argv, &installed.project, installed, variables);
         }
-        let shell = site.env.get("SHELL").map_or("/bin/sh", String::as_str);
-        launch::in_shell(shell, substituted(hook, turn), &site.project, site, variables)
+        let shell = installed.env.get("SHELL").map_or("/bin/sh", String::as_str);
+        launch::in_shell(shell, substituted(hook, turn), &installed.project, installed, variables)
     }
 
-    fn payload(&self, firing: &Firing, turn: &Turn) -> Value {
-        let event = firing.event();
+    fn payload(&self, event_data: &EventData, turn: &Turn) -> Value {
+        let event = event_data.event();
         let head = json!({
             "session_id": turn.session_id, "transcript_path": transcript_path(turn),
-            "cwd": (event != Event::Start).then_some(&turn.site.project), "hook_event_name": event,
+            "cwd": (event != Event::Start).then_some(&turn.installed.project), "hook_event_name": event,
         });
-        let own = match firing {
-            Firing::Start { source } => json!({"source": source}),
-            Firing::Prompt { parts, refired, .. } => {
+        let own = match event_data {
+            EventData::Start { source } => json!({"source": source}),
+            EventData::Prompt { parts, refired, .. } => {
                 let agent = (*refired || !turn.messages.is_empty()).then_some("cli");
                 let prompt = parts.join("\n").replace(['\r', '\n'], "");
                 json!({"prompt": js_trim(&prompt), "is_internal_continuation": false, "agent_type": agent})
             }
-            Firing::Tool { name, input, id } => {
+            EventData::Tool { name, input, id } => {
                 let input = payload::join([input.clone(), json!({"description": "Run a command"})]);
                 json!({"tool_name": name, "tool_input": input, "call_id": id, "tool_use_id": id, "agent_type": "cli"})
             }
-            Firing::Stop { active, reply } => json!({
+            EventData::Stop { active, reply } => json!({
                 "stop_hook_active": active, "is_truncation_recovery": false, "agent_type": "cli",
                 "last_assistant_message": reply, "background_tasks": [], "session_crons": [],
             }),
@@ -95,7 +95,7 @@ impl HookHost for WorkBuddy {
         payload::join([head, own, tail])
     }
 
-    fn history(&self, _: &Firing, turn: &Turn) -> Vec<(PathBuf, String)> {
+    fn history(&self, _: &EventData, turn: &Turn) -> Vec<(PathBuf, String)> {
         let line = |index: usize, role: &str, text: &str| {
             let text = without_wrapper(text);
             (role != "developer").then_some(json!({
@@ -110,7 +110,7 @@ impl HookHost for WorkBuddy {
         output::detached_limit_ms(hook, stdout)
     }
 
-    fn read(&self, hook: &Hook, output: &Output, _: &Turn, _: &Doubts) -> Outcome {
+    fn read(&self, hook: &Hook, output: &Output, _: &Turn, _: &Unknowns) -> Outcome {
         output::read(hook, output)
     }
 
@@ -157,12 +157,12 @@ impl HookHost for WorkBuddy {
     }
 }
 
-pub(super) fn without_wrapper(message: &str) -> &str {
+pub(crate) fn without_wrapper(message: &str) -> &str {
     between(message, "<user_query>", "</user_query>").unwrap_or(message)
 }
 
 fn substituted(hook: &Hook, turn: &Turn) -> String {
-    launch::substitute(&hook.command, &launch::path_variables(PREFIXES, &turn.site))
+    launch::substitute(&hook.command, &launch::path_variables(PREFIXES, &turn.installed))
 }
 
 fn generation(turn: &Turn) -> String {
@@ -170,6 +170,6 @@ fn generation(turn: &Turn) -> String {
 }
 
 fn transcript_path(turn: &Turn) -> PathBuf {
-    let slug = turn.site.project_text().trim_start_matches('/').replace('/', "-");
-    turn.site.home.join(format!(".codebuddy/projects/{slug}/{}.jsonl", turn.session_id))
+    let slug = turn.installed.project_text().trim_start_matches('/').replace('/', "-");
+    turn.installed.home.join(format!(".codebuddy/projects/{slug}/{}.jsonl", turn.session_id))
 }

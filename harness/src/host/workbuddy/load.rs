@@ -5,35 +5,31 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use super::hooks::PREFIXES;
-use crate::host::kit::files::{self, Bom, Object};
-use crate::host::kit::hook_file::{self, Cost, DEFAULT_FILE, Grammar, Wrapper};
-use crate::host::kit::{launch, market, matcher, servers, skills};
-use crate::host::loaded::folder_name;
-use crate::host::{
-    Doubts, Evidence, Facts, Feature, Hook, HookHost, Host, Launch, LoadError, Loaded, Reading, Server, Site,
-};
-use crate::play::live::LiveHost;
-use crate::plugin::{Promises, Store};
+use crate::host::common::files::{self, Bom, Object};
+use crate::host::common::hook_file::{self, Cost, DEFAULT_FILE, Grammar, Wrapper};
+use crate::host::common::{launch, market, matcher, servers, skills};
+use crate::host::{Assume, HookHost, Host, InstalledPlugin, Launch, LoadError, Unknowns};
+use crate::model::{Evidence, Feature, Hook, HostInfo, LoadedPlugin, Promises, Server, Store, folder_name};
 
 pub struct WorkBuddy;
 
 pub(super) const VERSION: &str = "2.163.0";
-pub(super) const MANIFESTS: &[&str] =
+pub(crate) const MANIFESTS: &[&str] =
     &[".codebuddy-plugin/plugin.json", ".workbuddy-plugin/plugin.json", ".claude-plugin/plugin.json"];
-pub(super) const MARKETS: &[&str] =
+pub(crate) const MARKETS: &[&str] =
     &[".codebuddy-plugin/marketplace.json", ".workbuddy-plugin/marketplace.json", ".claude-plugin/marketplace.json"];
 const DEFAULT_TIMEOUT_MS: u64 = 60_000;
 const GRAMMAR: Grammar = Grammar { events: None, fault_costs: Cost::File, bom: Bom::Refused, handler: &read_handler };
 
 impl Host for WorkBuddy {
-    fn facts(&self) -> &'static Facts {
-        &Facts {
+    fn info(&self) -> &'static HostInfo {
+        &HostInfo {
             id: "workbuddy",
             name: "WorkBuddy (CodeBuddy Code CLI)",
             programs: &["codebuddy", "cbc", "workbuddy"],
             evidence: Evidence::Run,
             version: VERSION,
-            signs: const { &[MANIFESTS[0], MANIFESTS[1], MARKETS[0], MARKETS[1]] },
+            marker_files: const { &[MANIFESTS[0], MANIFESTS[1], MARKETS[0], MARKETS[1]] },
             features: &[
                 Feature::Turns,
                 Feature::LoneEvents,
@@ -48,7 +44,7 @@ impl Host for WorkBuddy {
         Promises::common(Store::WriteOrHandOff, "RESPITE_RSRS")
     }
 
-    fn load(&self, folder: &Path, doubts: &Doubts) -> Result<Loaded, LoadError> {
+    fn load(&self, folder: &Path, unknowns: &Unknowns) -> Result<LoadedPlugin, LoadError> {
         let listing = market::find_with(folder, MARKETS, Bom::Skipped)?;
         let root = &folder.join(&listing.subfolder);
         let (manifest, mut plugin) = files::manifest_with(root, MANIFESTS, Bom::Skipped)?;
@@ -56,7 +52,7 @@ impl Host for WorkBuddy {
         files::require(!manifest.get("version").is_some_and(Value::is_number), || "`version` must be a string".into())?;
         let declared = manifest.get("hooks").map_or(&[][..], files::one_or_many);
         // Inline hooks inside a further `hooks` object never run.
-        let known = Doubts::new(Reading::Harsh);
+        let known = Unknowns::new(Assume::Worst);
         declared.iter().for_each(|one| GRAMMAR.add_declared(&mut plugin, root, one, Wrapper::Optional, &known));
         let names_default = declared
             .iter()
@@ -68,17 +64,17 @@ impl Host for WorkBuddy {
         let named = manifest.get("skills").and_then(files::strings).unwrap_or_default();
         let folders: Vec<_> =
             named.into_iter().chain(["skills"]).filter_map(|path| files::inside(root, path)).collect();
-        plugin.skills = skills::in_folders(root, &folders, doubts);
+        plugin.skills = skills::in_folders(root, &folders, unknowns);
         servers::add_undocumented(&mut plugin, root, &manifest);
         Ok(listing.apply_to(plugin))
     }
 
-    fn root(&self, plugin: &Loaded) -> PathBuf {
+    fn root(&self, plugin: &LoadedPlugin) -> PathBuf {
         let version = plugin.version.clone().or_else(|| Some("unknown".to_owned()));
-        Path::new(".codebuddy/plugins/cache").join(Loaded { version, ..plugin.clone() }.cache_path())
+        Path::new(".codebuddy/plugins/cache").join(LoadedPlugin { version, ..plugin.clone() }.cache_path())
     }
 
-    fn data(&self, plugin: &Loaded) -> Option<PathBuf> {
+    fn data(&self, plugin: &LoadedPlugin) -> Option<PathBuf> {
         Some(Path::new(".codebuddy/plugins/data").join(folder_name(&format!(
             "{}-{}",
             plugin.name,
@@ -86,17 +82,14 @@ impl Host for WorkBuddy {
         ))))
     }
 
-    fn live(&self) -> Option<&dyn LiveHost> {
-        Some(self)
-    }
-
     fn hooks(&self) -> Option<&dyn HookHost> {
         Some(self)
     }
 
-    fn launch_server(&self, server: &Server, site: &Site, _: &Doubts) -> Launch {
-        let variables = launch::path_variables(PREFIXES, site);
-        let mut launch = launch::server(server, site, &site.project, |text| launch::substitute(text, &variables));
+    fn launch_server(&self, server: &Server, installed: &InstalledPlugin, _: &Unknowns) -> Launch {
+        let variables = launch::path_variables(PREFIXES, installed);
+        let mut launch =
+            launch::server(server, installed, &installed.project, |text| launch::substitute(text, &variables));
         launch.env.extend(variables);
         launch
     }

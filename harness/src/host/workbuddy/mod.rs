@@ -1,8 +1,7 @@
 //! WorkBuddy: how it loads a plugin, and how it runs and reads hooks.
 
-mod hooks;
-mod live;
-mod load;
+pub(crate) mod hooks;
+pub(crate) mod load;
 mod output;
 
 pub use load::WorkBuddy;

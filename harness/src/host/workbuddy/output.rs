@@ -2,9 +2,9 @@
 
 use serde_json::Value;
 
-use crate::host::kit::reply::{Reply, first_text, js_trim};
-use crate::host::{Effect, Event, Hook, Outcome};
-use crate::transcript::{Ending, Output};
+use crate::host::common::reply::{Reply, first_text, js_trim};
+use crate::host::{Effect, Outcome};
+use crate::model::{Ending, Event, Hook, Output};
 
 const UNEXPLAINED_DENIAL: &str = "Blocked by PreToolUse hook";
 

@@ -5,10 +5,10 @@ use std::path::PathBuf;
 use serde_json::{Value, json};
 
 use super::load::ZCode;
-use crate::host::kit::reply::{Reply, first_text};
-use crate::host::kit::{launch, matcher, payload};
-use crate::host::{Doubts, Event, Finish, Firing, Habits, Hook, HookHost, Launch, Message, OnTimeout, Outcome, Turn};
-use crate::transcript::{Ending, Output, Source};
+use crate::host::common::reply::{Reply, first_text};
+use crate::host::common::{launch, matcher, payload};
+use crate::host::{Behaviour, EventData, Finish, HookHost, Launch, Message, OnTimeout, Outcome, Turn, Unknowns};
+use crate::model::{Ending, Event, Hook, Output, Source};
 
 const MAX_OUTPUT_BYTES: usize = 32_768;
 const MAX_CONTEXT: usize = 24_000;
@@ -16,8 +16,8 @@ const SKILL_FOLDERS: [&str; 2] = ["${CLAUDE_SKILL_DIR}", "${ZCODE_SKILL_DIR}"];
 const DEFAULT_REASON: &str = "Hook blocked execution";
 
 impl HookHost for ZCode {
-    fn habits(&self, _: &Doubts) -> Habits {
-        Habits {
+    fn behaviour(&self, _: &Unknowns) -> Behaviour {
+        Behaviour {
             newline_after_payload: true,
             finish: Finish::ExitThenEndHolders,
             on_timeout: OnTimeout::TermThenKillGroup,
@@ -25,7 +25,7 @@ impl HookHost for ZCode {
             continuations: Some(3),
             gives_every_reason: true,
             fleeting_history: true,
-            ..Habits::default()
+            ..Behaviour::default()
         }
     }
 
@@ -33,13 +33,13 @@ impl HookHost for ZCode {
         format!("sess_{uuid}")
     }
 
-    fn selects(&self, hook: &Hook, firing: &Firing) -> bool {
-        matcher::names_or_regex(hook.matcher.as_deref(), firing.subject(), &['|'])
+    fn selects(&self, hook: &Hook, event_data: &EventData) -> bool {
+        matcher::names_or_regex(hook.matcher.as_deref(), event_data.subject(), &['|'])
     }
 
-    fn launch(&self, hook: &Hook, turn: &Turn, _: &Doubts) -> Launch {
-        let site = &turn.site;
-        let mut variables = launch::path_variables(&["ZCODE_", "CLAUDE_"], site);
+    fn launch(&self, hook: &Hook, turn: &Turn, _: &Unknowns) -> Launch {
+        let installed = &turn.installed;
+        let mut variables = launch::path_variables(&["ZCODE_", "CLAUDE_"], installed);
         variables.extend(launch::prefixed(
             &["ZCODE_", "CLAUDE_", "CLAUDE_CODE_"],
             &[("SESSION_ID", turn.session_id.clone())],
@@ -49,8 +49,8 @@ impl HookHost for ZCode {
             .chain(hook.args.iter().flatten())
             .map(|word| launch::substitute(word, &variables))
             .collect();
-        let id = format!("{}@{}", site.plugin.name, site.plugin.market_name());
-        variables.extend(launch::prefixed(&["ZCODE_PLUGIN_"], &[("ID", id), ("NAME", site.plugin.name.clone())]));
+        let id = format!("{}@{}", installed.plugin.name, installed.plugin.market_name());
+        variables.extend(launch::prefixed(&["ZCODE_PLUGIN_"], &[("ID", id), ("NAME", installed.plugin.name.clone())]));
         let (shell, uses_skill_dir) = (
             hook.shell.as_deref().unwrap_or("/bin/sh"),
             SKILL_FOLDERS.iter().any(|name| words.concat().contains(name)),
@@ -59,31 +59,31 @@ impl HookHost for ZCode {
             _ if uses_skill_dir => launch::in_shell(
                 shell,
                 "echo 'a hook has no skill folder to substitute' >&2; exit 1".into(),
-                &site.project,
-                site,
+                &installed.project,
+                installed,
                 variables,
             ),
-            Some(_) => launch::with_host_env(words, &site.project, site, variables),
-            None => launch::in_shell(shell, words.concat(), &site.project, site, variables),
+            Some(_) => launch::with_host_env(words, &installed.project, installed, variables),
+            None => launch::in_shell(shell, words.concat(), &installed.project, installed, variables),
         }
     }
 
-    fn payload(&self, firing: &Firing, turn: &Turn) -> Value {
-        let (event, transcript) = (firing.event(), transcript_path(firing, turn));
+    fn payload(&self, event_data: &EventData, turn: &Turn) -> Value {
+        let (event, transcript) = (event_data.event(), transcript_path(event_data, turn));
         let common = json!({
-            "cwd": turn.site.project, "hookEventName": event, "mode": "default", "sessionId": turn.session_id,
+            "cwd": turn.installed.project, "hookEventName": event, "mode": "default", "sessionId": turn.session_id,
             "timestamp": format!("{:.3}", jiff::Timestamp::now()), "traceId": turn.id,
             "turnId": (event != Event::Start).then_some(&turn.id), "transcriptPath": transcript,
             "hook_event_name": event, "permission_mode": "default", "session_id": turn.session_id, "transcript_path": transcript,
         });
-        let own = match firing {
-            Firing::Start { source } => json!({"source": source, "model": "mock/mock"}),
-            Firing::Prompt { parts, .. } => json!({"prompt": parts.join("\n")}),
-            Firing::Tool { name, input, id } => json!({
+        let own = match event_data {
+            EventData::Start { source } => json!({"source": source, "model": "mock/mock"}),
+            EventData::Prompt { parts, .. } => json!({"prompt": parts.join("\n")}),
+            EventData::Tool { name, input, id } => json!({
                 "toolName": name, "toolInput": input, "toolCallId": id, "riskLevel": "low",
                 "tool_name": name, "tool_input": input, "tool_use_id": id,
             }),
-            Firing::Stop { active, reply } => json!({
+            EventData::Stop { active, reply } => json!({
                 "responseText": reply, "responsePreview": reply, "stopHookActive": active, "toolCallCount": 0,
                 "last_assistant_message": reply, "stop_hook_active": active,
             }),
@@ -92,16 +92,16 @@ impl HookHost for ZCode {
     }
 
     /// The transcript is not the session's history: it holds only the message that this event is about.
-    fn history(&self, firing: &Firing, turn: &Turn) -> Vec<(PathBuf, String)> {
+    fn history(&self, event_data: &EventData, turn: &Turn) -> Vec<(PathBuf, String)> {
         let line = |role: &str, text: &str| {
             format!("{}\n", json!({"message": {"content": [{"text": text, "type": "text"}], "role": role}}))
         };
-        let content = match firing {
-            Firing::Prompt { parts, .. } => line("user", &parts.join("\n")),
-            Firing::Stop { reply, .. } => line("assistant", reply),
+        let content = match event_data {
+            EventData::Prompt { parts, .. } => line("user", &parts.join("\n")),
+            EventData::Stop { reply, .. } => line("assistant", reply),
             _ => String::new(),
         };
-        vec![(transcript_path(firing, turn), content)]
+        vec![(transcript_path(event_data, turn), content)]
     }
 
     /// Its form is known only from the plugin that reads it.
@@ -113,10 +113,13 @@ impl HookHost for ZCode {
             "request": {"messages": asked.iter().map(sent).collect::<Value>()},
             "response": {"text": reply.text, "toolCalls": [], "finishReason": "stop"},
         });
-        Some((turn.site.home.join(format!(".zcode/cli/rollout/model-io-{}.jsonl", turn.session_id)), line.to_string()))
+        Some((
+            turn.installed.home.join(format!(".zcode/cli/rollout/model-io-{}.jsonl", turn.session_id)),
+            line.to_string(),
+        ))
     }
 
-    fn read(&self, hook: &Hook, output: &Output, _: &Turn, doubts: &Doubts) -> Outcome {
+    fn read(&self, hook: &Hook, output: &Output, _: &Turn, unknowns: &Unknowns) -> Outcome {
         let failed = |outcome: Outcome| match hook.event {
             Event::Tool if hook.denies_on_error => {
                 Outcome { misread: outcome.misread, ..Outcome::block("the PreToolUse hook failed") }
@@ -134,7 +137,9 @@ impl HookHost for ZCode {
             }
             _ => return failed(Outcome::NOTHING),
         }
-        if output.stdout.len() > MAX_OUTPUT_BYTES && doubts.harsh("what ZCode does with output past 32,768 bytes") {
+        if output.stdout.len() > MAX_OUTPUT_BYTES
+            && unknowns.assumes_worst("what ZCode does with output past 32,768 bytes")
+        {
             return Outcome::void("it is over 32,768 bytes");
         }
         let Some(reply) = Reply::parse(&output.stdout) else { return Outcome::NOTHING };
@@ -156,11 +161,11 @@ impl HookHost for ZCode {
     }
 }
 
-fn transcript_path(firing: &Firing, turn: &Turn) -> PathBuf {
-    turn.site.tmp.join(format!(
+fn transcript_path(event_data: &EventData, turn: &Turn) -> PathBuf {
+    turn.installed.tmp.join(format!(
         "zcode-hook-{}/{}-{}.jsonl",
         turn.session_id,
-        firing.event().name(),
+        event_data.event().name(),
         turn.messages.len()
     ))
 }

@@ -4,12 +4,13 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use crate::host::kit::files::{self, Bom, Object};
-use crate::host::kit::hook_file::{self, Cost, DEFAULT_FILE, Grammar, Wrapper};
-use crate::host::kit::{market, servers, skills};
-use crate::host::loaded::folder_name;
-use crate::host::{Doubts, Evidence, Facts, Feature, Hook, HookHost, Host, LoadError, Loaded};
-use crate::plugin::{Promises, Store};
+use crate::host::common::files::{self, Bom, Object};
+use crate::host::common::hook_file::{self, Cost, DEFAULT_FILE, Grammar, Wrapper};
+use crate::host::common::{market, servers, skills};
+use crate::host::interface::usual_promises_for;
+use crate::host::{HookHost, Host, LoadError, Unknowns};
+use crate::model::EngineKind;
+use crate::model::{Evidence, Feature, Hook, HostInfo, LoadedPlugin, Promises, Store, folder_name};
 
 pub struct ZCode;
 
@@ -30,14 +31,14 @@ const GRAMMAR: Grammar = Grammar {
 };
 
 impl Host for ZCode {
-    fn facts(&self) -> &'static Facts {
-        &Facts {
+    fn info(&self) -> &'static HostInfo {
+        &HostInfo {
             id: "zcode",
             name: "ZCode",
             programs: &["zcode"],
             evidence: Evidence::Source,
             version: "commit a4b4445",
-            signs: &[".zcode-plugin/plugin.json"],
+            marker_files: &[".zcode-plugin/plugin.json"],
             features: &[Feature::Turns, Feature::LoneEvents, Feature::InheritedEnv, Feature::Rollout],
         }
     }
@@ -46,11 +47,13 @@ impl Host for ZCode {
         Promises::common(Store::WriteOrHandOff, "RESPIRE_BIN")
     }
 
-    fn openviking_promises(&self) -> Promises {
-        Promises { commits_each_turn: true, redirect: true, ..Promises::openviking() }
+    fn promises_for(&self, engine: EngineKind) -> Option<Promises> {
+        let usual = usual_promises_for(self.promises(), engine)?;
+        // A plugin that captures turns here also commits each one, and redirects reads of the engine's URIs.
+        Some(Promises { commits_each_turn: usual.capture, redirect: usual.capture, ..usual })
     }
 
-    fn load(&self, folder: &Path, doubts: &Doubts) -> Result<Loaded, LoadError> {
+    fn load(&self, folder: &Path, unknowns: &Unknowns) -> Result<LoadedPlugin, LoadError> {
         let listing = market::find(folder, &[".claude-plugin/marketplace.json", "marketplace.json"])?;
         if let Some(kind @ ("npm" | "pip")) = listing.remote.as_deref() {
             return Err(format!("the host refuses a marketplace entry whose source is `{kind}`").into());
@@ -65,19 +68,19 @@ impl Host for ZCode {
         for declared in manifest.get("hooks").map_or(&[][..], files::one_or_many) {
             match declared {
                 Value::String(path) if has_default && files::inside(root, path) == Some(DEFAULT_FILE.into()) => {}
-                other => GRAMMAR.add_declared(&mut plugin, root, other, Wrapper::Required, doubts),
+                other => GRAMMAR.add_declared(&mut plugin, root, other, Wrapper::Required, unknowns),
             }
         }
-        plugin.skills = skills::declared_or_default(root, &manifest, doubts);
+        plugin.skills = skills::declared_or_default(root, &manifest, unknowns);
         servers::add_undocumented(&mut plugin, root, &manifest);
         Ok(listing.apply_to(plugin))
     }
 
-    fn root(&self, plugin: &Loaded) -> PathBuf {
+    fn root(&self, plugin: &LoadedPlugin) -> PathBuf {
         Path::new(".zcode/cli/plugins/cache").join(plugin.cache_path())
     }
 
-    fn data(&self, plugin: &Loaded) -> Option<PathBuf> {
+    fn data(&self, plugin: &LoadedPlugin) -> Option<PathBuf> {
         Some(Path::new(".zcode/cli/plugins/data").join(folder_name(&format!(
             "{}@{}",
             plugin.name,

@@ -1,24 +1,23 @@
 //! Sends a check to its judge, with the step that it is about.
 
 use super::{capture, files, hooks, recall, server, session, store, tools};
-use crate::host::Feature;
-use crate::judge::ruling::Ruling;
-use crate::judge::{Standard, unobserved};
+use crate::judge::check_result::CheckResult;
+use crate::judge::{Criteria, unobserved};
+use crate::model::{Feature, StepRecord, Transcript};
 use crate::scenario::{Check, MarkedMemory, Markers, Scenario, Start, Step};
-use crate::transcript::{StepRecord, Transcript};
 
 /// One played step, and all that a check may compare it with.
 #[derive(Clone, Copy)]
-pub struct Moment<'a> {
-    pub standard: &'a Standard<'a>,
+pub struct PlayedStep<'a> {
+    pub criteria: &'a Criteria<'a>,
     pub scenario: &'a Scenario,
     pub transcript: &'a Transcript,
     pub index: usize,
 }
 
-impl<'a> Moment<'a> {
-    pub fn rule_on(self, check: &Check) -> Ruling {
-        let ruling = Ruling::of(match check {
+impl<'a> PlayedStep<'a> {
+    pub fn result_of(self, check: &Check) -> CheckResult {
+        let check_result = CheckResult::of(match check {
             Check::Recalled(names) => recall::recalled(self, names),
             Check::Shown(names) => recall::shown(self, names),
             Check::Hidden(names) => recall::hidden(self, names),
@@ -77,7 +76,7 @@ impl<'a> Moment<'a> {
             Check::ToolsReach(names) => tools::reach_engine(self, names),
             Check::ToolsFailClearly => tools::fail_clearly(self),
         });
-        unobserved::temper(ruling, check, self)
+        unobserved::downgrade_unobserved(check_result, check, self)
     }
 
     pub fn step(self) -> &'a Step {
@@ -98,7 +97,7 @@ impl<'a> Moment<'a> {
     }
 
     pub fn markers(self) -> Markers {
-        Markers::new(self.standard.seed)
+        Markers::new(self.criteria.seed)
     }
 
     pub fn memories(self, names: &[String]) -> Vec<MarkedMemory> {
@@ -112,7 +111,7 @@ impl<'a> Moment<'a> {
 
     /// This step, and the earlier ones whose plugin text the model still has.
     pub fn conversation(self) -> Vec<&'a StepRecord> {
-        let facts = self.standard.host.facts();
+        let facts = self.criteria.host.info();
         if facts.has(Feature::FleetingText) || facts.has(Feature::Gateway) {
             return vec![self.record()];
         }

@@ -11,5 +11,5 @@ mod session;
 mod store;
 mod tools;
 
-pub(super) use dispatch::Moment;
+pub(super) use dispatch::PlayedStep;
 pub(super) use store::handed_off;

@@ -1,0 +1,30 @@
+//! JSON Schemas of the files that users write and read, generated from their types.
+
+use schemars::generate::SchemaSettings;
+
+use crate::model::Run;
+use crate::plugin::Settings;
+use crate::scenario::Scenario;
+
+#[derive(Debug, Clone, Copy, clap::ValueEnum)]
+pub enum Schema {
+    /// The JSON report of one plugin
+    Report,
+    /// A scenario file
+    Scenario,
+    /// respire-conform.toml
+    Config,
+}
+
+impl Schema {
+    pub fn render(self) -> String {
+        // Draft 7 is what TOML editors understand.
+        let (read, written) = (SchemaSettings::draft07(), SchemaSettings::draft07().for_serialize());
+        let schema = match self {
+            Self::Report => written.into_generator().into_root_schema_for::<Run>(),
+            Self::Scenario => read.into_generator().into_root_schema_for::<Scenario>(),
+            Self::Config => read.into_generator().into_root_schema_for::<Settings>(),
+        };
+        format!("{:#}\n", schema.as_value())
+    }
+}

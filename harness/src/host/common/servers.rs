@@ -1,0 +1,73 @@
+//! MCP server declarations. Servers reached by URL are not started by a host, and are not judged.
+
+use std::path::Path;
+
+use serde_json::Value;
+
+use super::files::{self, Object};
+use super::launch;
+use crate::host::{InstalledPlugin, Launch, Unknowns};
+use crate::model::{LoadedPlugin, Server};
+
+/// Adds each stdio server of `declared` that `accept` does not refuse.
+pub fn add(plugin: &mut LoadedPlugin, declared: &Object, accept: impl Fn(&Server, &Object) -> Result<(), String>) {
+    let remote = |entry: &Value| entry.get("url").is_some() && entry.get("command").is_none();
+    for (name, entry) in declared.iter().filter(|(_, entry)| !remote(entry)) {
+        match read(entry).and_then(|(server, entry)| accept(&server, entry).map(|()| server)) {
+            Ok(server) => plugin.servers.push(server),
+            Err(why) => plugin.dropped_servers.push(format!("the host drops the MCP server `{name}`: {why}")),
+        }
+    }
+}
+
+fn read(entry: &Value) -> Result<(Server, &Object), String> {
+    let server: Server = serde_json::from_value(entry.clone()).map_err(|cause| cause.to_string())?;
+    let entry = entry.as_object().filter(|_| !server.command.is_empty()).ok_or("it has no `command`")?;
+    Ok((server, entry))
+}
+
+pub fn require_bare_or_dotted(root: &Path, command: &str) -> Result<(), String> {
+    if command.contains('/') { files::dotted_inside(root, command).map(drop) } else { Ok(()) }
+}
+
+/// For hosts whose contracts are silent: the manifest's `mcpServers`, inline or as a path, else `.mcp.json`.
+pub fn add_undocumented(plugin: &mut LoadedPlugin, root: &Path, manifest: &Object) {
+    let document = match manifest.get("mcpServers") {
+        Some(Value::Object(inline)) => Ok(inline.clone()),
+        Some(Value::String(path)) if files::inside(root, path).is_some() => files::object(root, path),
+        _ if root.join(".mcp.json").is_file() => files::object(root, ".mcp.json"),
+        _ => return,
+    };
+    match document {
+        Ok(document) => {
+            add(plugin, document.get("mcpServers").and_then(Value::as_object).unwrap_or(&document), |_, _| Ok(()))
+        }
+        Err(why) => plugin.dropped_servers.push(why),
+    }
+}
+
+pub fn launch_undocumented(server: &Server, installed: &InstalledPlugin, unknowns: &Unknowns) -> Launch {
+    let names = server
+        .args
+        .iter()
+        .chain([&server.command])
+        .chain(server.env.values())
+        .chain(&server.cwd)
+        .flat_map(|text| text.split("${").skip(1));
+    let value = |name: &str| match name {
+        _ if name.ends_with("PLUGIN_ROOT") => Some(installed.root_text()),
+        _ if name.ends_with("PLUGIN_DATA") => Some(installed.data_text()),
+        _ => None,
+    };
+    let mut variables: launch::Variables = names
+        .filter_map(|rest| rest.split('}').next())
+        .filter_map(|name| Some((name.to_owned(), value(name)?)))
+        .collect();
+    if !variables.is_empty() && unknowns.assumes_worst("which placeholders the host replaces in an MCP declaration") {
+        variables.clear();
+    }
+    let cwd = unknowns.pick("in which folder the host starts an MCP server", &installed.project, &installed.root);
+    let mut launch = launch::server(server, installed, cwd, |text| launch::substitute(text, &variables));
+    launch.env.extend(variables);
+    launch
+}

@@ -1,0 +1,110 @@
+//! The skills that a plugin ships, and whether its host would list them.
+
+use std::path::{Path, PathBuf};
+
+use walkdir::WalkDir;
+use yaml_rust2::scanner::{Scanner, TokenType};
+use yaml_rust2::{Yaml, YamlLoader};
+
+use super::files::{self, Object};
+use crate::host::Unknowns;
+use crate::model::Skill;
+
+const MAX_TOKENS: usize = 2000;
+const MAX_ALIASES: usize = 16;
+
+pub struct Document {
+    pub name: Option<String>,
+    pub description: Option<String>,
+    pub compatibility: Option<String>,
+    pub body: String,
+    /// The name of the folder that holds it.
+    pub folder: String,
+    /// Why the front matter is not YAML. Its values were then read line by line.
+    pub yaml_error: Option<String>,
+}
+
+pub fn read(root: &Path, path: &Path) -> Result<Document, String> {
+    let text = files::text(root, &path.to_string_lossy())?.replace("\r\n", "\n");
+    let parts = text.trim_start_matches('\u{feff}').strip_prefix("---\n").and_then(|rest| rest.split_once("\n---"));
+    let (front, body) = parts.ok_or("it has no front matter between `---` lines")?;
+    check_size(front)?;
+    let yaml = YamlLoader::load_from_str(front).map(|documents| documents.into_iter().next().unwrap_or(Yaml::Null));
+    let field = |key: &str| {
+        let value = match &yaml {
+            Ok(yaml) => yaml[key].as_str(),
+            Err(_) => front.lines().find_map(|line| line.strip_prefix(key)?.strip_prefix(':')),
+        };
+        value.map(|value| value.trim().to_owned()).filter(|value| !value.is_empty())
+    };
+    Ok(Document {
+        name: field("name"),
+        description: field("description"),
+        compatibility: field("compatibility"),
+        body: body.trim().to_owned(),
+        folder: path.parent().and_then(Path::file_name).unwrap_or_default().to_string_lossy().into_owned(),
+        yaml_error: yaml.as_ref().err().map(|error| format!("its front matter is not YAML: {error}")),
+    })
+}
+
+/// The YAML loader recurses on nesting and copies what an alias names.
+fn check_size(front: &str) -> Result<(), String> {
+    let tokens: Vec<_> = Scanner::new(front.chars()).take(MAX_TOKENS + 1).collect();
+    let aliases = tokens.iter().filter(|token| matches!(token.1, TokenType::Alias(_))).count();
+    files::require(tokens.len() <= MAX_TOKENS && aliases <= MAX_ALIASES, || {
+        format!("its front matter is past the harness's limit of {MAX_TOKENS} YAML tokens or {MAX_ALIASES} aliases")
+    })
+}
+
+impl Document {
+    /// What every host needs before it can list a skill.
+    pub fn listable(&self, unknowns: &Unknowns) -> Result<(), String> {
+        files::require(self.description.is_some(), || "its front matter has no `description`".to_owned())?;
+        let strict = |_: &String| unknowns.assumes_worst("whether the host reads front matter that is not valid YAML");
+        self.yaml_error.clone().filter(strict).map_or(Ok(()), Err)
+    }
+}
+
+/// Each `SKILL.md` under `skills/` or one of `folders`, with the verdict of `listed` on it.
+pub fn survey(root: &Path, folders: &[PathBuf], listed: impl Fn(&Path) -> Result<(), String>) -> Vec<Skill> {
+    let mut shipped: Vec<PathBuf> = folders
+        .iter()
+        .chain([&PathBuf::from("skills")])
+        .flat_map(|folder| WalkDir::new(root.join(folder)).max_depth(2).follow_links(true))
+        .flatten()
+        .filter(|entry| entry.file_name().eq_ignore_ascii_case("SKILL.md"))
+        .filter_map(|entry| entry.path().strip_prefix(root).ok().map(Path::to_owned))
+        .collect();
+    shipped.sort();
+    shipped.dedup();
+    let judge = |path: &PathBuf| {
+        let exact =
+            files::require(path.ends_with("SKILL.md"), || "the file must be named exactly `SKILL.md`".to_owned());
+        Skill { path: path.display().to_string(), unlisted: exact.and_then(|()| listed(path)).err() }
+    };
+    shipped.iter().map(judge).collect()
+}
+
+/// For hosts that list `<folder>/<name>/SKILL.md` for each of `folders`.
+pub fn in_folders(root: &Path, folders: &[PathBuf], unknowns: &Unknowns) -> Vec<Skill> {
+    survey(root, folders, |path| {
+        let reached = path.ancestors().skip(1).take(2).any(|parent| folders.iter().any(|folder| folder == parent));
+        files::require(reached, || "the manifest's `skills` does not name its folder".to_owned())?;
+        read(root, path)?.listable(unknowns)
+    })
+}
+
+/// For hosts whose contracts say no more than that `skills` names a folder.
+pub fn declared_or_default(root: &Path, manifest: &Object, unknowns: &Unknowns) -> Vec<Skill> {
+    let declared = manifest.get("skills").and_then(files::strings).unwrap_or_default();
+    let mut folders: Vec<PathBuf> = declared.iter().filter_map(|path| files::inside(root, path)).collect();
+    let default = PathBuf::from("skills");
+    let undeclared = root.join(&default).is_dir() && !folders.iter().any(|folder| folder.starts_with(&default));
+    if undeclared
+        && (declared.is_empty()
+            || !unknowns.assumes_worst("whether the host reads `skills/` beside the manifest's `skills`"))
+    {
+        folders.push(default);
+    }
+    in_folders(root, &folders, unknowns)
+}

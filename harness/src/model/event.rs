@@ -1,0 +1,43 @@
+//! The events that a host calls a plugin for.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub enum Event {
+    #[serde(rename = "SessionStart")]
+    Start,
+    #[default]
+    #[serde(rename = "UserPromptSubmit")]
+    Prompt,
+    #[serde(rename = "PreToolUse")]
+    Tool,
+    Stop,
+    /// The host exits. Only the hosts that import their plugins play this.
+    #[serde(rename = "SessionEnd")]
+    End,
+}
+
+impl Event {
+    /// The events that command hooks are run for.
+    pub const ALL: [Self; 4] = [Self::Start, Self::Prompt, Self::Tool, Self::Stop];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Start => "SessionStart",
+            Self::Prompt => "UserPromptSubmit",
+            Self::Tool => "PreToolUse",
+            Self::Stop => "Stop",
+            Self::End => "SessionEnd",
+        }
+    }
+
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|event| event.name() == name)
+    }
+
+    /// Whether plain text printed for it can be context.
+    pub fn opens_turn(self) -> bool {
+        matches!(self, Self::Start | Self::Prompt)
+    }
+}

@@ -1,0 +1,179 @@
+//! A verdict on one rule in one scenario, with its evidence.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{Captured, Delivery, EngineCall, Event, HookRun, Rule, Seen, ServerRun, StepRecord};
+use crate::text::clip;
+
+/// The scenario id of the findings that come from the plugin's files.
+pub const PACKAGE_SCENARIO: &str = "package/files";
+const KEPT_CHARACTERS: usize = 2000;
+const KEPT_ITEMS: usize = 40;
+
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+pub struct Finding {
+    pub scenario: String,
+    pub rule: Rule,
+    pub level: Level,
+    pub verdict: Verdict,
+    pub message: String,
+    /// Why the baseline accepts it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+    /// The broken rule that explains this result.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub caused_by: Option<Rule>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cause: Option<Cause>,
+    /// The command that plays this scenario again.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rerun: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub detail: Option<Box<Detail>>,
+    /// A busy machine could have caused it, so it was seen again while no other scenario was at work.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub confirmed_alone: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Level {
+    Must,
+    Should,
+}
+
+/// In the order of their weight: a rule's verdict is the greatest among its findings.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Verdict {
+    /// This host or this plugin makes no such promise.
+    NotApplicable,
+    /// Checked, and holds.
+    Pass,
+    /// Broken or undetermined, and listed in the baseline.
+    Known,
+    /// Could not be tested.
+    Undetermined,
+    /// The harness broke.
+    Error,
+    /// A SHOULD is broken.
+    Warn,
+    /// A MUST is broken.
+    Fail,
+}
+
+/// The likely cause of a failure.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Cause {
+    pub text: String,
+    /// Equal for failures that have one cause, whatever their rules.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub key: Option<String>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+pub struct Detail {
+    /// The scenario file, and the line of the check or step.
+    pub file: String,
+    pub line: usize,
+    pub source: String,
+    /// What the model should have seen, or what should have happened.
+    pub expected: String,
+    /// The event whose hooks are to blame.
+    pub event: Event,
+    pub step: StepView,
+}
+
+/// A step's record, cut down for people to read.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+pub struct StepView {
+    /// From 1.
+    pub number: usize,
+    pub session: String,
+    pub action: String,
+    pub began_ms: u64,
+    pub ended_ms: u64,
+    /// Why the prompt did not reach the model.
+    pub blocked: Option<String>,
+    pub seen: Vec<Seen>,
+    pub hooks: Vec<HookRun>,
+    pub calls: Vec<EngineCall>,
+    pub log: Vec<String>,
+    pub server: Option<ServerRun>,
+}
+
+impl Finding {
+    pub fn new(scenario: &str, rule: Rule, level: Level, verdict: Verdict, message: impl Into<String>) -> Self {
+        let (scenario, message) = (scenario.to_owned(), message.into());
+        Self {
+            scenario,
+            rule,
+            level,
+            verdict,
+            message,
+            reason: None,
+            caused_by: None,
+            cause: None,
+            rerun: None,
+            detail: None,
+            confirmed_alone: false,
+        }
+    }
+
+    /// The baseline's reason where it gives one, or else the message.
+    pub fn explanation(&self) -> &str {
+        self.reason.as_ref().unwrap_or(&self.message)
+    }
+
+    pub fn is_broken(&self) -> bool {
+        matches!(self.verdict, Verdict::Fail | Verdict::Warn)
+    }
+}
+
+impl Level {
+    pub fn broken(self) -> Verdict {
+        match self {
+            Self::Must => Verdict::Fail,
+            Self::Should => Verdict::Warn,
+        }
+    }
+
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Must => "MUST",
+            Self::Should => "SHOULD",
+        }
+    }
+}
+
+impl StepView {
+    pub fn new(index: usize, action: String, record: &StepRecord) -> Self {
+        let short = |text: &String| clip(text, KEPT_CHARACTERS);
+        let seen = |seen: &Seen| Seen { source: seen.source, text: short(&seen.text), framed: short(&seen.framed) };
+        let call = |call: &EngineCall| EngineCall {
+            request: call.request.iter().map(|word| clip(word, 200)).collect(),
+            text: short(&call.text),
+            title: short(&call.title),
+            answer: clip(&call.answer, 400),
+            messages: call.messages.iter().map(|sent| Captured { text: short(&sent.text), ..sent.clone() }).collect(),
+            ..call.clone()
+        };
+        Self {
+            number: index + 1,
+            session: record.session.clone(),
+            began_ms: record.began_ms,
+            ended_ms: record.ended_ms,
+            blocked: if let Some(Delivery::Blocked(why)) = &record.observed.prompt { Some(short(why)) } else { None },
+            seen: record.observed.seen.iter().take(KEPT_ITEMS).map(seen).collect(),
+            hooks: record.hooks().iter().take(KEPT_ITEMS).cloned().collect(),
+            calls: record.calls.iter().take(KEPT_ITEMS).map(call).collect(),
+            log: record.log.new_lines.iter().take(KEPT_ITEMS).cloned().collect(),
+            server: record.observed.server.clone().map(|mut server| {
+                server.tools.iter_mut().for_each(|answer| answer.body = short(&answer.body));
+                ServerRun { result: server.result.as_ref().map(short), ..server }
+            }),
+            action,
+        }
+    }
+}

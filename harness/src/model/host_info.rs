@@ -1,0 +1,134 @@
+//! What a host is, how well it is known, and which traits it has.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+#[derive(Debug)]
+pub struct HostInfo {
+    pub id: &'static str,
+    pub name: &'static str,
+    /// How its behaviour is known.
+    pub evidence: Evidence,
+    /// The version that the evidence is for.
+    pub version: &'static str,
+    /// The commands that start the real host.
+    pub programs: &'static [&'static str],
+    /// Files that mark a folder as made for this host.
+    pub marker_files: &'static [&'static str],
+    pub features: &'static [Feature],
+}
+
+/// The part of a host's description that a report holds.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+pub struct HostSummary {
+    pub id: String,
+    pub name: String,
+    /// How the host's behaviour is known.
+    pub evidence: Evidence,
+    /// The version that the evidence is for.
+    pub version: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Evidence {
+    Run,
+    Source,
+    Specification,
+    PluginClaims,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Feature {
+    /// It calls the plugin during a turn.
+    Turns,
+    /// It runs hooks as commands, which can be fired one at a time.
+    LoneEvents,
+    /// A prompt can have several parts and images.
+    PromptParts,
+    /// It fires the prompt hook again for a Stop reminder.
+    RefiredPrompt,
+    /// It removes the line breaks from a prompt before a hook gets it.
+    OneLinePrompt,
+    /// Hooks get the host's whole environment.
+    InheritedEnv,
+    /// It never sends `stop_hook_active: true`.
+    NoActiveStop,
+    /// A change in the plugin's folder withdraws its trust.
+    TrustsContent,
+    /// Hooks run from a read-only copy of the plugin.
+    ReadOnlyCopy,
+    /// A hand-off need not name the engine or a tool, since the plugin can give the model tools of its own.
+    BareHandOff,
+    /// `rsrs inject` has no instruction file for it.
+    NoInjectTarget,
+    /// It tells an MCP server where its data folder is.
+    ServerData,
+    /// It does not start with options that fail the plugin's schema.
+    ChecksOptions,
+    /// What a plugin gives the model is gone at the next prompt.
+    FleetingText,
+    /// It edits requests on their way to the model, so the agent's conversation keeps none of the plugin's text.
+    Gateway,
+    /// It keeps a rollout file of each session's model requests.
+    Rollout,
+    /// It is a chat bot, in groups and private chats.
+    Chats,
+    /// It calls the tools in a server's OpenAPI document.
+    OpenApi,
+}
+
+impl HostInfo {
+    pub fn has(&self, feature: Feature) -> bool {
+        self.features.contains(&feature)
+    }
+
+    pub fn summary(&self) -> HostSummary {
+        HostSummary {
+            id: self.id.to_owned(),
+            name: self.name.to_owned(),
+            evidence: self.evidence,
+            version: self.version.to_owned(),
+        }
+    }
+}
+
+impl HostSummary {
+    /// How well the host is known.
+    pub fn known_from(&self) -> String {
+        let version = &self.version;
+        match self.evidence {
+            Evidence::Run => format!("runs of {version}"),
+            Evidence::Source => format!("the source of {version}, never run"),
+            Evidence::Specification => format!("the specification {version}"),
+            Evidence::PluginClaims => format!("plugins' claims about {version} only"),
+        }
+    }
+}
+
+impl Feature {
+    /// Completes "this host ...".
+    pub fn lack(self) -> &'static str {
+        match self {
+            Self::Turns => "has no hooks",
+            Self::LoneEvents => "runs no command hooks",
+            Self::PromptParts => "sends a prompt as one string",
+            Self::RefiredPrompt => "does not fire the prompt hook for a reminder",
+            Self::OneLinePrompt => "keeps a prompt's line breaks",
+            Self::InheritedEnv => "filters a hook's environment",
+            Self::NoActiveStop => "sends `stop_hook_active: true`",
+            Self::TrustsContent => "does not hash the plugin's folder",
+            Self::ReadOnlyCopy => "lets a hook write into the plugin's folder",
+            Self::BareHandOff => "needs a hand-off to name `rsrs` or a memory tool",
+            Self::NoInjectTarget => "has an instruction file",
+            Self::ServerData => "gives an MCP server no data folder",
+            Self::ChecksOptions => "checks no options",
+            Self::Gateway => "is no gateway",
+            Self::Rollout => "keeps no rollout file",
+            Self::Chats => "is no chat bot",
+            Self::OpenApi => "calls no tool server",
+            Self::FleetingText => "keeps a plugin's text in the conversation",
+        }
+    }
+}

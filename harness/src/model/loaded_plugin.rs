@@ -1,0 +1,104 @@
+//! A plugin as its host understood it.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use super::Event;
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct LoadedPlugin {
+    pub name: String,
+    pub version: Option<String>,
+    /// The marketplace that lists it.
+    pub market: Option<String>,
+    /// The plugin's root, relative to the folder that was given.
+    pub subfolder: PathBuf,
+    /// The manifest that the host chose, relative to the root.
+    pub manifest: String,
+    pub hooks: Vec<Hook>,
+    /// Valid hooks on events that no scenario fires, each with the name of its event.
+    pub unplayed_hooks: Vec<(String, Hook)>,
+    /// Each declared hook that will never run, and why.
+    pub dropped_hooks: Vec<String>,
+    /// Plugin text that the host gives the model without a hook.
+    pub standing_text: Vec<String>,
+    pub skills: Vec<Skill>,
+    pub servers: Vec<Server>,
+    pub dropped_servers: Vec<String>,
+    /// The Python packages that it needs, as it spells them.
+    pub requirements: Vec<String>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Hook {
+    pub event: Event,
+    pub matcher: Option<String>,
+    /// The handler's `if`, on a host that knows it.
+    pub condition: Option<String>,
+    pub command: String,
+    /// Set when the command is a program to run without a shell.
+    pub args: Option<Vec<String>>,
+    pub shell: Option<String>,
+    pub env: BTreeMap<String, String>,
+    pub timeout_ms: u64,
+    /// The host does not wait for it.
+    pub background: bool,
+    /// The hooks of its event run one after another.
+    pub sequential: bool,
+    /// A failure of this tool hook denies the tool.
+    pub denies_on_error: bool,
+    /// The most context that the host takes from it, in the host's own unit.
+    pub context_limit: Option<u64>,
+    /// The file that declares it, relative to the root.
+    pub file: String,
+}
+
+/// A `SKILL.md` that the plugin ships.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Skill {
+    pub path: String,
+    /// Why the host does not list it.
+    pub unlisted: Option<String>,
+}
+
+/// A stdio MCP server.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Server {
+    pub command: String,
+    pub args: Vec<String>,
+    pub env: BTreeMap<String, String>,
+    pub cwd: Option<String>,
+    /// Variables to pass on, where the host filters its environment.
+    pub env_vars: Vec<serde_json::Value>,
+}
+
+impl LoadedPlugin {
+    /// Adds a valid hook that was declared for the event called `event_name`.
+    pub fn add_hook(&mut self, event_name: &str, hook: Hook) {
+        match Event::named(event_name) {
+            Some(event) => self.hooks.push(Hook { event, ..hook }),
+            None => self.unplayed_hooks.push((event_name.to_owned(), hook)),
+        }
+    }
+
+    pub fn hooks_on(&self, event: Event) -> impl Iterator<Item = &Hook> {
+        self.hooks.iter().filter(move |hook| hook.event == event)
+    }
+
+    pub fn market_name(&self) -> &str {
+        self.market.as_deref().unwrap_or("local")
+    }
+
+    /// `<market>/<name>/<version>`, as several hosts lay out their cache. Names from a manifest stay one folder each.
+    pub fn cache_path(&self) -> PathBuf {
+        [self.market_name(), &self.name, self.version.as_deref().unwrap_or("0.0.0")].map(folder_name).iter().collect()
+    }
+}
+
+pub fn folder_name(name: &str) -> String {
+    let safe = name.replace(['/', '\0'], "-");
+    if matches!(safe.as_str(), "" | "." | "..") { "-".to_owned() } else { safe }
+}

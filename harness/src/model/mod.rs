@@ -1,0 +1,34 @@
+//! The plain data that the layers pass to each other. Nothing here reads a file or starts a process.
+
+mod catalogue;
+mod config_place;
+mod engine_kind;
+mod event;
+mod finding;
+mod host_info;
+mod loaded_plugin;
+mod mode;
+mod need;
+mod promises;
+mod rule;
+mod run;
+mod transcript;
+
+pub use catalogue::Rule;
+pub use config_place::{CONFIG_NAME, ConfigPlace, MAX_CONFIG_PLACES};
+pub use engine_kind::EngineKind;
+pub use event::Event;
+// These words fit every engine. The crate `fake-rsrs` defines them, because its own files use them too.
+pub use fake_rsrs::{Fault, FaultKind, InjectState, Operation, State};
+pub use finding::{Cause, Detail, Finding, Level, PACKAGE_SCENARIO, StepView, Verdict};
+pub use host_info::{Evidence, Feature, HostInfo, HostSummary};
+pub use loaded_plugin::{Hook, LoadedPlugin, Server, Skill, folder_name};
+pub use mode::Mode;
+pub use need::Need;
+pub use promises::{CONFIG_FILE, ConfigKey, EndOfTurn, EnginePlace, Overrides, Promises, RuntimeUse, Store};
+pub use rule::PACKAGE_RULES;
+pub use run::{Conclusion, RealHost, Run, ScenarioRun, StaleEntry, never_loaded, verdicts_by_rule};
+pub use transcript::{
+    Captured, Delivery, Ending, EngineCall, HookRun, LogState, Observed, Output, Seen, ServerRun, Source, StepRecord,
+    ToolAnswer, Transcript, WrittenFile,
+};

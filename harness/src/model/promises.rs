@@ -1,0 +1,240 @@
+//! What a plugin is held to. Each host has defaults, which `respire-conform.toml` can override.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{ConfigPlace, EngineKind};
+use crate::text::name_of;
+
+/// The name of the file in which an author overrides promises and keeps the baseline.
+pub const CONFIG_FILE: &str = "respire-conform.toml";
+
+/// Declares each promise once, for both the resolved [`Promises`] and the optional [`Overrides`].
+macro_rules! promises {
+    ($($(#[$doc:meta])* $name:ident: $kind:ty,)*) => {
+        #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+        #[serde(default)]
+        pub struct Promises { $($(#[$doc])* pub $name: $kind,)* }
+
+        /// The promises that differ from the host's defaults.
+        #[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
+        #[serde(deny_unknown_fields)]
+        pub struct Overrides { $($(#[$doc])* $name: Option<$kind>,)* }
+
+        impl Overrides {
+            pub fn over(self, defaults: Promises) -> Promises {
+                Promises { $($name: self.$name.unwrap_or(defaults.$name),)* }
+            }
+        }
+    };
+}
+
+promises! {
+    /// The engine that it talks to. This also chooses the defaults of the other promises.
+    engine: EngineKind,
+    /// What a store prefix does.
+    store: Store,
+    /// What happens when a turn ends.
+    end_of_turn: EndOfTurn,
+    /// Hits are given as score, short id and title, never with the body.
+    titles_only: bool,
+    /// A store without an engine gives the model the install command.
+    install_command: bool,
+    /// It keeps a bounded `hook.log`.
+    log: bool,
+    /// A leading `$skill: name` is left out of the query.
+    skill_token: bool,
+    /// When semantic recall stalls, it searches with `diary --contains`.
+    fallback: bool,
+    /// It gives up after 3.5 s on semantic recall, 7.5 s on all recall, 5 s on the probe and 8 s on a store.
+    budgets: bool,
+    /// It has an MCP server. A declared server is judged in any case.
+    mcp: bool,
+    /// Its MCP server has the engine write the host's instruction file.
+    inject: bool,
+    /// The keys of `respire.config.json` that have an effect.
+    config_keys: Vec<ConfigKey>,
+    /// Where it looks for its config file, first place first. If left out, a command-hook plugin's places are found
+    /// by trying the known ones.
+    config_places: Vec<ConfigPlace>,
+    /// It does not promise which of its config places wins.
+    config_unordered: bool,
+    /// Where it looks for the engine.
+    engine_places: Vec<EnginePlace>,
+    /// The variable meant by the engine place `variable`.
+    engine_variable: String,
+    /// Whether it may call the engine's HTTP Runtime, and how it is told the port.
+    runtime: RuntimeUse,
+    /// It gives the model the user's profile at session start.
+    profile: bool,
+    /// It sends every turn to the engine. A detached worker may do that.
+    capture: bool,
+    /// It commits what it has captured at the end of each turn.
+    commits_each_turn: bool,
+    /// It has the settings `isolation_mode` and `commit_*`, and captures a group's earlier history.
+    chat_settings: bool,
+    /// It turns a direct read of `viking://` to the MCP tools.
+    redirect: bool,
+}
+
+impl Overrides {
+    pub fn engine(&self) -> Option<EngineKind> {
+        self.engine
+    }
+
+    pub fn config_places(&self) -> Option<&[ConfigPlace]> {
+        self.config_places.as_deref()
+    }
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Store {
+    Write,
+    /// It writes nothing, and tells the model to.
+    HandOff,
+    WriteOrHandOff,
+    #[default]
+    None,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum EndOfTurn {
+    /// It continues the turn once with a reminder.
+    Continues,
+    /// It adds a reminder to the session's next prompt.
+    LaterPrompt,
+    Background,
+    /// Background if its Stop hook is declared `async`, or on Pi if a first turn is not continued; otherwise it continues.
+    ContinuesOrBackground,
+    #[default]
+    Nothing,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum ConfigKey {
+    Rsrs,
+    Enabled,
+    Log,
+    RecallLimit,
+    RecallThreshold,
+    MinPromptChars,
+    BudgetChars,
+    SkipPrefixes,
+    SessionRules,
+    StoreNudgeEvery,
+    StoreForce,
+    SemanticTimeoutMs,
+    AutoInject,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum RuntimeUse {
+    /// It only runs `rsrs`.
+    #[default]
+    Never,
+    /// At the port in `RSRS_RPC_PORT`.
+    Variable,
+    /// At the option `runtimeUrl`.
+    Option,
+    /// Always at port 15169.
+    DefaultPort,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum EnginePlace {
+    /// The path in the config key `rsrs`.
+    Config,
+    /// The path in the promised `engine_variable`.
+    Variable,
+    Path,
+    /// `~/.local/bin`
+    LocalBin,
+    /// `~/.rsrs/bin`
+    RsrsBin,
+    /// The desktop client's `~/.rsrs/client2/runtime/<version>`.
+    Client,
+}
+
+impl Store {
+    pub fn may_write(self) -> bool {
+        matches!(self, Self::Write | Self::WriteOrHandOff)
+    }
+
+    pub fn may_hand_off(self) -> bool {
+        matches!(self, Self::HandOff | Self::WriteOrHandOff)
+    }
+}
+
+impl Promises {
+    /// What the command-hook plugins share; `engine_variable` names the engine for that host.
+    pub fn common(store: Store, engine_variable: &str) -> Self {
+        use {ConfigKey as Key, EnginePlace as At};
+        Self {
+            store,
+            end_of_turn: EndOfTurn::Continues,
+            titles_only: true,
+            install_command: true,
+            log: true,
+            config_keys: vec![
+                Key::Rsrs,
+                Key::Enabled,
+                Key::Log,
+                Key::RecallLimit,
+                Key::RecallThreshold,
+                Key::MinPromptChars,
+                Key::BudgetChars,
+                Key::SkipPrefixes,
+                Key::SessionRules,
+                Key::StoreNudgeEvery,
+            ],
+            config_places: vec![ConfigPlace::Variable],
+            engine_places: vec![At::Config, At::Variable, At::Path, At::LocalBin, At::RsrsBin],
+            engine_variable: engine_variable.to_owned(),
+            ..Self::default()
+        }
+    }
+
+    /// What the plugins for OpenViking share.
+    pub fn openviking() -> Self {
+        Self { engine: EngineKind::Openviking, profile: true, capture: true, ..Self::default() }
+    }
+
+    /// One phrase a promise, for reports.
+    pub fn describe(&self) -> Vec<String> {
+        fn list<T: Serialize>(label: &str, items: &[T]) -> Option<String> {
+            let names: Vec<String> = items.iter().map(name_of).collect();
+            (!names.is_empty()).then(|| format!("{label}: {}", names.join(" ")))
+        }
+        let flags = [
+            (self.titles_only, "titles only"),
+            (self.install_command, "install command"),
+            (self.log, "log"),
+            (self.skill_token, "$skill:"),
+            (self.fallback, "fallback"),
+            (self.budgets, "budgets"),
+            (self.mcp, "MCP"),
+            (self.inject, "inject"),
+            (self.engine == EngineKind::Openviking, "OpenViking"),
+            (self.profile, "profile"),
+            (self.capture, "capture"),
+            (self.commits_each_turn, "commits each turn"),
+            (self.chat_settings, "chat settings"),
+            (self.redirect, "redirect"),
+        ];
+        let mut phrases =
+            vec![format!("store: {}", name_of(self.store)), format!("end of turn: {}", name_of(self.end_of_turn))];
+        phrases.extend(flags.iter().filter(|(promised, _)| *promised).map(|(_, name)| (*name).to_owned()));
+        phrases.extend((self.runtime != RuntimeUse::Never).then(|| format!("Runtime: {}", name_of(self.runtime))));
+        phrases.extend(list("config keys", &self.config_keys));
+        phrases.extend(list("config places", &self.config_places));
+        phrases.extend(
+            list("engine places", &self.engine_places).map(|text| text.replace("variable", &self.engine_variable)),
+        );
+        phrases
+    }
+}

@@ -1,0 +1,15 @@
+//! The operating system: starting and ending processes, confining them, and small operations on files.
+
+mod boundary;
+mod clock;
+mod files;
+pub mod isolation;
+pub mod processes;
+mod question;
+mod sync;
+
+pub use boundary::{Boundary, Confinement};
+pub use clock::now_ms;
+pub use files::{holds_dependencies, remove_tree, write_file, write_script};
+pub use question::Question;
+pub use sync::lock;

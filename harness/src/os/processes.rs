@@ -1,0 +1,171 @@
+//! The processes of a sandbox. A keeper process adopts them all, so that they can be listed and ended.
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use rustix::process::{Pid, Signal, WaitOptions, getpid, kill_process};
+
+use super::isolation;
+
+/// All that a scenario started, seen from the keeper or from its player.
+#[derive(Debug, Clone)]
+pub struct ProcessTree {
+    supervisor: Pid,
+    /// Where orphans cannot be adopted, they are known by this path in their environment.
+    #[cfg_attr(target_os = "linux", allow(dead_code))]
+    sandbox: PathBuf,
+}
+
+pub enum Role {
+    /// The new process, which plays the scenario.
+    Child(ProcessTree),
+    /// The original process, once the player and everything else have ended.
+    Supervisor,
+}
+
+/// Splits this process, which must have only one thread, into a keeper and a player.
+///
+/// The keeper reaps orphans as init would, and cleans up however the player ends.
+#[allow(unsafe_code)]
+pub fn split(sandbox: &Path) -> io::Result<Role> {
+    isolation::adopt_orphans()?;
+    let process_tree = ProcessTree { supervisor: getpid(), sandbox: sandbox.to_owned() };
+    // SAFETY: with a single thread, the child's copy of every lock and of the allocator is consistent.
+    let player = match unsafe { libc::fork() } {
+        -1 => return Err(io::Error::last_os_error()),
+        0 => return Ok(Role::Child(process_tree)),
+        player => player,
+    };
+    for signal in [libc::SIGTERM, libc::SIGINT, libc::SIGHUP] {
+        // SAFETY: ignoring a signal installs no handler.
+        unsafe { libc::signal(signal, libc::SIG_IGN) };
+    }
+    while rustix::process::wait(WaitOptions::empty())?.is_none_or(|(ended, _)| ended.as_raw_pid() != player) {}
+    while !process_tree.members().is_empty() {
+        process_tree.kill_all();
+        std::thread::sleep(Duration::from_millis(1));
+    }
+    while rustix::process::wait(WaitOptions::NOHANG).is_ok_and(|reaped| reaped.is_some()) {}
+    Ok(Role::Supervisor)
+}
+
+pub fn is_our_child(pid: Pid) -> bool {
+    parent_of(pid) == Some(getpid())
+}
+
+/// Whether a process that descends from this one was started with `variable` set.
+#[cfg(target_os = "linux")]
+pub fn any_descendant_has(variable: &str) -> bool {
+    let has_it = |pid: Pid| {
+        let environment = std::fs::read(format!("/proc/{}/environ", pid.as_raw_pid())).unwrap_or_default();
+        environment.split(|byte| *byte == 0).any(|entry| entry.starts_with(format!("{variable}=").as_bytes()))
+    };
+    ProcessTree { supervisor: getpid(), sandbox: PathBuf::new() }.members().into_iter().any(|(pid, _)| has_it(pid))
+}
+
+#[cfg(not(target_os = "linux"))]
+pub fn any_descendant_has(variable: &str) -> bool {
+    let everyone = ProcessTree { supervisor: getpid(), sandbox: PathBuf::new() }.members();
+    everyone.into_iter().any(|(pid, line)| line.contains(&format!(" {variable}=")) && descends_from_us(pid))
+}
+
+pub fn descends_from_us(pid: Pid) -> bool {
+    std::iter::successors(Some(pid), |pid| parent_of(*pid)).any(|ancestor| ancestor == getpid())
+}
+
+fn parent_of(pid: Pid) -> Option<Pid> {
+    Pid::from_raw(status_of(pid)?.1)
+}
+
+/// A process's state letter and its parent.
+#[cfg(target_os = "linux")]
+fn status_of(pid: Pid) -> Option<(char, i32)> {
+    let stat = std::fs::read(format!("/proc/{}/stat", pid.as_raw_pid())).ok()?;
+    state_and_parent(String::from_utf8_lossy(&stat).rsplit(')').next()?)
+}
+
+#[cfg(not(target_os = "linux"))]
+fn status_of(pid: Pid) -> Option<(char, i32)> {
+    let pid = pid.as_raw_pid().to_string();
+    let listing = std::process::Command::new("/bin/ps").args(["-o", "state=,ppid=", "-p", &pid]).output().ok()?;
+    state_and_parent(&String::from_utf8_lossy(&listing.stdout))
+}
+
+fn state_and_parent(fields: &str) -> Option<(char, i32)> {
+    let mut fields = fields.split_whitespace();
+    Some((fields.next()?.chars().next()?, fields.next()?.parse().ok()?))
+}
+
+impl ProcessTree {
+    /// Whether there are members, and none is running or waiting for a core.
+    pub fn is_asleep(&self) -> bool {
+        let members = self.members();
+        !members.is_empty() && members.iter().all(|(pid, _)| status_of(*pid).is_some_and(|(state, _)| state == 'S'))
+    }
+
+    pub fn kill_all(&self) {
+        for (pid, _) in self.members() {
+            // It may have ended by itself since it was listed.
+            let _ = kill_process(pid, Signal::KILL);
+        }
+    }
+
+    /// The members that `wanted` picks and that are still there after `grace`, with their command lines.
+    pub fn lingering(&self, grace: Duration, wanted: impl Fn(Pid, &str) -> bool) -> Vec<(Pid, String)> {
+        let deadline = Instant::now() + grace;
+        loop {
+            let mut members = self.members();
+            members.retain(|(pid, command)| wanted(*pid, command));
+            if members.is_empty() || Instant::now() >= deadline {
+                return members;
+            }
+            std::thread::sleep(Duration::from_millis(20));
+        }
+    }
+
+    /// Every living process but the keeper and the caller.
+    #[cfg(target_os = "linux")]
+    fn members(&self) -> Vec<(Pid, String)> {
+        use std::fs;
+        let (mut members, mut unvisited) = (Vec::new(), vec![self.supervisor]);
+        while let Some(pid) = unvisited.pop() {
+            let folder = PathBuf::from(format!("/proc/{}", pid.as_raw_pid()));
+            for thread in fs::read_dir(folder.join("task")).into_iter().flatten().flatten() {
+                let children = fs::read_to_string(thread.path().join("children")).unwrap_or_default();
+                unvisited.extend(children.split_whitespace().filter_map(|child| Pid::from_raw(child.parse().ok()?)));
+            }
+            let alive = || status_of(pid).is_some_and(|(state, _)| state != 'Z');
+            if pid != self.supervisor && pid != getpid() && alive() {
+                let command = fs::read(folder.join("cmdline")).unwrap_or_default();
+                members.push((pid, String::from_utf8_lossy(&command).replace('\0', " ").trim_end().to_owned()));
+            }
+        }
+        members
+    }
+
+    #[cfg(not(target_os = "linux"))]
+    fn members(&self) -> Vec<(Pid, String)> {
+        let listing = std::process::Command::new("/bin/ps").args(["-xwwE", "-o", "pid=,command="]).output();
+        let listing = listing.map(|listing| String::from_utf8_lossy(&listing.stdout).into_owned()).unwrap_or_default();
+        let mark = format!("{}/", self.sandbox.display());
+        let member = |line: &str| {
+            let (pid, command) = line.trim_start().split_once(' ')?;
+            Some((Pid::from_raw(pid.parse().ok()?)?, command.to_owned()))
+                .filter(|(pid, _)| *pid != self.supervisor && *pid != getpid())
+        };
+        listing.lines().filter(|line| line.contains(&mark)).filter_map(member).collect()
+    }
+}
+
+/// The CPU time of every process that this one has waited for, and of those that they waited for.
+#[allow(unsafe_code)]
+pub fn children_cpu_seconds() -> f64 {
+    let mut usage = std::mem::MaybeUninit::<libc::rusage>::zeroed();
+    // SAFETY: all zeroes are a valid `rusage`, and the call only writes into it.
+    let usage = unsafe {
+        libc::getrusage(libc::RUSAGE_CHILDREN, usage.as_mut_ptr());
+        usage.assume_init()
+    };
+    [usage.ru_utime, usage.ru_stime].iter().map(|time| time.tv_sec as f64 + time.tv_usec as f64 / 1e6).sum()
+}

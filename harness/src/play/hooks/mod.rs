@@ -1,0 +1,8 @@
+//! The player that emulates a host that runs command hooks.
+
+mod player;
+mod process;
+mod session;
+mod trust;
+
+pub use player::HookPlayer;

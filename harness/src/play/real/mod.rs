@@ -1,0 +1,28 @@
+//! Playing through the real host. A mock model stands in for the provider, and its requests are the model's view.
+
+mod acp;
+mod codex;
+mod interface;
+mod kimi;
+mod lines;
+mod minimax;
+mod model;
+mod pi;
+mod playable;
+mod player;
+mod registry;
+mod view;
+mod wire;
+mod workbuddy;
+
+pub use acp::Acp;
+pub use interface::{
+    HARMLESS_COMMAND, HARMLESS_OUTPUT, HostProcess, LiveHost, ProbeLayout, Program, RealHostSetup, RealOnlyHost,
+};
+pub use lines::{JsonLines, run_to_end};
+pub use model::{MockModel, ModelRequest, ToolCall};
+pub use playable::unplayable;
+pub use player::{LivePlayer, LiveSession, version_of};
+pub use registry::{always_plays_itself, install, live_host, mode_of, program_of};
+pub use view::{Place, View, seen};
+pub use wire::Piece;

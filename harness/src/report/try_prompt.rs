@@ -1,0 +1,34 @@
+//! The report of `try`: each payload, the engine's calls, and the model's view.
+
+use super::evidence::{model_view, show_calls, show_hook};
+use super::layout::Page;
+use crate::model::{Run, Verdict};
+use crate::text::{clip, name_of};
+
+pub fn render_try(run: &Run) -> String {
+    let mut page = Page::default();
+    for step in run.scenarios.iter().flat_map(|scenario| &scenario.conversation) {
+        for hook in &step.hooks {
+            page.heading(hook.event.name());
+            page.data("payload", &clip(&hook.payload, 1000));
+            show_hook(&mut page, hook, true);
+            page.blank();
+        }
+        page.heading("The engine was asked");
+        show_calls(&mut page, step);
+        page.blank();
+        page.heading("The model saw");
+        page.paragraph("  ", &model_view(step, None));
+    }
+    let unplayed = run.scenarios.iter().all(|scenario| scenario.conversation.is_empty());
+    let mut notable: Vec<_> = run.results.iter().filter(|finding| finding.is_broken()).collect();
+    if unplayed && notable.is_empty() {
+        notable.extend(run.results.iter().find(|finding| finding.verdict != Verdict::Pass));
+    }
+    for finding in notable {
+        page.blank();
+        page.heading(&format!("{}[{}]", name_of(finding.verdict), finding.rule));
+        page.paragraph("  ", &finding.message);
+    }
+    page.0
+}

@@ -1,0 +1,156 @@
+//! The plugin of one run, loaded by its host under each reading of what is unknown about that host.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+use std::time::SystemTime;
+
+use super::config_search::ConfigSearch;
+use super::{RunEnv, RunError};
+use crate::host::{Assume, Host, LoadError, Unknowns};
+use crate::judge::Criteria;
+use crate::model::Mode;
+use crate::model::{EndOfTurn, Event, LoadedPlugin, Promises, RealHost};
+use crate::play::real::mode_of;
+use crate::plugin::{Settings, Staged, copy_tree};
+use crate::text::TomlFile;
+use crate::worker::Play;
+
+pub struct PluginUnderTest {
+    pub host: &'static dyn Host,
+    /// The author's folder.
+    pub folder: PathBuf,
+    pub staged: Staged,
+    staged_at: Option<SystemTime>,
+    restaged: OnceLock<Staged>,
+    pub promises: Promises,
+    /// What loading had to assume. Empty if both readings load the same.
+    pub unknowns: BTreeSet<String>,
+    pub mode: Mode,
+    /// The real host, if it plays the scenarios.
+    pub real_host: Option<RealHost>,
+    /// Why no scenario is safe to play on this machine.
+    pub danger: Option<String>,
+    /// The config places are the host's defaults, which the plugin may not share.
+    pub(super) may_search_config: bool,
+    pub(super) config_search: Option<ConfigSearch>,
+    harsh: Loading,
+    kind: Loading,
+}
+
+/// A refused plugin is an empty one with a reason.
+#[derive(serde::Serialize)]
+pub struct Loading {
+    pub plugin: LoadedPlugin,
+    pub refusal: Option<String>,
+}
+
+impl PluginUnderTest {
+    pub fn load(
+        host: &'static dyn Host,
+        defaults: Promises,
+        real_host: Option<RealHost>,
+        folder: &Path,
+        settings: &Settings,
+        run_env: &RunEnv,
+    ) -> Result<Self, RunError> {
+        let (harsh_doubts, kind_doubts) = (Unknowns::new(Assume::Worst), Unknowns::new(Assume::Best));
+        let (harsh, kind) = (load(host, folder, &harsh_doubts)?, load(host, folder, &kind_doubts)?);
+        let same = serde_json::json!(harsh) == serde_json::json!(kind);
+        let unknowns = if same { BTreeSet::new() } else { &harsh_doubts.asked() | &kind_doubts.asked() };
+        let engine = defaults.engine;
+        let promises = resolve(Promises { engine, ..settings.promises.clone().over(defaults) }, host, &kind.plugin);
+        let has_settings = !promises.config_places.is_empty() && !promises.config_keys.is_empty();
+        let may_search_config = has_settings && host.hooks().is_some() && settings.promises.config_places().is_none();
+        let staged = Staged::shared(&fresh_copy(folder, run_env)?);
+        Ok(Self {
+            host,
+            folder: folder.to_owned(),
+            staged_at: staged.last_written(),
+            staged,
+            restaged: OnceLock::new(),
+            promises,
+            unknowns,
+            mode: mode_of(host, real_host.as_ref().map(|real_host| real_host.program.clone())),
+            real_host,
+            danger: None,
+            may_search_config,
+            config_search: None,
+            harsh,
+            kind,
+        })
+    }
+
+    /// Whether the plugin has written to what its sandboxes share, which voids the plays so far. Later ones share nothing.
+    pub(super) fn restage_if_written(&self, run_env: &RunEnv) -> Result<bool, RunError> {
+        if self.restaged.get().is_some() || self.staged.last_written() <= self.staged_at {
+            return Ok(false);
+        }
+        Ok(self.restaged.set(Staged::unshared(&fresh_copy(&self.folder, run_env)?)).is_ok())
+    }
+
+    /// The plugin as its host loads it in the best case.
+    pub fn plugin(&self) -> &LoadedPlugin {
+        &self.kind.plugin
+    }
+
+    /// A play before the scenarios. It is never repeated, so its dependency folders must be real ones from the start.
+    pub(super) fn trial_play(&self, scenario: TomlFile, run_env: &RunEnv) -> Play {
+        let mut play = self.play(scenario, Assume::Best, run_env);
+        if run_env.unisolated.is_some() {
+            play.staged = play.staged.with_real_folders();
+        }
+        play
+    }
+
+    pub fn loading(&self, assumption: Assume) -> &Loading {
+        match assumption {
+            Assume::Worst => &self.harsh,
+            Assume::Best => &self.kind,
+        }
+    }
+
+    pub(super) fn play(&self, scenario: TomlFile, assumption: Assume, run_env: &RunEnv) -> Play {
+        let plugin = self.loading(assumption).plugin.clone();
+        Play {
+            host: self.host.info().id.to_owned(),
+            staged: self.restaged.get().unwrap_or(&self.staged).subfolder(&plugin.subfolder),
+            tools: run_env.tools.folder.clone(),
+            mode: self.mode.clone(),
+            promises: self.promises.clone(),
+            seed: 0,
+            keep: false,
+            plugin,
+            scenario,
+            assumption,
+        }
+    }
+
+    pub fn criteria(&self, assumption: Assume, seed: u64) -> Criteria<'_> {
+        Criteria { host: self.host, plugin: &self.loading(assumption).plugin, promises: &self.promises, seed }
+    }
+}
+
+fn fresh_copy(folder: &Path, run_env: &RunEnv) -> Result<PathBuf, RunError> {
+    let copy = run_env.fresh_path("plugin");
+    copy_tree(folder, &copy).map_err(|cause| RunError::Staging { folder: folder.to_owned(), cause })?;
+    Ok(copy)
+}
+
+fn load(host: &dyn Host, folder: &Path, unknowns: &Unknowns) -> Result<Loading, RunError> {
+    match host.load(folder, unknowns) {
+        Ok(plugin) => Ok(Loading { plugin, refusal: None }),
+        Err(LoadError::Refused(why)) => Ok(Loading { plugin: LoadedPlugin::default(), refusal: Some(why) }),
+        Err(choice) => Err(choice.into()),
+    }
+}
+
+/// Settles the promises that depend on what the plugin declares.
+fn resolve(mut promises: Promises, host: &dyn Host, plugin: &LoadedPlugin) -> Promises {
+    if promises.end_of_turn == EndOfTurn::ContinuesOrBackground && host.hooks().is_some() {
+        let background = plugin.hooks_on(Event::Stop).any(|hook| hook.background);
+        promises.end_of_turn = if background { EndOfTurn::Background } else { EndOfTurn::Continues };
+    }
+    promises.mcp |= !plugin.servers.is_empty() || !plugin.dropped_servers.is_empty();
+    promises
+}

@@ -1,0 +1,54 @@
+//! One turn before the scenarios, for what no file of the plugin's says.
+
+use std::sync::atomic::AtomicBool;
+
+use super::{PluginUnderTest, RunEnv, RunError};
+use crate::engine;
+use crate::model::{EndOfTurn, Feature, StepRecord};
+use crate::text::TomlFile;
+use crate::worker::{Pool, Work};
+
+const ONE_TURN: &str = "title = 'One turn'\n[[step]]\nsay = 'weather forecast'\n";
+
+impl PluginUnderTest {
+    /// Settles which of its two ways the plugin ends a turn in, and whether it is safe to play here.
+    pub fn preflight(&mut self, run_env: &RunEnv, interrupted: &AtomicBool) -> Result<(), RunError> {
+        self.danger = run_env.danger_over_http(&self.promises);
+        let undecided = self.promises.end_of_turn == EndOfTurn::ContinuesOrBackground;
+        let preference = self.danger_of_preferring_real_engine(run_env);
+        let is_needed = self.danger.is_none() && (undecided || preference.is_some());
+        let steps = if is_needed { self.one_turn(run_env, interrupted)? } else { Vec::new() };
+        if undecided {
+            let continues = steps.iter().any(|record| record.observed.continuations > 0);
+            self.promises.end_of_turn = if continues { EndOfTurn::Continues } else { EndOfTurn::Background };
+        }
+        let calls_fake = steps.iter().any(|record| !record.calls.is_empty());
+        self.danger = self.danger.take().or(preference.filter(|_| !calls_fake));
+        Ok(())
+    }
+
+    /// What to say of a plugin that does not call the fake engine, if a real one cannot be hidden here.
+    ///
+    /// The plugin may be sound and have chosen the real engine, so its silence must not count against it.
+    fn danger_of_preferring_real_engine(&self, run_env: &RunEnv) -> Option<String> {
+        if !self.host.info().has(Feature::Turns) || engine::profile(self.promises.engine).programs.is_empty() {
+            return None;
+        }
+        let why = run_env.unisolated.as_ref()?;
+        let engine = run_env.real_engines.probed.first()?;
+        Some(format!(
+            "not played: the plugin does not call the engine on PATH, and may prefer the real one at {}, which cannot be \
+             hidden here ({why}). Move that file aside, allow unprivileged user namespaces, or run in a container without it",
+            engine.display()
+        ))
+    }
+
+    /// Whatever keeps this turn from being played shows again in the scenarios.
+    fn one_turn(&self, run_env: &RunEnv, interrupted: &AtomicBool) -> Result<Vec<StepRecord>, RunError> {
+        let scenario = TomlFile { name: "one turn".to_owned(), text: ONE_TURN.to_owned() };
+        let play = self.trial_play(scenario, run_env);
+        let mut job = Some(((), run_env.job(Work::Play(Box::new(play)))));
+        let played = Pool::new(1, interrupted).next_played(|| job.take())?;
+        Ok(played.and_then(|((), played)| played.transcript.ok()).unwrap_or_default().steps)
+    }
+}

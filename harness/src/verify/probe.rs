@@ -1,0 +1,151 @@
+//! Plays a case in a sandbox, with the same steps for the real host and the emulation.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::thread::sleep;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use super::case::{SecondTurn, usual_handlers};
+use super::{Case, TurnResult};
+use crate::host::{Assume, Host, InstalledPlugin, Unknowns};
+use crate::model::{Event, LoadedPlugin};
+use crate::os::{remove_tree, write_file};
+use crate::play::real::HARMLESS_COMMAND;
+use crate::play::real::live_host;
+use crate::play::{HookPlayer, PlayError, Player, Session};
+use crate::plugin::Staged;
+use crate::sandbox::Sandbox;
+use crate::scenario::{Action, Prompt, Start};
+use crate::text::shell_line;
+
+pub const UUID: &str = "01234567-89ab-4def-8123-456789abcdef";
+/// Long enough for a host to have sent its last signal, and for a child that is alive to say so.
+const LINGER: Duration = Duration::from_millis(700);
+const SANDBOX_PATH_BYTES: usize = 52;
+const LONGEST_NAME: usize = "Worst-999".len();
+const FUNCTIONS: &str = r#"PROBE=$TMPDIR/probe NOTES=$TMPDIR/probe/notes
+note() { printf '%s\n' "$1" >> "$NOTES"; }
+payload() { note "$(cat)"; }
+after_the_turn() {
+    tries=100
+    while [ ! -e "$PROBE/ended" ] && [ $((tries -= 1)) -gt 0 ]; do sleep 0.1; done
+}
+outlive() {
+    tries=300
+    while [ ! -e "$PROBE/over" ] && [ $((tries -= 1)) -gt 0 ]; do sleep 0.1; done
+    note "the child survived"
+}"#;
+
+/// What the emulation makes of a case under one reading.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Emulated {
+    pub turns: Vec<TurnResult>,
+    pub unknowns: BTreeSet<String>,
+}
+
+/// A sandbox whose path has the same length in every run, since a host may count a path against a limit.
+pub fn sandbox_in(parent: &Path, name: &str, tools: &Path) -> std::io::Result<Sandbox> {
+    let width = SANDBOX_PATH_BYTES.saturating_sub(parent.as_os_str().len() + 1).max(LONGEST_NAME);
+    Sandbox::create(&parent.join(format!("{name:_<width$}")), tools)
+}
+
+/// Writes the case's plugin into the sandbox.
+pub fn stage(host: &dyn Host, case: &Case, sandbox: &Sandbox) -> Result<PathBuf, PlayError> {
+    let usual = || Some(live_host(host)?.probe_layout().plugin(&usual_handlers(), &json!({})));
+    let folder = sandbox.top.join("probe");
+    for (path, content) in case.plugin.clone().or_else(usual).unwrap_or_default() {
+        let file = folder.join(path);
+        file.parent().map_or(Ok(()), fs::create_dir_all)?;
+        fs::write(&file, &content)?;
+        if content.starts_with(b"#!") {
+            fs::set_permissions(file, fs::Permissions::from_mode(0o755))?;
+        }
+    }
+    Ok(folder)
+}
+
+/// A refused plugin is one without hooks.
+pub fn load(host: &dyn Host, folder: &Path, unknowns: &Unknowns) -> LoadedPlugin {
+    let refused =
+        || LoadedPlugin { name: "probe".to_owned(), version: Some("1.0.0".to_owned()), ..LoadedPlugin::default() };
+    host.load(folder, unknowns).unwrap_or_else(|_| refused())
+}
+
+pub fn host_env(installed: &InstalledPlugin) -> BTreeMap<String, String> {
+    installed.env.clone().into_iter().chain([("CANARY".to_owned(), "1".to_owned())]).collect()
+}
+
+/// Plays `case` in `sandbox`, which must be a fresh one.
+pub fn emulate(
+    host: &'static dyn Host,
+    case: &Case,
+    assumption: Assume,
+    sandbox: &Sandbox,
+) -> Result<Emulated, PlayError> {
+    let (folder, unknowns) = (stage(host, case, sandbox)?, Arc::new(Unknowns::new(assumption)));
+    let player = HookPlayer::install(
+        host,
+        &load(host, &folder, &unknowns),
+        &Staged::unshared(&folder),
+        sandbox,
+        unknowns.clone(),
+    )?;
+    let mut session = player.open(UUID, Start::Startup, host_env(player.installed()))?;
+    Ok(Emulated { turns: play(case, &player, &mut *session)?, unknowns: unknowns.asked() })
+}
+
+/// `session` has not been acted in yet.
+pub fn play(case: &Case, player: &dyn Player, session: &mut dyn Session) -> Result<Vec<TurnResult>, PlayError> {
+    let installed = player.installed();
+    write_scripts(case, installed)?;
+    let first = turn(case, installed, session)?;
+    let second = case.second_turn.map(|second| {
+        let start = if second == SecondTurn::Resumed { Start::Resume } else { Start::Startup };
+        if second == SecondTurn::SameSession {
+            return turn(case, installed, session);
+        }
+        session.end();
+        turn(case, installed, &mut *player.open(UUID, start, host_env(installed))?)
+    });
+    Ok([first].into_iter().chain(second.transpose()?).collect())
+}
+
+fn write_scripts(case: &Case, installed: &InstalledPlugin) -> Result<(), PlayError> {
+    let folder = installed.tmp.join("probe");
+    if folder.exists() {
+        remove_tree(&folder)?;
+    }
+    // A host that runs hooks from a copy names that copy in the variable.
+    let root = format!("ROOT=${{PLUGIN_ROOT:-{}}}", shell_line([installed.root_text()]));
+    write_file(&folder.join("functions"), &format!("{root}\n{FUNCTIONS}\n"))?;
+    for event in Event::ALL {
+        let script = case.scripts.iter().rfind(|(own, _)| *own == event).map_or("", |(_, script)| script);
+        write_file(&folder.join(event.name()), script)?;
+    }
+    Ok(())
+}
+
+fn turn(case: &Case, installed: &InstalledPlugin, session: &mut dyn Session) -> Result<TurnResult, PlayError> {
+    let prompt = Prompt { parts: vec![case.prompt.unwrap_or("hello 记忆").to_owned()], image: None };
+    let command = if case.cell.is_some() { HARMLESS_COMMAND } else { "touch made" };
+    session.signal_turn_end(installed.tmp.join("probe/ended"));
+    let observed = session.act(&Action::turn(prompt, case.calls_tool.then(|| command.to_owned())))?;
+    if installed.project.join("made").exists() {
+        return Err(PlayError::Host("the host ran the model's command without asking".to_owned()));
+    }
+    if case.lingers {
+        sleep(LINGER);
+        write_file(&installed.tmp.join("probe/over"), "")?;
+        sleep(LINGER);
+    }
+    let file = installed.tmp.join("probe/notes");
+    let notes = fs::read_to_string(&file).unwrap_or_default();
+    write_file(&file, "")?;
+    Ok(TurnResult::of(&observed, &notes, installed))
+}

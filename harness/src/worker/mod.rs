@@ -1,0 +1,11 @@
+//! Worker processes. Each one plays a single job in a sandbox of its own, and a pool runs many side by side.
+
+mod job;
+pub(crate) mod machine;
+mod pool;
+mod process;
+
+pub use job::{HostTask, Job, Play, Task, Work, WorkerMessage};
+pub use machine::{MachineFault, on_refused_thread};
+pub use pool::{Played, Pool};
+pub use process::{WORKER_COMMAND, spawn, try_confinement, work};
