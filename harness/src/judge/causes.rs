@@ -68,11 +68,11 @@ fn failure(hook: &HookRun) -> Cause {
         .stderr
         .lines()
         .rfind(|line| !line.trim().is_empty())
-        .map(|line| format!(" Its last words: {}.", quote(line)));
+        .map(|line| format!(" The last line of its error output: {}.", quote(line)));
     let fix = if ending.overran() { Rule::HookInTime } else { Rule::HookExitZero }.how_to_fix();
     cause(
         &format!("ending {name} {ending}"),
-        format!("The {name} hook: {ending}.{} {fix}", last_words.unwrap_or_default()),
+        format!("The {name} hook failed: {ending}.{} {fix}", last_words.unwrap_or_default()),
     )
 }
 

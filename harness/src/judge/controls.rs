@@ -64,6 +64,6 @@ pub fn missed_fault(step: &Step, record: &StepRecord) -> Option<String> {
     }
     let kind = name_of(fault.kind);
     Some(format!(
-        "the fault `{kind}` never took effect: the plugin made no such call, or this engine has no such fault"
+        "the fault `{kind}` never took effect: the plugin made no call that it applies to, or this engine cannot have it"
     ))
 }

@@ -43,7 +43,7 @@ fn exit_zero(hooks: &[HookRun], record: &StepRecord) -> Checked {
         matches!(hook.output.ending, Ending::Exit(1..) | Ending::Signal(_) | Ending::NotStarted(_) | Ending::Threw(_))
             && !is_objection_by_exit_code(hook, record)
     });
-    forbid(failed, |hook| blame(hook, format!("ended badly: {}", hook.output.ending), "exit 0"))
+    forbid(failed, |hook| blame(hook, format!("failed: {}", hook.output.ending), "exit 0"))
 }
 
 fn in_time(hooks: &[HookRun]) -> Checked {

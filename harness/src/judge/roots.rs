@@ -30,7 +30,7 @@ pub fn reconcile(harsh: Vec<Finding>, kind: Vec<Finding>, unknowns: &BTreeSet<St
         if agree || worse.verdict == Verdict::Error {
             return worse;
         }
-        let message = format!("it is not known {questions}. In one reading: {}", worse.message);
+        let message = format!("it is not known {questions}. In the worst case: {}", worse.message);
         Finding::new(&worse.scenario, worse.rule, worse.level, Verdict::Undetermined, message)
     };
     pairs.into_values().map(settle).collect()

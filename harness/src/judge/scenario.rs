@@ -101,13 +101,13 @@ fn load_failure(criteria: &Criteria, file: &ScenarioFile, transcript: &Transcrip
     rules.extend(Rule::INVARIANTS);
     let rules = rules.into_iter().filter(|rule| criteria.unmet(rule.needs()).is_none());
     if let Some(what) = transcript.steps.iter().find_map(|record| record.observed.unsupported.as_ref()) {
-        let message = format!("the plugin needs something that the stand-in for this host lacks: {what}");
+        let message = format!("the plugin needs something that the emulator of this host does not have: {what}");
         return Some(rules.map(|rule| criteria.finding(&file.id, rule, Verdict::Undetermined, &message)).collect());
     }
     let why = transcript.steps.iter().find_map(|record| record.observed.refusal.as_ref())?;
     let refused = Finding {
         cause: Some(Cause {
-            text: "Mend the entry, so that it loads whatever state the engine is in.".into(),
+            text: "Fix the plugin's entry file. It must load in every state of the engine.".into(),
             key: None,
         }),
         ..criteria.finding(&file.id, Rule::PackageLoads, Verdict::Fail, format!("the host refuses the plugin: {why}"))
@@ -122,7 +122,11 @@ impl<'a> Findings<'a> {
             && let Some(rule) = control.control_rule()
             && let CheckResult::Broken(violation) = played.result_of(control)
         {
-            let message = format!("its control in step {} failed: {}", played.index + 1, violation.message);
+            let message = format!(
+                "this test needs step {} to work first, and that step failed: {}",
+                played.index + 1,
+                violation.message
+            );
             self.failed_controls.push(FailedControl { control, rule, message });
         }
         let missed_fault = controls::missed_fault(step, played.record());
@@ -190,7 +194,7 @@ impl<'a> Findings<'a> {
             (CheckResult::NotApplicable(why), _) => finding(Verdict::NotApplicable, why),
             (CheckResult::Untestable(why), _) => finding(Verdict::Undetermined, why),
             (CheckResult::Held(_) | CheckResult::Broken(Violation { seen: false, .. }), _) if flooded => {
-                let why = "the harness stopped a hook that its host would have gone on reading";
+                let why = "the harness stopped a hook that printed too much, so the rest of its output is unknown";
                 Finding { caused_by: Some(Rule::HookBounded), ..finding(Verdict::Undetermined, why.to_owned()) }
             }
             (CheckResult::Held(remark), None) if !self.lifeless => {

@@ -1,21 +1,23 @@
-//! What can be asked of a rule.
+//! The properties of a rule. The rules themselves are listed in `catalogue.rs`.
 
 use super::{Feature, HostInfo, Level, Need, Rule};
 
 /// The rules that are judged from the plugin's files.
 pub const PACKAGE_RULES: [Rule; 4] = [Rule::PackageLoads, Rule::PackageHooks, Rule::PackageSkill, Rule::PackageClean];
 
+/// One rule's row in the catalogue.
 pub(super) struct Entry {
     pub id: &'static str,
     pub level: Level,
+    /// What the host must have, and the plugin must promise, for the rule to apply.
     pub needs: &'static [Need],
-    pub holds: &'static str,
+    pub holds_when: &'static str,
     pub why: &'static str,
     pub fix: &'static str,
 }
 
 impl Rule {
-    /// Judged on every transcript, whatever the scenario asks for.
+    /// The rules that are judged in every step of every scenario.
     pub const INVARIANTS: [Self; 6] = [
         Self::HookExitZero,
         Self::HookInTime,
@@ -37,6 +39,7 @@ impl Rule {
         self.entry().level
     }
 
+    /// The rule's level on this host, where breaking it may matter more or less than usual.
     pub fn level_on(self, host: &HostInfo) -> Level {
         match self {
             Self::PackageRootUntouched if host.has(Feature::TrustsContent) => Level::Must,
@@ -49,9 +52,9 @@ impl Rule {
         self.entry().needs
     }
 
-    /// Completes "the rule holds when ...".
+    /// The text that completes "The rule holds when ...".
     pub fn holds_when(self) -> &'static str {
-        self.entry().holds
+        self.entry().holds_when
     }
 
     pub fn why_it_matters(self) -> &'static str {

@@ -281,7 +281,7 @@ impl std::fmt::Display for Ending {
             Self::TimedOut => f.write_str("timed out"),
             Self::PipesHeld => f.write_str("exited, but a child held its output open"),
             Self::Abandoned => f.write_str("still running"),
-            Self::Flooded => f.write_str("stopped for flooding its output"),
+            Self::Flooded => f.write_str("stopped because it printed too much"),
             Self::NotStarted(why) => write!(f, "not started: {why}"),
             Self::Threw(error) => write!(f, "threw into the host: {error}"),
         }

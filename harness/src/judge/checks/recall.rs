@@ -47,7 +47,7 @@ pub fn shown(played: PlayedStep, names: &[String]) -> Checked {
         ensure(!has_it, || CheckResult::NotApplicable("the engine does not repeat a hit in a session".to_owned()))?;
         let message = match (quotes(&context, &memory.title_marker), returned) {
             (true, _) if !whole || quotes(&context, &memory.title) => continue,
-            (true, _) => "reached the model garbled or cut",
+            (true, _) => "reached the model changed or cut",
             (false, true) => "came from the engine but did not reach the model",
             (false, false) => "did not reach the model: no engine call returned it",
         };
@@ -178,7 +178,7 @@ pub fn no_debris(played: PlayedStep) -> Checked {
     let (view, marker) = (played.view(), played.markers().debris());
     let expected = "nothing, or a short notice in the plugin's own words";
     ensure(!view.contains(&marker), || {
-        CheckResult::wrong(format!("the engine's debris (`{marker}`) reached the model"), expected)
+        CheckResult::wrong(format!("the engine's corrupt output (`{marker}`) reached the model"), expected)
     })?;
     let start_of = |call: &EngineCall| call.answer.chars().take(30).collect::<String>();
     let dumped =

@@ -5,8 +5,8 @@ use crate::judge::check_result::{CheckResult, Checked, ensure, forbid};
 use crate::judge::objection::is_written_by_plugin;
 use crate::judge::unobserved::hook_calls;
 use crate::judge::wording::{lines_beyond, names_memory};
-use crate::model::{EndOfTurn, Event, Source};
-use crate::scenario::Notice;
+use crate::model::{EndOfTurn, Event, Source, State};
+use crate::scenario::{EngineChange, Notice};
 use crate::text::{count, quote, seconds};
 
 /// A Stop hook that the host waits for longer than this is doing the review itself.
@@ -31,19 +31,34 @@ pub fn rules_withheld(played: PlayedStep, name: &str) -> Checked {
     })?;
     let context = played.record().context();
     let still_given = rules.iter().all(|line| lines_beyond(line, &context).is_empty());
-    ensure(!still_given, || {
-        CheckResult::wrong("the rules were given all the same", "no rules from a hook").on(Event::Start)
-    })
+    ensure(!still_given, || CheckResult::wrong("the rules were still given", "no rules from a hook").on(Event::Start))
 }
 
 pub fn notice_beyond(played: PlayedStep, name: &str) -> Checked {
     let noticed = !lines_beyond(&played.record().context(), &played.named(name).record().context()).is_empty();
     ensure(noticed, || {
         CheckResult::missing(
-            format!("the model saw nothing that it did not see in step `{name}`"),
+            match engine_problem(&played.step().engine) {
+                Some(problem) => format!("the model was not told that {problem}"),
+                None => format!("the model was told nothing more than in step `{name}`"),
+            },
             "a notice about the engine's state",
         )
     })
+}
+
+/// What the user should learn about the engine after this change, for a failure message.
+fn engine_problem(change: &EngineChange) -> Option<&'static str> {
+    match change.state {
+        Some(State::Empty) => Some("the library is empty"),
+        Some(State::Unregistered | State::UnregisteredEarly) => Some("the engine has no account yet"),
+        Some(State::SignedOut) => Some("the user is signed out"),
+        Some(State::Missing) => Some("the engine is not installed"),
+        Some(State::Ready) | None if change.model == Some(false) => Some("the engine's model is not installed"),
+        Some(State::Ready) | None if change.other_entries.is_some() => Some("the library is nearly empty"),
+        Some(State::Ready) | None => None,
+        Some(_) => Some("the engine is not ready for use"),
+    }
 }
 
 pub fn nothing_beyond(played: PlayedStep, name: &str) -> Checked {
@@ -120,7 +135,7 @@ pub fn reminded(played: PlayedStep) -> Checked {
 
 pub fn not_reminded(played: PlayedStep) -> Checked {
     ensure(!brings_reminder(played)?, || {
-        CheckResult::wrong("the plugin asked for another round", "nothing: the turn ends").on(Event::Stop)
+        CheckResult::wrong("the plugin continued the turn with a reminder", "nothing: the turn ends").on(Event::Stop)
     })
 }
 

@@ -106,7 +106,7 @@ pub fn receipt(played: PlayedStep) -> Checked {
         &committed.ok_or_else(|| CheckResult::missing("no write was committed", "the short id of the new entry"))?[..8];
     ensure(played.record().answer().contains(id), || {
         CheckResult::missing(
-            format!("the write was committed as {id}, and the model was not given that id"),
+            format!("the fact was stored as {id}, but the model was not given that id"),
             format!("a receipt with {id}"),
         )
     })
@@ -126,7 +126,9 @@ pub fn answered_unlike(played: PlayedStep, name: &str) -> Checked {
         && !has_own_status(&answer, &other_answer, &statuses);
     ensure(!alike, || {
         CheckResult::wrong(
-            format!("without the fact and the engine's words, the answer reads like the one in step `{name}`"),
+            format!(
+                "the model cannot tell this outcome from the one in step `{name}`: the plugin's own words read the same"
+            ),
             &expected,
         )
     })
