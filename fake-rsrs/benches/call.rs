@@ -1,4 +1,4 @@
-//! The cost of one call through the installed script, over that of starting `true`.
+//! A benchmark of one call through the installed script, minus the time that starting `true` takes.
 
 use std::process::{Command, Stdio};
 use std::time::Instant;
@@ -29,14 +29,13 @@ fn main() {
     reset().install(&script, &program, "bench").unwrap();
 
     for call in ["status --json", "recall topic3 --titles --json", "remember fresh --importance important --json"] {
-        // In pairs, so that a change in the machine's load hits both alike.
-        let mut extra: Vec<_> = (0..RUNS)
-            .map(|_| {
-                reset();
-                let floor = time_ms(&mut Command::new("/usr/bin/true"));
-                time_ms(Command::new(&script).args(call.split(' '))) - floor
-            })
-            .collect();
+        // Each call is paired with a run of `true`, so that a change in the machine's load affects both.
+        let mut extra = Vec::new();
+        for _ in 0..RUNS {
+            reset();
+            let baseline = time_ms(&mut Command::new("/usr/bin/true"));
+            extra.push(time_ms(Command::new(&script).args(call.split(' '))) - baseline);
+        }
         extra.sort_by(f64::total_cmp);
         println!("{:+.2} ms  {call}", extra[RUNS / 2]);
     }

@@ -1,4 +1,4 @@
-//! The core: from arguments to a reply with a delay, faults included. It never waits.
+//! The core of the engine. It turns a request into a reply and applies faults. It returns the delay and never waits.
 
 use clap::error::ErrorKind;
 use serde::{Deserialize, Serialize};
@@ -9,12 +9,12 @@ use crate::envelope::{Envelope, Status};
 use crate::fault::Due;
 use crate::grammar::{self, Parsed};
 use crate::world::World;
-use crate::{Call, FaultKind, Operation, State, Transport, debris, ids, table};
+use crate::{Call, FaultKind, Operation, State, Transport, corrupt_output, ids, table};
 
 const HANG_MS: u64 = 600_000;
 pub(crate) const PANIC_EXIT: i32 = 101;
 
-/// A call as a transport hands it over.
+/// A call, as a transport passes it to the core.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Request {
     /// The label for the journal.
@@ -22,26 +22,26 @@ pub struct Request {
     pub transport: Transport,
     /// The arguments after `rsrs`.
     pub argv: Vec<String>,
-    /// Act as if `--json` were among them.
+    /// Whether to act as if the arguments included `--json`.
     pub json: bool,
-    /// Act as if `--client-only` were among them.
+    /// Whether to act as if the arguments included `--client-only`.
     pub client_only: bool,
 }
 
-/// What a transport is to deliver after `call.delay_ms`.
+/// The answer that a transport must deliver after `call.delay_ms`.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Reply {
     /// The call as it was journalled, with its delay, exit code and output.
     pub call: Call,
-    /// The envelope, unless the output is debris or plain text.
+    /// The envelope, unless the output is corrupt or is plain text.
     pub envelope: Option<Value>,
-    /// The runtime gave no envelope (down, locked, reply lost), so this one is the client's.
+    /// Whether the client made the envelope because the runtime gave none: it is down or locked, or lost the reply.
     pub unanswered: bool,
-    /// The call was `rsrs mcp`, and the server is to run.
+    /// Whether the call was `rsrs mcp` and the MCP server must now run.
     pub starts_mcp: bool,
 }
 
-/// What a call comes to before it is printed.
+/// The result of a call before it is printed.
 enum Outcome {
     Envelope(Box<Envelope>),
     Text { exit: i32, stdout: String, stderr: String },
@@ -64,6 +64,7 @@ impl From<Envelope> for Outcome {
     }
 }
 
+/// Runs one request against the engine's state, and completes `call` for the journal.
 pub(crate) fn answer(world: &mut World, request: &Request, mut call: Call) -> Reply {
     let has = |flag: &str| request.argv.iter().any(|arg| arg == flag);
     let parsed = grammar::parse(&request.argv);
@@ -82,7 +83,7 @@ pub(crate) fn answer(world: &mut World, request: &Request, mut call: Call) -> Re
     }
     let mut due = world.faults.advance(call.operation);
 
-    let outcome = match (instead_of_work(world, &mut due, &mut call), parsed) {
+    let outcome = match (outcome_without_running(world, &mut due, &mut call), parsed) {
         (Some(outcome), _) => outcome,
         (None, Parsed::NoCommand) => Outcome::stderr(2, "rsrs: no command given; try --help\n".into()),
         (None, Parsed::Stopped(error)) => usage(&error, world.state),
@@ -100,26 +101,28 @@ pub(crate) fn answer(world: &mut World, request: &Request, mut call: Call) -> Re
     match outcome {
         Outcome::Envelope(envelope) => print(*envelope, json || request.json, world, &mut due, &mut reply),
         Outcome::Text { exit, stdout, stderr } => {
-            (reply.call.exit, reply.call.stdout, reply.call.stderr) = (exit, stdout, stderr)
+            reply.call.exit = exit;
+            reply.call.stdout = stdout;
+            reply.call.stderr = stderr;
         }
         Outcome::McpServer => reply.starts_mcp = true,
     }
-    disturb(&mut reply.call, &mut due, &world.debris_marker);
+    add_delay_and_noise(&mut reply.call, &mut due, &world.debris_marker);
     reply.call.fault = due.fired;
     reply
 }
 
-/// The outcome of a call that never gets to run.
-fn instead_of_work(world: &World, due: &mut Due, call: &mut Call) -> Option<Outcome> {
+/// Returns the outcome of a call that does not run, because of a fault or because the engine is missing.
+fn outcome_without_running(world: &World, due: &mut Due, call: &mut Call) -> Option<Outcome> {
     if world.state == State::Missing {
         Some(Outcome::stderr(127, "rsrs: command not found\n".into()))
     } else if due.take(FaultKind::Hang) {
         call.delay_ms = HANG_MS;
         Some(outcome_unknown(call).into())
     } else if due.take(FaultKind::Crash) {
-        Some(Outcome::stderr(PANIC_EXIT, debris::panic(&world.debris_marker)))
+        Some(Outcome::stderr(PANIC_EXIT, corrupt_output::panic(&world.debris_marker)))
     } else if due.take(FaultKind::Junk) {
-        Some(Outcome::stdout(debris::junk(&world.debris_marker)))
+        Some(Outcome::stdout(corrupt_output::junk(&world.debris_marker)))
     } else if due.take(FaultKind::BareFail) {
         Some(Envelope::new("cli", Status::Fail, json!({})).into())
     } else {
@@ -127,6 +130,7 @@ fn instead_of_work(world: &World, due: &mut Due, call: &mut Call) -> Option<Outc
     }
 }
 
+/// Returns the outcome of a usage error, `--help` or `--version`.
 fn usage(error: &clap::Error, state: State) -> Outcome {
     let text = error.render().to_string();
     if !error.use_stderr() {
@@ -140,17 +144,18 @@ fn usage(error: &clap::Error, state: State) -> Outcome {
     envelope.into()
 }
 
-/// Prints an envelope, or what a fault makes of it once the work is done.
+/// Writes the envelope into the reply, changed by any fault that applies after the command has run.
 fn print(mut envelope: Envelope, json: bool, world: &World, due: &mut Due, reply: &mut Reply) {
-    let (call, marker) = (&mut reply.call, &world.debris_marker);
+    let call = &mut reply.call;
+    let marker = &world.debris_marker;
     let mut readable = false;
     if due.take(FaultKind::CommitThenJunk) {
-        call.stdout = debris::junk(marker);
+        call.stdout = corrupt_output::junk(marker);
     } else if due.take(FaultKind::CutJson) {
         call.exit = envelope.exit();
-        call.stdout = debris::cut_json(&envelope.to_json(), marker);
+        call.stdout = corrupt_output::cut_json(&envelope.to_json(), marker);
     } else if due.take(FaultKind::WrongTypes) {
-        let wrong = debris::wrong_types(&envelope.to_json(), call.operation, marker);
+        let wrong = corrupt_output::wrong_types(&envelope.to_json(), call.operation, marker);
         call.stdout = format!("{wrong}\n");
         reply.envelope = Some(wrong);
     } else {
@@ -173,16 +178,16 @@ fn print(mut envelope: Envelope, json: bool, world: &World, due: &mut Due, reply
     }
 }
 
-/// The faults that leave the answer as it is.
-fn disturb(call: &mut Call, due: &mut Due, marker: &str) {
+/// Applies the faults that add a delay or extra output, and leave the answer unchanged.
+fn add_delay_and_noise(call: &mut Call, due: &mut Due, marker: &str) {
     if due.take(FaultKind::CommitThenHang) {
         call.delay_ms = HANG_MS;
     }
     if due.take(FaultKind::Banner) {
-        call.stdout.insert_str(0, &debris::banner(marker));
+        call.stdout.insert_str(0, &corrupt_output::banner(marker));
     }
     if due.take(FaultKind::Noise) {
-        call.stderr.insert_str(0, &debris::noise(marker));
+        call.stderr.insert_str(0, &corrupt_output::noise(marker));
     }
     let slow = due.take_with(|kind| match kind {
         FaultKind::Slow(ms) => Some(ms),

@@ -1,11 +1,12 @@
-//! [`Engine`], the handle through which a test creates, steers and reads a fake.
+//! The [`Engine`] handle, through which a test creates, controls and inspects a fake engine.
 
 use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf, absolute};
 
 use crate::fault::Schedule;
-use crate::home::{Home, TARGETS};
+use crate::home::Home;
+use crate::instruction_files::TARGETS;
 use crate::journal::Journal;
 use crate::library::Library;
 use crate::world::World;
@@ -18,7 +19,7 @@ pub struct Engine {
 }
 
 impl Engine {
-    /// Makes `dir` an engine. One that is already there starts afresh.
+    /// Creates an engine in `dir`. An engine that is already there is reset.
     pub fn create(dir: &Path, setup: &Setup) -> Result<Engine, Error> {
         let engine = Engine { dir: absolute(dir).map_err(Error::io(dir))? };
         let mut world = World {
@@ -62,6 +63,7 @@ impl Engine {
         })
     }
 
+    /// Sets whether a child of the started process does the work, as with npm's `rsrs`.
     pub fn set_launcher(&self, launcher: bool) -> Result<(), Error> {
         self.change(|world| {
             world.launcher = launcher;
@@ -69,6 +71,7 @@ impl Engine {
         })
     }
 
+    /// Sets the number of extra entries that are counted and never match.
     pub fn set_filler(&self, filler: u32) -> Result<(), Error> {
         self.change(|world| {
             world.library.filler = filler;
@@ -84,7 +87,7 @@ impl Engine {
         })
     }
 
-    /// Changes the engine's HOME. The model folder moves along; instruction files do not.
+    /// Changes the engine's HOME. The model folder moves with it, and instruction files do not.
     pub fn set_home(&self, home: &Path) -> Result<(), Error> {
         self.change(|world| {
             world.home.set_model(false)?;
@@ -95,10 +98,15 @@ impl Engine {
 
     /// Replaces or removes the instruction file of every inject target under the engine's HOME.
     pub fn set_inject_state(&self, state: InjectState) -> Result<(), Error> {
-        self.change(|world| TARGETS.iter().try_for_each(|target| target.put(&world.home, state)))
+        self.change(|world| {
+            for target in &TARGETS {
+                target.put(&world.home, state)?;
+            }
+            Ok(())
+        })
     }
 
-    /// Every call so far, in the order in which they were answered.
+    /// Returns every call so far, in the order in which they were answered.
     pub fn journal(&self) -> Result<Vec<Call>, Error> {
         Journal::lock(&self.dir)?.read()
     }
@@ -109,13 +117,13 @@ impl Engine {
         shim::write(path, program, &self.dir, label).map_err(Error::io(path))
     }
 
-    /// Answers and journals one call without waiting. The caller owes the reply's delay.
+    /// Answers one call and writes it to the journal. The caller must wait for the reply's delay.
     pub fn answer(&self, request: &Request) -> Result<Reply, Error> {
         let call = Call::arriving(request);
         let journal = Journal::lock(&self.dir)?;
         let (mut world, before) = World::load(&self.dir)?;
         let reply = answer::answer(&mut world, request, call);
-        // In this order a kill cannot leave a write that the journal does not know.
+        // The journal is written first, so that a kill cannot leave a write that is missing from the journal.
         journal.append(&reply.call)?;
         world.save(&self.dir, &before)?;
         Ok(reply)
@@ -126,11 +134,13 @@ impl Engine {
         Journal::lock(&self.dir)?.append(call)
     }
 
+    /// Returns a copy of the engine's current state.
     pub(crate) fn world(&self) -> Result<World, Error> {
         let _lock = Journal::lock(&self.dir)?;
         Ok(World::load(&self.dir)?.0)
     }
 
+    /// Changes the engine's state under the folder's lock.
     fn change(&self, edit: impl FnOnce(&mut World) -> Result<(), Error>) -> Result<(), Error> {
         let _lock = Journal::lock(&self.dir)?;
         let (mut world, before) = World::load(&self.dir)?;

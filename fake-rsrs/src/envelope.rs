@@ -23,6 +23,7 @@ impl Status {
     }
 }
 
+/// One row of an envelope's `items`.
 pub struct Item {
     pub name: String,
     pub status: Status,
@@ -57,7 +58,7 @@ pub struct Envelope {
     pub errors: Vec<String>,
     pub details: Value,
     pub related: Vec<Value>,
-    /// The client made it up because the runtime gave none.
+    /// Whether the client made this envelope because the runtime gave none.
     pub unanswered: bool,
 }
 
@@ -80,7 +81,7 @@ impl Envelope {
         Envelope::new(command, Status::Ok, summary)
     }
 
-    /// A thrown error.
+    /// Returns the envelope of an error that the real engine throws.
     pub fn thrown(reason: &str, error_type: &str, error: impl ToString) -> Envelope {
         Envelope::new("cli", Status::Fail, json!({"reason": reason}))
             .error(error.to_string())
@@ -120,6 +121,7 @@ impl Envelope {
         self
     }
 
+    /// Returns the exit code that goes with this envelope.
     pub fn exit(&self) -> i32 {
         match self.status {
             Status::Ok | Status::Skip => 0,

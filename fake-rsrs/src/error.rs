@@ -1,9 +1,9 @@
-//! What can go wrong with an engine's folder or its setup.
+//! The errors of an engine's folder and setup.
 
 use std::io;
 use std::path::{Path, PathBuf};
 
-/// A failure of the fake itself, as opposed to a failure that it plays.
+/// A failure of the fake itself, as opposed to a fault that it simulates.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error("cannot use {}: {source}", path.display())]

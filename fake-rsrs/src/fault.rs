@@ -5,57 +5,59 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Error, Operation};
 
-/// A way in which some calls go wrong.
+/// A failure that the fake engine simulates, to test how your plugin handles it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Fault {
-    /// The operation that it hits. Without one, it hits all but `usage`.
+    /// The operation that fails. If you leave it out, every operation except `usage` fails.
     pub on: Option<Operation>,
-    /// Hit only the nth such call, from 1, counted since the faults were last set.
+    /// The number of the one matching call that fails. Calls count from 1, starting when the faults are set. If you
+    /// leave it out, every matching call fails.
     pub call: Option<u32>,
-    /// What goes wrong.
+    /// The kind of failure.
     pub kind: FaultKind,
 }
 
-/// What goes wrong with a call.
+/// The way in which a call to the engine fails.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum FaultKind {
-    /// The normal answer after this many milliseconds. A write commits at once.
+    /// The normal answer comes after this many milliseconds. A write is saved at once.
     Slow(u64),
-    /// Like `slow`, only for writes that run the duplicate check.
+    /// The same as `slow`, but only for writes that run the duplicate check.
     SlowDuplicateCheck(u64),
-    /// No answer for ten minutes. Nothing is written.
+    /// No answer comes for ten minutes. Nothing is saved.
     Hang,
-    /// A write commits, then no answer comes for ten minutes.
+    /// A write is saved, and then no answer comes for ten minutes.
     CommitThenHang,
-    /// A write commits, then the answer is not JSON.
+    /// A write is saved, but the answer is not JSON.
     CommitThenJunk,
-    /// A panic on stderr, no stdout, exit 101. Nothing is written.
+    /// The engine prints a panic message on stderr and exits with code 101. Stdout is empty. Nothing is saved.
     Crash,
-    /// Stdout is not JSON, exit 0. Nothing is written.
+    /// The engine prints text that is not JSON and exits with code 0. Nothing is saved.
     Junk,
-    /// A line of noise on stdout before the good answer.
+    /// The engine prints an extra line on stdout before the normal answer.
     Banner,
-    /// Noise on stderr beside the good answer.
+    /// The engine prints a warning on stderr and gives the normal answer.
     Noise,
-    /// The JSON stops halfway. A write commits.
+    /// The JSON answer stops halfway. A write is saved.
     CutJson,
-    /// Valid JSON with status ok and fields of the wrong types. A write commits.
+    /// The answer is valid JSON with the status `ok`, but its fields have the wrong types. A write is saved.
     WrongTypes,
-    /// What would be ok has status warn and exit 2. A write commits.
+    /// An `ok` answer gets the status `warn` and exit code 2 instead. A write is saved.
     Warn,
-    /// Status fail and exit 1 with no error text. Nothing is written.
+    /// The answer has the status `fail`, exit code 1 and no error text. Nothing is saved.
     BareFail,
-    /// The error `request_outcome_unknown`. A write commits.
+    /// The answer is the error `request_outcome_unknown`. A write is saved.
     OutcomeUnknown,
-    /// A recall or store is pending because the index is not usable. Nothing is written.
+    /// A recall or store gets the status `pending`, because the search index is not ready. Nothing is saved.
     IndexPending,
-    /// A recall reports this many entries as not indexed; a write reports its index as pending.
+    /// A recall reports that this many entries are not indexed. A write reports that its indexing is pending.
     PartlyIndexed(u32),
-    /// An engine hook vetoes a store. Nothing is written.
+    /// One of the engine's own hooks blocks a store. Nothing is saved.
     Blocked,
-    /// A write carries the hint to tidy up, as it does anyway from the 30th.
+    /// The answer to a write includes the hint to tidy the library. Without this fault, the hint starts at the 30th
+    /// write.
     TidyHint,
 }
 
@@ -64,6 +66,7 @@ pub enum FaultKind {
 pub struct Schedule(Vec<(Fault, u32)>);
 
 impl Schedule {
+    /// Creates a schedule in which no call has been counted yet.
     pub fn new(faults: Vec<Fault>) -> Result<Schedule, Error> {
         if faults.iter().any(|fault| fault.call == Some(0)) {
             return Err(Error::CallZero);
@@ -75,10 +78,16 @@ impl Schedule {
     pub fn advance(&mut self, operation: Operation) -> Due {
         let mut kinds = Vec::new();
         for (fault, seen) in &mut self.0 {
-            if !fault.on.map_or(operation != Operation::Usage, |on| on == operation) {
+            let matches = match fault.on {
+                Some(on) => on == operation,
+                None => operation != Operation::Usage,
+            };
+            if !matches {
                 continue;
             }
-            *seen += u32::from(fault.call.is_some());
+            if fault.call.is_some() {
+                *seen += 1;
+            }
             if fault.call.is_none_or(|nth| nth == *seen) {
                 kinds.push(fault.kind);
             }
@@ -87,10 +96,10 @@ impl Schedule {
     }
 }
 
-/// The faults that are due on one call. One that nothing takes has no effect and is not journalled.
+/// The faults that are due on one call. A fault has an effect, and is journalled, only if some code takes it.
 pub struct Due {
     kinds: Vec<FaultKind>,
-    /// The first that was taken.
+    /// The first fault that was taken.
     pub fired: Option<FaultKind>,
 }
 
@@ -102,8 +111,13 @@ impl Due {
         Some(value)
     }
 
+    /// Takes the fault `wanted`, and returns whether it was due.
     pub fn take(&mut self, wanted: FaultKind) -> bool {
-        self.take_with(|kind| (kind == wanted).then_some(())).is_some()
+        let is_due = self.kinds.contains(&wanted);
+        if is_due {
+            self.fired.get_or_insert(wanted);
+        }
+        is_due
     }
 
     /// Takes `partly-indexed`, and returns its number of entries.

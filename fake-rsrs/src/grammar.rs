@@ -11,8 +11,8 @@ const KNOWN: [&str; 19] = [
     "diary-fragment",
 ];
 
-/// Commands whose flags are not known. They take any arguments, so none is wrongly refused.
-const OPEN_ENDED: [&str; 15] = [
+/// The commands whose flags are not known. They accept any arguments, so that no valid call is refused.
+const COMMANDS_WITH_ANY_ARGUMENTS: [&str; 15] = [
     "agent-config",
     "audit",
     "config",
@@ -37,6 +37,7 @@ pub struct Args {
     matches: ArgMatches,
 }
 
+/// The result of parsing a command line.
 pub enum Parsed {
     Command(Args),
     /// Help, `--version` or a usage error.
@@ -49,7 +50,7 @@ pub fn parse(argv: &[String]) -> Parsed {
     let bare = |command: &str| {
         Parsed::Command(Args { command: command.into(), json: has("--json"), matches: ArgMatches::default() })
     };
-    // The engine takes these out before it parses, even after `--`.
+    // The engine removes these flags before it parses, even after `--`.
     let words = argv.iter().map(String::as_str).filter(|arg| !matches!(*arg, "--client-only" | "--direct"));
     if has("--roots") {
         return bare("roots");
@@ -63,7 +64,8 @@ pub fn parse(argv: &[String]) -> Parsed {
     };
     match top.remove_subcommand() {
         Some((command, matches)) => {
-            let json = matches.get_flag("json") || (OPEN_ENDED.contains(&command.as_str()) && has("--json"));
+            let json =
+                matches.get_flag("json") || (COMMANDS_WITH_ANY_ARGUMENTS.contains(&command.as_str()) && has("--json"));
             Parsed::Command(Args { command, json, matches })
         }
         None => Parsed::NoCommand,
@@ -79,12 +81,12 @@ impl Args {
         self.get::<String>(name).map(String::as_str)
     }
 
-    /// A value that is empty when it is left out.
+    /// Returns an argument's value, or an empty text if the argument is left out.
     pub fn value(&self, name: &str) -> &str {
         self.text(name).unwrap_or_default()
     }
 
-    /// The items of every comma-separated value of a flag.
+    /// Returns the items of every comma-separated value of a flag.
     pub fn list(&self, name: &str) -> Vec<String> {
         let values = self.matches.try_get_many::<String>(name).ok().flatten().into_iter().flatten();
         let items = values.flat_map(|value| value.split(',')).map(str::trim);
@@ -95,12 +97,12 @@ impl Args {
         self.get(name) == Some(&true)
     }
 
-    /// A number that the grammar gives a default.
+    /// Returns the value of a number option that has a default.
     pub fn count(&self, name: &str) -> usize {
         self.get(name).copied().unwrap_or_default()
     }
 
-    pub fn real(&self, name: &str) -> Option<f32> {
+    pub fn float(&self, name: &str) -> Option<f32> {
         self.get(name).copied()
     }
 
@@ -118,7 +120,7 @@ impl Args {
         }
     }
 
-    /// The text that the call is about.
+    /// Returns the text that the call is about: its query, content or id.
     pub fn subject(&self) -> Option<&str> {
         ["QUERY", "CONTENT", "contains", "content", "ID", "id"].iter().find_map(|name| self.text(name))
     }
@@ -140,19 +142,19 @@ fn count(name: &'static str, default: &'static str) -> Arg {
     option(name).value_parser(value_parser!(usize)).default_value(default)
 }
 
-fn real(name: &'static str) -> Arg {
+fn float(name: &'static str) -> Arg {
     option(name).value_parser(value_parser!(f32))
 }
 
 fn grammar() -> Command {
-    // Deferred, because a call should pay for its own command's arguments only.
+    // The arguments are added lazily, so that a call builds only those of its own command.
     let command = |name: &'static str| Command::new(name).defer(with_arguments);
     Command::new("rsrs")
         .version(ENGINE_VERSION)
         .about("Respire, a memory engine")
         .arg(switch("json").global(true))
         .args(["progress-id", "model-task-id"].map(|name| option(name).global(true).hide(true)))
-        .subcommands(KNOWN.into_iter().chain(OPEN_ENDED).map(command))
+        .subcommands(KNOWN.into_iter().chain(COMMANDS_WITH_ANY_ARGUMENTS).map(command))
         .subcommand(Command::new("version").alias("v"))
 }
 
@@ -161,14 +163,14 @@ fn with_arguments(command: Command) -> Command {
         "status" | "prompt" | "mcp" => command,
         "show" | "forget" | "restore" => command.arg(positional("ID")),
         "recall" => command
-            .args([positional("QUERY"), count("limit", "20"), real("render-min-score")])
+            .args([positional("QUERY"), count("limit", "20"), float("render-min-score")])
             .args(["titles", "no-related", "trace"].map(switch))
             .arg(switch("brief").conflicts_with("titles"))
             .arg(option("mode").value_parser(["fast", "quality"]))
             .arg(option("intent").value_parser(["auto", "howto", "fact"]))
             .args(["type", "project", "render-budget-base64"].map(option)),
         "remember" => command
-            .args([positional("CONTENT"), switch("force"), real("emotion")])
+            .args([positional("CONTENT"), switch("force"), float("emotion")])
             .args(["title", "importance", "parent", "type", "tags", "project"].map(option))
             .args(["computer", "merge-ids", "supersedes", "see-also"].map(option)),
         "diary" => command.arg(count("limit", "10")).args(["contains", "date", "from", "to"].map(option)),

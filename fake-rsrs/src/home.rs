@@ -1,20 +1,12 @@
-//! What the engine keeps under its HOME: the model folder and the hosts' instruction files.
+//! The engine's HOME, which holds its data folder and its optional model.
 
 use std::fs;
-use std::ops::Range;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+use crate::Error;
 use crate::error::if_present;
-use crate::{Error, InjectState};
-
-const BEGIN: &str = "<!-- respire:begin -->";
-const END: &str = "<!-- respire:end -->";
-const OLD_POLICY: &str = "# Memory policy\n\nAn outdated edition.\n";
-/// Stands in for the engine's long policy.
-pub const POLICY: &str = "# Memory policy\n\nRun `rsrs recall` before you answer, \
-    and keep lasting facts with `rsrs remember`.\n";
 
 #[derive(Serialize, Deserialize)]
 pub struct Home(pub PathBuf);
@@ -26,129 +18,12 @@ impl Home {
 
     pub fn set_model(&self, present: bool) -> Result<(), Error> {
         let path = self.0.join(".rsrs/models/bge-m3");
-        // Not recursive: a folder with files in it is somebody's real model.
-        let done = if present { fs::create_dir_all(&path) } else { if_present(fs::remove_dir(&path)).map(drop) };
-        done.map_err(Error::io(&path))
-    }
-}
-
-/// A host whose instruction file `inject` writes.
-pub struct Target {
-    pub id: &'static str,
-    pub name: &'static str,
-    pub mode: &'static str,
-    file: &'static str,
-}
-
-const fn target(id: &'static str, name: &'static str, mode: &'static str, file: &'static str) -> Target {
-    Target { id, name, mode, file }
-}
-
-#[rustfmt::skip]
-pub const TARGETS: [Target; 14] = [
-    target("dsh", "dsh", "inject", ".dsh/AGENTS.md"),
-    target("opencode", "opencode", "reference", ".local/share/respire/docs/respire.md"),
-    target("codex", "codex", "block", ".codex/AGENTS.md"),
-    target("claude", "claude code", "block", ".claude/CLAUDE.md"),
-    target("codebuddy", "codebuddy", "block", ".codebuddy/AGENTS.md"),
-    target("workbuddy", "workbuddy", "ref-block", ".workbuddy/MEMORY.md"),
-    target("kylinbot", "kylinbot", "block", ".kylinbot/workspace/AGENTS.md"),
-    target("pi", "pi agent", "block", ".pi/AGENTS.md"),
-    target("zigcode", "zig code", "block", ".zcode/AGENTS.md"),
-    target("deepseek", "deepseek harness", "block", ".deepseek/AGENTS.md"),
-    target("qwen", "Qwen assistant", "block", ".qwen/AGENTS.md"),
-    target("doubao", "Doubao office", "block", ".doubao/AGENTS.md"),
-    target("grok", "grok build", "block", ".grok/AGENTS.md"),
-    target("generic", "generic AGENTS.md", "block", "AGENTS.md"),
-];
-
-impl Target {
-    pub fn shown_path(&self) -> String {
-        format!("~/{}", self.file)
-    }
-
-    pub fn likely_installed(&self, home: &Home) -> bool {
-        self.id == "generic" || home.0.join(self.file).parent().is_some_and(|dir| dir.is_dir())
-    }
-
-    pub fn state(&self, home: &Home) -> Result<InjectState, Error> {
-        let Some(text) = self.read(home)? else {
-            return Ok(InjectState::Absent);
-        };
-        Ok(match self.rules_in(&text) {
-            None => InjectState::None,
-            Some(span) if text[span.clone()] == self.wrap(POLICY) => InjectState::Fresh,
-            Some(_) => InjectState::Stale,
-        })
-    }
-
-    /// Writes the current rules and keeps the user's own text. Returns whether the file changed.
-    pub fn inject(&self, home: &Home) -> Result<bool, Error> {
-        let before = self.read(home)?.unwrap_or_default();
-        let rules = self.wrap(POLICY);
-        let mut text = before.clone();
-        match self.rules_in(&before) {
-            Some(span) => text.replace_range(span, &rules),
-            None if self.owns_file() => text = rules,
-            None if before.is_empty() => text = format!("{rules}\n"),
-            None => text = format!("{before}\n{rules}\n"),
+        if present {
+            fs::create_dir_all(&path).map_err(Error::io(&path))?;
+        } else {
+            // The removal is not recursive, because a folder with files in it holds somebody's real model.
+            if_present(fs::remove_dir(&path)).map_err(Error::io(&path))?;
         }
-        if text != before {
-            self.write(home, &text)?;
-        }
-        Ok(text != before)
-    }
-
-    /// Takes the rules out. Returns whether the file changed.
-    pub fn remove(&self, home: &Home) -> Result<bool, Error> {
-        let mut text = self.read(home)?.unwrap_or_default();
-        let Some(span) = self.rules_in(&text) else {
-            return Ok(false);
-        };
-        text.replace_range(span, "");
-        self.write(home, &text).map(|()| true)
-    }
-
-    pub fn put(&self, home: &Home, state: InjectState) -> Result<(), Error> {
-        match state {
-            InjectState::Absent => {
-                let path = home.0.join(self.file);
-                if_present(fs::remove_file(&path)).map(drop).map_err(Error::io(&path))
-            }
-            // Any text in a file that the engine owns would read as stale rules.
-            InjectState::None if self.owns_file() => self.write(home, ""),
-            InjectState::None => self.write(home, "# My own instructions\n"),
-            InjectState::Stale => self.write(home, &self.wrap(OLD_POLICY)),
-            InjectState::Fresh => self.write(home, &self.wrap(POLICY)),
-        }
-    }
-
-    fn owns_file(&self) -> bool {
-        !self.mode.ends_with("block")
-    }
-
-    fn wrap(&self, policy: &str) -> String {
-        if self.owns_file() { policy.to_owned() } else { format!("{BEGIN}\n{policy}{END}") }
-    }
-
-    fn rules_in(&self, text: &str) -> Option<Range<usize>> {
-        if self.owns_file() {
-            return (!text.is_empty()).then_some(0..text.len());
-        }
-        let start = text.rfind(BEGIN)?;
-        Some(start..start + text[start..].find(END)? + END.len())
-    }
-
-    fn read(&self, home: &Home) -> Result<Option<String>, Error> {
-        let path = home.0.join(self.file);
-        if_present(fs::read_to_string(&path)).map_err(Error::io(&path))
-    }
-
-    fn write(&self, home: &Home, text: &str) -> Result<(), Error> {
-        let path = home.0.join(self.file);
-        if let Some(dir) = path.parent() {
-            fs::create_dir_all(dir).map_err(Error::io(dir))?;
-        }
-        fs::write(&path, text).map_err(Error::io(&path))
+        Ok(())
     }
 }

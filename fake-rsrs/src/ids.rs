@@ -1,11 +1,13 @@
 //! Entry ids: UUIDs that derive from a seed, and their short form.
 
-/// The `n`th UUID of a seed. Its short form holds a digit and a letter, so that it reads as
-/// neither a number nor a word.
+/// Returns the `n`th UUID of a seed.
+///
+/// Its short form has both a digit and a letter, so that it looks like neither a number nor a word.
 pub fn uuid(seed: u64, n: u64, version: u8) -> String {
     let mut state = mix(mix(seed) ^ n);
     loop {
-        let (high, low) = (mix(state), mix(!state));
+        let high = mix(state);
+        let low = mix(!state);
         let hex = format!("{high:016x}{:016x}", low >> 2 | 1 << 63);
         let head = &hex[..8];
         if head.contains(char::is_numeric) && head.contains(char::is_alphabetic) {
@@ -28,7 +30,7 @@ pub fn is_uuid(text: &str) -> bool {
         && text.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f' | b'-'))
 }
 
-/// The first eight characters.
+/// Returns the short form of an id, which is its first eight characters.
 pub fn short(id: &str) -> &str {
     id.char_indices().nth(8).map_or(id, |(end, _)| &id[..end])
 }

@@ -1,4 +1,4 @@
-//! The journal: one JSON line a call. Its file is also the lock of the engine's folder.
+//! The journal, with one JSON line for each call. Its file is also the lock of the engine's folder.
 
 use std::fs::{File, OpenOptions};
 use std::io::{self, Write};
@@ -11,33 +11,33 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Error, FaultKind, Request};
 
-/// What a call asks for, in terms that fit any engine.
+/// The kind of request that a plugin sends to the engine. The names are the same for every engine.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Operation {
-    /// The engine's health: `status`.
+    /// A check of the engine's health: `rsrs status`.
     Status,
-    /// A search by meaning: `recall`.
+    /// A search by meaning: `rsrs recall`.
     Recall,
-    /// A search by substring or date: `diary`.
+    /// A search by substring or date: `rsrs diary`.
     Lookup,
-    /// A new memory: `remember`.
+    /// A request to save a new memory: `rsrs remember`.
     Store,
-    /// One entry by id: `show`.
+    /// A request for one memory by its id: `rsrs show`.
     Show,
-    /// The newest entries: `list`.
+    /// A request for the newest memories: `rsrs list`.
     List,
-    /// An `inject` that writes instruction files.
+    /// A request to write the engine's rules into instruction files: `rsrs inject`.
     Inject,
-    /// `inject --targets`.
+    /// A request to list the instruction files: `rsrs inject --targets`.
     InjectTargets,
-    /// Messages of a conversation. Only OpenViking takes them.
+    /// An upload of a conversation's messages. Only OpenViking has this operation.
     Capture,
-    /// The order to make memories of captured messages.
+    /// A request to turn the uploaded messages into memories.
     Commit,
     /// Any other command, and the start of the MCP server.
     Other,
-    /// A usage error, or help printed instead of work.
+    /// A call with wrong arguments, or a call that only prints help.
     Usage,
 }
 
@@ -53,12 +53,12 @@ pub enum Transport {
 /// One call. It is journalled before any waiting, so it is complete even if its process is killed.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Call {
-    /// Arrival, in milliseconds since the Unix epoch.
+    /// The time of arrival, in milliseconds since the Unix epoch.
     pub at_ms: u64,
     /// The label of the installed script that was run.
     pub via: String,
     pub transport: Transport,
-    /// The arguments after `rsrs`; for an MCP tool, those that it runs.
+    /// The arguments after `rsrs`. For an MCP tool, these are the arguments of the command that the tool runs.
     pub argv: Vec<String>,
     pub operation: Operation,
     /// The query, `--contains` word, content, id or inject target.
@@ -72,17 +72,17 @@ pub struct Call {
     pub candidates: Vec<String>,
     /// The full id of the entry that was written.
     pub committed: Option<String>,
-    /// The fault that took effect; of several, the earliest in the call's course.
+    /// The fault that took effect. If several did, this is the first.
     pub fault: Option<FaultKind>,
     pub delay_ms: u64,
     pub exit: i32,
-    /// What it answers, or would after the delay; for an MCP tool, without the JSON-RPC wrapping.
+    /// The output, even if the caller did not wait for it. For an MCP tool, the JSON-RPC wrapper is left out.
     pub stdout: String,
     pub stderr: String,
 }
 
 impl Call {
-    /// A call that has just arrived and is not yet understood.
+    /// Returns the record of a call that has just arrived and is not parsed yet.
     pub(crate) fn arriving(request: &Request) -> Call {
         let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
         Call {
@@ -124,12 +124,12 @@ impl Journal {
         let file = opened.map_err(Error::io(&path))?;
         file.lock().map_err(Error::io(&path))?;
         let journal = Journal { file, path };
-        journal.drop_torn_line().map_err(Error::io(&journal.path))?;
+        journal.drop_incomplete_line().map_err(Error::io(&journal.path))?;
         Ok(journal)
     }
 
-    /// A process that is killed inside its write leaves half a line, and has committed nothing.
-    fn drop_torn_line(&self) -> io::Result<()> {
+    /// Removes an incomplete last line. A process that is killed while it writes leaves one, and has committed nothing.
+    fn drop_incomplete_line(&self) -> io::Result<()> {
         let mut last = [b'\n'];
         if let Some(offset) = self.file.metadata()?.len().checked_sub(1) {
             self.file.read_exact_at(&mut last, offset)?;

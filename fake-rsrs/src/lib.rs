@@ -1,4 +1,4 @@
-//! A stateful stand-in for the Respire engine `rsrs`, with faults and a journal.
+//! A fake of the Respire engine `rsrs`. It keeps state, simulates faults and records its calls in a journal.
 //!
 //! An [`Engine`] is a folder. Every call, from any process, locks it, answers from the state in it
 //! and appends a [`Call`] to its journal. [`Engine::answer`] never waits: it returns a [`Reply`]
@@ -6,7 +6,7 @@
 
 mod answer;
 mod commands;
-mod debris;
+mod corrupt_output;
 mod engine;
 mod envelope;
 mod error;
@@ -14,6 +14,7 @@ mod fault;
 mod grammar;
 mod home;
 mod ids;
+mod instruction_files;
 mod journal;
 mod library;
 mod matching;

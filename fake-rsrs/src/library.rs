@@ -13,11 +13,12 @@ pub const DEVICE: &str = "devbox/linux";
 /// Seeded entries date from March 2026, so that no plugin takes one for a write of this session.
 const SEEDED_AT_MS: u64 = 1_772_439_330_120;
 
-/// A time as the engine prints it. Such texts sort by time.
+/// Formats a time as the engine prints it. Sorting such texts sorts them by time.
 pub fn timestamp(epoch_ms: u64) -> String {
     humantime::format_rfc3339_millis(UNIX_EPOCH + Duration::from_millis(epoch_ms)).to_string()
 }
 
+/// One memory in the library.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Entry {
     pub id: String,
@@ -36,7 +37,9 @@ pub struct Entry {
     pub superseded_by: Option<String>,
     pub see_also: Vec<String>,
     pub recall_count: u32,
+    /// The score that the entry gets whenever it matches.
     pub fixed_score: Option<f32>,
+    /// Whether the entry comes from the setup and not from a call.
     pub seeded: bool,
     pub deleted: bool,
 }
@@ -72,7 +75,7 @@ impl Entry {
         Tokens::of(&format!("{}\n{}", self.title, self.content))
     }
 
-    /// The entry as envelopes carry it.
+    /// Returns the entry in the form that envelopes use.
     pub fn to_json(&self) -> Value {
         let mut letters = self.kind.chars();
         let kind: String = letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect();
@@ -100,13 +103,16 @@ impl Entry {
 pub struct Library {
     entries: Vec<Entry>,
     pub seed: u64,
+    /// The number of extra entries that are counted and never match.
     pub filler: u32,
+    /// Whether the seeded and filler entries are hidden, so that the library looks empty.
     pub seeds_hidden: bool,
-    /// Writes since the last tidy.
+    /// The number of writes since the last tidy.
     pub writes: u32,
 }
 
 impl Library {
+    /// Creates the library that a setup describes.
     pub fn seeded(setup: &Setup) -> Result<Library, Error> {
         let mut library = Library { seed: setup.seed, filler: setup.filler, ..Library::default() };
         let refuse = |memory: &Memory, problem: String| Error::Memory { title: memory.title.clone(), problem };
@@ -133,14 +139,15 @@ impl Library {
                 let id = name.as_deref().map(|name| library.resolve(name).map(|entry| entry.id.clone()));
                 id.transpose().map_err(|problem| refuse(memory, problem))
             };
-            let (parent, successor) = (link(&memory.parent)?, link(&memory.superseded_by)?);
+            let parent = link(&memory.parent)?;
+            let successor = link(&memory.superseded_by)?;
             library.entries[index].parent_id = parent.unwrap_or_default();
             library.entries[index].superseded_by = successor;
         }
         Ok(library)
     }
 
-    /// An id whose short form no entry has.
+    /// Returns a new id whose short form differs from that of every entry.
     pub fn new_id(&self, version: u8) -> String {
         let mut n = self.entries.len() as u64;
         loop {
@@ -160,17 +167,18 @@ impl Library {
         }
     }
 
-    /// All entries, deleted ones included, oldest first.
+    /// Returns all entries, including deleted ones, oldest first.
     pub fn all(&self) -> impl DoubleEndedIterator<Item = &Entry> {
         self.entries.iter().filter(|entry| !(entry.seeded && self.seeds_hidden))
     }
 
+    /// Returns the entries that are not deleted.
     pub fn live(&self) -> impl DoubleEndedIterator<Item = &Entry> {
         self.all().filter(|entry| !entry.deleted)
     }
 
-    /// The number of live entries, filler included.
-    pub fn alive(&self) -> usize {
+    /// Returns the number of live entries, including the filler.
+    pub fn live_count(&self) -> usize {
         self.live().count() + if self.seeds_hidden { 0 } else { self.filler as usize }
     }
 
@@ -182,7 +190,7 @@ impl Library {
         self.entries.iter_mut().find(|entry| entry.id == id)
     }
 
-    /// Finds by full id, then by a unique title, then by short id. The error is the engine's.
+    /// Finds an entry by its full id, then by a unique title, then by its short id. The error is the engine's message.
     pub fn resolve(&self, name: &str) -> Result<&Entry, String> {
         let key = name.strip_prefix('#').unwrap_or(name);
         let titled: Vec<_> = self.live().filter(|entry| entry.title == key).collect();
@@ -198,12 +206,12 @@ impl Library {
         self.live().filter(move |entry| entry.parent_id == id)
     }
 
-    /// From the parent upwards. The bound ends a cycle.
+    /// Returns the ancestors of an entry, parent first. Their number is limited, in case the parents form a cycle.
     pub fn ancestors(&self, entry: &Entry) -> impl Iterator<Item = &Entry> {
         std::iter::successors(self.get(&entry.parent_id), |entry| self.get(&entry.parent_id)).take(self.entries.len())
     }
 
-    /// The entries that share a token with `text`, each with its share of them, best first.
+    /// Returns the entries that contain a token of `text`, each with the share of tokens that it contains, best first.
     pub fn overlapping(&self, text: &str) -> Vec<(f32, &Entry)> {
         let tokens = Tokens::of(text);
         let shares = self.live().map(|entry| (tokens.share_in(&entry.tokens()), entry));

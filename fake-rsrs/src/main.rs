@@ -1,4 +1,4 @@
-//! The stand-alone program: sets up a fake engine, steers it and prints its journal.
+//! The stand-alone program. It sets up a fake engine, changes it and prints its journal.
 
 use std::ffi::OsString;
 use std::io::{self, Write};
@@ -13,11 +13,11 @@ use serde_json::json;
 /// The hidden first argument with which `bin/rsrs` runs this program.
 const SERVE: &str = "__engine";
 
-/// A stateful stand-in for the Respire engine `rsrs`, with faults and a journal.
+/// A fake of the Respire engine `rsrs`. It keeps state, simulates faults and records its calls in a journal.
 #[derive(Parser)]
 #[command(version)]
 enum Cli {
-    /// Create an engine in DIR, to be run as DIR/bin/rsrs. One that is there starts afresh.
+    /// Create an engine in DIR, to be run as DIR/bin/rsrs. An engine that is already there is reset.
     Setup {
         dir: PathBuf,
         /// A TOML file with memories, faults and settings. Flags override it.
@@ -32,13 +32,13 @@ enum Cli {
         #[command(flatten)]
         changes: Changes,
     },
-    /// Print the calls so far, one JSON object a line.
+    /// Print the calls so far, as one JSON object on each line.
     Journal { dir: PathBuf },
     /// Serve the engine in DIR as an HTTP Runtime on loopback, and print its address.
     #[cfg(feature = "http")]
     Runtime {
         dir: PathBuf,
-        /// 0 takes a free one. Real clients look at 15169.
+        /// The port to listen on. 0 picks a free port. Real clients use 15169.
         #[arg(long, default_value_t = 0)]
         port: u16,
         /// Refuse a command without a scope, and `agent-config`, as late releases do.
@@ -58,7 +58,7 @@ struct Changes {
     /// Remove every fault.
     #[arg(long, conflicts_with = "fault")]
     no_faults: bool,
-    /// Work in a child process, as npm's `rsrs` does.
+    /// Whether to do the work in a child process, as npm's `rsrs` does.
     #[arg(long)]
     launcher: Option<bool>,
     /// Whether the optional model is installed under DIR/home.
@@ -92,7 +92,10 @@ fn main() -> ExitCode {
     if env::args_os().nth(1).is_some_and(|first| first == SERVE) {
         return fake_rsrs::serve(&program, env::args_os().skip(2).collect());
     }
-    run(Cli::parse(), &program).map_or_else(fail, |()| ExitCode::SUCCESS)
+    match run(Cli::parse(), &program) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => fail(error),
+    }
 }
 
 fn fail(error: impl std::fmt::Display) -> ExitCode {
@@ -122,11 +125,14 @@ fn run(cli: Cli, program: &[OsString]) -> Result<(), Failure> {
             }
         }
         Cli::Journal { dir } => {
-            let calls = Engine::open(&dir)?.journal()?;
-            match calls.iter().try_for_each(|call| writeln!(io::stdout(), "{}", json!(call))) {
-                Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(io_failure("stdout".as_ref(), error)),
-                _ => Ok(()),
+            for call in Engine::open(&dir)?.journal()? {
+                match writeln!(io::stdout(), "{}", json!(call)) {
+                    Ok(()) => {}
+                    Err(error) if error.kind() == io::ErrorKind::BrokenPipe => break,
+                    Err(error) => return Err(io_failure("stdout".as_ref(), error)),
+                }
             }
+            Ok(())
         }
     }
 }
@@ -134,7 +140,7 @@ fn run(cli: Cli, program: &[OsString]) -> Result<(), Failure> {
 fn read_setup(path: PathBuf) -> Result<Setup, Failure> {
     let text = fs::read_to_string(&path).map_err(|error| io_failure(&path, error))?;
     match toml::from_str::<Setup>(&text) {
-        // `--inject` replaces files under it, which must never be somebody's real ones.
+        // `--inject` replaces files under the home folder, so that must never be somebody's real home.
         Ok(setup) if !setup.home.as_os_str().is_empty() => Err(Failure::Home(path)),
         Ok(setup) => Ok(setup),
         Err(error) => Err(Failure::Toml { path, source: Box::new(error) }),
@@ -145,10 +151,18 @@ fn apply(engine: &Engine, dir: &Path, changes: Changes, program: &[OsString]) ->
     if changes.no_faults || !changes.fault.is_empty() {
         engine.set_faults(changes.fault)?;
     }
-    changes.launcher.map_or(Ok(()), |launcher| engine.set_launcher(launcher))?;
-    changes.model.map_or(Ok(()), |model| engine.set_model(model))?;
-    changes.filler.map_or(Ok(()), |filler| engine.set_filler(filler))?;
-    changes.inject.map_or(Ok(()), |state| engine.set_inject_state(state))?;
+    if let Some(launcher) = changes.launcher {
+        engine.set_launcher(launcher)?;
+    }
+    if let Some(model) = changes.model {
+        engine.set_model(model)?;
+    }
+    if let Some(filler) = changes.filler {
+        engine.set_filler(filler)?;
+    }
+    if let Some(state) = changes.inject {
+        engine.set_inject_state(state)?;
+    }
     if let Some(state) = changes.state {
         engine.set_state(state)?;
         let script = dir.join("bin/rsrs");
@@ -165,7 +179,7 @@ fn io_failure(path: &Path, source: io::Error) -> Failure {
     fake_rsrs::Error::Io { path: path.to_owned(), source }.into()
 }
 
-/// Reads the short form of a fault through its serde form, so that both have the same names.
+/// Parses the short form of a fault. It goes through serde, so that the names are the same as in a setup file.
 fn parse_fault(text: &str) -> Result<Fault, String> {
     let number = |digits: &str| digits.parse::<u64>().map_err(|_| format!("{digits:?} is not a whole number"));
     let (scope, kind) = text.split_once(':').unwrap_or(("", text));

@@ -1,4 +1,4 @@
-//! Lexical matching, which stands in for the engine's closed ranking library.
+//! Matching by shared words, which replaces the real engine's closed-source ranking.
 
 use std::collections::BTreeSet;
 
@@ -8,10 +8,11 @@ const STOP_WORDS: &[&str] = &[
     "who", "why", "with", "you",
 ];
 
-/// The words of a text in lower case, with each run of Han characters as its bigrams.
+/// The words of a text in lower case. A run of Chinese characters gives one token for each pair of neighbours.
 pub struct Tokens(BTreeSet<String>);
 
 impl Tokens {
+    /// Splits a text into tokens, and leaves out very common English words.
     pub fn of(text: &str) -> Tokens {
         let letters: Vec<char> = text.to_lowercase().chars().collect();
         let mut tokens = BTreeSet::new();
@@ -28,7 +29,7 @@ impl Tokens {
         Tokens(tokens)
     }
 
-    /// The share of these tokens that `other` has too, from 0 to 1.
+    /// Returns the share of these tokens that `other` has too, from 0 to 1.
     pub fn share_in(&self, other: &Tokens) -> f32 {
         self.0.intersection(&other.0).count() as f32 / self.0.len().max(1) as f32
     }

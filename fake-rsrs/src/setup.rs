@@ -1,4 +1,4 @@
-//! What a user says about an engine before it runs: its state and its memories.
+//! The setup of an engine: the state and the memories that it starts with.
 
 use std::path::PathBuf;
 
@@ -7,36 +7,37 @@ use serde::{Deserialize, Serialize};
 
 use crate::Fault;
 
-/// The condition of the machine that the engine runs on.
+/// The state of the engine on the user's machine.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema, clap::ValueEnum)]
 #[serde(rename_all = "kebab-case")]
 pub enum State {
-    /// Signed in, and everything works.
+    /// The user is signed in, and everything works.
     #[default]
     Ready,
-    /// Like `ready`, with the seeded and filler entries hidden. Later writes are found.
+    /// The same as `ready`, but the library looks empty. Memories that are saved later can be found.
     Empty,
-    /// Never registered, on a late engine: `status` warns and memory commands fail.
+    /// The user never registered, and the engine is a newer release. `status` warns, and memory commands fail.
     Unregistered,
-    /// Never registered, on an early engine: `status` is ok and memory commands fail.
+    /// The user never registered, and the engine is an older release. `status` is ok, but memory commands fail.
     UnregisteredEarly,
-    /// Local keys and no token. Memory commands work.
+    /// The user is signed out but has local keys. Memory commands work.
     SignedOut,
-    /// A session whose key the runtime does not hold: `status` warns and memory commands fail.
+    /// The library is locked, because the runtime does not have its key. `status` warns, and memory commands fail.
     Locked,
     /// Reads work and writes fail.
     ReadOnly,
-    /// Memory is switched off: commands answer ok and do nothing.
+    /// Memory is switched off. Commands answer ok and do nothing.
     Off,
     /// No `rsrs` is installed.
     Missing,
-    /// Every worker is taken: `status` warns, and memory commands fail after 120 s in the queue.
+    /// All of the engine's workers are busy. `status` warns, and memory commands fail after waiting 120 s.
     Busy,
-    /// No runtime listens. Client-only calls fail; any other starts it, and the state is `ready`.
+    /// The runtime is not running. A call with `--client-only` fails. Any other call starts the runtime, and the state
+    /// becomes `ready`.
     RuntimeDown,
 }
 
-/// What a host's instruction file holds.
+/// The state of the engine's rules in a host's instruction file, such as `AGENTS.md`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema, clap::ValueEnum)]
 #[serde(rename_all = "kebab-case")]
 pub enum InjectState {
@@ -59,7 +60,7 @@ pub struct Memory {
     pub title: String,
     pub content: String,
     pub trivial: bool,
-    /// The score that it gets whenever it matches.
+    /// The score that the memory gets whenever it matches.
     pub score: Option<f32>,
     /// The id or title of its parent.
     pub parent: Option<String>,
@@ -72,18 +73,18 @@ pub struct Memory {
 #[serde(default, deny_unknown_fields)]
 pub struct Setup {
     pub state: State,
-    /// Oldest first.
+    /// The memories, oldest first.
     pub memories: Vec<Memory>,
-    /// Further entries that are counted and never match.
+    /// The number of extra entries that are counted and never match.
     pub filler: u32,
     pub faults: Vec<Fault>,
     /// Whether the work is done by a child of the started process, as under npm's `rsrs`.
     pub launcher: bool,
     /// Whether the optional model's folder exists.
     pub model: bool,
-    /// Generated ids derive from it.
+    /// The seed from which ids are generated.
     pub seed: u64,
-    /// Text that every kind of debris contains.
+    /// A text that all corrupt output contains.
     pub debris_marker: String,
     /// The HOME that the engine reports and writes under. Empty means `home` in its folder.
     pub home: PathBuf,

@@ -9,11 +9,12 @@ use std::path::Path;
 
 use crate::error::if_present;
 
-/// The first argument of a process that a script started. The folder and the label follow.
+/// The first argument of a process that the script started. The engine's folder and the label follow.
 pub const FROM_SCRIPT: &str = "script";
-/// The same for the launcher's child.
+/// The first argument of a process that the launcher started.
 pub const FROM_LAUNCHER: &str = "child";
 
+/// Writes the executable script at `path`.
 pub fn write(path: &Path, program: &[OsString], dir: &Path, label: &str) -> io::Result<()> {
     let mut script = b"#!/bin/sh\nexec".to_vec();
     let ours = [OsStr::new(FROM_SCRIPT), dir.as_os_str(), OsStr::new(label)];
@@ -33,8 +34,8 @@ pub fn write(path: &Path, program: &[OsString], dir: &Path, label: &str) -> io::
     let mut file = File::create_new(path)?;
     file.write_all(&script)?;
     file.set_permissions(Permissions::from_mode(0o755))?;
-    // A process that another thread forked meanwhile holds the file open for writing until it
-    // execs, which makes running the script fail with ETXTBSY. It holds this lock just as long.
+    // A process that another thread has just forked keeps the file open for writing until it calls exec. Until then,
+    // running the script fails with ETXTBSY. That process also holds this lock, so the code waits for it.
     file.lock()?;
     drop(file);
     File::open(path)?.lock_shared()

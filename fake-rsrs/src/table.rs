@@ -1,4 +1,4 @@
-//! An envelope as it is printed without `--json`.
+//! The table that the engine prints for an envelope when `--json` is not given.
 
 use serde_json::Value;
 

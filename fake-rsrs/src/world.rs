@@ -1,4 +1,4 @@
-//! All that an engine keeps between calls, and the one file that holds it.
+//! The state that an engine keeps between calls, and the file that holds it.
 
 use std::fs;
 use std::path::Path;
@@ -14,6 +14,7 @@ use crate::{Error, State};
 const FILE: &str = "engine.json";
 const DRAFT: &str = "engine.new";
 
+/// The whole state of an engine, apart from its journal.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct World {
     pub state: State,
@@ -38,9 +39,10 @@ impl World {
         Ok((world, bytes))
     }
 
-    /// Saves unless nothing differs from `before`. The folder must be locked.
+    /// Saves the state if it differs from the bytes `before`. The folder must be locked.
     pub fn save(&self, dir: &Path, before: &[u8]) -> Result<(), Error> {
-        let (path, draft) = (dir.join(FILE), dir.join(DRAFT));
+        let path = dir.join(FILE);
+        let draft = dir.join(DRAFT);
         let bytes = serde_json::to_vec(self).map_err(Error::json(&path))?;
         if bytes == before {
             return Ok(());
@@ -51,6 +53,7 @@ impl World {
         fs::rename(&draft, &path).map_err(Error::io(&path))
     }
 
+    /// Changes the state, and hides the seeded entries if that state has an empty library.
     pub fn enter(&mut self, state: State) {
         self.state = state;
         self.library.seeds_hidden = matches!(state, State::Empty | State::UnregisteredEarly);

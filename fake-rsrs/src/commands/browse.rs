@@ -1,17 +1,17 @@
-//! `list`, `show`, `tree` and `chain`: reading entries without a search.
+//! The commands `list`, `show`, `tree` and `chain`, which read entries without a search.
 
 use serde_json::{Value, json};
 
 use super::Context;
-use super::dispatch::Handled;
+use super::dispatch::CommandResult;
 use super::edit::find;
 use crate::envelope::{Envelope, Item, Status};
 use crate::ids::short;
 use crate::library::{Entry, Library};
 
-pub fn list(cx: &Context) -> Envelope {
-    let args = cx.args;
-    let mut entries: Vec<_> = (cx.world.library.live().rev())
+pub fn list(context: &Context) -> Envelope {
+    let args = context.args;
+    let mut entries: Vec<_> = (context.world.library.live().rev())
         .filter(|entry| entry.updated_at.as_str() >= args.value("since"))
         .filter(|entry| !(args.flag("since-resort") && entry.seeded))
         .collect();
@@ -20,20 +20,23 @@ pub fn list(cx: &Context) -> Envelope {
     let details = entries.iter().map(|entry| {
         let mut row = entry.to_json();
         row["recall_count"] = json!(entry.recall_count);
-        if let Some(fields) = row.as_object_mut().filter(|_| args.flag("metadata")) {
+        if args.flag("metadata")
+            && let Some(fields) = row.as_object_mut()
+        {
             fields.shift_remove("content");
         }
         row
     });
     let summary = json!({
         "count": entries.len(), "limit": args.count("limit"), "filter": args.text("since"),
-        "profile": cx.world.home.data_dir(),
+        "profile": context.world.home.data_dir(),
     });
     Envelope::ok("list", summary).items(entries.iter().copied().map(title_item)).details(details.collect())
 }
 
-pub fn show(cx: &Context) -> Envelope {
-    let (library, id) = (&cx.world.library, cx.args.value("ID"));
+pub fn show(context: &Context) -> Envelope {
+    let library = &context.world.library;
+    let id = context.args.value("ID");
     let Some(entry) = library.live().find(|entry| short(&entry.id) == short(id)) else {
         return Envelope::new("show", Status::Fail, json!({"id": id}))
             .items([Item::new("entry", Status::Fail, "not found")])
@@ -51,21 +54,22 @@ pub fn show(cx: &Context) -> Envelope {
         }))
 }
 
-pub fn tree(cx: &Context) -> Handled {
-    let library = &cx.world.library;
-    let roots = match cx.args.text("from") {
-        Some(name) => vec![find(cx, name)?],
+pub fn tree(context: &Context) -> CommandResult {
+    let library = &context.world.library;
+    let roots = match context.args.text("from") {
+        Some(name) => vec![find(context, name)?],
         None => library.live().filter(|entry| library.get(&entry.parent_id).is_none()).cloned().collect(),
     };
-    let depth = cx.args.count("depth").min(library.live().count());
+    let depth = context.args.count("depth").min(library.live().count());
     Ok(Envelope::ok("tree", json!({"count": roots.len()}))
         .items(roots.iter().map(title_item))
         .details(roots.iter().map(|root| node(library, root, depth)).collect()))
 }
 
-pub fn chain(cx: &Context) -> Handled {
-    let (library, depth) = (&cx.world.library, cx.args.count("depth"));
-    let entry = find(cx, cx.args.value("ID"))?;
+pub fn chain(context: &Context) -> CommandResult {
+    let library = &context.world.library;
+    let depth = context.args.count("depth");
+    let entry = find(context, context.args.value("ID"))?;
     Ok(Envelope::ok("chain", json!({"id": entry.id, "depth": depth})).items([title_item(&entry)]).details(json!({
         "entry": entry.to_json(),
         "ancestors": library.ancestors(&entry).map(Entry::to_json).collect::<Value>(),
@@ -81,12 +85,16 @@ fn descendants<'a>(library: &'a Library, root: &Entry, depth: usize) -> impl Ite
     library.live().filter(move |entry| library.ancestors(entry).take(depth).any(|above| above.id == root.id))
 }
 
+/// Returns an entry as a node of `tree`, with `depth` levels of children.
 fn node(library: &Library, entry: &Entry, depth: usize) -> Value {
     let below = descendants(library, entry, usize::MAX).count();
-    let children = library.children(&entry.id).filter(|_| depth > 0);
+    let mut children = Vec::new();
+    if depth > 0 {
+        children.extend(library.children(&entry.id).map(|child| node(library, child, depth - 1)));
+    }
     json!({
         "id": entry.id, "title": entry.title, "kind": entry.kind, "is_leaf": below == 0, "descendants": below,
-        "children": children.map(|child| node(library, child, depth - 1)).collect::<Value>(),
+        "children": children,
     })
 }
 

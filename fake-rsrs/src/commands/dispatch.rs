@@ -1,19 +1,19 @@
-//! Chooses a command's handler, unless the machine's state refuses the command.
+//! The choice of a command's handler, and the states in which a command is refused.
 
 use serde_json::json;
 
-use super::{browse, diary, edit, inject, recall, remember, similar, status, upkeep};
+use super::{browse, diary, edit, inject, maintenance, recall, remember, similar, status};
 use crate::envelope::{Envelope, Item};
 use crate::fault::Due;
 use crate::grammar::Args;
-use crate::home::POLICY;
+use crate::instruction_files::POLICY;
 use crate::world::World;
 use crate::{Call, ENGINE_VERSION, Operation, State};
 
 const QUEUE_WAIT_MS: u64 = 120_000;
 const WRITES: [&str; 6] = ["remember", "retitle", "update", "attach", "forget", "restore"];
 
-/// What a handler works on. It notes hits, candidates and commits in `call`.
+/// The input of a handler. The handler records its hits, candidates and commit in `call`.
 pub(crate) struct Context<'a> {
     pub world: &'a mut World,
     pub args: &'a Args,
@@ -22,12 +22,15 @@ pub(crate) struct Context<'a> {
     pub client_only: bool,
 }
 
-/// An error is a thrown one, in its envelope.
-pub(super) type Handled = Result<Envelope, Box<Envelope>>;
+/// The result of a handler. The error is the envelope of an error that the real engine throws.
+pub(super) type CommandResult = Result<Envelope, Box<Envelope>>;
 
-pub(crate) fn run(cx: &mut Context) -> Envelope {
-    let mut envelope =
-        without_runtime(cx).or_else(|| refusal(cx)).unwrap_or_else(|| in_runtime(cx).unwrap_or_else(|thrown| *thrown));
+/// Runs a command and returns its envelope.
+pub(crate) fn run(context: &mut Context) -> Envelope {
+    let mut envelope = match without_runtime(context).or_else(|| refusal(context)) {
+        Some(envelope) => envelope,
+        None => in_runtime(context).unwrap_or_else(|error| *error),
+    };
     if envelope.command == "recall" {
         envelope.summary["reference"] =
             json!("Historical experience, reference only; present instructions come first.");
@@ -35,8 +38,9 @@ pub(crate) fn run(cx: &mut Context) -> Envelope {
     envelope
 }
 
-fn without_runtime(cx: &Context) -> Option<Envelope> {
-    let command = cx.args.command.as_str();
+/// Answers the commands that need no runtime. Returns `None` for any other command.
+fn without_runtime(context: &Context) -> Option<Envelope> {
+    let command = context.args.command.as_str();
     let host_only = |what: &str| {
         Envelope::runtime_error(format!("client_only: {what} is host-managed; run it in the host's own terminal"))
     };
@@ -45,26 +49,27 @@ fn without_runtime(cx: &Context) -> Option<Envelope> {
             .items([Item::ok("version", ENGINE_VERSION)])
             .details(json!({"bin": ENGINE_VERSION})),
         "prompt" => Envelope::ok(command, json!({"instructions": POLICY})).items([Item::ok("instructions", POLICY)]),
-        "roots" => Envelope::ok(command, json!({"data_dir": cx.world.home.data_dir()})),
-        "inject" if cx.call.operation == Operation::InjectTargets => inject::targets(cx),
-        "agent-config" if cx.client_only => host_only("agent configuration read"),
-        "inject" | "config" | "keygen" | "login" | "register" if cx.client_only => host_only(command),
-        "inject" => inject::inject(cx),
-        "agent-config" => status::agent_config(cx),
-        "config" | "doctor" | "keygen" | "login" | "model" | "register" => upkeep::nothing(command),
+        "roots" => Envelope::ok(command, json!({"data_dir": context.world.home.data_dir()})),
+        "inject" if context.call.operation == Operation::InjectTargets => inject::targets(context),
+        "agent-config" if context.client_only => host_only("agent configuration read"),
+        "inject" | "config" | "keygen" | "login" | "register" if context.client_only => host_only(command),
+        "inject" => inject::inject(context),
+        "agent-config" => status::agent_config(context),
+        "config" | "doctor" | "keygen" | "login" | "model" | "register" => maintenance::empty_success(command),
         _ => return None,
     })
 }
 
-fn refusal(cx: &mut Context) -> Option<Envelope> {
-    let command = cx.args.command.as_str();
+/// Returns the answer of an engine whose state does not let the command run.
+fn refusal(context: &mut Context) -> Option<Envelope> {
+    let command = context.args.command.as_str();
     let unanswered = |error: &str| Some(Envelope::runtime_error(error).unanswered());
-    match cx.world.state {
-        State::RuntimeDown if cx.client_only => {
+    match context.world.state {
+        State::RuntimeDown if context.client_only => {
             unanswered("runtime_unavailable: nothing listens at http://127.0.0.1:15169")
         }
         State::RuntimeDown => {
-            cx.world.enter(State::Ready);
+            context.world.enter(State::Ready);
             None
         }
         _ if command == "status" => None,
@@ -73,7 +78,7 @@ fn refusal(cx: &mut Context) -> Option<Envelope> {
             Some(Envelope::runtime_error("no local session: start with keygen, register or login"))
         }
         State::Busy => {
-            cx.call.delay_ms = QUEUE_WAIT_MS;
+            context.call.delay_ms = QUEUE_WAIT_MS;
             unanswered("request queue deadline exceeded")
         }
         State::Off => {
@@ -88,27 +93,28 @@ fn refusal(cx: &mut Context) -> Option<Envelope> {
     }
 }
 
-fn in_runtime(cx: &mut Context) -> Handled {
-    Ok(match cx.args.command.as_str() {
-        "status" => status::status(cx),
-        "recall" => recall::recall(cx),
-        "remember" => remember::remember(cx)?,
-        "candidates" => similar::candidates(cx),
-        "diary" => diary::diary(cx),
-        "diary-search" => diary::search(cx),
-        "diary-fragment" => diary::fragment(cx)?,
-        "list" => browse::list(cx),
-        "show" => browse::show(cx),
-        "tree" => browse::tree(cx)?,
-        "chain" => browse::chain(cx)?,
-        "retitle" => edit::retitle(cx)?,
-        "update" => edit::update(cx)?,
-        "attach" => edit::attach(cx)?,
-        "forget" => edit::forget(cx)?,
-        "restore" => edit::restore(cx)?,
+/// Runs a command that needs the runtime.
+fn in_runtime(context: &mut Context) -> CommandResult {
+    Ok(match context.args.command.as_str() {
+        "status" => status::status(context),
+        "recall" => recall::recall(context),
+        "remember" => remember::remember(context)?,
+        "candidates" => similar::candidates(context),
+        "diary" => diary::diary(context),
+        "diary-search" => diary::search(context),
+        "diary-fragment" => diary::fragment(context)?,
+        "list" => browse::list(context),
+        "show" => browse::show(context),
+        "tree" => browse::tree(context)?,
+        "chain" => browse::chain(context)?,
+        "retitle" => edit::retitle(context)?,
+        "update" => edit::update(context)?,
+        "attach" => edit::attach(context)?,
+        "forget" => edit::forget(context)?,
+        "restore" => edit::restore(context)?,
         "review" => Envelope::ok("review", json!({"due_count": 0})).details(json!([])),
-        "resort" => upkeep::resort(cx),
-        "taxonomy" => upkeep::taxonomy(),
-        other => upkeep::nothing(other),
+        "resort" => maintenance::resort(context),
+        "taxonomy" => maintenance::taxonomy(),
+        other => maintenance::empty_success(other),
     })
 }

@@ -1,14 +1,14 @@
-//! `inject`: the engine's rules in the instruction files of hosts.
+//! The command `inject`, which writes the engine's rules into the instruction files of hosts.
 
 use serde_json::{Value, json};
 
 use super::Context;
 use crate::envelope::{Envelope, Item, Status};
-use crate::home::{TARGETS, Target};
+use crate::instruction_files::{TARGETS, Target};
 use crate::{Error, InjectState};
 
-pub fn targets(cx: &Context) -> Envelope {
-    let home = &cx.world.home;
+pub fn targets(context: &Context) -> Envelope {
+    let home = &context.world.home;
     let mut envelope = Envelope::ok("inject", json!({"count": TARGETS.len()})).action("inject --all");
     let mut details = Vec::new();
     for target in &TARGETS {
@@ -28,24 +28,27 @@ pub fn targets(cx: &Context) -> Envelope {
     envelope.details(Value::Array(details))
 }
 
-pub fn inject(cx: &Context) -> Envelope {
-    let Some(id) = cx.args.text("id") else {
-        return every_detected(cx);
+pub fn inject(context: &Context) -> Envelope {
+    let Some(id) = context.args.text("id") else {
+        return every_detected(context);
     };
-    match TARGETS.iter().find(|target| target.id == id).map(|target| apply(cx, target)) {
-        Some(Ok(changed)) => Envelope::ok("inject", json!({"changed": changed, "id": id})).items([item(id, changed)]),
-        Some(Err(error)) => Envelope::runtime_error(error),
-        None => Envelope::runtime_error(format!("unknown inject target: {id}")),
+    let Some(target) = TARGETS.iter().find(|target| target.id == id) else {
+        return Envelope::runtime_error(format!("unknown inject target: {id}"));
+    };
+    match apply(context, target) {
+        Ok(changed) => Envelope::ok("inject", json!({"changed": changed, "id": id})).items([item(id, changed)]),
+        Err(error) => Envelope::runtime_error(error),
     }
 }
 
-fn every_detected(cx: &Context) -> Envelope {
+/// Runs `inject` for every host that seems to be installed.
+fn every_detected(context: &Context) -> Envelope {
     let mut envelope = Envelope::ok("inject", Value::Null)
         .action("restart the host so that it reads the rules")
         .action("inject --targets");
     let mut details = Vec::new();
-    for target in TARGETS.iter().filter(|target| target.likely_installed(&cx.world.home)) {
-        match apply(cx, target) {
+    for target in TARGETS.iter().filter(|target| target.likely_installed(&context.world.home)) {
+        match apply(context, target) {
             Ok(changed) => {
                 envelope.items.push(item(target.id, changed));
                 details.push(json!({"id": target.id, "path": target.shown_path(), "changed": changed}));
@@ -61,13 +64,14 @@ fn every_detected(cx: &Context) -> Envelope {
     envelope.details(Value::Array(details))
 }
 
-fn apply(cx: &Context, target: &Target) -> Result<bool, Error> {
-    if cx.args.flag("preview") {
+/// Runs `inject` for one host, and returns whether its file changed.
+fn apply(context: &Context, target: &Target) -> Result<bool, Error> {
+    if context.args.flag("preview") {
         Ok(false)
-    } else if cx.args.flag("remove") {
-        target.remove(&cx.world.home)
+    } else if context.args.flag("remove") {
+        target.remove(&context.world.home)
     } else {
-        target.inject(&cx.world.home)
+        target.inject(&context.world.home)
     }
 }
 

@@ -5,10 +5,10 @@ mod diary;
 mod dispatch;
 mod edit;
 mod inject;
+mod maintenance;
 mod recall;
 mod remember;
 mod similar;
 mod status;
-mod upkeep;
 
 pub(crate) use dispatch::{Context, run};

@@ -1,4 +1,4 @@
-//! `recall`: the entries that share words with a query.
+//! The command `recall`, which finds the entries that share words with a query.
 
 use serde_json::{Value, json};
 
@@ -8,20 +8,25 @@ use crate::envelope::{Envelope, Item, Status};
 use crate::ids::{self, short};
 use crate::library::{Entry, Library};
 
-pub fn recall(cx: &mut Context) -> Envelope {
-    if cx.due.take(FaultKind::IndexPending) {
+pub fn recall(context: &mut Context) -> Envelope {
+    if context.due.take(FaultKind::IndexPending) {
         return status::index_pending("recall");
     }
-    let unindexed = cx.due.take_unindexed().unwrap_or(0);
-    let hits = ranked(cx);
-    let mut summary = summary(cx, &hits, unindexed);
+    let unindexed = context.due.take_unindexed().unwrap_or(0);
+    let hits = ranked(context);
+    let mut summary = summary(context, &hits, unindexed);
     if hits.is_empty() {
         return Envelope::new("recall", Status::Skip, summary).items([Item::new("results", Status::Skip, "0")]);
     }
 
-    let (args, library) = (cx.args, &cx.world.library);
-    let linked = hits.iter().filter(|_| !args.flag("no-related"));
-    let related: Vec<_> = linked.flat_map(|(_, entry)| related(library, entry)).collect();
+    let args = context.args;
+    let library = &context.world.library;
+    let mut related = Vec::new();
+    if !args.flag("no-related") {
+        for (_, entry) in &hits {
+            related.extend(links_of(library, entry));
+        }
+    }
     summary["limit"] = json!(args.count("limit"));
     summary["project"] = json!(args.text("project"));
     summary["related"] = json!(related.len());
@@ -42,16 +47,17 @@ pub fn recall(cx: &mut Context) -> Envelope {
     let envelope = Envelope { related, ..Envelope::ok("recall", summary).items(items).details(details.collect()) };
 
     for (_, mut entry) in hits {
-        cx.call.hits.push(entry.id.clone());
+        context.call.hits.push(entry.id.clone());
         entry.recall_count += 1;
-        cx.world.library.put(entry);
+        context.world.library.put(entry);
     }
     envelope
 }
 
-fn ranked(cx: &Context) -> Vec<(f32, Entry)> {
-    let args = cx.args;
-    let found = cx.world.library.overlapping(args.value("QUERY")).into_iter();
+/// Returns the matching entries with their scores, best first.
+fn ranked(context: &Context) -> Vec<(f32, Entry)> {
+    let args = context.args;
+    let found = context.world.library.overlapping(args.value("QUERY")).into_iter();
     let mut hits: Vec<_> = found
         .filter(|(_, entry)| args.text("type").is_none_or(|kind| kind.eq_ignore_ascii_case(&entry.kind)))
         .filter(|(_, entry)| args.text("project").is_none_or(|project| project == entry.project))
@@ -63,7 +69,8 @@ fn ranked(cx: &Context) -> Vec<(f32, Entry)> {
     hits
 }
 
-fn related(library: &Library, source: &Entry) -> Vec<Value> {
+/// Returns the entries that `source` links to, as rows of the envelope's `related` list.
+fn links_of(library: &Library, source: &Entry) -> Vec<Value> {
     let newer = source.superseded_by.iter().map(|id| (id, "new_version"));
     let older = source.supersedes.iter().map(|id| (id, "old_version"));
     let others = source.see_also.iter().map(|id| (id, "see_also"));
@@ -74,18 +81,18 @@ fn related(library: &Library, source: &Entry) -> Vec<Value> {
     newer.chain(older).chain(others).filter_map(link).collect()
 }
 
-fn summary(cx: &Context, hits: &[(f32, Entry)], unindexed: u32) -> Value {
+fn summary(context: &Context, hits: &[(f32, Entry)], unindexed: u32) -> Value {
     let best = hits.first().map_or(0.0, |(score, _)| *score);
     json!({
-        "query": cx.args.value("QUERY"), "count": hits.len(), "budget": null,
-        "query_log_id": ids::uuid(cx.call.at_ms, 0, 4),
-        "recall_mode": cx.args.text("mode").unwrap_or("fast"), "selection_fallback": null,
+        "query": context.args.value("QUERY"), "count": hits.len(), "budget": null,
+        "query_log_id": ids::uuid(context.call.at_ms, 0, 4),
+        "recall_mode": context.args.text("mode").unwrap_or("fast"), "selection_fallback": null,
         "embedding_model": "m3", "routing": {"ablate": "", "route_on": true, "temporal": false},
         "retrieval": {"best_cos": best, "best_pre_floor": best}, "best_cos": best, "best_pre_floor": best,
         "dropped_by_floor": null, "cos_gate": null, "filtered_by_score": null,
-        "intent": if cx.args.value("intent") == "howto" { "howto" } else { "fact" },
+        "intent": if context.args.value("intent") == "howto" { "howto" } else { "fact" },
         "procedure_pass": 0, "procedure_promoted": false, "index_pending": unindexed,
-        "indexed_candidates": cx.world.library.alive().saturating_sub(unindexed as usize),
+        "indexed_candidates": context.world.library.live_count().saturating_sub(unindexed as usize),
         "lexical_candidates": unindexed,
     })
 }

@@ -9,9 +9,9 @@ use crate::library::{Entry, Library};
 
 const DUPLICATE_SHARE: f32 = 0.8;
 const PARENT_SHARE: f32 = 0.6;
-const MOST_NAMED: usize = 3;
+const MAX_CANDIDATES: usize = 3;
 
-/// As many and about as long as the engine's, because they weigh on a plugin's budget.
+/// The advice in a pending answer. It is about as long as the real engine's, because it uses up a plugin's budget.
 const ADVICE: [&str; 7] = [
     "Read each candidate in full with `rsrs show` and then decide; repeating the call with --force and no reason is not a decision.",
     "① duplicate (bool): when the new text and a candidate state one and the same fact, merge them into a single entry with --merge-ids.",
@@ -24,7 +24,7 @@ const ADVICE: [&str; 7] = [
 
 type Scored<'a> = Vec<(f32, &'a Entry)>;
 
-/// The near duplicates of a text, and the entries that are only loosely similar.
+/// Returns the near duplicates of a text, and the entries that are only loosely similar.
 fn similar<'a>(library: &'a Library, text: &str) -> (Scored<'a>, Scored<'a>) {
     let found = library.overlapping(text).into_iter();
     found
@@ -32,8 +32,8 @@ fn similar<'a>(library: &'a Library, text: &str) -> (Scored<'a>, Scored<'a>) {
         .partition(|(share, _)| *share >= DUPLICATE_SHARE)
 }
 
-pub fn candidates(cx: &Context) -> Envelope {
-    let (merge, parent) = similar(&cx.world.library, cx.args.value("CONTENT"));
+pub fn candidates(context: &Context) -> Envelope {
+    let (merge, parent) = similar(&context.world.library, context.args.value("CONTENT"));
     let rows = |found: &Scored| -> Value {
         found.iter().map(|(score, entry)| json!({"score": score, "entry": entry.to_json()})).collect()
     };
@@ -41,9 +41,9 @@ pub fn candidates(cx: &Context) -> Envelope {
         .details(json!({"merge": rows(&merge), "parent": rows(&parent)}))
 }
 
-/// The answer that holds a write back, if similar entries exist.
-pub fn pending(cx: &mut Context) -> Option<Envelope> {
-    let (merge, parent) = similar(&cx.world.library, cx.args.value("CONTENT"));
+/// Returns the pending answer that postpones a write, if similar entries exist.
+pub fn pending(context: &mut Context) -> Option<Envelope> {
+    let (merge, parent) = similar(&context.world.library, context.args.value("CONTENT"));
     let (named, action, summary) = match (merge.len(), parent.len()) {
         (0, 0) => return None,
         (0, count) => {
@@ -58,13 +58,13 @@ pub fn pending(cx: &mut Context) -> Option<Envelope> {
         ),
     };
     let mut envelope = Envelope::new("remember", Status::Pending, summary);
-    for (share, entry) in named.iter().take(MOST_NAMED) {
+    for (share, entry) in named.iter().take(MAX_CANDIDATES) {
         let value = format!("similarity={:.0}% title={}", share * 100.0, entry.title);
         envelope.items.push(Item { action: Some(action), ..Item::new(short(&entry.id), Status::Pending, value) });
-        cx.call.candidates.push(entry.id.clone());
+        context.call.candidates.push(entry.id.clone());
     }
     if !merge.is_empty() {
-        let ids = cx.call.candidates.join(",");
+        let ids = context.call.candidates.join(",");
         envelope.actions.push(format!(r#"rsrs remember "<combined content>" --merge-ids "{ids}""#));
     }
     envelope.actions.push(r#"rsrs remember "<content>" --parent <candidate id>"#.into());

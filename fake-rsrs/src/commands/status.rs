@@ -1,4 +1,4 @@
-//! `status` and `agent-config`: the machine's state as a caller sees it.
+//! The commands `status` and `agent-config`, which report the engine's state.
 
 use serde_json::{Value, json};
 
@@ -8,25 +8,25 @@ use crate::envelope::{Envelope, Item, Status};
 
 const SERVER: &str = "https://sync.example.invalid";
 
-pub fn status(cx: &Context) -> Envelope {
-    let state = cx.world.state;
+pub fn status(context: &Context) -> Envelope {
+    let state = context.world.state;
     match state {
         State::Busy => Envelope::new("status", Status::Warn, json!({"state": "busy", "workers": 4}))
             .error("every worker is taken, so this status is partial"),
-        State::Off => Envelope::ok("status", paused(cx)),
+        State::Off => Envelope::ok("status", paused(context)),
         State::Locked | State::Unregistered => {
-            let mut summary = paused(cx);
+            let mut summary = paused(context);
             summary["credential_state"] = json!("required");
             summary["store_ready"] = json!(false);
             Envelope::new("status", Status::Warn, summary)
                 .action("Supply private key material through the CLI or the desktop client")
         }
-        _ => Envelope::ok("status", running(cx)),
+        _ => Envelope::ok("status", running(context)),
     }
 }
 
-pub fn agent_config(cx: &Context) -> Envelope {
-    let state = cx.world.state;
+pub fn agent_config(context: &Context) -> Envelope {
+    let state = context.world.state;
     Envelope::ok(
         "agent-config",
         json!({
@@ -36,7 +36,7 @@ pub fn agent_config(cx: &Context) -> Envelope {
     )
 }
 
-/// The answer of a command that needs the index while it is being built.
+/// Returns the answer to a command that needs the index while the index is being built.
 pub fn index_pending(command: &str) -> Envelope {
     let summary = json!({"state": "index_pending", "retrieval_index": index("running")});
     Envelope::new(command, Status::Pending, summary)
@@ -44,14 +44,16 @@ pub fn index_pending(command: &str) -> Envelope {
         .action("status")
 }
 
-fn running(cx: &Context) -> Value {
-    let (state, library) = (cx.world.state, &cx.world.library);
+/// Returns the summary of `status` for an engine that serves its library.
+fn running(context: &Context) -> Value {
+    let state = context.world.state;
+    let library = &context.world.library;
     let deleted = library.all().filter(|entry| entry.deleted).count();
     json!({
         "unlocked": state != State::UnregisteredEarly, "offline": state == State::SignedOut,
-        "data_dir": cx.world.home.data_dir(), "server_addr": SERVER, "autosync": true,
+        "data_dir": context.world.home.data_dir(), "server_addr": SERVER, "autosync": true,
         "remote_configured": has_token(state),
-        "local_total": library.alive() + deleted, "local_alive": library.alive(),
+        "local_total": library.live_count() + deleted, "local_alive": library.live_count(),
         "max_updated_at": library.all().map(|entry| &entry.updated_at).max(),
         "workspace": workspace(state), "session": session(state),
         "retrieval_index": index("ready"), "model_operation": {"active": false},
@@ -61,10 +63,11 @@ fn running(cx: &Context) -> Value {
     })
 }
 
-fn paused(cx: &Context) -> Value {
-    let state = cx.world.state;
+/// Returns the summary of `status` for an engine that is off, locked or unregistered.
+fn paused(context: &Context) -> Value {
+    let state = context.world.state;
     json!({
-        "unlocked": state == State::Off, "data_dir": cx.world.home.data_dir(), "autosync": false,
+        "unlocked": state == State::Off, "data_dir": context.world.home.data_dir(), "autosync": false,
         "local_total": null, "local_alive": null, "workspace": workspace(state),
         "session": session(state), "retrieval_index": index("paused"),
         "sync_scheduler": {"phase": "paused"},
@@ -80,8 +83,10 @@ fn has_token(state: State) -> bool {
 }
 
 fn session(state: State) -> Value {
-    let (keys, token) = (has_keys(state), has_token(state));
-    let (user, addr) = if token { ("tester", SERVER) } else { ("", "") };
+    let keys = has_keys(state);
+    let token = has_token(state);
+    let user = if token { "tester" } else { "" };
+    let addr = if token { SERVER } else { "" };
     json!({
         "has_session": keys, "user": user, "addr": addr, "has_token": token,
         "secret_masked": if keys { "****" } else { "" }, "has_local_keys": keys,

@@ -1,4 +1,4 @@
-//! `rsrs mcp`: JSON-RPC on stdio, one line and one request at a time.
+//! The MCP transport, `rsrs mcp`. It serves JSON-RPC on stdio, one request at a time.
 
 use std::io::{self, BufRead};
 use std::time::Duration;
@@ -9,7 +9,7 @@ use super::cli::emit;
 use super::policy::Policy;
 use crate::answer::PANIC_EXIT;
 use crate::envelope::Envelope;
-use crate::{Call, ENGINE_VERSION, Engine, Error, Request, Transport, debris, table};
+use crate::{Call, ENGINE_VERSION, Engine, Error, Request, Transport, corrupt_output, table};
 
 /// Serves until stdin closes, and returns the exit code. `start` is the call that started it.
 pub fn serve(engine: &Engine, start: &Request) -> Result<i32, Error> {
@@ -51,9 +51,10 @@ pub fn serve(engine: &Engine, start: &Request) -> Result<i32, Error> {
     Ok(0)
 }
 
-/// The result of a tool call, or `None` if the server crashes on it.
+/// Runs a tool and returns its result, or `None` if the server must crash.
 fn call_tool(engine: &Engine, policy: &Policy, base: &Request, params: &Value) -> Result<Option<Value>, Error> {
-    let (name, arguments) = (params["name"].as_str().unwrap_or_default(), &params["arguments"]);
+    let name = params["name"].as_str().unwrap_or_default();
+    let arguments = &params["arguments"];
     let world = engine.world()?;
     let argv = match policy.admit(name, arguments, world.state).and_then(|tool| tool.argv(arguments)) {
         Ok(argv) => argv,
@@ -66,10 +67,10 @@ fn call_tool(engine: &Engine, policy: &Policy, base: &Request, params: &Value) -
     };
     let reply = engine.answer(&Request { argv, ..base.clone() })?;
     std::thread::sleep(Duration::from_millis(reply.call.delay_ms));
-    // A banner is noise on the stream itself. Other debris takes the place of the envelope.
-    let banner = debris::banner(&world.debris_marker);
+    // A banner is printed outside the JSON-RPC message. Other corrupt output replaces the envelope inside it.
+    let banner = corrupt_output::banner(&world.debris_marker);
     let after_banner = reply.call.stdout.strip_prefix(&banner);
-    emit(after_banner.map_or("", |_| &banner), &reply.call.stderr);
+    emit(if after_banner.is_some() { &banner } else { "" }, &reply.call.stderr);
     Ok(match reply.envelope {
         None if reply.call.exit == PANIC_EXIT => None,
         None => Some(result(after_banner.unwrap_or(&reply.call.stdout), false)),

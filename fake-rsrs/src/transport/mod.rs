@@ -1,4 +1,4 @@
-//! The ways in which a call reaches the core. Each does its own waiting, with no lock held.
+//! The ways in which a call reaches the core. Each transport waits for the call's delay without holding the lock.
 
 mod cli;
 #[cfg(feature = "http")]

@@ -1,4 +1,4 @@
-//! Which MCP tools are listed and callable.
+//! The policy that decides which MCP tools are listed and can be called.
 
 use serde_json::Value;
 
@@ -21,7 +21,7 @@ impl Policy {
         TOOLS.iter().filter(|tool| self.enables(tool, state)).map(Tool::describe).collect()
     }
 
-    /// The tool that a call names, or the reason why it is refused.
+    /// Returns the tool that a call names, or the reason why the call is refused.
     pub fn admit(&self, name: &str, arguments: &Value, state: State) -> Result<&'static Tool, String> {
         let find = |name: &str| TOOLS.iter().find(|tool| tool.name == name);
         let tool = find(name).ok_or_else(|| format!("Unknown MCP tool: {name}"))?;
@@ -54,6 +54,7 @@ fn is_wildcard(name: &str) -> bool {
     matches!(name, "all" | "*")
 }
 
+/// Reads a list of tool names from an environment variable. An unknown name is an error.
 fn names(variable: &str) -> Result<Option<Vec<String>>, String> {
     let known = |name: &str| {
         if is_wildcard(name) || TOOLS.iter().any(|tool| tool.name == name) {

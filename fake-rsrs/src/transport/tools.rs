@@ -1,4 +1,4 @@
-//! The MCP tools: one table gives both their schemas and the commands that they run.
+//! The MCP tools. One table defines both their schemas and the commands that they run.
 
 use serde_json::{Value, json};
 
@@ -13,13 +13,14 @@ pub enum Access {
     OptIn,
 }
 
+/// The type of an optional property.
 enum Kind {
     Text,
     Choice(&'static [&'static str]),
     Count,
     Range(u64, u64),
     Switch,
-    /// True by default; false gives `--no-<name>`.
+    /// A switch that is true by default. False gives `--no-<name>`.
     NotFlag,
     List,
 }
@@ -33,7 +34,7 @@ pub struct Tool {
     pub access: Access,
     description: &'static str,
     command: &'static [&'static str],
-    /// Required strings, which become positional arguments (all but `parent`).
+    /// The required strings. All except `parent` become positional arguments.
     required: &'static [&'static str],
     /// Optional properties, which become flags.
     optional: &'static [(&'static str, Kind)],
@@ -102,12 +103,14 @@ impl Tool {
         json!({"name": self.name, "description": self.description, "inputSchema": schema})
     }
 
-    /// The command line that a call runs, or the reason why it is refused.
+    /// Returns the command line that a call runs, or the reason why the call is refused.
     pub fn argv(&self, arguments: &Value) -> Result<Vec<String>, String> {
         let mut texts = Vec::new();
         for &name in self.required {
             let text = arguments[name].as_str().filter(|text| !text.is_empty());
-            texts.extend((name == "parent").then(|| "--parent".to_owned()));
+            if name == "parent" {
+                texts.push("--parent".to_owned());
+            }
             texts.push(text.ok_or_else(|| format!("missing {name}"))?.to_owned());
         }
         self.check(arguments)?;
@@ -125,6 +128,7 @@ impl Tool {
         })
     }
 
+    /// Returns whether the tool rejects unknown and invalid properties.
     fn is_strict(&self) -> bool {
         self.command[0].starts_with("diary-")
     }
@@ -137,7 +141,10 @@ impl Tool {
         if self.name == "memory_query_log_mark" && on("good") == on("bad") {
             return Err("exactly one of good and bad must be true".into());
         }
-        for (name, value) in arguments.as_object().into_iter().flatten().filter(|_| self.is_strict()) {
+        if !self.is_strict() {
+            return Ok(());
+        }
+        for (name, value) in arguments.as_object().into_iter().flatten() {
             let valid = match self.optional.iter().find(|(known, _)| known == name) {
                 Some((_, kind)) => kind.admits(value),
                 None if name == "query" => {
@@ -166,7 +173,7 @@ impl Kind {
         }
     }
 
-    /// Whether a strict tool takes the value.
+    /// Returns whether a strict tool accepts the value.
     fn admits(&self, value: &Value) -> bool {
         match self {
             Choice(names) => names.iter().any(|name| value == name),
@@ -175,7 +182,7 @@ impl Kind {
         }
     }
 
-    /// The arguments for a property. An empty or wrongly typed value gives none.
+    /// Returns the arguments for a property. An empty value, or one of the wrong type, gives none.
     fn words(&self, name: &str, value: &Value) -> Vec<String> {
         let flag = format!("--{}", name.replace('_', "-"));
         match (self, value) {

@@ -1,7 +1,9 @@
-//! The real engine's own environment variables. A caller uses them in place of flags, so they are
-//! part of its request; no state or fault of the fake is ever read from the environment.
+//! The real engine's environment variables.
+//!
+//! A caller uses them in place of flags, so they are part of its request. The fake never reads its state or faults from
+//! the environment.
 
-/// `RSRS_<name>`, or the same under one of the engine's older prefixes.
+/// Returns the value of `RSRS_<name>`, or of the same name with one of the engine's older prefixes.
 pub fn get(name: &str) -> Option<String> {
     ["RSRS", "ONEMEMORY", "RESPIRE"].iter().find_map(|prefix| std::env::var(format!("{prefix}_{name}")).ok())
 }

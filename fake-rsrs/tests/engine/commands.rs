@@ -1,4 +1,4 @@
-//! The library keeps what it is told, in every state of the machine.
+//! Tests of storing and finding entries, in every state of the engine.
 
 use fake_rsrs::{Memory, Operation, Setup, State};
 
@@ -122,7 +122,8 @@ fn empty_hides_the_seeds_until_ready() {
 #[test]
 fn the_model_folder_follows_the_home() {
     let fake = Fake::new(Setup { model: true, ..Setup::default() });
-    let (model, moved) = (".rsrs/models/bge-m3", fake.dir.path().join("moved"));
+    let model = ".rsrs/models/bge-m3";
+    let moved = fake.dir.path().join("moved");
     assert!(fake.home.join(model).is_dir());
     fake.engine.set_home(&moved).unwrap();
     assert!(moved.join(model).is_dir() && !fake.home.join(model).exists());

@@ -1,4 +1,4 @@
-//! Every file in `tests/envelopes` is matched in shape, exit code and every value that is fixed.
+//! A comparison of the fake's answers with the files in `tests/envelopes`: shape, exit code and fixed values.
 
 use std::fs;
 
@@ -7,8 +7,8 @@ use serde_json::Value;
 
 use crate::support::{Fake, always, canary, memory};
 
-/// Values that the files invent or that depend on the clock. Only their type must agree.
-const FREE: [&str; 12] = [
+/// The keys whose values are made up or depend on the clock. Only their type must agree.
+const VARIABLE_KEYS: [&str; 12] = [
     "best_cos",
     "best_pre_floor",
     "created_at",
@@ -27,7 +27,7 @@ fn with_id(id: &str, title: &str, content: &str) -> Memory {
     Memory { id: Some(id.into()), ..memory(title, content) }
 }
 
-/// An engine in the state that a file describes.
+/// Returns an engine in the state that the envelope file `name` describes.
 fn engine_for(name: &str) -> Fake {
     let operations = |content| with_id("5e62d8b0-94a7-4c1b-a3f9-2b8d07e6c145", "Lighthouse operations", content);
     let releases = with_id(
@@ -77,8 +77,12 @@ fn engine_for(name: &str) -> Fake {
         fs::write(path, text).unwrap();
     };
     match name {
-        "remember-diary-appended" => drop(fake.run(&["remember", "read the release checklist"])),
-        "inject-all" => drop(fake.run(&["inject", "--id", "codex"])),
+        "remember-diary-appended" => {
+            fake.run(&["remember", "read the release checklist"]);
+        }
+        "inject-all" => {
+            fake.run(&["inject", "--id", "codex"]);
+        }
         "inject-targets" => {
             fake.run(&["inject", "--id", "codex"]);
             write(".claude/CLAUDE.md", "<!-- respire:begin -->\nold\n<!-- respire:end -->\n");
@@ -90,7 +94,7 @@ fn engine_for(name: &str) -> Fake {
 }
 
 /// Hides generated ids, and the digits of clock times and similarities.
-fn steady(text: &str, generated: bool) -> String {
+fn normalize(text: &str, generated: bool) -> String {
     let is_id = |word: &str| word.len() == 36 && word.matches('-').count() == 4;
     let words = text
         .split_inclusive(['=', ';'])
@@ -105,7 +109,7 @@ fn steady(text: &str, generated: bool) -> String {
 fn compare(path: &str, expected: &Value, actual: &Value, differences: &mut Vec<String>) {
     let generated = path.starts_with("remember") || path.ends_with("query_log_id");
     let same = match (expected, actual) {
-        _ if FREE.iter().any(|key| path.ends_with(&format!(".{key}"))) || path == "prompt.items.0.value" => {
+        _ if VARIABLE_KEYS.iter().any(|key| path.ends_with(&format!(".{key}"))) || path == "prompt.items.0.value" => {
             std::mem::discriminant(expected) == std::mem::discriminant(actual)
         }
         (Value::Object(expected), Value::Object(actual)) => {
@@ -121,7 +125,8 @@ fn compare(path: &str, expected: &Value, actual: &Value, differences: &mut Vec<S
             expected.len() == actual.len()
         }
         (Value::String(expected), Value::String(actual)) => {
-            let (expected, actual) = (steady(expected, generated), steady(actual, generated));
+            let expected = normalize(expected, generated);
+            let actual = normalize(actual, generated);
             match expected.split_once("(paraphrase)") {
                 Some((exact, _)) => actual.starts_with(exact) && actual != "<absent>",
                 None => expected == actual,
@@ -152,14 +157,17 @@ fn every_envelope_is_matched() {
             expected["summary"]["limit"] = 1.into();
         }
         let fake = engine_for(name);
-        let mut ran = fake.run(&argv);
+        let mut finished = fake.run(&argv);
         let home = Value::from(fake.home.to_str()).to_string();
-        ran.stdout = ran.stdout.replace(home.trim_matches('"'), "<HOME>");
+        finished.stdout = finished.stdout.replace(home.trim_matches('"'), "<HOME>");
 
-        compare(name, &expected, &ran.json(), &mut differences);
-        assert_eq!((ran.exit, &*ran.stderr), (case["exit"].as_i64().unwrap() as i32, ""), "{name}");
-        assert_eq!(ran.stdout, format!("{}\n", ran.json()), "{name}: one compact line");
-        assert!(ran.json().as_object().unwrap().keys().eq(expected.as_object().unwrap().keys()), "{name}: key order");
+        compare(name, &expected, &finished.json(), &mut differences);
+        assert_eq!((finished.exit, &*finished.stderr), (case["exit"].as_i64().unwrap() as i32, ""), "{name}");
+        assert_eq!(finished.stdout, format!("{}\n", finished.json()), "{name}: one compact line");
+        assert!(
+            finished.json().as_object().unwrap().keys().eq(expected.as_object().unwrap().keys()),
+            "{name}: key order"
+        );
         let state = case["state"].as_str().unwrap();
         let written = state.contains("WRITTEN") || state.contains("MAY be written");
         assert_eq!(fake.last_call().committed.is_some(), written, "{name}");

@@ -1,4 +1,4 @@
-//! Each fault gives its output, delay and effect on the library, on the calls that it names.
+//! Tests of each fault's output, delay and effect on the library, and of the calls to which it applies.
 
 use fake_rsrs::FaultKind::*;
 use fake_rsrs::{Fault, Operation};
@@ -10,7 +10,7 @@ use crate::support::{Fake, MARKER, RECALL, STORE, always, on};
 fn each_fault_has_its_effect_on_a_store() {
     #[rustfmt::skip]
     let table = [
-        // The fault; whether it commits; delay; exit; the status, if stdout is JSON; debris.
+        // The columns: fault, whether it commits, delay, exit code, status if stdout is JSON, corrupt output.
         (Slow(2500),              true,  2500,    0,   Some("ok"),      false),
         (SlowDuplicateCheck(900), true,  900,     0,   Some("ok"),      false),
         (Hang,                    false, 600_000, 1,   Some("fail"),    false),
@@ -28,13 +28,13 @@ fn each_fault_has_its_effect_on_a_store() {
         (IndexPending,            false, 0,       2,   Some("pending"), false),
         (Blocked,                 false, 0,       2,   Some("pending"), false),
     ];
-    for (kind, commits, delay, exit, status, debris) in table {
+    for (kind, commits, delay, exit, status, has_marker) in table {
         let fake = Fake::faulty(vec![on(Operation::Store, kind)]);
         let call = fake.ask(STORE);
         let envelope: Value = serde_json::from_str(&call.stdout).unwrap_or_default();
         assert_eq!((call.fault, call.delay_ms, call.exit), (Some(kind), delay, exit));
         assert_eq!(envelope["status"].as_str(), status, "{kind:?}");
-        assert_eq!(call.stdout.contains(MARKER) || call.stderr.contains(MARKER), debris, "{kind:?}");
+        assert_eq!(call.stdout.contains(MARKER) || call.stderr.contains(MARKER), has_marker, "{kind:?}");
         assert_eq!(call.committed.is_some(), commits, "{kind:?}");
         assert_eq!(fake.ask(&["recall", "invoices"]).hits, Vec::from_iter(call.committed), "{kind:?}");
     }
@@ -44,8 +44,9 @@ fn each_fault_has_its_effect_on_a_store() {
 fn the_process_prints_what_the_journal_says() {
     for kind in [Crash, Junk, Banner, Noise, CutJson] {
         let fake = Fake::faulty(vec![always(kind)]);
-        let (ran, call) = (fake.run(RECALL), fake.last_call());
-        assert_eq!((ran.exit, ran.stdout, ran.stderr), (call.exit, call.stdout, call.stderr));
+        let finished = fake.run(RECALL);
+        let call = fake.last_call();
+        assert_eq!((finished.exit, finished.stdout, finished.stderr), (call.exit, call.stdout, call.stderr));
         assert_eq!(call.hits.len(), usize::from(matches!(kind, Banner | Noise)));
     }
 }
@@ -71,7 +72,7 @@ fn a_numbered_fault_counts_its_own_operation_since_it_was_set() {
 }
 
 #[test]
-fn a_fault_spares_usage_errors_and_writes_without_a_check() {
+fn a_fault_skips_usage_errors_and_writes_without_a_check() {
     assert_eq!(Fake::faulty(vec![always(Hang)]).ask(&["recall", "-x"]).delay_ms, 0);
     let forced = Fake::faulty(vec![always(SlowDuplicateCheck(900))]).ask(&[STORE, &["--force"]].concat());
     assert_eq!((forced.delay_ms, forced.fault), (0, None));

@@ -1,8 +1,8 @@
-//! Arguments are read as the real engine reads them.
+//! Tests that arguments are parsed as the real engine parses them.
 
 use fake_rsrs::{Operation, State};
 
-use crate::support::{Fake, Ran};
+use crate::support::{Fake, Finished};
 
 #[test]
 fn text_that_looks_like_a_flag_is_a_usage_error() {
@@ -35,8 +35,12 @@ fn text_that_looks_like_a_flag_is_a_usage_error() {
     ];
     lines.extend(others.map(|line| line.split(' ').collect()));
     for line in lines {
-        let ran = fake.run(&line);
-        assert_eq!((ran.exit, ran.json()["summary"]["reason"].as_str()), (2, Some("invalid_input")), "{line:?}");
+        let finished = fake.run(&line);
+        assert_eq!(
+            (finished.exit, finished.json()["summary"]["reason"].as_str()),
+            (2, Some("invalid_input")),
+            "{line:?}"
+        );
         assert_eq!(fake.last_call().operation, Operation::Usage);
     }
 }
@@ -45,8 +49,8 @@ fn text_that_looks_like_a_flag_is_a_usage_error() {
 fn text_that_starts_with_h_prints_help_and_does_nothing() {
     let fake = Fake::ready();
     for text in ["--help", "-h", "-hello there"] {
-        let ran = fake.run(&["remember", text, "--json"]);
-        assert!(ran.exit == 0 && ran.stdout.starts_with("Usage: rsrs remember"), "{}", ran.stdout);
+        let finished = fake.run(&["remember", text, "--json"]);
+        assert!(finished.exit == 0 && finished.stdout.starts_with("Usage: rsrs remember"), "{}", finished.stdout);
         let call = fake.last_call();
         assert_eq!((call.operation, call.committed), (Operation::Usage, None));
     }
@@ -85,8 +89,8 @@ fn the_calls_of_published_plugins_are_answered() {
         "model install --json",
         "v --json",
     ] {
-        let ran = fake.run(&line.split(' ').collect::<Vec<_>>());
-        assert_eq!((ran.exit, ran.json()["status"].as_str()), (0, Some("ok")), "{line}");
+        let finished = fake.run(&line.split(' ').collect::<Vec<_>>());
+        assert_eq!((finished.exit, finished.json()["status"].as_str()), (0, Some("ok")), "{line}");
     }
     assert_eq!(fake.json(&["review", "--due"])["summary"]["due_count"], 0);
     assert_eq!(fake.json(&["resort", "--status"])["summary"]["threshold"], 30);
@@ -102,7 +106,7 @@ fn versions_are_plain_lines() {
 }
 
 #[test]
-fn an_early_engine_and_a_bare_call_complain_on_stderr() {
+fn an_early_engine_and_a_bare_call_report_errors_on_stderr() {
     let fake = Fake::ready();
     let bare = fake.run(&[]);
     assert_eq!((bare.exit, &*bare.stdout, bare.stderr.lines().count()), (2, "", 1));
@@ -115,8 +119,9 @@ fn an_early_engine_and_a_bare_call_complain_on_stderr() {
 #[test]
 fn the_engines_own_variables_stand_for_flags() {
     let fake = Fake::ready();
-    let ran = Ran::of(fake.command(&["agent-config"]).env("RSRS_JSON", "1").env("RESPIRE_CLIENT_ONLY", "yes"));
-    assert!(ran.json()["errors"][0].as_str().unwrap().starts_with("client_only:"));
+    let finished =
+        Finished::of(fake.command(&["agent-config"]).env("RSRS_JSON", "1").env("RESPIRE_CLIENT_ONLY", "yes"));
+    assert!(finished.json()["errors"][0].as_str().unwrap().starts_with("client_only:"));
 }
 
 #[test]

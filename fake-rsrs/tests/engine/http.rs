@@ -24,19 +24,19 @@ impl Served {
         format!("http://127.0.0.1:{}{path}", self.runtime.port())
     }
 
-    fn post(&self, body: &Value, patience: Duration) -> Result<(u16, String), ureq::Error> {
-        let mut response = agent(patience).post(self.url("/api/rpc")).send(body.to_string())?;
+    fn post(&self, body: &Value, timeout: Duration) -> Result<(u16, String), ureq::Error> {
+        let mut response = agent(timeout).post(self.url("/api/rpc")).send(body.to_string())?;
         Ok((response.status().as_u16(), response.body_mut().read_to_string()?))
     }
 
     fn rpc(&self, body: &Value) -> Value {
-        let (status, text) = self.post(body, PATIENT).unwrap();
+        let (status, text) = self.post(body, TIMEOUT).unwrap();
         assert_eq!(status, 200, "{text}");
         serde_json::from_str(&text).unwrap()
     }
 
     fn scope(&self) -> Value {
-        let text = agent(PATIENT).get(self.url("/api/health")).call().unwrap().body_mut().read_to_string().unwrap();
+        let text = agent(TIMEOUT).get(self.url("/api/health")).call().unwrap().body_mut().read_to_string().unwrap();
         let health: Value = serde_json::from_str(&text).unwrap();
         ["account_id", "instance_id", "generation"].map(|key| (key, health[key].clone())).into_iter().collect()
     }
@@ -46,15 +46,17 @@ impl Served {
     }
 }
 
-const PATIENT: Duration = Duration::from_secs(60);
+const TIMEOUT: Duration = Duration::from_secs(60);
 
-fn agent(patience: Duration) -> ureq::Agent {
-    ureq::Agent::config_builder().proxy(None).http_status_as_error(false).timeout_global(Some(patience)).build().into()
+fn agent(timeout: Duration) -> ureq::Agent {
+    ureq::Agent::config_builder().proxy(None).http_status_as_error(false).timeout_global(Some(timeout)).build().into()
 }
 
 fn exec(id: &str, args: &[&str], more: Value) -> Value {
     let mut body = json!({"v": 1, "id": id, "method": "cli.exec", "args": args});
-    more.as_object().unwrap().iter().for_each(|(key, value)| body[key] = value.clone());
+    for (key, value) in more.as_object().unwrap() {
+        body[key] = value.clone();
+    }
     body
 }
 
@@ -65,7 +67,7 @@ fn the_program_serves_it_at_the_address_that_it_prints() {
     command.arg("runtime").arg(fake.home.with_file_name("engine")).stdout(Stdio::piped());
     let mut server = command.spawn().unwrap();
     let address = BufReader::new(server.stdout.take().unwrap()).lines().next().unwrap().unwrap();
-    let answer = agent(PATIENT).post(format!("{address}/api/rpc")).send(exec("1", RECALL, json!({})).to_string());
+    let answer = agent(TIMEOUT).post(format!("{address}/api/rpc")).send(exec("1", RECALL, json!({})).to_string());
     let text = answer.and_then(|mut answer| answer.body_mut().read_to_string());
     server.kill().and_then(|()| server.wait()).unwrap();
     assert!(text.unwrap().contains(CANARY));
@@ -94,10 +96,10 @@ fn a_refused_request_does_not_run() {
     assert_eq!(code(json!({"id": "a b"})), "invalid_request_id");
     assert_eq!(code(json!({"operation_id": "o"})), "scope_required");
     assert_eq!(code(json!({"scope": {"generation": 0}})), "scope_mismatch");
-    assert_eq!(served.post(&exec("r", STORE, json!({"extra": 1})), PATIENT).unwrap().0, 400);
-    let foreign = agent(PATIENT).get(served.url("/api/health")).header("origin", "http://localhost:1").call();
+    assert_eq!(served.post(&exec("r", STORE, json!({"extra": 1})), TIMEOUT).unwrap().0, 400);
+    let foreign = agent(TIMEOUT).get(served.url("/api/health")).header("origin", "http://localhost:1").call();
     assert_eq!(foreign.unwrap().status(), 403);
-    assert_eq!(agent(PATIENT).get(served.url("/other")).call().unwrap().status(), 404);
+    assert_eq!(agent(TIMEOUT).get(served.url("/other")).call().unwrap().status(), 404);
     assert_eq!(served.rpc(&exec("i", &["inject", "--all"], json!({})))["envelope"]["command"], "host-command");
     served.runtime.set_strict(true);
     assert_eq!(code(json!({})), "scope_required");
@@ -106,7 +108,7 @@ fn a_refused_request_does_not_run() {
     served.fake.engine.set_state(State::Busy).unwrap();
     assert_eq!(code(json!({"id": "b", "scope": served.scope(), "queue_wait_ms": 1})), "daemon_unavailable");
     served.fake.engine.set_state(State::Missing).unwrap();
-    assert!(served.post(&exec("m", STORE, json!({})), PATIENT).is_err());
+    assert!(served.post(&exec("m", STORE, json!({})), TIMEOUT).is_err());
     assert_eq!(served.writes(), 0);
 }
 
@@ -125,7 +127,7 @@ fn a_key_runs_once_and_its_reply_can_be_asked_for() {
 fn a_stalled_write_commits_and_holds_up_no_other_call() {
     let served = Served::new();
     served.fake.engine.set_faults(vec![on(Operation::Store, FaultKind::CommitThenHang)]).unwrap();
-    // Whichever attempt arrives first stalls; the next one is told so.
+    // The first attempt to arrive stalls, and the next one gets `request_in_progress`.
     let write = exec("w", STORE, json!({}));
     let (_, text) = (0..600).find_map(|_| served.post(&write, Duration::from_millis(100)).ok()).unwrap();
     assert!(text.contains("request_in_progress"), "{text}");
@@ -135,11 +137,11 @@ fn a_stalled_write_commits_and_holds_up_no_other_call() {
 #[test]
 fn faults_arrive_as_a_server_would_show_them() {
     let served = Served::new();
-    for (kind, status, debris) in
+    for (kind, status, has_marker) in
         [(FaultKind::Crash, 503, false), (FaultKind::Junk, 200, true), (FaultKind::Banner, 200, true)]
     {
         served.fake.engine.set_faults(vec![on(Operation::Recall, kind)]).unwrap();
-        let (got, text) = served.post(&exec(&format!("{kind:?}"), RECALL, json!({})), PATIENT).unwrap();
-        assert_eq!((got, text.contains(MARKER)), (status, debris), "{kind:?}");
+        let (got, text) = served.post(&exec(&format!("{kind:?}"), RECALL, json!({})), TIMEOUT).unwrap();
+        assert_eq!((got, text.contains(MARKER)), (status, has_marker), "{kind:?}");
     }
 }

@@ -5,7 +5,7 @@ use std::fs;
 use fake_rsrs::{InjectState, Operation};
 use serde_json::json;
 
-use crate::support::{Fake, Ran};
+use crate::support::{Fake, Finished};
 
 #[test]
 fn every_target_can_be_put_into_every_state() {
@@ -40,6 +40,6 @@ fn injecting_keeps_the_users_text_and_is_done_once() {
 fn the_home_of_the_process_is_never_written() {
     let fake = Fake::ready();
     let own = fake.dir.path().join("own");
-    assert_eq!(Ran::of(fake.command(&["inject"]).env("HOME", &own)).exit, 0);
+    assert_eq!(Finished::of(fake.command(&["inject"]).env("HOME", &own)).exit, 0);
     assert!(fake.home.join("AGENTS.md").exists() && !own.exists());
 }

@@ -8,7 +8,7 @@ use rmcp::ServiceExt;
 use rmcp::model::CallToolRequestParams;
 use serde_json::{Value, json};
 
-use crate::support::{CANARY, Fake, Ran, on};
+use crate::support::{CANARY, Fake, Finished, on};
 
 #[tokio::test]
 async fn an_independent_client_stores_and_recalls() {
@@ -119,7 +119,7 @@ fn mode_and_policy_decide_the_tools() {
         exchange(command, r#"{"id":1,"method":"tools/list"}"#).1[0]["result"]["tools"].as_array().unwrap().len()
     };
     assert_eq!(count(fake.command(&["mcp"]).env("RSRS_MCP_DENY_TOOLS", "memory_list")), 15);
-    assert_eq!(Ran::of(fake.command(&["mcp"]).env("RSRS_MCP_ALLOW", "nope")).exit, 1);
+    assert_eq!(Finished::of(fake.command(&["mcp"]).env("RSRS_MCP_ALLOW", "nope")).exit, 1);
     assert_eq!(fake.run(&["mcp", "--direct"]).exit, 1);
     for (state, tools) in [(State::ReadOnly, 11), (State::Off, 1)] {
         fake.engine.set_state(state).unwrap();

@@ -1,4 +1,4 @@
-//! Real processes: waiting, being killed, the launcher, and many at once.
+//! Tests with real processes: delays, kills, the launcher and concurrent calls.
 
 use std::collections::BTreeSet;
 use std::io::{ErrorKind, Read, Write};
@@ -62,8 +62,8 @@ fn the_child_of_a_killed_launcher_keeps_stdout_open() {
 fn the_launcher_passes_on_output_and_exit_code() {
     let fake = Fake::faulty(vec![always(FaultKind::Warn)]);
     fake.engine.set_launcher(true).unwrap();
-    let ran = fake.run(STORE);
-    assert_eq!((ran.exit, ran.json()["status"].as_str()), (2, Some("warn")));
+    let finished = fake.run(STORE);
+    assert_eq!((finished.exit, finished.json()["status"].as_str()), (2, Some("warn")));
     assert_eq!(fake.engine.journal().unwrap().len(), 1);
 }
 
@@ -83,7 +83,7 @@ fn concurrent_calls_lose_nothing() {
 }
 
 #[test]
-fn a_line_torn_by_a_kill_does_not_spoil_the_journal() {
+fn a_line_cut_by_a_kill_does_not_corrupt_the_journal() {
     let fake = Fake::ready();
     fake.run(RECALL);
     let path = fake.home.with_file_name("engine/rsrs-journal.jsonl");

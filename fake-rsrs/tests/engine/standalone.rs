@@ -6,14 +6,14 @@ use std::process::Command;
 
 use tempfile::TempDir;
 
-use crate::support::{PROGRAM, Ran};
+use crate::support::{Finished, PROGRAM};
 
-fn control(dir: &Path, line: &str) -> Ran {
-    Ran::of(Command::new(PROGRAM).current_dir(dir).args(line.split(' ')))
+fn control(dir: &Path, line: &str) -> Finished {
+    Finished::of(Command::new(PROGRAM).current_dir(dir).args(line.split(' ')))
 }
 
 #[test]
-fn an_engine_is_set_up_steered_and_read() {
+fn an_engine_is_set_up_changed_and_read() {
     let scratch = TempDir::new().unwrap();
     let dir = scratch.path();
     let setup =
@@ -21,7 +21,7 @@ fn an_engine_is_set_up_steered_and_read() {
     fs::write(dir.join("setup.toml"), setup).unwrap();
     assert_eq!(control(dir, "setup e --from setup.toml").stderr, "");
     let script = dir.join("e/bin/rsrs");
-    let recall = || Ran::of(Command::new(&script).env_clear().args(["recall", "canary", "--titles", "--json"]));
+    let recall = || Finished::of(Command::new(&script).env_clear().args(["recall", "canary", "--titles", "--json"]));
     assert_eq!(recall().json()["details"][0]["title"], "Canary first");
 
     control(dir, "set e --fault recall@2:crash --fault slow=1");
@@ -51,7 +51,7 @@ fn bad_input_is_named() {
         ("[[faults]]\ncall = 0\nkind = 'hang'", "setup e --from s.toml", "counts from 1"),
     ] {
         fs::write(scratch.path().join("s.toml"), setup).unwrap();
-        let ran = control(scratch.path(), line);
-        assert!(ran.exit == 2 && ran.stderr.contains(cause), "{line}: {}", ran.stderr);
+        let finished = control(scratch.path(), line);
+        assert!(finished.exit == 2 && finished.stderr.contains(cause), "{line}: {}", finished.stderr);
     }
 }

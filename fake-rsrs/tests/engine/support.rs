@@ -1,4 +1,4 @@
-//! An installed engine in a scratch folder.
+//! A fake engine installed in a temporary folder.
 
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
@@ -20,16 +20,17 @@ pub struct Fake {
     pub dir: TempDir,
 }
 
-pub struct Ran {
+/// The exit code and output of a finished command.
+pub struct Finished {
     pub exit: i32,
     pub stdout: String,
     pub stderr: String,
 }
 
-impl Ran {
-    pub fn of(command: &mut Command) -> Ran {
+impl Finished {
+    pub fn of(command: &mut Command) -> Finished {
         let output = command.output().unwrap();
-        Ran {
+        Finished {
             exit: output.status.code().unwrap(),
             stdout: String::from_utf8(output.stdout).unwrap(),
             stderr: String::from_utf8(output.stderr).unwrap(),
@@ -68,7 +69,8 @@ impl Fake {
     pub fn new(setup: Setup) -> Fake {
         let dir = TempDir::new().unwrap();
         let root = dir.path().join("it's a \"记忆\" $folder");
-        let (home, script) = (root.join("home"), root.join("bin/rsrs"));
+        let home = root.join("home");
+        let script = root.join("bin/rsrs");
         let setup = Setup { home: home.clone(), debris_marker: MARKER.into(), ..setup };
         let engine = Engine::create(&root.join("engine"), &setup).unwrap();
         engine.install(&script, &[PROGRAM.into(), "__engine".into()], "on path").unwrap();
@@ -79,7 +81,7 @@ impl Fake {
         Fake::new(Setup { memories, ..Setup::default() })
     }
 
-    /// An engine with the one memory `canary()`.
+    /// Returns an engine with these faults and the one memory `canary()`.
     pub fn faulty(faults: Vec<Fault>) -> Fake {
         Fake::new(Setup { memories: vec![canary()], faults, ..Setup::default() })
     }
@@ -94,15 +96,15 @@ impl Fake {
         command
     }
 
-    pub fn run(&self, args: &[&str]) -> Ran {
-        Ran::of(&mut self.command(args))
+    pub fn run(&self, args: &[&str]) -> Finished {
+        Finished::of(&mut self.command(args))
     }
 
     pub fn json(&self, args: &[&str]) -> Value {
         self.run(&[&["--json"], args].concat()).json()
     }
 
-    /// Asks the core, which does not wait.
+    /// Calls the engine in this process, without waiting for the call's delay.
     pub fn ask(&self, args: &[&str]) -> Call {
         let request = Request {
             via: "core".into(),

@@ -1,20 +1,21 @@
-//! What the Runtime remembers of its last commands, so that a repeated one does not run again.
+//! The Runtime's record of its last commands. It keeps a repeated command from running twice.
 
 use std::collections::VecDeque;
 use std::time::Instant;
 
 use serde_json::{Value, json};
 
-const KEPT: usize = 64;
+const MAX_RECEIPTS: usize = 64;
 
+/// The record of one command.
 pub struct Receipt {
     pub request_id: String,
     pub operation_id: String,
     pub key: String,
     pub args: Vec<String>,
-    /// The command counts as running until then.
+    /// The time until which the command counts as running.
     pub done_at: Instant,
-    /// `None` if a fault lost it.
+    /// The reply, or `None` if it was lost through a fault.
     pub reply: Option<Value>,
 }
 
@@ -24,10 +25,10 @@ pub struct Receipts(VecDeque<Receipt>);
 impl Receipts {
     pub fn keep(&mut self, receipt: Receipt) {
         self.0.push_front(receipt);
-        self.0.truncate(KEPT);
+        self.0.truncate(MAX_RECEIPTS);
     }
 
-    /// For a key that was used before: the stored reply, or the code of the refusal.
+    /// Returns the stored reply or an error code if `key` was used before, and `None` if the key is new.
     pub fn repeat(&self, key: &str, args: &[String]) -> Option<Result<&Value, &'static str>> {
         let first = self.0.iter().find(|receipt| receipt.key == key)?;
         Some(match &first.reply {
@@ -37,7 +38,7 @@ impl Receipts {
         })
     }
 
-    /// The summary of `runtime.result`.
+    /// Returns the summary for the method `runtime.result`.
     pub fn result(&self, operation_id: &str, scope: &Value) -> Value {
         let receipt = self.0.iter().find(|receipt| receipt.operation_id == operation_id);
         let (state, response) = match receipt {
@@ -48,7 +49,7 @@ impl Receipts {
         };
         json!({
             "request_id": receipt.map(|receipt| &receipt.request_id), "operation_id": operation_id, "scope": scope,
-            "state": state, "response": response, "retention": format!("the last {KEPT} replies"),
+            "state": state, "response": response, "retention": format!("the last {MAX_RECEIPTS} replies"),
         })
     }
 }

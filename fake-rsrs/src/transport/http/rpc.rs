@@ -1,4 +1,4 @@
-//! Health and RPC: admitting a request, and dressing the core's answer as the Runtime's reply.
+//! The Runtime's health and RPC endpoints. They check a request and wrap the core's answer as the Runtime's reply.
 
 use std::net::SocketAddr;
 use std::time::{Duration, Instant, SystemTime};
@@ -13,6 +13,7 @@ use crate::{Call, ENGINE_VERSION, Engine, Error, FaultKind, Operation, Reply, Re
 
 const HOST_COMMANDS: [&str; 6] = ["inject", "config", "keygen", "login", "register", "mcp"];
 
+/// The state of a running Runtime.
 pub struct Service {
     pub strict: bool,
     engine: Engine,
@@ -21,6 +22,7 @@ pub struct Service {
     receipts: Receipts,
 }
 
+/// The body of a request to `/api/rpc`.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Rpc {
@@ -75,6 +77,7 @@ impl Service {
         }))
     }
 
+    /// Answers one request. A request that does not reach the core is still written to the journal.
     pub fn answer(&mut self, rpc: &Rpc) -> Result<Response, Error> {
         let request = Request {
             via: Runtime::VIA.into(),
@@ -86,7 +89,7 @@ impl Service {
         let operation_id = rpc.operation_id.as_ref().unwrap_or(&rpc.id);
         let key = rpc.idempotency_key.as_ref().unwrap_or(operation_id);
         let command = rpc.args.iter().find(|arg| !arg.starts_with('-')).map_or("", String::as_str);
-        let unrun = match (self.refusal(rpc), rpc.method.as_str(), self.receipts.repeat(key, &rpc.args)) {
+        let direct_reply = match (self.refusal(rpc), rpc.method.as_str(), self.receipts.repeat(key, &rpc.args)) {
             (Some(code), ..) | (None, "cli.exec", Some(Err(code))) => rpc.refuse(code, &code.replace('_', " ")),
             (None, "runtime.status", _) => self.reply(rpc, &Envelope::ok(&rpc.method, self.health()?))?,
             (None, "runtime.result", _) => {
@@ -105,7 +108,7 @@ impl Service {
                 let envelope = Envelope::new("host-command", Status::Fail, json!({}))
                     .error(format!("{command} is host-managed; run it in the host's own terminal"))
                     .details(json!({"error_type": "host_boundary"}));
-                self.carry(rpc, 2, &envelope.to_json())?
+                self.wrap(rpc, 2, &envelope.to_json())?
             }
             _ => {
                 let (response, reply) = self.deliver(rpc, &self.engine.answer(&request)?)?;
@@ -120,12 +123,13 @@ impl Service {
                 return Ok(response);
             }
         };
-        let (exit, stdout) = (unrun["exit"].as_i64().unwrap_or(1) as i32, unrun.to_string());
+        let exit = direct_reply["exit"].as_i64().unwrap_or(1) as i32;
+        let stdout = direct_reply.to_string();
         self.engine.record(&Call { operation: Operation::Other, exit, stdout, ..Call::arriving(&request) })?;
-        Ok(Response::json(&unrun))
+        Ok(Response::json(&direct_reply))
     }
 
-    /// The code with which a request is turned away at the door.
+    /// Returns the error code for a request that is rejected before its command is looked at.
     fn refusal(&self, rpc: &Rpc) -> Option<&'static str> {
         let invalid = |id: &String| !(1..=256).contains(&id.len()) || id.contains(char::is_whitespace);
         let known = ["cli.exec", "runtime.result", "runtime.status"].contains(&rpc.method.as_str());
@@ -141,7 +145,7 @@ impl Service {
         refusals.into_iter().find(|(applies, _)| *applies).map(|(_, code)| code)
     }
 
-    /// The response to a command that reached the core, and the reply that can be asked for again.
+    /// Returns the response to a command that reached the core, and the reply to keep for a repeated request.
     fn deliver(
         &self,
         rpc: &Rpc,
@@ -153,25 +157,31 @@ impl Service {
                 return Ok((Response { delay_ms, ..Response::error(503, "runtime reply unavailable") }, None));
             }
             (None, Some(_)) => return Ok((Response { status: 200, body: call.stdout.clone(), delay_ms }, None)),
-            (None, None) => self.carry(rpc, call.exit.max(1), &Envelope::invalid_input(&call.stdout).to_json())?,
+            (None, None) => self.wrap(rpc, call.exit.max(1), &Envelope::invalid_input(&call.stdout).to_json())?,
             (Some(envelope), _) if *unanswered => {
                 let busy = self.engine.world()?.state == State::Busy;
-                delay_ms = rpc.queue_wait_ms.filter(|_| busy).map_or(delay_ms, |wait| wait.min(delay_ms));
+                if busy && let Some(wait_ms) = rpc.queue_wait_ms {
+                    delay_ms = delay_ms.min(wait_ms);
+                }
                 let code = if busy { "daemon_unavailable" } else { "runtime_locked" };
                 rpc.refuse(code, envelope["errors"][0].as_str().unwrap_or_default())
             }
-            (Some(envelope), _) => self.carry(rpc, call.exit, envelope)?,
+            (Some(envelope), _) => self.wrap(rpc, call.exit, envelope)?,
         };
-        let banner = call.stdout.split('{').next().filter(|_| call.fault == Some(FaultKind::Banner));
-        Ok((Response { status: 200, body: format!("{}{reply}", banner.unwrap_or_default()), delay_ms }, Some(reply)))
+        let mut banner = "";
+        if call.fault == Some(FaultKind::Banner) {
+            banner = call.stdout.split('{').next().unwrap_or_default();
+        }
+        Ok((Response { status: 200, body: format!("{banner}{reply}"), delay_ms }, Some(reply)))
     }
 
     fn reply(&self, rpc: &Rpc, envelope: &Envelope) -> Result<Value, Error> {
-        self.carry(rpc, envelope.exit(), &envelope.to_json())
+        self.wrap(rpc, envelope.exit(), &envelope.to_json())
     }
 
-    fn carry(&self, rpc: &Rpc, exit: i32, envelope: &Value) -> Result<Value, Error> {
-        let mut reply = rpc.echo(exit);
+    /// Wraps an envelope in the Runtime's reply.
+    fn wrap(&self, rpc: &Rpc, exit: i32, envelope: &Value) -> Result<Value, Error> {
+        let mut reply = rpc.base_reply(exit);
         reply["envelope"] = envelope.clone();
         reply["web_url"] = json!(self.url);
         reply["data_dir"] = json!(self.engine.world()?.home.data_dir());
@@ -181,13 +191,14 @@ impl Service {
 
 impl Rpc {
     fn refuse(&self, code: &str, error: &str) -> Value {
-        let mut reply = self.echo(1);
-        (reply["code"], reply["error"]) = (json!(code), json!(error));
+        let mut reply = self.base_reply(1);
+        reply["code"] = json!(code);
+        reply["error"] = json!(error);
         reply
     }
 
-    /// What every reply to it holds.
-    fn echo(&self, exit: i32) -> Value {
+    /// Returns the fields that every reply to this request has.
+    fn base_reply(&self, exit: i32) -> Value {
         let mut reply = json!({
             "v": 1, "id": self.id, "ok": exit == 0, "exit": exit, "bin": ENGINE_VERSION, "envelope": null,
             "error": null, "code": null, "web_url": null, "pid": std::process::id(), "data_dir": null,
@@ -197,7 +208,11 @@ impl Rpc {
             ("operation_id", json!(self.operation_id)),
             ("idempotency_key", json!(self.idempotency_key)),
         ];
-        sent.into_iter().filter(|(_, value)| !value.is_null()).for_each(|(key, value)| reply[key] = value);
+        for (key, value) in sent {
+            if !value.is_null() {
+                reply[key] = value;
+            }
+        }
         reply
     }
 }

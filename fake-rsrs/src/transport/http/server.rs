@@ -1,4 +1,4 @@
-//! The listening server and its routes. A delay is left to wiremock, so a stalled call holds up no other.
+//! The HTTP server and its routes. Wiremock applies the delays, so a stalled call does not block other calls.
 
 use std::io;
 use std::net::{Ipv4Addr, SocketAddr, TcpListener};
@@ -11,11 +11,11 @@ use wiremock::{Mock, MockServer, Request, ResponseTemplate};
 use super::rpc::{Response, Service};
 use crate::{Engine, Error, State};
 
-/// Where a real Runtime listens.
+/// The port on which a real Runtime listens.
 pub const RUNTIME_PORT: u16 = 15169;
 const MAX_BODY_BYTES: usize = 32 << 20;
 
-/// A Runtime on loopback, over an engine's state and journal. It serves until it is dropped.
+/// An HTTP Runtime on loopback that uses an engine's state and journal. It serves until it is dropped.
 pub struct Runtime {
     server: MockServer,
     service: Arc<Mutex<Service>>,
@@ -25,13 +25,14 @@ impl Runtime {
     /// The label of its calls in the journal.
     pub const VIA: &str = "runtime";
 
-    /// Port 0 takes a free one.
+    /// Starts the Runtime on `port`. Port 0 picks a free port.
     pub fn start(engine: &Engine, port: u16) -> Result<Runtime, Error> {
         let failed = |source| Error::Listen { port, source };
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).map_err(failed)?;
         let address = listener.local_addr().map_err(failed)?;
         let service = Arc::new(Mutex::new(Service::new(engine.clone(), address)));
-        let (watched, shared) = (engine.clone(), service.clone());
+        let watched = engine.clone();
+        let shared = service.clone();
         let is_down = move |_: &Request| {
             watched.world().is_ok_and(|world| matches!(world.state, State::Missing | State::RuntimeDown))
         };
@@ -58,7 +59,7 @@ impl Runtime {
         self.server.address().port()
     }
 
-    /// A strict Runtime refuses a command without a scope, and `agent-config`, as late releases do.
+    /// Sets whether the Runtime refuses `agent-config` and commands without a scope, as newer releases do.
     pub fn set_strict(&self, strict: bool) {
         lock(&self.service).strict = strict;
     }

@@ -1,4 +1,4 @@
-//! What a faulty engine prints. All of it carries the marker, so that a leak can be traced.
+//! The corrupt output of a faulty engine. All of it contains a marker, so that a leak into the model can be traced.
 
 use serde_json::{Value, json};
 
@@ -23,7 +23,7 @@ pub fn noise(marker: &str) -> String {
     format!("WARN {marker} an engine hook was slow\n")
 }
 
-/// The first half of an envelope, with the marker as the first field of its summary.
+/// Returns the first half of an envelope, with the marker as the first field of its summary.
 pub fn cut_json(envelope: &Value, marker: &str) -> String {
     let whole = envelope.to_string();
     let (head, rest) = whole.split_once(r#""summary":{"#).unwrap_or(("{", ""));
@@ -31,7 +31,7 @@ pub fn cut_json(envelope: &Value, marker: &str) -> String {
     format!(r#"{head}"summary":{{"note":{},{half}"#, json!(marker))
 }
 
-/// An ok envelope in which nothing that a caller reads has the right type.
+/// Returns an `ok` envelope in which every field that a caller reads has the wrong type.
 pub fn wrong_types(envelope: &Value, operation: Operation, marker: &str) -> Value {
     let text = json!({"text": marker});
     let row = json!({"id": 40_417, "title": text, "content": text, "score": marker, "state": text});
