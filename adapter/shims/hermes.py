@@ -1,4 +1,4 @@
-"""Respire as a Hermes `MemoryProvider`. Each method runs one hook of the adapter, and none raises."""
+"""The Respire `MemoryProvider` for Hermes. Its methods run the adapter's hooks and never raise."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from typing import Any
 from agent.memory_provider import MemoryProvider  # type: ignore[import-not-found]
 
 LAUNCHER = Path(__file__).with_name("respire.sh")
-# Hermes drops a prefetch after 8 s. The program gives up by itself first; the deadline is for one that is stuck.
+# Hermes ignores a prefetch that takes over 8 s. The adapter stops by itself first, unless it is stuck.
 TIME_LIMIT_MS = 7200
 DEADLINE_SECONDS = 7.8
 
@@ -27,7 +27,7 @@ class Respire(MemoryProvider):  # type: ignore[misc]
         self._reminder: list[str] = []
 
     def is_available(self) -> bool:
-        # A provider that says no gets no further call, and could not tell the model that the engine is missing.
+        # An unavailable provider gets no more calls, so it could not tell the model that the engine is missing.
         return True
 
     def initialize(self, session_id: str, hermes_home: str = "", **_: object) -> None:
@@ -46,16 +46,19 @@ class Respire(MemoryProvider):  # type: ignore[misc]
         return self._block
 
     def prefetch(self, query: str, **_: object) -> str:
-        # A resumed session is not asked for a system prompt, so its briefing is still owed.
-        owed, self._briefing, self._reminder = self._briefing + self._reminder, [], []
-        return "\n\n".join(owed + self._run("prompt", query))
+        # Hermes does not ask for a system prompt in a resumed session, so the briefing may not have been given yet.
+        waiting = self._briefing + self._reminder
+        self._briefing = []
+        self._reminder = []
+        return "\n\n".join(waiting + self._run("prompt", query))
 
     def sync_turn(self, *_: object, **__: object) -> None:
         self._reminder = self._run("stop")
 
     def _run(self, hook: str, prompt: str | None = None) -> list[str]:
         payload = {"session_id": self._session, "prompt": prompt, "options": {"time_limit_ms": TIME_LIMIT_MS}}
-        command, pipe = ["/bin/sh", str(LAUNCHER), "hook", hook], subprocess.PIPE
+        command = ["/bin/sh", str(LAUNCHER), "hook", hook]
+        pipe = subprocess.PIPE
         try:
             with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe, env=self._environment) as program:
                 try:

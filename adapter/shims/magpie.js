@@ -1,4 +1,4 @@
-// Respire as a Magpie request hook. A gateway cannot start a model round, so the end of a turn is left alone.
+// The Respire request hook for Magpie. A gateway cannot start a model round, so there is no end-of-turn reminder.
 
 import { createHash } from "node:crypto";
 
@@ -6,7 +6,7 @@ import { Prompts, paragraphs } from "./respire.js";
 
 const RUNTIME_URL = "http://127.0.0.1:15169";
 const KEPT_TURNS = 1000;
-/** For starting the program, out of the host's limit. */
+/** The part of the host's time limit that is kept for starting the adapter. */
 const MARGIN_MS = 400;
 
 /**
@@ -21,7 +21,7 @@ const MARGIN_MS = 400;
 
 const prompts = new Prompts();
 /**
- * What was added to each turn. The agent never sees it, so it is put back into every later request.
+ * The text that was added to each turn. The agent never sees it, so it is added again to every later request.
  * @type {Map<string, Promise<string | undefined>>}
  */
 const additions = new Map();
@@ -37,9 +37,9 @@ export async function onRequest(body, { protocol, origin, kind, session, query, 
   if (kind === "subagent") return undefined;
   if (typeof body.input === "string") body.input = [{ role: "user", content: body.input }];
   const messages = body.contents ?? body.input ?? body.messages;
-  const turns = Array.isArray(messages) ? messages.filter((message) => message?.role === "user" && words(message)) : [];
+  const turns = Array.isArray(messages) ? messages.filter((message) => message?.role === "user" && textOf(message)) : [];
   const history = createHash("sha256").update(session);
-  const keys = turns.map((turn) => history.update(JSON.stringify(words(turn))).copy().digest("hex"));
+  const keys = turns.map((turn) => history.update(JSON.stringify(textOf(turn))).copy().digest("hex"));
   const latest = keys.at(-1);
   // After a tool call the same turn comes again, and a store must not be repeated.
   if (latest && query && !additions.has(latest)) {
@@ -65,11 +65,11 @@ export async function onRequest(body, { protocol, origin, kind, session, query, 
 }
 
 /**
- * The text of a message; a tool result has none.
+ * Returns the text of a message. A tool result has none.
  * @param {any} message
  * @returns {string}
  */
-function words({ content, parts = content }) {
+function textOf({ content, parts = content }) {
   if (typeof parts === "string") return parts;
   return Array.isArray(parts) ? parts.map((part) => part?.text ?? "").join("") : "";
 }

@@ -1,4 +1,4 @@
-// Respire as an OpenClaw plugin. A revision would discard the model's answer, so the end of a turn is left alone.
+// The Respire plugin for OpenClaw. There is no end-of-turn reminder, because it would discard the model's answer.
 
 import { Prompts } from "./respire.js";
 
@@ -19,7 +19,7 @@ export default {
     api.on("before_prompt_build", async ({ prompt }, { sessionId, sessionKey }) => {
       const session = sessionId ?? sessionKey ?? "";
       const { rules, context } = await prompts.answer({ session, options: api.pluginConfig }, prompt);
-      // Both last for one prompt.
+      // The host keeps both fields for one prompt only.
       return { appendSystemContext: rules, prependContext: context };
     });
   },

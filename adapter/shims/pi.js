@@ -1,4 +1,4 @@
-// Respire as a Pi extension.
+// The Respire extension for Pi.
 
 import { paragraphs, run } from "./respire.js";
 
@@ -16,7 +16,7 @@ const FLAG = "respire-rsrs";
 export default function respire(pi) {
   pi.registerFlag(FLAG, { type: "string", description: "Path of the Respire engine" });
   /** @param {Context} context */
-  const occasion = ({ cwd, sessionManager }) => ({
+  const invocation = ({ cwd, sessionManager }) => ({
     cwd,
     session: sessionManager.getSessionId(),
     options: { rsrs: pi.getFlag(FLAG) },
@@ -28,24 +28,24 @@ export default function respire(pi) {
   let reminded = false;
 
   pi.on("session_start", async (_, context) => {
-    briefing = await run("session-start", occasion(context));
+    briefing = await run("session-start", invocation(context));
   });
 
   pi.on("before_agent_start", async (event, context) => {
     reminded = false;
-    // A section lasts for one prompt.
+    // Pi keeps a section for one prompt only.
     if (briefing.rules) event.systemPromptOptions.sections.respire = briefing.rules;
-    const answer = await run("prompt", occasion(context), event.prompt);
+    const answer = await run("prompt", invocation(context), event.prompt);
     const text = paragraphs(briefing.context, answer.context);
     briefing = { rules: briefing.rules };
     return text ? { message: message(text) } : undefined;
   });
 
   pi.on("agent_before_settle", async (event, context) => {
-    // Nothing in the event marks a repeat, and Pi would go round for ever.
+    // The event does not say whether it is a repeat. Without this check Pi would continue the turn for ever.
     if (reminded || event.outcome !== "completed") return undefined;
     reminded = true;
-    const { reminder } = await run("stop", occasion(context));
+    const { reminder } = await run("stop", invocation(context));
     if (!reminder) return undefined;
     return { entries: [...event.entries, { type: "custom_message", ...message(reminder) }], continue: true };
   });

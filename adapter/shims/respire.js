@@ -1,14 +1,14 @@
-// What every JavaScript shim shares: running one hook of the adapter. Nothing here throws or rejects.
+// The code that all JavaScript shims share. It runs the adapter's hooks, and never throws or rejects.
 
 import { spawn } from "node:child_process";
 import { fileURLToPath } from "node:url";
 
 const LAUNCHER = fileURLToPath(new URL("respire.sh", import.meta.url));
-// The program gives up by itself after 8 s. This is for one that is stuck, and is below every host's limit.
+// The time after which a stuck adapter is killed. It normally stops by itself after 8 s. Every host allows longer.
 const DEADLINE_MS = 12_000;
 
 /**
- * @typedef {object} Occasion
+ * @typedef {object} Invocation
  * @property {string} session
  * @property {unknown} [options] the host's options for this plugin
  * @property {string} [cwd]
@@ -21,8 +21,9 @@ const DEADLINE_MS = 12_000;
  */
 
 /**
+ * Runs one hook of the adapter and returns its answer.
  * @param {"session-start" | "prompt" | "stop"} hook
- * @param {Occasion} occasion
+ * @param {Invocation} invocation
  * @param {string} [prompt]
  * @returns {Promise<Answer>} empty if anything went wrong
  */
@@ -43,7 +44,7 @@ export async function run(hook, { session, options, cwd, signal }, prompt) {
         resolve(text);
       });
       child.stdout.setEncoding("utf8").on("data", (chunk) => (text += chunk));
-      // A launcher that gives up answers without reading.
+      // A write error is ignored, because a launcher that cannot start the adapter answers without reading.
       child.stdin.on("error", () => {}).end(payload);
     });
     return JSON.parse(output || "{}") ?? {};
@@ -52,29 +53,30 @@ export async function run(hook, { session, options, cwd, signal }, prompt) {
   }
 }
 
-/** Prompts on a host that has no event for the start of a session: the first prompt starts it. */
+/** The prompt handler for a host that has no session-start event. The first prompt starts the session. */
 export class Prompts {
   /** @type {Map<string, string | undefined>} */
   #rules = new Map();
 
   /**
-   * @param {Occasion} occasion
+   * @param {Invocation} invocation
    * @param {string} prompt
    * @returns {Promise<Answer & { first: boolean }>} with the session's rules every time
    */
-  async answer(occasion, prompt) {
-    const first = !this.#rules.has(occasion.session);
-    // Side by side, so that a silent engine costs the user one wait.
+  async answer(invocation, prompt) {
+    const first = !this.#rules.has(invocation.session);
+    // The two hooks run at the same time, so that the user waits only once for an engine that does not answer.
     const [start, answer] = await Promise.all([
-      first ? run("session-start", occasion) : undefined,
-      run("prompt", occasion, prompt),
+      first ? run("session-start", invocation) : undefined,
+      run("prompt", invocation, prompt),
     ]);
-    if (start && !occasion.signal?.aborted) this.#rules.set(occasion.session, start.rules);
-    return { first, rules: this.#rules.get(occasion.session), context: paragraphs(start?.context, answer.context) };
+    if (start && !invocation.signal?.aborted) this.#rules.set(invocation.session, start.rules);
+    return { first, rules: this.#rules.get(invocation.session), context: paragraphs(start?.context, answer.context) };
   }
 }
 
 /**
+ * Joins the texts that are not empty. Returns `undefined` if there are none.
  * @param {(string | undefined)[]} texts
  * @returns {string | undefined}
  */

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::fmt::Display;
 use std::io::{self, Write};
 use std::panic::{UnwindSafe, catch_unwind};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -56,7 +56,9 @@ pub fn run(args: Vec<OsString>) -> ExitCode {
     }
 }
 
-/// Hosts take a hook's exit 2 as a refusal of the user's prompt, so not even a usage error or a panic may show.
+/// Runs `work` and returns success, even after a usage error or a panic.
+///
+/// Hosts block the user's prompt when a hook exits with code 2.
 fn always_succeed(work: impl FnOnce() -> ExitCode + UnwindSafe) -> ExitCode {
     let _ = catch_unwind(work);
     ExitCode::SUCCESS
@@ -68,28 +70,33 @@ fn dispatch(args: Vec<OsString>) -> ExitCode {
             hook::answer(plugin.host, hook, &Places::new(plugin.host, plugin.root));
             ExitCode::SUCCESS
         }
-        Ok(Command::Mcp(Plugin { host, root })) => {
-            mcp::serve(host, &Places::new(host, root)).map_or_else(fail, |()| ExitCode::SUCCESS)
-        }
-        Ok(Command::Package { host, binaries, dir }) => {
-            let program = if binaries.is_empty() {
-                match std::env::current_exe() {
-                    Ok(path) => Program::Binary(path),
-                    Err(error) => return fail(format!("cannot find the running program: {error}")),
-                }
-            } else {
-                Program::PerTarget(binaries)
-            };
-            package(host.name, &dir, &program).map_or_else(fail, |()| {
-                let _ = writeln!(io::stdout(), "wrote the {} plugin to {}", host.name, dir.display());
-                ExitCode::SUCCESS
-            })
-        }
+        Ok(Command::Mcp(Plugin { host, root })) => match mcp::serve(host, &Places::new(host, root)) {
+            Ok(()) => ExitCode::SUCCESS,
+            Err(error) => fail(error),
+        },
+        Ok(Command::Package { host, binaries, dir }) => write_package(host, binaries, &dir),
         Err(usage) => {
             let _ = usage.print();
             ExitCode::from(if usage.use_stderr() { 2 } else { 0 })
         }
     }
+}
+
+/// Runs the `package` command. Without `binaries`, the package gets a copy of the running program.
+fn write_package(host: &Host, binaries: Vec<(String, PathBuf)>, dir: &Path) -> ExitCode {
+    let program = if binaries.is_empty() {
+        match std::env::current_exe() {
+            Ok(path) => Program::Binary(path),
+            Err(error) => return fail(format!("cannot find the running program: {error}")),
+        }
+    } else {
+        Program::PerTarget(binaries)
+    };
+    if let Err(error) = package(host.name, dir, &program) {
+        return fail(error);
+    }
+    let _ = writeln!(io::stdout(), "wrote the {} plugin to {}", host.name, dir.display());
+    ExitCode::SUCCESS
 }
 
 fn fail(error: impl Display) -> ExitCode {

@@ -9,7 +9,7 @@ use crate::places::{Places, is_missing};
 use crate::prompt::without_credentials;
 use crate::text::one_line;
 
-// What a value must be, as an error says it.
+// These texts describe the expected type of a value in error messages.
 const SWITCH: &str = "true or false, without quotes";
 const COUNT: &str = "a whole number, 0 or more, without quotes";
 const TEXT: &str = "a string";
@@ -17,11 +17,12 @@ const TEXT: &str = "a string";
 const MAX_LOGGED_KEYS: usize = 20;
 const MAX_LOGGED_KEY_CHARS: usize = 60;
 
+/// The plugin's settings, with defaults filled in.
 pub struct Config {
     pub rsrs: String,
-    /// If set, the engine is called through its HTTP Runtime there.
+    /// The URL of the engine's HTTP Runtime. If it is empty, the engine's program is run instead.
     pub runtime_url: String,
-    /// The most that a hook may take; a shim sets it from its host's limit.
+    /// The time limit of a hook. A shim sets it from its host's limit.
     pub time_limit_ms: u64,
     pub enabled: bool,
     pub log: bool,
@@ -36,8 +37,9 @@ pub struct Config {
     pub semantic_timeout_ms: u64,
     pub auto_inject: bool,
     pub inject_target: String,
-    /// What could not be understood. It names files and keys, never values. With any error the engine is not called,
-    /// because the user may have meant to switch memory off.
+    /// The errors in the configuration. They name files and keys, never values.
+    ///
+    /// If there is any error, the engine is not called, because the user may have meant to switch memory off.
     pub errors: Vec<String>,
     /// The keys that the adapter does not know, for the log.
     pub unknown_keys: Vec<String>,
@@ -46,7 +48,7 @@ pub struct Config {
 /// The host's options for the plugin.
 pub struct Options {
     pub values: Map<String, Value>,
-    /// The host's spelling of a config key.
+    /// Converts a config key to the host's name for that option.
     pub name: fn(&str) -> String,
 }
 
@@ -59,7 +61,7 @@ struct Keys<'a> {
 }
 
 impl Config {
-    /// Reads the first config file that exists; files are never merged. An option goes before the file's key.
+    /// Reads the first config file that exists. Files are never merged. A host's option overrides the file's key.
     pub fn load(places: &Places, options: Option<Options>) -> Self {
         let file = places.config_files.iter().find(|path| !is_missing(path)).map(|path| path.as_path());
         let mut keys = Keys { options, file, values: Map::new(), errors: Vec::new() };
@@ -72,7 +74,7 @@ impl Config {
         keys.into_config()
     }
 
-    /// The errors as part of one sentence, if there are any.
+    /// Returns the errors joined into one text, if there are any.
     pub fn error(&self) -> Option<String> {
         if self.errors.is_empty() { None } else { Some(self.errors.join("; ")) }
     }
@@ -112,7 +114,7 @@ impl Keys<'_> {
         }
     }
 
-    /// The value of a key, if it is set. A value of another type than `expected` is recorded as an error.
+    /// Removes a key and returns its value, if it is set. A value of the wrong type is recorded as an error.
     fn take<T: DeserializeOwned>(&mut self, key: &str, expected: &str) -> Option<T> {
         let in_file = self.values.shift_remove(key);
         let (value, subject) = match self.take_option(key) {
@@ -140,6 +142,7 @@ impl Keys<'_> {
         options.values.shift_remove_entry(&(options.name)(key))
     }
 
+    /// Returns the names of the keys that were not read, shortened and without credentials.
     fn unread(&self) -> Vec<String> {
         let options = self.options.iter().flat_map(|options| options.values.keys());
         let keys = options.chain(self.values.keys()).take(MAX_LOGGED_KEYS);

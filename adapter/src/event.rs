@@ -1,4 +1,4 @@
-//! What happens in a conversation and what the plugin answers, in no host's terms.
+//! The events of a conversation and the plugin's replies, in a form that is the same for every host.
 
 pub struct Event {
     pub session: String,
@@ -9,7 +9,7 @@ pub enum Kind {
     SessionStart,
     /// What the user typed.
     Prompt(String),
-    /// The model is about to end its turn; `continued` if a plugin has already prolonged this turn.
+    /// The model is about to end its turn. `continued` is true if a plugin has already continued this turn.
     Stop {
         continued: bool,
     },
@@ -19,12 +19,12 @@ pub enum Reply {
     Nothing,
     /// Text for the model to read.
     Context(String),
-    /// The start of a session. The rules hold for all of it; the notices are said once.
+    /// The text for the start of a session. The rules apply to the whole session, and the notices are given once.
     Briefing {
         rules: &'static str,
         notices: Vec<String>,
     },
-    /// One more model round, started by this text.
+    /// A request for one more model round, which starts with this text.
     Continue(String),
 }
 
@@ -39,6 +39,6 @@ impl Reply {
 pub struct Delivery {
     /// Whether context given at session start reaches the model.
     pub at_session_start: bool,
-    /// How many characters, however wide, are sure to arrive uncut.
+    /// The number of characters that reach the model uncut, however many bytes each one takes.
     pub max_chars: usize,
 }

@@ -13,6 +13,7 @@ mod log;
 mod mcp;
 mod package;
 mod places;
+mod process;
 mod prompt;
 mod state;
 mod text;

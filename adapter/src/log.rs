@@ -1,4 +1,4 @@
-//! `hook.log`: one line an event. Outcomes are fixed words, so no prompt or memory can end up in it.
+//! The file `hook.log`, with one line for each event. Outcomes are fixed words, so no prompt or memory is logged.
 
 use std::fs::OpenOptions;
 use std::io::{self, Write};
@@ -11,6 +11,7 @@ use crate::config::Config;
 
 const MAX_BYTES: u64 = 256_000;
 
+/// Appends one line to the log in `folder`. A log that would exceed its size limit is emptied first.
 pub fn append(
     folder: &Path,
     event: &'static str,

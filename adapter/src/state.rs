@@ -1,4 +1,4 @@
-//! What is kept between the hooks of one session: one small locked file each, so that sessions share nothing.
+//! The state that is kept between the hooks of a session. Each session has its own small file and lock.
 
 use std::fs::{self, File, OpenOptions};
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -12,14 +12,16 @@ use serde::{Deserialize, Serialize};
 use crate::flow::Notice;
 
 const FOLDER: &str = "sessions";
-const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 60 * 60);
+const MAX_IDLE: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Session {
     /// Whether the rules have been given since the session last started.
     pub briefed: bool,
+    /// The notices that the model has not had yet.
     pub waiting: Vec<Notice>,
+    /// The notices that the model has had.
     pub said: Vec<Notice>,
     /// Whether the current turn has had its Stop.
     pub turn_ended: bool,
@@ -28,7 +30,7 @@ pub struct Session {
     pub config_error_said: bool,
 }
 
-/// Changes a session's state under its lock. Where nothing can be kept, every hook sees a new session.
+/// Changes a session's state under its lock. If the state cannot be saved, every hook sees a new session.
 pub fn update<T>(state: Option<&Path>, id: &str, change: impl FnOnce(&mut Session) -> T) -> T {
     let Some((file, before)) = state.and_then(|state| open(state, id).ok()) else {
         return change(&mut Session::default());
@@ -45,7 +47,7 @@ pub fn update<T>(state: Option<&Path>, id: &str, change: impl FnOnce(&mut Sessio
 pub fn prune(state: &Path) {
     for entry in fs::read_dir(state.join(FOLDER)).into_iter().flatten().flatten() {
         let modified = entry.metadata().and_then(|metadata| metadata.modified());
-        if modified.is_ok_and(|time| time.elapsed().is_ok_and(|idle| idle > KEPT_FOR)) {
+        if modified.is_ok_and(|time| time.elapsed().is_ok_and(|idle| idle > MAX_IDLE)) {
             let _ = fs::remove_file(entry.path());
         }
     }

@@ -1,6 +1,8 @@
-//! Making other people's text fit for one line of the model's context.
+//! Helpers for text that comes from the user or the engine.
 
-/// `text` on one line of at most `max_chars`, unable to close the tag that a host wraps it in.
+/// Returns `text` as one line of at most `max_chars` characters.
+///
+/// `</` is escaped, so that the text cannot close a tag that the host puts around it.
 pub fn one_line(text: &str, max_chars: usize) -> String {
     let words: Vec<_> =
         text.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty()).collect();
@@ -11,8 +13,8 @@ pub fn one_line(text: &str, max_chars: usize) -> String {
     line.chars().take(max_chars.saturating_sub(1)).chain(['…']).take(max_chars).collect()
 }
 
-/// What follows an ASCII-case-blind `prefix`.
+/// Returns the text after `prefix`, which is compared without regard to ASCII case.
 pub fn after<'a>(text: &'a str, prefix: &str) -> Option<&'a str> {
     let (head, rest) = text.split_at_checked(prefix.len())?;
-    head.eq_ignore_ascii_case(prefix).then_some(rest)
+    if head.eq_ignore_ascii_case(prefix) { Some(rest) } else { None }
 }

@@ -1,4 +1,7 @@
-//! Codex. It takes text that starts with `[` or `{` for JSON, and its trust covers every file in the plugin's folder.
+//! The Codex dialect.
+//!
+//! Codex reads output that starts with `[` or `{` as JSON. The user's approval of the hooks covers every file in the
+//! plugin's folder.
 
 use serde_json::json;
 
@@ -8,8 +11,8 @@ use crate::places::variable;
 
 pub const HOST: Host = Host {
     name: "codex",
-    // It cuts context after 10,000 bytes.
-    hooks: Some(Hooks::usual(2400)),
+    // Codex cuts context after 10,000 bytes.
+    hooks: Some(Hooks::standard(2400)),
     files: || {
         vec![
             manifest(".codex-plugin/plugin.json", json!({"skills": "./skills/"})),
@@ -18,8 +21,8 @@ pub const HOST: Host = Host {
         ]
     },
     data_folder: Some(|| variable("PLUGIN_DATA")),
-    // Editing a config file there would switch the hooks off.
+    // Editing a config file in the plugin's folder would switch the hooks off.
     config_in_root: false,
     engine_variable: Some("RESPIRE_RSRS_PATH"),
-    ..Host::USUAL
+    ..Host::DEFAULT
 };

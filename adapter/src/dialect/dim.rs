@@ -1,4 +1,6 @@
-//! Dim 0.5. Little is known of it, so the package uses only forms that other plugins report to work.
+//! The dialect of Dim 0.5.
+//!
+//! Little is known about Dim, so the package uses only forms that other plugins report to work.
 
 use serde_json::json;
 
@@ -7,8 +9,8 @@ use crate::package::{hooks_file, manifest, marketplace};
 
 pub const HOST: Host = Host {
     name: "dim",
-    // Its limit is unknown; this is within the smallest of any other host.
-    hooks: Some(Hooks::usual(2400)),
+    // Dim's limit is unknown, so the smallest limit of any other host is used.
+    hooks: Some(Hooks::standard(2400)),
     files: || {
         vec![
             manifest(".codex-plugin/plugin.json", json!({"skills": "./skills/", "hooks": "./hooks/hooks.json"})),
@@ -18,5 +20,5 @@ pub const HOST: Host = Host {
         ]
     },
     engine_variable: Some("RESPITE_RSRS"),
-    ..Host::USUAL
+    ..Host::DEFAULT
 };

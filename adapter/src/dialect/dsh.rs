@@ -1,4 +1,4 @@
-//! DSH. A patch file names the package, and its options are in camel case.
+//! The DSH dialect. A patch file names the package, and options are in camel case.
 
 use serde_json::{Value, json};
 
@@ -6,7 +6,8 @@ use super::Host;
 use super::shim::{Shim, camel_case, javascript};
 use crate::package::{File, NAME};
 
-pub const HOST: Host = Host { name: "dsh", hooks: Some(Shim { option_name, promises }.hooks()), files, ..Host::USUAL };
+pub const HOST: Host =
+    Host { name: "dsh", hooks: Some(Shim { option_name, promises }.hooks()), files, ..Host::DEFAULT };
 
 fn option_name(key: &str) -> String {
     camel_case(if key == "rsrs" { "rsrs_path" } else { key })

@@ -1,4 +1,4 @@
-//! Any Agent Plugins 1.0 client. The format has no hooks: the package is a skill and the MCP bridge.
+//! The package for any Agent Plugins 1.0 client. That format has no hooks, so it holds a skill and the MCP bridge.
 
 use serde_json::json;
 
@@ -15,7 +15,7 @@ pub const HOST: Host = Host {
     inject: true,
     data_folder: Some(|| variable("PLUGIN_DATA")),
     engine_variable: Some("RESPITE_RSRS"),
-    ..Host::USUAL
+    ..Host::DEFAULT
 };
 
 fn files() -> Vec<File> {

@@ -1,4 +1,4 @@
-//! Hermes. A provider cannot continue a turn, so the shim keeps the reminder for the next prompt.
+//! The Hermes dialect. A provider cannot continue a turn, so the shim keeps the reminder for the next prompt.
 
 use serde_json::json;
 
@@ -13,12 +13,12 @@ pub const HOST: Host = Host {
             promises: || {
                 json!({"end_of_turn": "later-prompt", "runtime": "never", "config_places": ["host-file", "variable", "root"]})
             },
-            ..Shim::USUAL
+            ..Shim::DEFAULT
         }
         .hooks(),
     ),
     files,
-    ..Host::USUAL
+    ..Host::DEFAULT
 };
 
 fn files() -> Vec<File> {

@@ -11,6 +11,7 @@ use super::shim::Shim;
 use crate::config::Options;
 use crate::event::{Delivery, Event, Kind, Reply};
 
+/// A hook that the adapter answers.
 #[derive(Clone, Copy, clap::ValueEnum)]
 pub enum Hook {
     SessionStart,
@@ -29,7 +30,7 @@ impl Hook {
         }
     }
 
-    /// Its name on the adapter's command line.
+    /// Returns the hook's name on the adapter's command line.
     pub fn argument(self) -> &'static str {
         match self {
             Self::SessionStart => "session-start",
@@ -39,36 +40,39 @@ impl Hook {
     }
 }
 
+/// The way in which one host's hooks pass their input and output.
 #[derive(Clone)]
 pub struct Hooks {
     pub delivery: Delivery,
     /// Reads the payload's `prompt`.
     pub prompt: fn(&RawValue) -> Option<String>,
-    /// How the prompts begin that the host writes itself.
-    pub own_prompts: &'static [&'static str],
+    /// The prefixes of the prompts that the host writes itself.
+    pub host_prompt_prefixes: &'static [&'static str],
+    /// Formats text for the model as the hook's output.
     pub context: fn(Hook, &str) -> String,
+    /// Formats the output that makes the model continue its turn.
     pub continuation: fn(&str) -> Value,
-    /// Set where the plugin's own shim runs the hooks.
+    /// The shim that runs the hooks, if the host imports its plugins.
     pub shim: Option<Shim>,
 }
 
 impl Hooks {
-    /// A string prompt, plain text for context, and `decision: block` to continue.
-    pub(super) const fn usual(max_chars: usize) -> Self {
+    /// Returns the most common dialect: a string prompt, plain text for context, and `decision: block` to continue.
+    pub(super) const fn standard(max_chars: usize) -> Self {
         Self {
             delivery: Delivery { at_session_start: true, max_chars },
             prompt: string,
-            own_prompts: &[],
+            host_prompt_prefixes: &[],
             context: |_, text| text.to_owned(),
             continuation: |reason| json!({"decision": "block", "reason": reason}),
             shim: None,
         }
     }
 
-    /// The event in a payload, or the log's word for why there is none.
+    /// Returns the event in a payload. The error is the outcome to write to the log.
     pub fn decode(&self, hook: Hook, payload: &[u8]) -> Result<Event, &'static str> {
         let payload = String::from_utf8_lossy(payload);
-        // Fields stay unparsed until needed, so that an odd one cannot spoil the rest.
+        // A field is parsed only when it is needed, so that one invalid field does not affect the others.
         let fields: HashMap<String, &RawValue> =
             serde_json::from_str(payload.trim_start_matches('\u{feff}')).map_err(|_| "bad-payload")?;
         let field = |name: &str| fields.get(name).copied();
@@ -76,7 +80,7 @@ impl Hooks {
             Hook::SessionStart => Kind::SessionStart,
             Hook::Prompt => {
                 let text = field("prompt").and_then(self.prompt).ok_or("bad-prompt")?;
-                if self.own_prompts.iter().any(|start| text.trim_start().starts_with(start)) {
+                if self.host_prompt_prefixes.iter().any(|start| text.trim_start().starts_with(start)) {
                     return Err("host-prompt");
                 }
                 Kind::Prompt(text)
@@ -86,7 +90,7 @@ impl Hooks {
         Ok(Event { session: field("session_id").and_then(string).unwrap_or_default(), kind })
     }
 
-    /// The host's options for the plugin, which a shim puts in the payload.
+    /// Returns the host's options for the plugin, which a shim puts in the payload.
     pub fn options(&self, payload: &[u8]) -> Option<Options> {
         #[derive(Deserialize)]
         struct Payload {
@@ -97,6 +101,7 @@ impl Hooks {
         Some(Options { values: payload.options, name })
     }
 
+    /// Returns the hook's output for a reply, or `None` if the hook prints nothing.
     pub fn encode(&self, hook: Hook, reply: &Reply) -> Option<String> {
         match reply {
             Reply::Nothing => None,
@@ -105,7 +110,11 @@ impl Hooks {
                 Some(json!({"rules": rules, "context": notices.join("\n\n")}).to_string())
             }
             Reply::Briefing { rules, notices } => {
-                let text = notices.iter().fold((*rules).to_owned(), |text, notice| format!("{text}\n\n{notice}"));
+                let mut text = (*rules).to_owned();
+                for notice in notices {
+                    text.push_str("\n\n");
+                    text.push_str(notice);
+                }
                 Some((self.context)(hook, &text))
             }
             Reply::Continue(reason) => Some((self.continuation)(reason).to_string()),
@@ -113,8 +122,11 @@ impl Hooks {
     }
 }
 
-/// A JSON string. It is read as bytes because a JavaScript host can send half of a surrogate pair.
+/// Reads a JSON string. It is read as bytes, because a JavaScript host can send half of a surrogate pair.
 pub(super) fn string(value: &RawValue) -> Option<String> {
-    let bytes = value.get().starts_with('"').then(|| ByteBuf::deserialize(value).ok())??;
+    if !value.get().starts_with('"') {
+        return None;
+    }
+    let bytes = ByteBuf::deserialize(value).ok()?;
     Some(String::from_utf8_lossy(&bytes).into_owned())
 }

@@ -1,32 +1,35 @@
-//! Everything that the adapter knows of one host.
+//! The description of a host.
 
 use std::path::PathBuf;
 
 use super::{HOSTS, Hooks};
 use crate::package::File;
 
+/// Everything that the adapter knows about one host.
 #[derive(Clone)]
 pub struct Host {
     pub name: &'static str,
     pub hooks: Option<Hooks>,
-    /// The package's manifests; the launcher, program, skill and promises are added to them.
+    /// Returns the package's manifests. The launcher, program, skill and promises are added to them.
     pub files: fn() -> Vec<File>,
     pub max_file_bytes: Option<usize>,
     /// Whether the manifests declare the MCP bridge.
     pub mcp: bool,
-    /// Whether the bridge has the engine write its rules into the client's instruction file.
+    /// Whether the bridge asks the engine to write its rules into the client's instruction file.
     pub inject: bool,
     /// Finds the folder that the host keeps for this plugin's data.
     pub data_folder: Option<fn() -> Option<PathBuf>>,
+    /// Whether a config file in the plugin's own folder is read.
     pub config_in_root: bool,
     /// Whether the user's environment variables reach a hook.
     pub passes_environment: bool,
+    /// The environment variable in which the user can give the engine's path.
     pub engine_variable: Option<&'static str>,
 }
 
 impl Host {
-    /// What most hosts share.
-    pub(super) const USUAL: Self = Self {
+    /// The values that most hosts share.
+    pub(super) const DEFAULT: Self = Self {
         name: "",
         hooks: None,
         files: Vec::new,
@@ -43,7 +46,7 @@ impl Host {
         HOSTS.iter().find(|host| host.name == name)
     }
 
-    /// The folder, relative to the home folder, that stands in where the host keeps none for the plugin.
+    /// Returns the data folder to use when the host provides none. The path is relative to the home folder.
     pub fn own_data_folder(&self) -> String {
         format!(".rsrs/plugin-data/respire-{}", self.name)
     }

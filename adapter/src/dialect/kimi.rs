@@ -1,4 +1,6 @@
-//! Kimi Code. Its prompt is a list of parts, it discards what SessionStart prints, and only a denial continues a turn.
+//! The Kimi Code dialect.
+//!
+//! A prompt is a list of parts. Kimi discards the output of SessionStart, and only a denial continues a turn.
 
 use serde::Deserialize;
 use serde_json::json;
@@ -17,11 +19,11 @@ pub const HOST: Host = Host {
         delivery: Delivery { at_session_start: false, max_chars: MAX_CHARS },
         prompt,
         continuation: |reason| json!({"hookSpecificOutput": {"permissionDecision": "deny", "permissionDecisionReason": reason}}),
-        ..Hooks::usual(MAX_CHARS)
+        ..Hooks::standard(MAX_CHARS)
     }),
     files,
     mcp: true,
-    ..Host::USUAL
+    ..Host::DEFAULT
 };
 
 #[derive(Deserialize)]

@@ -1,5 +1,6 @@
-//! Magpie. The engine is reached through its HTTP Runtime, so a store is handed to the model.
-//! Options are in camel case.
+//! The Magpie dialect. Options are in camel case.
+//!
+//! The engine is reached through its HTTP Runtime, so the model is asked to store a fact itself.
 
 use serde_json::{Value, json};
 
@@ -14,7 +15,7 @@ pub const HOST: Host = Host {
     hooks: Some(Shim { option_name, promises }.hooks()),
     files,
     engine_variable: None,
-    ..Host::USUAL
+    ..Host::DEFAULT
 };
 
 fn option_name(key: &str) -> String {
@@ -26,7 +27,7 @@ fn promises() -> Value {
 }
 
 fn files() -> Vec<File> {
-    // The host allows a hook 1 s until the user saves these.
+    // The host limits a hook to 1 s until the user saves these options.
     let options = json!({"gatewayTimeoutMs": 10_000});
     javascript(
         ENTRY,

@@ -1,4 +1,7 @@
-//! MiniMax Code. It filters a hook's environment, allows it 10 s, and silently rejects a package for any breach.
+//! The MiniMax Code dialect.
+//!
+//! MiniMax filters a hook's environment and limits a hook to 10 s. It silently rejects a package that breaks any of its
+//! rules.
 
 use std::path::PathBuf;
 
@@ -11,17 +14,17 @@ use crate::places::variable;
 pub const HOST: Host = Host {
     name: "minimax",
     // Output over 65,536 bytes is dropped whole.
-    hooks: Some(Hooks::usual(15_000)),
+    hooks: Some(Hooks::standard(15_000)),
     files,
     max_file_bytes: Some(16 << 20),
     mcp: true,
     data_folder: Some(data_folder),
     passes_environment: false,
     engine_variable: None,
-    ..Host::USUAL
+    ..Host::DEFAULT
 };
 
-/// Only hooks are told where it is, but the MCP bridge must read the same config.
+/// Finds the plugin's data folder. Only hooks are told where it is, but the MCP bridge must read the same config.
 fn data_folder() -> Option<PathBuf> {
     variable("PLUGIN_DATA").or_else(|| {
         let minimax = variable("MINIMAX_DATA_DIR").or_else(|| Some(variable("HOME")?.join(".minimax")))?;

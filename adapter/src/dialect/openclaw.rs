@@ -1,4 +1,6 @@
-//! OpenClaw. An option that fails the manifest's schema stops the whole host, so the schema takes anything.
+//! The OpenClaw dialect.
+//!
+//! An option that fails the manifest's schema stops the whole host, so the schema accepts any object.
 
 use serde_json::json;
 
@@ -9,10 +11,10 @@ use crate::package::{File, NAME, manifest};
 pub const HOST: Host = Host {
     name: "openclaw",
     hooks: Some(
-        Shim { promises: || json!({"end_of_turn": "nothing", "config_places": ["options"]}), ..Shim::USUAL }.hooks(),
+        Shim { promises: || json!({"end_of_turn": "nothing", "config_places": ["options"]}), ..Shim::DEFAULT }.hooks(),
     ),
     files,
-    ..Host::USUAL
+    ..Host::DEFAULT
 };
 
 fn files() -> Vec<File> {

@@ -1,4 +1,4 @@
-//! Pi. It gives an extension no options; the engine's path is a command-line flag.
+//! The Pi dialect. Pi gives an extension no options, so the engine's path is a command-line flag.
 
 use serde_json::json;
 
@@ -7,11 +7,11 @@ use super::shim::{Shim, javascript};
 
 pub const HOST: Host = Host {
     name: "pi",
-    hooks: Some(Shim::USUAL.hooks()),
+    hooks: Some(Shim::DEFAULT.hooks()),
     files: || {
         let manifest =
             json!({"keywords": ["pi-package"], "pi": {"extensions": ["./index.js"], "skills": ["./skills"]}});
         javascript("index.js", include_str!("../../shims/pi.js"), manifest)
     },
-    ..Host::USUAL
+    ..Host::DEFAULT
 };

@@ -1,4 +1,4 @@
-//! Qoder CLI. It sends its own recap prompts through the prompt hook.
+//! The Qoder CLI dialect. Qoder sends its own recap prompts through the prompt hook.
 
 use serde_json::json;
 
@@ -9,14 +9,14 @@ use crate::places::variable;
 pub const HOST: Host = Host {
     name: "qoder",
     hooks: Some(Hooks {
-        own_prompts: &[
+        host_prompt_prefixes: &[
             "你正在为 Qoder",
             "You are writing a brief session recap for Qoder",
             "You are writing a short session recap for Qoder",
         ],
         continuation: |reason| json!({"decision": "deny", "reason": reason}),
-        // It cuts context after 10,000 UTF-16 units.
-        ..Hooks::usual(5000)
+        // Qoder cuts context after 10,000 UTF-16 units.
+        ..Hooks::standard(5000)
     }),
     files: || {
         vec![
@@ -25,5 +25,5 @@ pub const HOST: Host = Host {
         ]
     },
     data_folder: Some(|| variable("QODER_PLUGIN_DATA")),
-    ..Host::USUAL
+    ..Host::DEFAULT
 };

@@ -1,4 +1,6 @@
-//! WorkBuddy and CodeBuddy Code. A Stop reminder comes back as a prompt, and a hook that times out blocks the user's.
+//! The dialect of WorkBuddy and CodeBuddy Code.
+//!
+//! A Stop reminder comes back as a prompt. A hook that times out blocks the user's prompt.
 
 use serde_json::json;
 
@@ -8,7 +10,7 @@ use crate::places::variable;
 
 pub const HOST: Host = Host {
     name: "workbuddy",
-    hooks: Some(Hooks { own_prompts: &["Stop hook feedback:"], ..Hooks::usual(30_000) }),
+    hooks: Some(Hooks { host_prompt_prefixes: &["Stop hook feedback:"], ..Hooks::standard(30_000) }),
     files: || {
         vec![
             manifest(".codebuddy-plugin/plugin.json", json!({"skills": "./skills"})),
@@ -18,5 +20,5 @@ pub const HOST: Host = Host {
     },
     data_folder: Some(|| variable("CODEBUDDY_PLUGIN_DATA")),
     engine_variable: Some("RESPITE_RSRS"),
-    ..Host::USUAL
+    ..Host::DEFAULT
 };

@@ -1,4 +1,4 @@
-//! ZCode. It drops plain text, so context goes as JSON.
+//! The ZCode dialect. ZCode ignores plain text, so context is sent as JSON.
 
 use serde_json::json;
 
@@ -12,8 +12,8 @@ pub const HOST: Host = Host {
         context: |hook, text| {
             json!({"hookSpecificOutput": {"hookEventName": hook.event_name(), "additionalContext": text}}).to_string()
         },
-        // It reads 32,768 bytes of output.
-        ..Hooks::usual(8000)
+        // ZCode reads 32,768 bytes of output.
+        ..Hooks::standard(8000)
     }),
     files: || {
         vec![
@@ -23,5 +23,5 @@ pub const HOST: Host = Host {
         ]
     },
     data_folder: Some(|| variable("ZCODE_PLUGIN_DATA")),
-    ..Host::USUAL
+    ..Host::DEFAULT
 };

@@ -1,33 +1,37 @@
-//! What each answer of the engine means. A value of the wrong type is never passed on.
+//! The meaning of the engine's answers. A value of the wrong type is never passed on.
 
 use serde::Deserialize;
 use serde_json::Value;
 
 use super::envelope::{Answer, Envelope, NoAnswer, Status, rows};
 
+/// A memory that a search found.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Hit {
     pub short_id: String,
     pub title: String,
-    /// A keyword match has none.
+    /// The similarity score. A keyword match has no score.
     pub score: Option<f64>,
     pub superseded: bool,
 }
 
+/// The result of a search by meaning.
 #[derive(Debug, PartialEq)]
 pub enum Recalled {
     Hits(Vec<Hit>),
-    /// Too slow, or the index is being built: a keyword search may still work.
+    /// The search was too slow, or the index is being built. A keyword search may still work.
     Stalled,
     Failed,
 }
 
+/// An existing memory that is similar to a new one.
 #[derive(Debug, PartialEq)]
 pub struct Candidate {
     pub short_id: String,
     pub description: String,
 }
 
+/// The result of storing a fact.
 #[derive(Debug, PartialEq)]
 pub enum Written {
     Stored {
@@ -35,14 +39,15 @@ pub enum Written {
         warning: Option<String>,
     },
     Similar(Vec<Candidate>),
-    /// Put off by the engine for a reason other than similarity.
-    Held(String),
+    /// The engine postponed the write for a reason other than similarity.
+    Postponed(String),
     SwitchedOff,
     Refused(String),
-    /// It may have been committed: the runtime finishes a write whose caller has gone.
+    /// The write may have been committed, because the Runtime finishes a write even if its caller has gone.
     Unknown,
 }
 
+/// The engine's state, as `status` reports it.
 #[derive(Debug, PartialEq)]
 pub enum Health {
     Usable { signed_in: bool, read_only: bool, records: Option<u64> },
@@ -73,7 +78,7 @@ impl Recalled {
     }
 }
 
-/// The important entries in a `diary` answer, which lists trivial ones too.
+/// Returns the important entries of a `diary` answer, which lists trivial entries too.
 pub(super) fn important_entries(answer: Answer) -> Option<Vec<Hit>> {
     let envelope = answer.ok().filter(|envelope| envelope.status == Status::Ok)?;
     Some(
@@ -102,7 +107,7 @@ impl Written {
                 let candidates: Vec<_> = rows(&envelope.items).filter_map(candidate).collect();
                 if candidates.is_empty() {
                     let reason = summary["reason"].as_str().or(summary["state"].as_str());
-                    Self::Held(reason.unwrap_or_default().to_owned())
+                    Self::Postponed(reason.unwrap_or_default().to_owned())
                 } else {
                     Self::Similar(candidates)
                 }
@@ -120,7 +125,7 @@ impl Health {
         let Ok(Envelope { status: Status::Ok | Status::Warn, summary, .. }) = answer else {
             return Self::Unknown;
         };
-        // Early engines say `ok` and late ones `warn` for the same state, so only the fields tell.
+        // Older engines say `ok` and newer ones say `warn` for the same state, so the summary's fields decide.
         match summary["session"]["has_session"].as_bool() {
             _ if summary["workspace"] == "off" => Self::SwitchedOff,
             None => Self::Unknown,
@@ -153,7 +158,7 @@ fn candidate(item: &Value) -> Option<Candidate> {
 
 fn short_id(id: &Value) -> Option<String> {
     let short = id.as_str()?.get(..8)?;
-    short.bytes().all(|byte| byte.is_ascii_hexdigit()).then(|| short.to_owned())
+    if short.bytes().all(|byte| byte.is_ascii_hexdigit()) { Some(short.to_owned()) } else { None }
 }
 
 #[cfg(test)]
@@ -178,7 +183,7 @@ mod tests {
         assert_eq!(read("remember-ok"), Written::Stored { short_id: "c47be209".into(), warning: None });
         assert!(matches!(read("remember-warn"), Written::Stored { warning: Some(_), .. }));
         assert!(matches!(read("remember-pending-duplicate"), Written::Similar(all) if all[0].short_id == "3f9a1c42"));
-        assert!(matches!(read("remember-pending-blocked"), Written::Held(_)));
+        assert!(matches!(read("remember-pending-blocked"), Written::Postponed(_)));
         assert!(matches!(read("remember-readonly"), Written::Refused(_)));
         assert_eq!(read("remember-off"), Written::SwitchedOff);
         assert_eq!(read("remember-outcome-unknown"), Written::Unknown);

@@ -1,4 +1,6 @@
-//! Calling the engine's command line. User text is only ever an argument, and never one that can be read as an option.
+//! The commands that are sent to the engine.
+//!
+//! The user's text is always passed as an argument, in a form that cannot be read as an option.
 
 use std::path::PathBuf;
 use std::process::Command;
@@ -14,11 +16,12 @@ use crate::config::Config;
 use crate::deadline::capture;
 use crate::places::Places;
 
-/// The engine looks for these among all its arguments, even after `--`.
-const SEEN_ANYWHERE: [&str; 4] = ["--json", "--client-only", "--direct", "--roots"];
-/// `diary` cuts to its limit before trivial entries can be filtered out.
+/// The flags that the engine looks for among all its arguments, even after `--`.
+const GLOBAL_FLAGS: [&str; 4] = ["--json", "--client-only", "--direct", "--roots"];
+/// The limit for `diary`. It is high because the engine applies it before trivial entries can be filtered out.
 const DIARY_ROWS: &str = "200";
 
+/// The way in which the engine is reached.
 pub enum Engine {
     Program(PathBuf),
     Runtime(Runtime),
@@ -43,40 +46,43 @@ impl Engine {
         )
     }
 
-    /// The important memories that contain `keyword`, or `None` if the engine did not say.
+    /// Returns the important memories that contain `keyword`, or `None` if the engine gave no usable answer.
     pub fn containing(&self, keyword: &str, deadline: Instant) -> Option<Vec<Hit>> {
         important_entries(
             self.call(&["diary", &format!("--contains={keyword}"), "--limit", DIARY_ROWS, "--json"], deadline),
         )
     }
 
-    /// Whether a write would pass the user's `pre-remember` hooks, such as a secret scanner.
-    /// The program runs them, and the Runtime does not.
+    /// Returns whether a write goes through the user's `pre-remember` hooks, such as a secret scanner.
+    /// The program runs these hooks, and the Runtime does not.
     pub fn runs_veto_hooks(&self) -> bool {
         matches!(self, Self::Program(_))
     }
 
     pub fn remember(&self, fact: &str, title: &str, force: bool, deadline: Instant) -> Written {
-        let (title, fact) = (format!("--title={title}"), positional(fact));
+        let title = format!("--title={title}");
+        let fact = positional(fact);
         let mut arguments = vec!["remember", &title, "--importance", "important", "--json"];
-        arguments.extend(force.then_some("--force"));
+        if force {
+            arguments.push("--force");
+        }
         arguments.extend(["--", &fact]);
         Written::read(self.call(&arguments, deadline))
     }
 
-    /// What the engine reports of a host's instruction file.
+    /// Returns what the engine reports about a host's instruction file.
     pub fn instruction_file(&self, target: &str, deadline: Instant) -> Option<InstructionFile> {
         let envelope = self.call(&["inject", "--targets", "--json"], deadline).ok()?;
         let row = rows(&envelope.details).find(|row| row["id"] == target)?;
         InstructionFile::deserialize(row).ok()
     }
 
-    /// Has the engine write its rules for `target`, and says whether it confirmed that.
+    /// Asks the engine to write its rules for `target`, and returns whether the engine confirmed the write.
     pub fn inject(&self, target: &str, deadline: Instant) -> bool {
         self.call(&["inject", "--id", target, "--json"], deadline).is_ok_and(|envelope| envelope.status == Status::Ok)
     }
 
-    /// The installed program, and the command that starts its MCP server.
+    /// Finds the installed program, and returns it with the command that starts its MCP server.
     pub fn with_mcp_server(config: &Config, places: &Places) -> Option<(Self, Command)> {
         let program = locate(config, places)?;
         let mut command = Command::new(&program);
@@ -95,6 +101,7 @@ impl Engine {
     }
 }
 
+/// Returns `text` as a positional argument. A space is added if the engine would read the text as a flag.
 fn positional(text: &str) -> String {
-    if SEEN_ANYWHERE.contains(&text) { format!(" {text}") } else { text.to_owned() }
+    if GLOBAL_FLAGS.contains(&text) { format!(" {text}") } else { text.to_owned() }
 }

@@ -1,4 +1,4 @@
-//! Where the engine is. It is looked up at every event, so that one installed in mid-session is found.
+//! The search for the engine's program. It runs at every event, so an engine installed during a session is found.
 
 use std::path::{Path, PathBuf};
 use std::{env, fs};
@@ -9,6 +9,7 @@ use semver::Version;
 use crate::config::Config;
 use crate::places::Places;
 
+/// Returns the first engine that exists, in the order of precedence.
 pub fn locate(config: &Config, places: &Places) -> Option<PathBuf> {
     let under_home = |path: &str| places.home.as_ref().map(|home| home.join(path));
     let search_path = env::var_os("PATH").unwrap_or_default();
@@ -24,23 +25,22 @@ pub fn locate(config: &Config, places: &Places) -> Option<PathBuf> {
         .or_else(|| newest_of_client(places.engine_data.as_ref()?))
 }
 
-/// A relative path does not count: it would run whatever the open project calls `rsrs`.
+/// Returns whether `path` is an absolute path of an executable file.
+///
+/// A relative path is rejected, because it would run any file named `rsrs` in the open project.
 fn is_program(path: &Path) -> bool {
     path.is_absolute() && path.is_file() && access(path, Access::EXEC_OK).is_ok()
 }
 
-/// The desktop client keeps a folder for each version that it has installed.
+/// Returns the desktop client's newest engine. The client keeps one folder for each version that it has installed.
 fn newest_of_client(engine_data: &Path) -> Option<PathBuf> {
-    fs::read_dir(engine_data.join("client2/runtime"))
-        .ok()?
-        .flatten()
-        .map(|folder| {
-            (
-                Version::parse(folder.file_name().to_string_lossy().trim_start_matches('v')).ok(),
-                folder.path().join("rsrs"),
-            )
-        })
-        .filter(|(_, path)| is_program(path))
-        .max()
-        .map(|(_, path)| path)
+    let mut installed = Vec::new();
+    for folder in fs::read_dir(engine_data.join("client2/runtime")).ok()?.flatten() {
+        let version = Version::parse(folder.file_name().to_string_lossy().trim_start_matches('v')).ok();
+        let path = folder.path().join("rsrs");
+        if is_program(&path) {
+            installed.push((version, path));
+        }
+    }
+    installed.into_iter().max().map(|(_, path)| path)
 }

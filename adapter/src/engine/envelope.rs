@@ -13,7 +13,9 @@ pub enum Status {
     Fail,
 }
 
-/// The exit code is left out: 2 alone can mean written, not written, or bad arguments.
+/// The engine's answer to one command.
+///
+/// The exit code is not used, because code 2 can mean written, not written, or bad arguments.
 #[derive(Debug, Deserialize)]
 pub struct Envelope {
     pub status: Status,
@@ -38,19 +40,22 @@ pub enum NoAnswer {
 pub type Answer = Result<Envelope, NoAnswer>;
 
 impl Envelope {
-    /// The last line that is an envelope; a launcher may print a banner of its own around it.
+    /// Parses the last line that is an envelope. A launcher may print a banner before or after that line.
     pub fn find(stdout: &[u8]) -> Option<Self> {
         stdout.rsplit(|&byte| byte == b'\n').find_map(Self::from_line)
     }
 
-    /// Whether the output so far ends in a whole envelope.
+    /// Returns whether the output so far ends with a complete envelope.
     pub fn ends(stdout: &[u8]) -> bool {
         let last_line = stdout.strip_suffix(b"\n").and_then(|lines| lines.rsplit(|&byte| byte == b'\n').next());
         last_line.and_then(Self::from_line).is_some()
     }
 
     fn from_line(line: &[u8]) -> Option<Self> {
-        line.starts_with(b"{").then(|| serde_json::from_slice(line).ok())?
+        if !line.starts_with(b"{") {
+            return None;
+        }
+        serde_json::from_slice(line).ok()
     }
 
     pub fn first_error(&self) -> String {
@@ -58,7 +63,7 @@ impl Envelope {
     }
 }
 
-/// The elements of an array; anything else has none.
+/// Returns the elements of an array, and nothing for any other value.
 pub fn rows(value: &Value) -> impl Iterator<Item = &Value> {
     value.as_array().into_iter().flatten()
 }

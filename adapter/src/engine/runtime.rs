@@ -11,18 +11,25 @@ use super::envelope::{Answer, NoAnswer};
 
 pub struct Runtime {
     address: SocketAddr,
-    /// Late Runtimes refuse a command without it, and early ones have none.
+    /// The scope to send with each command. Newer Runtimes require it, and older ones have none.
     scope: Option<Value>,
 }
 
 impl Runtime {
-    /// `None` unless a Runtime answers at `url`. Prompts are sent in the clear, so it must be a loopback address.
+    /// Returns the Runtime that answers at `url`, if there is one.
+    ///
+    /// Prompts are sent without encryption, so only a loopback address is accepted.
     pub fn reach(url: &str, deadline: Instant) -> Option<Self> {
         let address: SocketAddr = url.strip_prefix("http://")?.trim_end_matches('/').parse().ok()?;
-        address.ip().is_loopback().then_some(())?;
+        if !address.ip().is_loopback() {
+            return None;
+        }
         let health = read(agent(deadline).get(format!("http://{address}/api/health")).call()).ok()?;
+        if health["server"] != "respire" {
+            return None;
+        }
         let scope = ["account_id", "instance_id", "generation"].map(|key| Some((key, health.get(key)?.clone())));
-        (health["server"] == "respire").then(|| Self { address, scope: scope.into_iter().collect() })
+        Some(Self { address, scope: scope.into_iter().collect() })
     }
 
     pub fn call(&self, arguments: &[&str], deadline: Instant) -> Answer {
@@ -37,7 +44,7 @@ impl Runtime {
         let mut reply = read(post.send(request.to_string()))?;
         match reply["code"].as_str() {
             None => serde_json::from_value(reply["envelope"].take()).map_err(|_| NoAnswer::Unreadable),
-            // After these the command may have run.
+            // With these codes, the command may have run.
             Some("daemon_unavailable" | "request_in_progress" | "result_unknown") => Err(NoAnswer::Unreadable),
             Some(code) => Err(NoAnswer::NotStarted(io::Error::other(format!("the Runtime answered {code}")))),
         }

@@ -1,6 +1,7 @@
-//! What the plugin does while its config cannot be understood: it calls no engine, and says why once a session.
+//! The reply to any event while the config is invalid. The engine is not called, and the model is told the reason once
+//! in each session.
 
-use super::{Handled, Setting};
+use super::{Context, Handled};
 use crate::event::{Event, Kind, Reply};
 use crate::prompt::Intent;
 use crate::text::one_line;
@@ -8,23 +9,24 @@ use crate::text::one_line;
 const MAX_ERROR_CHARS: usize = 1000;
 const NOT_SAVED: &str = "Respire receipt: not saved, because memory is off until the plugin's configuration is fixed. Tell the user, and do not save it another way.";
 
-pub fn answer(setting: &Setting<'_>, event: &Event, error: &str) -> Handled {
+pub fn answer(context: &Context<'_>, event: &Event, error: &str) -> Handled {
     let reaches_model = match event.kind {
-        Kind::SessionStart => setting.delivery.at_session_start,
+        Kind::SessionStart => context.delivery.at_session_start,
         Kind::Prompt(_) => true,
         Kind::Stop { .. } => false,
     };
     let mut paragraphs = Vec::new();
     if reaches_model {
-        let said = setting.session(&event.session, |session| std::mem::replace(&mut session.config_error_said, true));
-        if !said {
+        let already_said =
+            context.session(&event.session, |session| std::mem::replace(&mut session.config_error_said, true));
+        if !already_said {
             let error = one_line(error, MAX_ERROR_CHARS);
             paragraphs.push(format!(
                 "Respire notice: nothing is recalled or saved until the plugin's configuration is fixed: {error}. Tell the user."
             ));
         }
     }
-    // A store always gets a receipt, or the user would believe that the fact is kept.
+    // A request to store always gets a receipt. Otherwise the user would believe that the fact was saved.
     if let Kind::Prompt(text) = &event.kind
         && matches!(Intent::of(text, 0), Intent::Store(_))
     {

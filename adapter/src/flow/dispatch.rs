@@ -1,4 +1,4 @@
-//! From a neutral event to a neutral reply.
+//! The choice of a handler for each event.
 
 use std::time::{Duration, Instant};
 
@@ -12,24 +12,26 @@ use crate::state::{self, Session};
 
 const HEALTH_BUDGET: Duration = Duration::from_secs(3);
 
-pub struct Setting<'a> {
+/// Everything that a handler needs to know besides the event.
+pub struct Context<'a> {
     pub config: &'a Config,
     pub places: &'a Places,
     pub delivery: Delivery,
-    /// Every budget counts from here.
+    /// The time at which the hook started. Every time budget counts from here.
     pub started: Instant,
 }
 
+/// The result of handling an event.
 pub struct Handled {
     pub reply: Reply,
     /// One word for the log.
     pub outcome: &'static str,
 }
 
-/// The outcome of a prompt for the log, and what the model is told of it.
-pub(super) type Told = (&'static str, Option<String>);
+/// The result of handling a prompt: the outcome for the log, and the text for the model.
+pub(super) type PromptResult = (&'static str, Option<String>);
 
-impl Setting<'_> {
+impl Context<'_> {
     pub(super) fn engine(&self) -> Option<Engine> {
         Engine::find(self.config, self.places, self.deadline(HEALTH_BUDGET))
     }
@@ -38,6 +40,7 @@ impl Setting<'_> {
         self.started + budget.min(Duration::from_millis(self.config.time_limit_ms))
     }
 
+    /// Changes the saved state of the session `id`.
     pub(super) fn session<T>(&self, id: &str, change: impl FnOnce(&mut Session) -> T) -> T {
         state::update(self.places.state.as_deref(), id, change)
     }
@@ -49,36 +52,40 @@ impl Handled {
     }
 }
 
-pub fn handle(setting: &Setting<'_>, event: &Event) -> Handled {
-    if !setting.config.enabled {
+/// Returns the plugin's reply to an event.
+pub fn handle(context: &Context<'_>, event: &Event) -> Handled {
+    if !context.config.enabled {
         return Handled::silently("disabled");
     }
-    if let Some(error) = setting.config.error() {
-        return bad_config::answer(setting, event, &error);
+    if let Some(error) = context.config.error() {
+        return bad_config::answer(context, event, &error);
     }
     match &event.kind {
-        Kind::SessionStart => session::start(setting, &event.session),
-        Kind::Prompt(text) => prompt(setting, &event.session, text),
-        Kind::Stop { continued } => stop::check(setting, &event.session, *continued),
+        Kind::SessionStart => session::start(context, &event.session),
+        Kind::Prompt(text) => prompt(context, &event.session, text),
+        Kind::Stop { continued } => stop::check(context, &event.session, *continued),
     }
 }
 
-fn prompt(setting: &Setting<'_>, id: &str, text: &str) -> Handled {
-    if is_skipped(text, &setting.config.skip_prefixes) {
+/// Handles a prompt. The rules and notices come first, if the session has not had them yet.
+fn prompt(context: &Context<'_>, id: &str, text: &str) -> Handled {
+    if is_skipped(text, &context.config.skip_prefixes) {
         return Handled::silently("skipped");
     }
-    let mut paragraphs = setting.session(id, |session| {
+    let mut paragraphs = context.session(id, |session| {
         session.turn_ended = false;
         // A session that started with a bad config has not had the rules yet.
         let was_off = std::mem::take(&mut session.config_error_said);
-        if setting.delivery.at_session_start && !was_off { Vec::new() } else { session::briefing(setting, session) }
+        if context.delivery.at_session_start && !was_off { Vec::new() } else { session::briefing(context, session) }
     });
-    let (outcome, text) = match Intent::of(text, setting.config.min_prompt_chars) {
-        Intent::Recall(query) => recall::titles(setting, &query),
-        Intent::Store(fact) => store::fact(setting, &fact),
+    let (outcome, text) = match Intent::of(text, context.config.min_prompt_chars) {
+        Intent::Recall(query) => recall::titles(context, &query),
+        Intent::Store(fact) => store::fact(context, &fact),
         Intent::NoMemory => ("nomem", None),
         Intent::TooShort => ("too-short", None),
     };
-    paragraphs.extend(text);
+    if let Some(text) = text {
+        paragraphs.push(text);
+    }
     Handled { reply: Reply::context(paragraphs), outcome }
 }

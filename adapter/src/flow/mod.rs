@@ -9,5 +9,5 @@ mod session;
 mod stop;
 mod store;
 
-pub use dispatch::{Handled, Setting, handle};
+pub use dispatch::{Context, Handled, handle};
 pub use notice::Notice;

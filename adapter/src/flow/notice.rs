@@ -1,4 +1,4 @@
-//! What the model is told, once a session, about an engine that is not simply ready.
+//! The notices that tell the model about a problem with the engine. Each is given once in a session.
 
 use serde::{Deserialize, Serialize};
 
@@ -22,22 +22,31 @@ pub enum Notice {
 }
 
 impl Notice {
+    /// Returns the notices that apply to an engine in this state.
     pub(super) fn about(health: &Health, has_model: bool) -> Vec<Self> {
         match *health {
             Health::Unknown => vec![Self::ProbeFailed],
             Health::Unregistered => vec![Self::Unregistered],
             Health::Locked => vec![Self::Locked],
             Health::SwitchedOff => vec![Self::SwitchedOff],
-            Health::Usable { signed_in, read_only, records } => [
-                (!signed_in, Self::SignedOut),
-                (read_only, Self::ReadOnly),
-                (records == Some(0), Self::Empty),
-                (matches!(records, Some(1..FEW_RECORDS)), Self::NearlyEmpty),
-                (!has_model, Self::NoModel),
-            ]
-            .into_iter()
-            .filter_map(|(applies, notice)| applies.then_some(notice))
-            .collect(),
+            Health::Usable { signed_in, read_only, records } => {
+                let mut notices = Vec::new();
+                if !signed_in {
+                    notices.push(Self::SignedOut);
+                }
+                if read_only {
+                    notices.push(Self::ReadOnly);
+                }
+                match records {
+                    Some(0) => notices.push(Self::Empty),
+                    Some(1..FEW_RECORDS) => notices.push(Self::NearlyEmpty),
+                    _ => {}
+                }
+                if !has_model {
+                    notices.push(Self::NoModel);
+                }
+                notices
+            }
         }
     }
 

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::{Handled, Notice, Setting};
+use super::{Context, Handled, Notice};
 use crate::event::Reply;
 use crate::state::{self, Session};
 
@@ -15,27 +15,27 @@ const RULES: &str = "Respire is the user's long-term memory, reached with the `r
 - When a prompt comes with a Respire receipt, the plugin has already tried the save. Follow the receipt.
 - Never save a password, key or token.";
 
-pub fn start(setting: &Setting<'_>, id: &str) -> Handled {
-    if let Some(state) = &setting.places.state {
+pub fn start(context: &Context<'_>, id: &str) -> Handled {
+    if let Some(state) = &context.places.state {
         state::prune(state);
     }
-    if !setting.config.session_rules {
+    if !context.config.session_rules {
         return Handled::silently("rules-off");
     }
-    let notices = match setting.engine() {
+    let notices = match context.engine() {
         Some(engine) => {
-            let has_model = setting.places.model.as_ref().is_some_and(|folder| folder.is_dir());
-            Notice::about(&engine.health(setting.deadline(PROBE_BUDGET)), has_model)
+            let has_model = context.places.model.as_ref().is_some_and(|folder| folder.is_dir());
+            Notice::about(&engine.health(context.deadline(PROBE_BUDGET)), has_model)
         }
         None => vec![Notice::EngineMissing],
     };
     let outcome = if notices.is_empty() { "ready" } else { "notice" };
-    // The turn's latch is left alone: on some hosts the first prompt does not wait for this hook.
-    let reply = setting.session(id, |session| {
+    // `turn_ended` is not reset here, because on some hosts the first prompt does not wait for this hook.
+    let reply = context.session(id, |session| {
         // A resumed or compacted session may have lost the rules.
         session.briefed = false;
         session.waiting = notices;
-        if setting.delivery.at_session_start {
+        if context.delivery.at_session_start {
             Reply::Briefing { rules: RULES, notices: brief(session) }
         } else {
             Reply::Nothing
@@ -44,9 +44,9 @@ pub fn start(setting: &Setting<'_>, id: &str) -> Handled {
     Handled { reply, outcome }
 }
 
-/// The rules and notices that this session is still owed, which from now on count as given.
-pub fn briefing(setting: &Setting<'_>, session: &mut Session) -> Vec<String> {
-    if session.briefed || !setting.config.session_rules {
+/// Returns the rules and notices that this session has not had yet, and marks them as given.
+pub fn briefing(context: &Context<'_>, session: &mut Session) -> Vec<String> {
+    if session.briefed || !context.config.session_rules {
         return Vec::new();
     }
     std::iter::once(RULES.to_owned()).chain(brief(session)).collect()

@@ -1,20 +1,23 @@
-//! A store prefix: one write, never repeated, and a receipt that claims no more than the engine confirmed.
+//! The handling of a prompt that starts with a store prefix, such as `remember:`.
+//!
+//! The fact is written once and never retried. The receipt claims only what the engine confirmed.
 
 use std::time::Duration;
 
-use super::dispatch::{Setting, Told};
+use super::dispatch::{Context, PromptResult};
 use crate::engine::{Candidate, INSTALL_COMMAND, Written};
 use crate::prompt::holds_credential;
 use crate::text::one_line;
 
 const STORE_BUDGET: Duration = Duration::from_secs(8);
-/// Linux takes at most 128 KiB in one argument, and a cut fact would be a false one.
+/// The size limit of a fact. Linux allows 128 KiB in one argument, and cutting a fact could change its meaning.
 const MAX_FACT_BYTES: usize = 120_000;
 const TITLE_CHARS: usize = 70;
 const QUOTE_CHARS: usize = 200;
 const MAX_CANDIDATES: usize = 6;
 
-pub fn fact(setting: &Setting<'_>, fact: &str) -> Told {
+/// Stores `fact` if that is allowed, and returns the receipt for the model.
+pub fn fact(context: &Context<'_>, fact: &str) -> PromptResult {
     let (outcome, receipt) = if fact.is_empty() {
         ("empty-fact", "nothing followed the prefix. Ask the user what to keep.".to_owned())
     } else if fact.len() > MAX_FACT_BYTES {
@@ -28,13 +31,13 @@ pub fn fact(setting: &Setting<'_>, fact: &str) -> Told {
         let receipt =
             "not saved, because the text seems to hold a credential. Tell the user, and do not save it another way.";
         ("credential", receipt.to_owned())
-    } else if let Some(engine) = setting.engine() {
-        let force = setting.config.store_force;
+    } else if let Some(engine) = context.engine() {
+        let force = context.config.store_force;
         if !engine.runs_veto_hooks() {
             return ("handed-off", Some(hand_off(force)));
         }
         let title = one_line(fact.lines().next().unwrap_or(fact), TITLE_CHARS);
-        receipt(engine.remember(fact, &title, force, setting.deadline(STORE_BUDGET)), force)
+        receipt(engine.remember(fact, &title, force, context.deadline(STORE_BUDGET)), force)
     } else {
         (
             "no-engine",
@@ -46,7 +49,7 @@ pub fn fact(setting: &Setting<'_>, fact: &str) -> Told {
     (outcome, Some(format!("Respire receipt: {receipt}")))
 }
 
-/// The text that asks the model to save the fact, where the plugin must not write it.
+/// Returns the text that asks the model to save the fact. It is used when the plugin must not write the fact itself.
 fn hand_off(force: bool) -> String {
     let force = if force { " --force" } else { "" };
     format!(
@@ -54,6 +57,7 @@ fn hand_off(force: bool) -> String {
     )
 }
 
+/// Returns the outcome for the log and the receipt for the result of a write.
 fn receipt(written: Written, forced: bool) -> (&'static str, String) {
     match written {
         Written::Stored { short_id, warning } => {
@@ -66,7 +70,7 @@ fn receipt(written: Written, forced: bool) -> (&'static str, String) {
             let lines: String = candidates.iter().take(MAX_CANDIDATES).map(line).collect();
             ("similar", format!("not saved yet, because similar memories exist. Read them with `rsrs show ID --json`. If one already says this, tell the user that it is known. If not, save the text with `rsrs remember` and `--parent ID`, which keeps both. Do not merge or overwrite them: that deletes what they say.{lines}"))
         }
-        Written::Held(reason) => ("held", format!("not saved, because the engine is holding writes back{}. Tell the user that it must be sent again later.", quote(&reason))),
+        Written::Postponed(reason) => ("held", format!("not saved, because the engine is holding writes back{}. Tell the user that it must be sent again later.", quote(&reason))),
         Written::SwitchedOff => ("switched-off", "not saved, because memory is switched off in the engine. Tell the user.".to_owned()),
         Written::Refused(error) => ("refused", format!("not saved. The write was refused{}. Tell the user.", quote(&error))),
         Written::Unknown => ("unknown", "no confirmation came, so this may or may not have been saved. Look for it in `rsrs list --limit 5 --json` before claiming either or trying again.".to_owned()),

@@ -1,4 +1,4 @@
-//! Carrying JSON-RPC lines between the host and `rsrs mcp`.
+//! The bridge that passes JSON-RPC lines between the host and `rsrs mcp`.
 
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::process::{ChildStdout, ExitStatus, Stdio};
@@ -11,13 +11,13 @@ use serde::de::IgnoredAny;
 
 use super::inject;
 use crate::config::Config;
-use crate::deadline::{Tree, termination};
 use crate::dialect::Host;
 use crate::engine::{Engine, INSTALL_COMMAND};
 use crate::places::Places;
+use crate::process::{ProcessTree, termination_socket};
 
 /// How long the engine has for its last replies once the host has closed stdin.
-const LAST_REPLIES: Duration = Duration::from_secs(1);
+const SHUTDOWN_GRACE: Duration = Duration::from_secs(1);
 
 #[derive(Debug, thiserror::Error)]
 pub enum ServeError {
@@ -35,18 +35,21 @@ pub enum ServeError {
     Ended(ExitStatus),
 }
 
+/// The reason why the bridge stops.
 enum End {
     HostClosed,
     EngineClosed,
     Signal,
 }
 
+/// Any JSON-RPC message. Parsing a line as this type checks that it is one.
 #[derive(Deserialize)]
 struct Message {
     #[serde(rename = "jsonrpc")]
     _version: IgnoredAny,
 }
 
+/// Runs the engine's MCP server until the host disconnects, the engine exits or a termination signal arrives.
 pub fn serve(host: &Host, places: &Places) -> Result<(), ServeError> {
     let config = Config::load(places, None);
     if !config.enabled {
@@ -60,14 +63,20 @@ pub fn serve(host: &Host, places: &Places) -> Result<(), ServeError> {
         inject::refresh(&engine, &config, places);
     }
 
-    let mut tree = Tree::spawn(server.stdin(Stdio::piped()).stdout(Stdio::piped()))?;
+    let mut tree = ProcessTree::spawn(server.stdin(Stdio::piped()).stdout(Stdio::piped()))?;
     let pipes = tree.child.stdin.take().zip(tree.child.stdout.take());
     let (mut requests, replies) = pipes.ok_or_else(|| io::Error::from(io::ErrorKind::BrokenPipe))?;
     let (ends, ended) = mpsc::channel();
 
-    // Requests queue here, so that an engine that has stopped reading cannot hide the end of stdin.
+    // Requests wait in a queue, so that the end of stdin is noticed even if the engine has stopped reading.
     let (queue, queued) = mpsc::channel::<Vec<u8>>();
-    thread::spawn(move || queued.iter().try_for_each(|line| requests.write_all(&line)));
+    thread::spawn(move || {
+        for line in queued {
+            if requests.write_all(&line).is_err() {
+                break;
+            }
+        }
+    });
     let host_ends = ends.clone();
     thread::spawn(move || {
         for line in lines(io::stdin().lock()) {
@@ -76,16 +85,20 @@ pub fn serve(host: &Host, places: &Places) -> Result<(), ServeError> {
         // This is sent before the queue closes, and so before the engine can end because of it.
         let _ = host_ends.send(End::HostClosed);
     });
-    if let Some(mut signals) = termination() {
+    if let Some(mut signals) = termination_socket() {
         let ends = ends.clone();
-        thread::spawn(move || signals.read_exact(&mut [0]).map(|()| ends.send(End::Signal).is_ok()));
+        thread::spawn(move || {
+            if signals.read_exact(&mut [0]).is_ok() {
+                let _ = ends.send(End::Signal);
+            }
+        });
     }
     thread::spawn(move || forward_replies(replies, &ends));
 
     match ended.recv() {
         Ok(End::EngineClosed) => Err(ServeError::Ended(tree.release()?)),
         Ok(End::HostClosed) => {
-            if let Ok(End::EngineClosed) = ended.recv_timeout(LAST_REPLIES) {
+            if let Ok(End::EngineClosed) = ended.recv_timeout(SHUTDOWN_GRACE) {
                 tree.release()?;
             }
             Ok(())
@@ -94,7 +107,9 @@ pub fn serve(host: &Host, places: &Places) -> Result<(), ServeError> {
     }
 }
 
-/// Whatever is not JSON-RPC goes to stderr: the engine reports a failed start on stdout.
+/// Copies the engine's JSON-RPC lines to stdout, and its other lines to stderr.
+///
+/// The engine reports a failed start on stdout, where the host expects only JSON-RPC.
 fn forward_replies(replies: ChildStdout, ends: &Sender<End>) {
     for line in lines(BufReader::new(replies)) {
         let _ = if line.starts_with(b"{") && serde_json::from_slice::<Message>(&line).is_ok() {
@@ -106,7 +121,7 @@ fn forward_replies(replies: ChildStdout, ends: &Sender<End>) {
     let _ = ends.send(End::EngineClosed);
 }
 
-/// Each line with its line break.
+/// Returns the lines of `source`, each with its line break.
 fn lines(source: impl BufRead) -> impl Iterator<Item = Vec<u8>> {
     source.split(b'\n').map_while(Result::ok).map(|mut line| {
         line.push(b'\n');

@@ -1,4 +1,6 @@
-//! Having the engine put its rules in the client's instruction file, since a package without hooks cannot say them.
+//! The update of the engine's rules in the client's instruction file.
+//!
+//! A package without hooks has no other way to give the rules to the model.
 
 use std::io::{self, Write};
 use std::path::Path;
@@ -9,10 +11,10 @@ use crate::config::Config;
 use crate::engine::{Engine, InstructionFile};
 use crate::places::{Places, is_missing, variable};
 
-/// The server's start waits for this.
+/// The time limit of the update. The MCP server starts only after the update.
 const BUDGET: Duration = Duration::from_secs(5);
 
-/// How a client's environment variables begin, and the engine's name for that client.
+/// The prefix of each client's environment variables, and the engine's name for that client.
 const CLIENTS: [(&str, &str); 11] = [
     ("CLAUDE", "claude"),
     ("CODEX", "codex"),
@@ -27,8 +29,12 @@ const CLIENTS: [(&str, &str); 11] = [
     ("PI_", "pi"),
 ];
 
+/// Asks the engine to write its rules into the client's instruction file, if they are absent or out of date.
 pub fn refresh(engine: &Engine, config: &Config, places: &Places) {
-    let Some(target) = target(config).filter(|_| !under_minimax(places)) else {
+    if under_minimax(places) {
+        return;
+    }
+    let Some(target) = target(config) else {
         return;
     };
     let deadline = Instant::now() + BUDGET;
@@ -41,7 +47,7 @@ pub fn refresh(engine: &Engine, config: &Config, places: &Places) {
     }
 }
 
-/// Whether the engine can write its rules to this file without losing anything that the user wrote there.
+/// Returns whether the engine can write its rules to this file without losing anything that the user wrote there.
 fn keeps_users_text(target: &str, file: &InstructionFile, places: &Places) -> bool {
     let Some(path) = places.expand(&file.path) else {
         return false;
@@ -53,10 +59,12 @@ fn keeps_users_text(target: &str, file: &InstructionFile, places: &Places) -> bo
     target != "dsh" && fs::read_to_string(path).is_ok()
 }
 
+/// Returns the engine's name for the client, from the config or the environment. `None` means no update.
 fn target(config: &Config) -> Option<String> {
     let chosen = [config.inject_target.clone(), env::var("RESPITE_INJECT_TARGET").unwrap_or_default()];
     match chosen.into_iter().find(|name| !matches!(name.as_str(), "" | "auto")) {
-        Some(name) => (!matches!(name.as_str(), "none" | "mcode" | "minimax")).then_some(name),
+        Some(name) if matches!(name.as_str(), "none" | "mcode" | "minimax") => None,
+        Some(name) => Some(name),
         None => {
             let is_set =
                 |prefix: &str| env::vars_os().any(|(name, _)| name.as_encoded_bytes().starts_with(prefix.as_bytes()));
@@ -65,7 +73,7 @@ fn target(config: &Config) -> Option<String> {
     }
 }
 
-/// MiniMax has no instruction file, and sets variables that would pass for another client's.
+/// Returns whether the client is MiniMax, which has no instruction file and sets variables of other clients.
 fn under_minimax(places: &Places) -> bool {
     let moved = variable("MINIMAX_DATA_DIR");
     let is_inside = |path: &Path| {

@@ -1,4 +1,4 @@
-//! The MCP server that a package declares: the engine's own, behind a bridge that finds it and ends it.
+//! The MCP server that a package declares. It is a bridge that finds, starts and stops the engine's own server.
 
 mod bridge;
 mod inject;

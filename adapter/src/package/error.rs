@@ -1,10 +1,11 @@
-//! Why a package could not be written.
+//! The errors of the `package` command.
 
 use std::io;
 use std::path::PathBuf;
 
 use crate::dialect::HOSTS;
 
+/// The reason why a package could not be written.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum PackageError {

@@ -1,4 +1,4 @@
-//! Putting a package's files on disk without harming anything else there.
+//! The package writer. It replaces the adapter's own files, and leaves the other files in the folder unchanged.
 
 use std::fs::{self, OpenOptions};
 use std::io::{self, ErrorKind, Write};
@@ -14,6 +14,7 @@ use crate::dialect::{HOSTS, Host};
 
 pub const SKILL: &str = "skills/respire/SKILL.md";
 
+/// One file of a package. Its path is relative to the package's folder.
 pub struct File {
     pub(super) path: String,
     pub(super) bytes: Vec<u8>,
@@ -34,7 +35,9 @@ impl File {
     }
 
     fn write(&self, path: &Path) -> io::Result<()> {
-        path.parent().map_or(Ok(()), fs::create_dir_all)?;
+        if let Some(folder) = path.parent() {
+            fs::create_dir_all(folder)?;
+        }
         // A new file takes the old one's place: a running program cannot be written to, a link must not be followed,
         // and a write that fails must leave the old file whole.
         let draft = path.with_added_extension("respire-adapter-draft");
@@ -53,13 +56,15 @@ impl File {
 /// wrote in `respire-conform.toml`.
 pub fn package(host: &str, dir: &Path, program: &Program) -> Result<(), PackageError> {
     let host = Host::named(host).ok_or_else(|| PackageError::UnknownHost(host.to_owned()))?;
-    let start = program.load()?;
+    let loaded = program.load()?;
     let earlier = earlier_host(dir)?;
-    // The launcher goes first: it marks the folder as ours should the rest fail.
-    let mut files = vec![launcher::file(host, &start), File::new(SKILL, include_bytes!("../../assets/SKILL.md"))];
-    files.extend(settings::file(host, earlier.unwrap_or(host), dir)?);
+    // The launcher is written first, so that the folder is recognised as a package even if a later write fails.
+    let mut files = vec![launcher::file(host, &loaded), File::new(SKILL, include_bytes!("../../assets/SKILL.md"))];
+    if let Some(settings) = settings::file(host, earlier.unwrap_or(host), dir)? {
+        files.push(settings);
+    }
     files.extend((host.files)());
-    files.extend(start.into_files());
+    files.extend(loaded.into_files());
     if let Some(limit) = host.max_file_bytes
         && let Some(file) = files.iter().find(|file| file.bytes.len() > limit)
     {
@@ -71,18 +76,29 @@ pub fn package(host: &str, dir: &Path, program: &Program) -> Result<(), PackageE
         });
     }
 
-    for path in earlier.map(|earlier| earlier_files(earlier, dir)).unwrap_or_default() {
-        remove(&path).map_err(|source| PackageError::Write { path: path.clone(), source })?;
-        // This stops at the first folder that still holds something.
-        let _ = path.ancestors().skip(1).take_while(|folder| *folder != dir).try_for_each(fs::remove_dir);
+    if let Some(earlier) = earlier {
+        for path in earlier_files(earlier, dir) {
+            remove(&path).map_err(|source| PackageError::Write { path: path.clone(), source })?;
+            remove_empty_parents(&path, dir);
+        }
     }
-    files.iter().try_for_each(|file| {
+    for file in &files {
         let path = dir.join(&file.path);
-        file.write(&path).map_err(|source| PackageError::Write { path, source })
-    })
+        file.write(&path).map_err(|source| PackageError::Write { path, source })?;
+    }
+    Ok(())
 }
 
-/// The host of the package that is already in `dir`, or `None` for a new or empty folder.
+/// Removes the folders between `path` and `dir`, and stops at the first one that is not empty.
+fn remove_empty_parents(path: &Path, dir: &Path) {
+    for folder in path.ancestors().skip(1) {
+        if folder == dir || fs::remove_dir(folder).is_err() {
+            break;
+        }
+    }
+}
+
+/// Returns the host of the package that is already in `dir`, or `None` for a new or empty folder.
 fn earlier_host(dir: &Path) -> Result<Option<&'static Host>, PackageError> {
     let is_empty = match fs::read_dir(dir) {
         Ok(mut entries) => entries.next().is_none(),
@@ -101,7 +117,7 @@ fn earlier_host(dir: &Path) -> Result<Option<&'static Host>, PackageError> {
     }
 }
 
-/// The manifests and programs of the package that is already in `dir`.
+/// Returns the manifests and programs of the package that is already in `dir`.
 fn earlier_files(earlier: &Host, dir: &Path) -> Vec<PathBuf> {
     let programs = fs::read_dir(dir.join("bin")).into_iter().flatten().flatten();
     let programs = programs.filter(|entry| entry.file_name().to_string_lossy().starts_with(BINARY));

@@ -4,7 +4,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::os::unix::ffi::OsStrExt;
 
 use super::File;
-use super::program::Start;
+use super::program::LoadedProgram;
 use crate::dialect::{Hook, Host};
 
 pub const LAUNCHER: &str = "respire.sh";
@@ -12,23 +12,24 @@ pub const LAUNCHER: &str = "respire.sh";
 const FIND_ROOT: &str = "case $0 in */*) root=${0%/*} ;; *) root=. ;; esac\n";
 const CANNOT_RUN: &str = "Respire notice: this plugin has no program that can run on this machine, so nothing is recalled or saved. Tell the user.";
 
-/// The first lines, by which an earlier package is recognised.
+/// Returns the launcher's first lines, by which an earlier package is recognised.
 pub fn heading(host: &Host) -> String {
     format!("#!/bin/sh\n# Written by respire-adapter for {}.\n", host.name)
 }
 
-pub fn file(host: &Host, start: &Start<'_>) -> File {
+/// Returns the launcher for `host`.
+pub fn file(host: &Host, loaded: &LoadedProgram<'_>) -> File {
     let mut script = [heading(host).as_bytes(), FIND_ROOT.as_bytes()].concat();
-    match start {
-        Start::Command(words) => {
+    match loaded {
+        LoadedProgram::Command(words) => {
             script.extend(b"exec");
             for word in *words {
                 script.push(b' ');
                 script.extend(quote(word.as_bytes()));
             }
         }
-        Start::Binary(build) => script.extend(run_build(host, &choose(build))),
-        Start::PerPlatform(builds) => {
+        LoadedProgram::Binary(build) => script.extend(run_build(host, &choose(build))),
+        LoadedProgram::PerPlatform(builds) => {
             let arms: String =
                 builds.iter().map(|(pattern, build)| format!("  {pattern}) {} ;;\n", choose(build))).collect();
             let choice =
@@ -40,13 +41,14 @@ pub fn file(host: &Host, start: &Start<'_>) -> File {
     File::executable(LAUNCHER, script)
 }
 
-/// The fingerprint keeps the copy of one build from being taken for another's.
+/// Returns the shell line that selects a build. Its fingerprint gives the copy of each build a different name.
 fn choose(build: &File) -> String {
     let mut hasher = DefaultHasher::new();
     build.bytes.hash(&mut hasher);
     format!("program=$root/{} fingerprint={:016x}", build.path, hasher.finish())
 }
 
+/// Returns the shell code that runs the build which `choice` selects.
 fn run_build(host: &Host, choice: &str) -> Vec<u8> {
     let data = host.own_data_folder();
     let run = format!(
@@ -64,7 +66,9 @@ exec "$program""#
     [give_up(host), run.into_bytes()].concat()
 }
 
-/// A shell function that tells the model, in the host's dialect, and fails only the MCP server.
+/// Returns the shell function that runs when no build can be started.
+///
+/// In a hook it tells the model, in the host's dialect, and exits with code 0. As the MCP server it exits with code 1.
 fn give_up(host: &Host) -> Vec<u8> {
     let mut function = b"give_up() {\n  printf 'respire: %s\\n' \"$1\" >&2\n  [ \"$2\" = hook ] || exit 1\n".to_vec();
     if let Some(hooks) = &host.hooks {
@@ -77,6 +81,7 @@ fn give_up(host: &Host) -> Vec<u8> {
     function
 }
 
+/// Quotes one word for the shell.
 fn quote(word: &[u8]) -> Vec<u8> {
     let pieces: Vec<_> = word.split(|&byte| byte == b'\'').collect();
     [b"'", &pieces.join(&b"'\\''"[..])[..], b"'"].concat()

@@ -7,6 +7,7 @@ use super::{File, PackageError};
 
 pub(super) const BINARY: &str = "respire-adapter";
 
+/// The program that a package's launcher starts.
 #[derive(Clone, Debug)]
 pub enum Program {
     /// One build, copied into the package.
@@ -18,7 +19,7 @@ pub enum Program {
 }
 
 /// A checked [`Program`], with its builds read.
-pub(super) enum Start<'a> {
+pub(super) enum LoadedProgram<'a> {
     Binary(File),
     /// Each build with the `case` pattern that matches `uname -sm` on its platform.
     PerPlatform(Vec<(&'static str, File)>),
@@ -26,27 +27,27 @@ pub(super) enum Start<'a> {
 }
 
 impl Program {
-    pub(super) fn load(&self) -> Result<Start<'_>, PackageError> {
+    pub(super) fn load(&self) -> Result<LoadedProgram<'_>, PackageError> {
         match self {
-            Self::Binary(path) => Ok(Start::Binary(read(path, BINARY)?)),
-            Self::Command(words) if !words.is_empty() => Ok(Start::Command(words)),
+            Self::Binary(path) => Ok(LoadedProgram::Binary(read(path, BINARY)?)),
+            Self::Command(words) if !words.is_empty() => Ok(LoadedProgram::Command(words)),
             Self::PerTarget(builds) if !builds.is_empty() => {
                 let mut loaded: Vec<(&str, File)> = Vec::new();
                 for (target, path) in builds {
                     let pattern = platform(target).ok_or_else(|| PackageError::UnknownTarget(target.clone()))?;
-                    if let Some(twin) = loaded.iter().position(|(taken, _)| *taken == pattern) {
-                        return Err(PackageError::SamePlatform(builds[twin].0.clone(), target.clone()));
+                    if let Some(other) = loaded.iter().position(|(taken, _)| *taken == pattern) {
+                        return Err(PackageError::SamePlatform(builds[other].0.clone(), target.clone()));
                     }
                     loaded.push((pattern, read(path, &format!("{BINARY}-{target}"))?));
                 }
-                Ok(Start::PerPlatform(loaded))
+                Ok(LoadedProgram::PerPlatform(loaded))
             }
             _ => Err(PackageError::NoProgram),
         }
     }
 }
 
-impl Start<'_> {
+impl LoadedProgram<'_> {
     pub(super) fn into_files(self) -> Vec<File> {
         match self {
             Self::Binary(file) => vec![file],
@@ -61,6 +62,7 @@ fn read(path: &Path, name: &str) -> Result<File, PackageError> {
     Ok(File::executable(&format!("bin/{name}"), bytes))
 }
 
+/// Returns the `case` pattern that matches the output of `uname -sm` on a Rust target.
 fn platform(target: &str) -> Option<&'static str> {
     match target.split_once('-')? {
         ("x86_64", "unknown-linux-gnu" | "unknown-linux-musl") => Some("'Linux x86_64'"),

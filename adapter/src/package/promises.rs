@@ -1,4 +1,4 @@
-//! What the package promises, for the release gate to hold it to.
+//! The promises of a package, which the harness checks.
 
 use serde_json::{Map, Value, json};
 
@@ -19,32 +19,33 @@ const HOOK_KEYS: [&str; 11] = [
     "semantic_timeout_ms",
 ];
 
-/// The keys and values of the `[promises]` table for a host.
+/// Returns the keys and values of the `[promises]` table for a host.
 pub fn of(host: &Host) -> Map<String, Value> {
-    let hooks = host.hooks.is_some();
-    let mut keys = vec!["rsrs"];
-    let mut promises = if hooks {
-        keys.extend(HOOK_KEYS);
-        let mut promises = vec![("store", json!("write")), ("end_of_turn", json!("continues"))];
-        promises.extend(HOOK_FEATURES.map(|feature| (feature, json!(true))));
-        promises
+    let mut promises = Map::new();
+    let mut promise = |key: &str, value: Value| promises.insert(key.to_owned(), value);
+    let mut config_keys = vec!["rsrs"];
+    if host.hooks.is_some() {
+        config_keys.extend(HOOK_KEYS);
+        promise("store", json!("write"));
+        promise("end_of_turn", json!("continues"));
+        for feature in HOOK_FEATURES {
+            promise(feature, json!(true));
+        }
     } else {
-        vec![("store", json!("none")), ("end_of_turn", json!("nothing"))]
-    };
-    keys.extend(host.inject.then_some("auto_inject"));
-    let config_places =
-        [("variable", host.passes_environment), ("data", host.data_folder.is_some()), ("root", host.config_in_root)];
-    let engine_places = ["config", "variable", "path", "local-bin", "rsrs-bin", "client"]
-        .map(|place| (place, place != "variable" || host.engine_variable.is_some()));
-    promises.extend([
-        ("mcp", json!(host.mcp)),
-        ("inject", json!(host.inject)),
-        ("config_keys", json!(keys)),
-        ("config_places", reachable(&config_places)),
-        ("engine_places", reachable(&engine_places)),
-    ]);
-    promises.extend(host.engine_variable.map(|name| ("engine_variable", json!(name))));
-    let mut promises: Map<_, _> = promises.into_iter().map(|(key, value)| (key.to_owned(), value)).collect();
+        promise("store", json!("none"));
+        promise("end_of_turn", json!("nothing"));
+    }
+    if host.inject {
+        config_keys.push("auto_inject");
+    }
+    promise("mcp", json!(host.mcp));
+    promise("inject", json!(host.inject));
+    promise("config_keys", json!(config_keys));
+    promise("config_places", json!(config_places(host)));
+    promise("engine_places", json!(engine_places(host)));
+    if let Some(name) = host.engine_variable {
+        promise("engine_variable", json!(name));
+    }
     if let Some(shim) = host.hooks.as_ref().and_then(|hooks| hooks.shim.as_ref())
         && let Value::Object(differences) = (shim.promises)()
     {
@@ -53,13 +54,34 @@ pub fn of(host: &Host) -> Map<String, Value> {
     promises
 }
 
-/// Whether the adapter, in this release or an earlier one, writes this promise for the host.
+/// Returns whether the adapter, in this release or an earlier one, writes this promise for the host.
 pub fn is_generated(host: &Host, key: &str, value: &Value) -> bool {
     // Release 0.1.0 promised a write on Magpie too.
     let is_former = host.name == "magpie" && key == "store" && value == "write";
     is_former || of(host).get(key) == Some(value)
 }
 
-fn reachable(places: &[(&str, bool)]) -> Value {
-    places.iter().filter(|(_, reachable)| *reachable).map(|(place, _)| *place).collect()
+/// Returns the places from which the adapter reads its config on this host.
+fn config_places(host: &Host) -> Vec<&'static str> {
+    let mut places = Vec::new();
+    if host.passes_environment {
+        places.push("variable");
+    }
+    if host.data_folder.is_some() {
+        places.push("data");
+    }
+    if host.config_in_root {
+        places.push("root");
+    }
+    places
+}
+
+/// Returns the places in which the adapter looks for the engine on this host.
+fn engine_places(host: &Host) -> Vec<&'static str> {
+    let mut places = vec!["config"];
+    if host.engine_variable.is_some() {
+        places.push("variable");
+    }
+    places.extend(["path", "local-bin", "rsrs-bin", "client"]);
+    places
 }

@@ -12,8 +12,9 @@ use crate::places::is_missing;
 
 const SETTINGS: &str = "respire-conform.toml";
 
-/// The file for `host`, made from the one in `dir`, or `None` if that one needs no change. `earlier` is the host of the
-/// package that is already there.
+/// Returns the updated settings file for `host`, or `None` if the file in `dir` needs no change.
+///
+/// `earlier` is the host of the package that is already in `dir`.
 pub fn file(host: &Host, earlier: &Host, dir: &Path) -> Result<Option<File>, PackageError> {
     let path = dir.join(SETTINGS);
     let mut text = String::new();

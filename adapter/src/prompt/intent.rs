@@ -1,4 +1,4 @@
-//! What a prompt asks of the plugin.
+//! The classification of a prompt as a search, a request to store, or neither.
 
 use super::credentials::without_credentials;
 use crate::text::after;
@@ -6,7 +6,7 @@ use crate::text::after;
 const STORE_WORDS: [&str; 4] = ["记住", "记", "存", "remember"];
 /// The polite words that may come before a store word, in this order.
 const POLITE_WORDS: [&str; 7] = ["please", "请", "麻烦", "你", "您", "帮我", "帮忙"];
-/// A long prompt is searched by its two ends, where the question usually is.
+/// The length of the start of a long prompt that is searched. The question is usually at the start or the end.
 const QUERY_HEAD_CHARS: usize = 3000;
 const QUERY_TAIL_CHARS: usize = 999;
 
@@ -36,13 +36,21 @@ impl Intent {
     }
 }
 
-/// Whether the prompt starts with one of the prefixes, in any case.
+/// Returns whether the prompt starts with one of the prefixes, in any case.
 pub fn is_skipped(prompt: &str, prefixes: &[String]) -> bool {
-    let lower = |text: &str| text.chars().flat_map(char::to_lowercase).collect::<String>();
-    prefixes.iter().map(|prefix| prefix.trim_start()).filter(|prefix| !prefix.is_empty()).any(|prefix| {
+    for prefix in prefixes {
+        let prefix = prefix.trim_start();
         let head: String = trim(prompt).chars().take(prefix.len()).collect();
-        lower(&head).starts_with(&lower(prefix))
-    })
+        if !prefix.is_empty() && lower_case(&head).starts_with(&lower_case(prefix)) {
+            return true;
+        }
+    }
+    false
+}
+
+/// Converts each character on its own. `str::to_lowercase` would treat a Greek sigma at a prefix's end differently.
+fn lower_case(text: &str) -> String {
+    text.chars().flat_map(char::to_lowercase).collect()
 }
 
 fn trim(text: &str) -> &str {
@@ -53,7 +61,7 @@ fn is_name(c: char) -> bool {
     c.is_ascii_alphanumeric() || matches!(c, '-' | '_')
 }
 
-/// The text after a store prefix, if the prompt starts with one.
+/// Returns the text after the store prefix, if the prompt starts with one.
 fn fact(prompt: &str) -> Option<&str> {
     let mut request = prompt;
     for word in POLITE_WORDS {
@@ -63,7 +71,7 @@ fn fact(prompt: &str) -> Option<&str> {
     }
     let marked = STORE_WORDS.iter().find_map(|word| {
         let rest = after(request, word)?.trim_start_matches([' ', '\t', '\u{3000}']);
-        rest.starts_with([':', '：']).then_some(rest)
+        if rest.starts_with([':', '：']) { Some(rest) } else { None }
     })?;
     // These are code and an address, as in `Remember::new()`, `remember := true` and `remember://home`.
     if ["::", ":=", "://"].iter().any(|operator| marked.starts_with(operator)) {
@@ -72,13 +80,9 @@ fn fact(prompt: &str) -> Option<&str> {
     marked.strip_prefix([':', '：']).map(str::trim)
 }
 
-/// Drops a leading `$skill: name` or `/plugin:skill`, whose words would pull the search their way. A path stays.
+/// Removes a leading `$skill: name` or `/plugin:skill`, whose words would distort the search. A path is kept.
 fn without_skill(prompt: &str) -> &str {
-    let dollar = || after(prompt, "$skill")?.trim_start().strip_prefix([':', '：']).map(str::trim_start);
-    let slash = || {
-        prompt.strip_prefix('/')?.trim_start_matches(is_name).strip_prefix(':').filter(|name| name.starts_with(is_name))
-    };
-    let Some(name) = dollar().or_else(slash) else {
+    let Some(name) = after_dollar_skill(prompt).or_else(|| after_plugin_name(prompt)) else {
         return prompt;
     };
     // Chinese follows a Latin name without a space.
@@ -86,7 +90,17 @@ fn without_skill(prompt: &str) -> &str {
     name.trim_start_matches(|c: char| !c.is_whitespace() && (c.is_ascii() || !latin)).trim_start()
 }
 
-/// The text to search with: the prompt, or its two ends, without credentials.
+/// Returns the text after a leading `$skill:`.
+fn after_dollar_skill(prompt: &str) -> Option<&str> {
+    after(prompt, "$skill")?.trim_start().strip_prefix([':', '：']).map(str::trim_start)
+}
+
+/// Returns the text after a leading `/plugin:`, if a skill's name follows.
+fn after_plugin_name(prompt: &str) -> Option<&str> {
+    prompt.strip_prefix('/')?.trim_start_matches(is_name).strip_prefix(':').filter(|name| name.starts_with(is_name))
+}
+
+/// Returns the text to search for: the prompt without credentials, or the start and end of a long prompt.
 fn query(prompt: &str) -> String {
     if prompt.len() <= QUERY_HEAD_CHARS + QUERY_TAIL_CHARS {
         return without_credentials(prompt, 0..prompt.len());

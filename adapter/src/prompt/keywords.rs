@@ -7,7 +7,7 @@ const COMMON_WORDS: &str = "about and are can could did does for from have how i
     their then there this was were what when where which who why will with would you your";
 const COMMON_HAN: &str = "的了吗呢吧呀是在和与我你他她们这那哪什么怎请把被";
 
-/// The most telling keywords first.
+/// Returns the keywords of a query, the most specific first.
 pub fn keywords(query: &str) -> Vec<String> {
     let query = query.to_lowercase();
     let mut words: Vec<&str> =
@@ -15,7 +15,8 @@ pub fn keywords(query: &str) -> Vec<String> {
     words.retain(|word| word.len() >= 3 && !COMMON_WORDS.split(' ').any(|common| common == *word));
     words.sort_by_key(|word| Reverse(word.len()));
 
-    // Chinese has no spaces, and most of its words are two characters long: pairs in step first, then the others.
+    // Chinese has no spaces, and most of its words have two characters.
+    // The pairs at even positions come first, and then those at odd positions.
     let runs: Vec<Vec<char>> =
         query.split(|c| !is_han(c) || COMMON_HAN.contains(c)).map(|run| run.chars().collect()).collect();
     let pairs = |offset| runs.iter().flat_map(move |run| run.windows(2).skip(offset).step_by(2)).map(String::from_iter);

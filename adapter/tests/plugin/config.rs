@@ -34,7 +34,7 @@ fn a_config_that_cannot_be_understood_means_no_engine_call_and_one_notice() {
 }
 
 #[test]
-fn a_broken_file_is_not_passed_over_and_fixing_it_brings_the_rules() {
+fn a_broken_file_is_not_skipped_and_fixing_it_brings_the_rules() {
     let plugin = Installed::new("qoder");
     plugin.engine("say recall-hit");
     plugin.configure(json!({}));

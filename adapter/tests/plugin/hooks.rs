@@ -70,7 +70,7 @@ fn a_stalled_recall_is_ended_with_its_children_and_keywords_take_over() {
 }
 
 #[test]
-fn bad_input_costs_nothing() {
+fn bad_input_never_fails_a_hook() {
     let plugin = Installed::new("kimi");
     plugin.engine("say recall-hit");
     fs::write(plugin.home.join(".rsrs"), "a file where the state folder belongs").unwrap();

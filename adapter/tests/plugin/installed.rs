@@ -1,4 +1,4 @@
-//! A plugin installed in a scratch home whose path has a space, a quote and Chinese.
+//! A plugin installed in a temporary home folder whose path has a space, a quote and Chinese characters.
 
 use std::fs;
 use std::io::{Read, Write};
@@ -41,7 +41,7 @@ impl Installed {
         Self { home, root, _scratch: scratch }
     }
 
-    /// Installs an engine that notes its arguments and then runs `body`, in which `say NAME` prints an envelope.
+    /// Installs an engine that records its arguments and then runs `body`, in which `say NAME` prints an envelope.
     pub fn engine(&self, body: &str) {
         self.engine_at(".local/bin/rsrs", body);
     }
@@ -55,7 +55,7 @@ impl Installed {
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         let script =
             format!("#!/bin/sh\ncd\nsay() {{ cat \"$1.json\"; }}\nprintf '%s|' \"$@\" >>calls\necho >>calls\n{body}\n");
-        // A child writes it: a file that this process has open can be busy when another test's fork runs it.
+        // A child process writes the script. If this process had it open, another test's fork could keep it busy.
         let status = Command::new("/bin/sh").args(["-c", "printf %s \"$1\" >\"$0\""]).arg(&path).arg(script).status();
         assert!(status.unwrap().success());
         fs::set_permissions(path, fs::Permissions::from_mode(0o755)).unwrap();
@@ -74,7 +74,7 @@ impl Installed {
         fs::read_to_string(self.home.join(format!(".rsrs/plugin-data/respire-{host}/hook.log"))).unwrap()
     }
 
-    /// Reads the FIFO `alive`. The thread ends when every process that opened it has.
+    /// Reads the FIFO `alive` on a thread, which ends when every process that opened the FIFO has ended.
     pub fn watch_alive(&self) -> JoinHandle<String> {
         let path = self.home.join("alive");
         assert!(Command::new("mkfifo").arg(&path).status().unwrap().success());
@@ -107,6 +107,7 @@ impl Installed {
     }
 }
 
+/// Runs `command` with `input` on its stdin.
 pub fn feed(command: &mut Command, input: &str) -> Output {
     let mut child = command.spawn().unwrap();
     // A launcher that gives up does not read its input.

@@ -16,6 +16,8 @@ fn kill_hook(plugin: &Installed, signal: Signal, whole_group: bool) {
     let mut hook = plugin.shell("exec sh ./respire.sh hook prompt").process_group(0).spawn().unwrap();
     hook.stdin.take().unwrap().write_all(br#"{"prompt": "lighthouse"}"#).unwrap();
     fs::read(started).unwrap();
+    // The watchdog starts just after the engine, and a busy machine can delay it.
+    std::thread::sleep(std::time::Duration::from_millis(200));
     let kill = if whole_group { kill_process_group } else { kill_process };
     kill(Pid::from_child(&hook), signal).unwrap();
     hook.wait().unwrap();

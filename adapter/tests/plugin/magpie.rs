@@ -10,7 +10,7 @@ use serde_json::json;
 
 use crate::installed::{Installed, feed};
 
-/// Starts a Runtime that only says that it is there. Returns its URL and the first line of each request.
+/// Starts a Runtime that answers every request as a health check. Returns its URL and each request's first line.
 fn runtime() -> (String, Receiver<String>) {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let url = format!("http://{}", listener.local_addr().unwrap());

@@ -1,4 +1,4 @@
-//! The packaged plugin, run as a host runs it, against a few lines of `sh` for an engine.
+//! Tests of the packaged plugin, run as a host runs it. A short `sh` script takes the engine's place.
 
 mod config;
 mod hooks;

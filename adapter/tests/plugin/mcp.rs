@@ -26,8 +26,9 @@ fn only_json_rpc_reaches_stdout_and_the_engines_children_end() {
         assert_eq!(line, MESSAGE);
 
         // `wait` closes stdin, unless it has been taken.
-        let _open = by_signal.then(|| bridge.stdin.take());
+        let mut _open_stdin = None;
         if by_signal {
+            _open_stdin = bridge.stdin.take();
             kill_process(Pid::from_child(&bridge), Signal::TERM).unwrap();
         }
         assert!(bridge.wait().unwrap().success());

@@ -10,7 +10,7 @@ use serde_json::json;
 use crate::installed::{ADAPTER, Installed};
 
 #[test]
-fn a_strangers_folder_is_left_alone() {
+fn a_folder_with_other_files_is_left_unchanged() {
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join("respire.sh"), "mine").unwrap();
     let result = package("kimi", folder.path(), &Program::Binary(ADAPTER.into()));

@@ -8,7 +8,7 @@ use super::words::{Value, is_in, leading, parts, pieces, skip_spaces, trailing};
 const COMMAND_BYTES: usize = 200;
 const MYSQL: &str = "mysql mysqldump mysqladmin mariadb 7z 7za rar unrar";
 
-/// The credential that a flag gives. `text` starts at the flag, and `before` is all the text that precedes it.
+/// Returns the credential in a flag's argument. `text` starts at the flag, and `before` is all the text before it.
 pub fn after_flag<'a>(before: &str, flag: &str, text: &'a str) -> Option<&'a str> {
     let runs =
         |commands: &str| pieces(trailing(before, COMMAND_BYTES)).any(|word| word.len() > 1 && is_in(commands, word));
@@ -18,13 +18,17 @@ pub fn after_flag<'a>(before: &str, flag: &str, text: &'a str) -> Option<&'a str
     {
         // `docker run -u 1000:1000` gives a user and a group.
         let is_login = runs("curl wget http https smbclient lftp") || (is_password(password) && !is_number(password));
-        return (is_login && is_literal(password)).then_some(password);
+        return if is_login && is_literal(password) { Some(password) } else { None };
     }
-    // MySQL takes the password only where it touches the flag.
+    // MySQL takes the password only if no space separates it from the flag.
     if flag.starts_with("-p") && !text[2..].starts_with(' ') {
         let password = Value::read(&text[2..]).text;
         let is_port = password.contains(':') && password.starts_with(|c: char| c.is_ascii_digit());
-        return (password.len() >= 3 && !is_port && runs(MYSQL) && is_literal(password)).then_some(password);
+        return if password.len() >= 3 && !is_port && runs(MYSQL) && is_literal(password) {
+            Some(password)
+        } else {
+            None
+        };
     }
     let commands = match flag {
         "-p" => "sshpass login mongo mongosh mongodump mongorestore cqlsh",
@@ -47,10 +51,10 @@ pub fn after_flag<'a>(before: &str, flag: &str, text: &'a str) -> Option<&'a str
     } else {
         runs(commands)
     };
-    (is_value && is_given && is_literal(password)).then_some(password)
+    if is_value && is_given && is_literal(password) { Some(password) } else { None }
 }
 
-/// The credential that follows a keyword of SQL, Redis or a shell. `rest` is the text after `word`.
+/// Returns the credential after a keyword of SQL, Redis or a shell. `rest` is the text after `word`.
 pub fn after_keyword<'a>(previous: &str, word: &str, rest: &'a str) -> Option<&'a str> {
     let value = || Value::read(skip_spaces(rest));
     let password = match word {
@@ -66,17 +70,20 @@ pub fn after_keyword<'a>(previous: &str, word: &str, rest: &'a str) -> Option<&'
         "echo" | "printf" => {
             let value = value();
             let reader = leading(skip_spaces(value.rest).strip_prefix('|')?, |c| c != '\n');
-            ["sudo -S", "chpasswd", "--password-stdin", "--stdin"].iter().find(|command| reader.contains(**command))?;
+            if !["sudo -S", "chpasswd", "--password-stdin", "--stdin"].iter().any(|command| reader.contains(command)) {
+                return None;
+            }
             value.text
         }
         "htpasswd" => leading(rest, |c| c.is_ascii() && c != '\n').split(' ').skip(3).find(|word| is_password(word))?,
         _ => return None,
     };
-    is_literal(password).then_some(password)
+    if is_literal(password) { Some(password) } else { None }
 }
 
-/// The password that a call takes after a user's name, as in `login("app", "…")` or `auth=("app", "…")`, or the key
-/// that it signs with. `rest` is the text after the name of the `function`.
+/// Returns the password or signing key among the arguments of a call. `rest` is the text after the function's name.
+///
+/// A password comes after a user name, as in `login("app", "…")` or `auth=("app", "…")`.
 pub fn in_call<'a>(function: &str, rest: &'a str) -> Option<&'a str> {
     let arguments = rest.strip_prefix('=').unwrap_or(rest).strip_prefix('(')?;
     let takes_key = |word| is_in("sign jwt hmac fernet", word);
@@ -100,12 +107,12 @@ pub fn in_call<'a>(function: &str, rest: &'a str) -> Option<&'a str> {
     None
 }
 
-/// The password in a line of `.pgpass`: `host:port:database:user:password`. `rest` is the text after the host.
+/// Returns the password in a `.pgpass` line, `host:port:database:user:password`. `rest` is the text after the host.
 pub fn in_pgpass(rest: &str) -> Option<&str> {
     let mut fields = leading(rest.strip_prefix(':')?, |c| c.is_ascii_graphic()).splitn(4, ':');
     let port = fields.next()?;
     let database = fields.next()?;
     let password = fields.nth(1)?;
     let is_hex = database.bytes().all(|byte| byte.is_ascii_hexdigit());
-    (port.len() >= 4 && is_number(port) && !is_hex && is_literal(password)).then_some(password)
+    if port.len() >= 4 && is_number(port) && !is_hex && is_literal(password) { Some(password) } else { None }
 }

@@ -1,24 +1,24 @@
-//! Credentials that need no name, because their own form gives them away.
+//! Credentials that are recognised by their form alone, such as API keys and private keys.
 
 use super::shapes::{has_both_cases, has_digit, is_issued, is_number, is_random};
 use super::words::{is_in, leading, parts, pieces, trailing};
 
-/// How the keys of well-known services begin.
+/// The prefixes of the keys of well-known services.
 const KEY_PREFIXES: &str = "sk- sk_ rk_live_ rk_test_ whsec_ ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- glrt- gldt- glptt- \
     glsa_ glc_ xoxb- xoxa- xoxp- xoxr- xoxs- xoxc- xoxe xapp- npm_ pypi- hf_ r8_ gsk_ xai- pplx- nvapi- tvly- AIza ya29. \
     GOCSPX- SG. dop_v1_ doo_v1_ dckr_pat_ shpat_ shpss_ shpca_ sq0atp- sq0csp- lin_api_ ntn_ secret_ sbp_ sb_secret_ \
     hvs. hvb. dp.pt. dp.st. pul- PMAK- ATATT ATBB NRAK- figd_ nfp_ sntrys_ sntryu_ tskey- xkeysib- rubygems_ lsv2_ pcsk_ \
     pscale_ squ_ sqp_ key- dapi AGE-SECRET-KEY- cli_ pat-";
-/// How the key ids of cloud providers begin. Letters and digits follow directly.
+/// The prefixes of the key ids of cloud providers. Letters and digits follow directly.
 const KEY_ID_PREFIXES: [&str; 4] = ["AKIA", "ASIA", "LTAI", "AKID"];
 /// Words that introduce a random text that is not secret.
 const PUBLIC_WORDS: &str = "id ids hash sha md checksum digest integrity fingerprint commit nonce etag trace request \
     public pub rsa ed ecdsa base address wallet cid h version build file folder doc cursor uuid site verification";
 const MIN_KEY_BYTES: usize = 16;
-/// A random text without a name or a prefix counts within these lengths. A longer one is encoded data.
+/// The lengths at which a random text without a name or prefix counts as a key. A longer text is encoded data.
 const BARE_KEY_BYTES: std::ops::RangeInclusive<usize> = 30..=128;
 
-/// The key at the start of `text`. `before` is all the text that precedes it.
+/// Returns the key at the start of `text`. `before` is all the text before it.
 pub fn key<'a>(before: &str, text: &'a str) -> Option<&'a str> {
     let key =
         leading(text, |c| c.is_ascii_alphanumeric() || matches!(c, '-' | '_' | '.' | '+' | '/' | '=' | ':' | '~'))
@@ -42,7 +42,7 @@ fn has_known_prefix(word: &str) -> bool {
     is_key_id || KEY_PREFIXES.split(' ').any(|prefix| word.starts_with(prefix))
 }
 
-/// Whether this is a JSON Web Token: encoded JSON in parts that are joined by dots.
+/// Returns whether this is a JSON Web Token: encoded JSON in parts that are joined by dots.
 fn is_web_token(word: &str) -> bool {
     word.starts_with("eyJ") && (word.len() > 100 || word.split_once('.').is_some_and(|(_, claims)| claims.len() >= 8))
 }
@@ -54,7 +54,7 @@ fn is_telegram_token(key: &str) -> bool {
     bot.len() >= 6 && is_number(bot) && secret.len() >= 30 && has_both_cases(secret)
 }
 
-/// Whether this is a long random text in both cases. Hashes and UUIDs have one case, and paths have words.
+/// Returns whether this is a long random text in both cases. Hashes and UUIDs have one case, and paths have words.
 fn is_bare_key(before: &str, key: &str) -> bool {
     let body = key.trim_end_matches('=');
     if !BARE_KEY_BYTES.contains(&body.len()) || !has_both_cases(body) || !has_digit(body) || body.contains([':', '=']) {
@@ -74,8 +74,8 @@ fn is_bare_key(before: &str, key: &str) -> bool {
     !is_public_id && !is_wrapped_data && !parts(line).any(|word| is_in(PUBLIC_WORDS, word))
 }
 
-/// The body of the private key whose `-----BEGIN` line starts `text`.
-/// It ends at the first plain word, or at `-----END`.
+/// Returns the body of the private key whose `-----BEGIN` line starts `text`.
+/// The body ends at the first plain word, or at `-----END`.
 pub fn private_key(text: &str) -> Option<&str> {
     let label = leading(text.trim_start_matches('-'), |c| c.is_ascii_uppercase() || c.is_ascii_digit() || c == ' ');
     if !label.starts_with("BEGIN") || !label.contains("PRIVATE KEY") {
@@ -94,7 +94,11 @@ pub fn private_key(text: &str) -> Option<&str> {
         }
     }
     let body = &body[..length];
-    pieces(body).any(|piece| piece.len() >= 8 && (has_digit(piece) || has_both_cases(piece))).then_some(body)
+    if pieces(body).any(|piece| piece.len() >= 8 && (has_digit(piece) || has_both_cases(piece))) {
+        Some(body)
+    } else {
+        None
+    }
 }
 
 fn leading_ascii(word: &str) -> usize {

@@ -1,7 +1,7 @@
-//! Finding the credentials in a text. The engine keeps every query, so a miss is a leak.
+//! The detection of credentials in a text. The engine keeps every query, so a missed credential is a leak.
 //!
-//! A name such as `password` only says where to look. The value that follows decides. `scan` walks the text once, and
-//! each other module knows one way in which a credential is written.
+//! A name such as `password` shows where to look, and the value after it decides whether there is a credential. `scan`
+//! reads the text once. Each of the other modules handles one way of writing a credential.
 
 mod commands;
 mod issued;

@@ -20,6 +20,7 @@ const DESCRIPTIONS: &str = "id ids file path dir url uri endpoint name names typ
     fingerprint length len size count limit ttl timeout expiry expires at policy field header env var ref arn version \
     algorithm prefix pattern regex label address";
 
+/// The kind of credential that a name suggests.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Name {
     /// A person chooses the value, so it may be short or a plain word.
@@ -37,7 +38,7 @@ pub enum Name {
 }
 
 impl Name {
-    /// What an identifier such as `DB_PASS` or `apiKey` names. `previous` is the word before it in a sentence.
+    /// Classifies an identifier such as `DB_PASS` or `apiKey`. `previous` is the word before it in the sentence.
     pub fn of(identifier: &str, previous: &str) -> Option<Self> {
         if identifier.len() > MAX_NAME_BYTES {
             return None;
@@ -68,7 +69,7 @@ impl Name {
         Some(if is_variant { name } else { Self::Key })
     }
 
-    /// What a single word names.
+    /// Classifies a single word.
     pub fn of_word(word: &str, previous: &str) -> Option<Self> {
         let mut buffer = [0; 24];
         let lower = buffer.get_mut(..word.len())?;
@@ -106,7 +107,8 @@ impl Name {
         }
     }
 
-    /// The name in Chinese, Japanese, Korean or full-width letters with which `text` starts, and the text after it.
+    /// Reads a name in Chinese, Japanese, Korean or full-width letters at the start of `text`.
+    /// Returns its kind and the text after it.
     pub fn of_other_script(text: &str) -> Option<(Self, &str)> {
         let (word, name) = match text.chars().next()? {
             '密' if text.starts_with("密码") => ("密码", Self::Password),
@@ -134,7 +136,7 @@ impl Name {
         Some((name, text.strip_prefix(word)?))
     }
 
-    /// Whether the value looks like a credential of this kind, whatever joins it to the name.
+    /// Returns whether the value looks like a credential of this kind, whatever joins it to the name.
     pub fn fits(self, value: &Value<'_>) -> bool {
         let text = value.text;
         let has_shape = match self {

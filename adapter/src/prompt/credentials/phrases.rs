@@ -1,11 +1,11 @@
-//! Passwords that are made of plain words. Only their place tells them from the words of a sentence.
+//! Passwords that are made of plain words. Only their position distinguishes them from the words of a sentence.
 
 use super::names::Name;
 use super::shapes::{has_digit, is_literal};
 use super::words::{Value, is_in, leading};
 
 const GRAMMAR_WORDS: &str = "a an the is are be to of in on by or and not for at too must should with your that this";
-/// Words that are said of a password, or stand in its place in code, and are not one.
+/// Words that describe a password, or stand for one in code, and are not passwords themselves.
 const KNOWN_WORDS: &str = "true false none null nil undefined empty blank unset yes okay default auto str string text bytes \
     bool boolean number integer varchar char object any unknown secretstr input hash wrong right correct incorrect weak \
     strong long short safe unsafe secure insecure fine good same different unique valid invalid optional mandatory \
@@ -17,7 +17,7 @@ const KNOWN_WORDS: &str = "true false none null nil undefined empty blank unset 
     present absent current permanent silent sufficient insufficient somewhere elsewhere nowhere required \
     missing expired hashed encrypted changed updated disabled enabled generated";
 
-/// The several words at the start of `text` that are one password. They must form no sentence.
+/// Returns the passphrase of several words at the start of `text`. Words that form a sentence are not a passphrase.
 pub fn passphrase(name: Name, text: &str) -> Option<&str> {
     if !name.is_chosen_by_a_person() {
         return None;
@@ -34,17 +34,21 @@ pub fn passphrase(name: Name, text: &str) -> Option<&str> {
         return Some(phrase);
     }
     let is_rule = words.iter().any(|word| is_in(GRAMMAR_WORDS, word) || is_in("characters chars digits", word));
-    (value.quoted && words.len() > 1 && has_digit(phrase) && !is_rule && is_literal(phrase)).then_some(phrase)
+    if value.quoted && words.len() > 1 && has_digit(phrase) && !is_rule && is_literal(phrase) {
+        Some(phrase)
+    } else {
+        None
+    }
 }
 
-/// Whether this is a word that nobody would say of a password, so that it is likely to be one.
+/// Returns whether a word is likely to be a password, because it is not a word that describes one.
 pub fn is_unknown_word(word: &str) -> bool {
     let word = word.trim_end_matches('!');
     let describes = ["ed", "ing", "ble", "ive", "ful", "less", "only"].iter().any(|ending| word.ends_with(ending));
     !describes && is_unlisted_word(word)
 }
 
-/// Whether this is a word, and not one of those that commonly stand in a password's place.
+/// Returns whether this is a word, and not one of those that commonly stand in a password's place.
 pub fn is_unlisted_word(word: &str) -> bool {
     word.starts_with(char::is_alphabetic) && !has_digit(word) && !is_in(KNOWN_WORDS, word)
 }

@@ -1,4 +1,4 @@
-//! One pass over a text, which asks at each word whether a credential starts there or follows it.
+//! The scan of a text. It checks at each word whether a credential starts there or follows the word.
 
 use std::ops::Range;
 
@@ -6,31 +6,27 @@ use super::names::Name;
 use super::words::MAX_VALUE_BYTES;
 use super::{commands, issued, sentences, settings, urls};
 
-/// How much text before a part is read with it. This is room for the name of a value, or for a whole private key.
+/// The number of bytes before a part that are scanned too. They can hold a value's name, or a whole private key.
 const BYTES_BEFORE: usize = 7000;
-/// How much text after a part is read with it, so that a value which the part's end cuts is judged whole.
+/// The number of bytes after a part that are scanned too, so that a value at the part's end is seen whole.
 const BYTES_AFTER: usize = 2 * MAX_VALUE_BYTES;
 /// How many credentials are also removed where the text repeats them without a name.
 const MAX_REPEATED: usize = 16;
-/// A shorter value is found inside too many words.
+/// The minimum length of a credential whose repeats are removed. A shorter value occurs inside too many words.
 const MIN_REPEATED_BYTES: usize = 4;
 
 pub fn holds_credential(text: &str) -> bool {
     !find(text).is_empty()
 }
 
-/// A part of `text`, with a space in place of each credential. One that only reaches into the part is removed too.
+/// Returns a part of `text` with each credential replaced by a space, including one that is only partly inside it.
 pub fn without_credentials(text: &str, part: Range<usize>) -> String {
     let start = text.floor_char_boundary(part.start.saturating_sub(BYTES_BEFORE));
     let context = &text[start..text.floor_char_boundary(part.end + BYTES_AFTER)];
     let mut credentials = find(context);
-    for credential in credentials
-        .iter()
-        .filter(|value| value.len() >= MIN_REPEATED_BYTES)
-        .take(MAX_REPEATED)
-        .cloned()
-        .collect::<Vec<_>>()
-    {
+    let long_enough = credentials.iter().filter(|value| value.len() >= MIN_REPEATED_BYTES);
+    let repeatable: Vec<_> = long_enough.take(MAX_REPEATED).cloned().collect();
+    for credential in repeatable {
         let repeats = context.match_indices(&context[credential]);
         credentials.extend(repeats.map(|(at, value)| at..at + value.len()));
     }
@@ -50,7 +46,7 @@ pub fn without_credentials(text: &str, part: Range<usize>) -> String {
     kept + &text[at..part.end]
 }
 
-/// The places of the credentials in `text`.
+/// Returns the byte ranges of the credentials in `text`.
 fn find(text: &str) -> Vec<Range<usize>> {
     let bytes = text.as_bytes();
     let mut found: Vec<Range<usize>> = Vec::new();
@@ -90,7 +86,9 @@ fn find(text: &str) -> Vec<Range<usize>> {
             let credential = place(text, value);
             let replacement = sentences::replacement(&text[credential.end..]);
             found.push(credential);
-            found.extend(replacement.map(|value| place(text, value)));
+            if let Some(value) = replacement {
+                found.push(place(text, value));
+            }
         }
         if let Some(last) = found.last().filter(|last| last.start <= at) {
             at = at.max(last.end);
@@ -103,7 +101,7 @@ fn is_in_word(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'.')
 }
 
-/// Whether `rest` ends a word so that it cannot be the start of an identifier, an address, a key or a call.
+/// Returns whether `rest` ends a word so that it cannot be the start of an identifier, an address, a key or a call.
 fn ends_plain_word(rest: &[u8]) -> bool {
     matches!(
         rest,
@@ -111,14 +109,14 @@ fn ends_plain_word(rest: &[u8]) -> bool {
     )
 }
 
-/// The credential that a word of a sentence introduces. Most words are such, so this is the fast path.
+/// Returns the credential after a plain word of a sentence. Most words are plain, so this is the fast path.
 fn at_plain_word<'a>(text: &'a str, start: usize, word: &str, previous: &str) -> Option<&'a str> {
     let rest = &text[start + word.len()..];
     commands::after_keyword(previous, word, rest)
         .or_else(|| named(Name::of_word(word, previous)?, &text[..start], word, rest))
 }
 
-/// The credential that starts at a word, or that the word introduces.
+/// Returns the credential that starts at a word, or that follows the word.
 fn at_word<'a>(text: &'a str, start: usize, word: &str, previous: &str) -> Option<&'a str> {
     let (before, from_word) = text.split_at(start);
     let word = word.trim_end_matches('.');
@@ -142,14 +140,14 @@ fn at_word<'a>(text: &'a str, start: usize, word: &str, previous: &str) -> Optio
         .or_else(|| named(Name::of(word, previous)?, before, word, rest))
 }
 
-/// The credential that goes with a name. `before` and `rest` are the text on each side of its `identifier`.
+/// Returns the credential that belongs to a name. `before` and `rest` are the text on each side of `identifier`.
 fn named<'a>(name: Name, before: &'a str, identifier: &str, rest: &'a str) -> Option<&'a str> {
     settings::assigned(name, identifier, rest)
         .or_else(|| sentences::following(name, identifier, rest))
         .or_else(|| sentences::preceding(name, before))
 }
 
-/// Where `value`, a slice of `text`, is in it. A value that was cut at the limit is taken to its end.
+/// Returns the byte range of `value`, a slice of `text`. A value that was cut at the limit is extended to its end.
 fn place(text: &str, value: &str) -> Range<usize> {
     let start = value.as_ptr().addr() - text.as_ptr().addr();
     let mut end = start + value.len();

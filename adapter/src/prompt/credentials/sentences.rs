@@ -12,10 +12,11 @@ const LINKS: &str =
     "is was are be from to now as it's its s use using try still just probably becomes - -- = => -> / | --body --value";
 const CHINESE_LINKS: [char; 17] =
     ['是', '从', 'は', '는', '为', '為', '成', '了', '用', '到', '叫', '填', '：', '＝', '下', '个', '码'];
-/// The words that go on about a credential. Any other makes the name part of a longer term, as in "password reset".
+/// The words after which a sentence is still about the credential. Any other word makes the name part of a longer term,
+/// as in "password reset".
 const CONTINUATIONS: &str = "for of on in at i we you they that which has have had should will would must got here \
     there changed set updated rotated with and";
-/// The same in Chinese, where the longer terms are listed instead.
+/// The Chinese words that make the name part of a longer term.
 const CHINESE_TERMS: [&str; 25] = [
     "不",
     "长度",
@@ -45,16 +46,16 @@ const CHINESE_TERMS: [&str; 25] = [
 ];
 const CHINESE_UNITS: [char; 9] = ['位', '个', '次', '秒', '天', '年', '条', '字', '毫'];
 
-/// The credential that a sentence gives after a name. `rest` is the text after its `identifier`.
+/// Returns the credential that a sentence gives after a name. `rest` is the text after `identifier`.
 pub fn following<'a>(name: Name, identifier: &str, rest: &'a str) -> Option<&'a str> {
     // `root/…` gives a user and a password.
     if name == Name::Login
         && let Some(text) = rest.strip_prefix('/')
     {
         let password = Value::read(text);
-        return name.fits(&password).then_some(password.text);
+        return if name.fits(&password) { Some(password.text) } else { None };
     }
-    // A name that touches one of these is part of an address, a template or an assignment, and not of a sentence.
+    // A name directly before one of these is part of an address, a template or an assignment.
     if rest.starts_with(['@', '}', '/', '>', '[']) || skip_spaces(rest).starts_with('=') {
         return None;
     }
@@ -96,7 +97,7 @@ pub fn following<'a>(name: Name, identifier: &str, rest: &'a str) -> Option<&'a 
         is_linked = is_in(LINKS, value.text) || marks.ends_with(':') || (name == Name::Login && value.text == "with");
         if name == Name::Login && value.text == "/" {
             let password = Value::read(skip_spaces(value.rest));
-            return Name::Password.fits(&password).then_some(password.text);
+            return if Name::Password.fits(&password) { Some(password.text) } else { None };
         }
         text = &value.rest[marks.len()..];
         text = if marks.ends_with(':') { skip(text, char::is_whitespace) } else { skip_spaces(text) };
@@ -104,15 +105,15 @@ pub fn following<'a>(name: Name, identifier: &str, rest: &'a str) -> Option<&'a 
     None
 }
 
-/// The new password in "from … to …". `rest` is the text after the old one.
+/// Returns the new password in "from … to …". `rest` is the text after the old password.
 pub fn replacement(rest: &str) -> Option<&str> {
     let rest = skip_spaces(rest.strip_prefix(['"', '\'', '`', '”']).unwrap_or(rest));
     let text = ["to ", "换成", "改成", "改为"].iter().find_map(|link| rest.strip_prefix(link))?;
     let value = Value::read(skip_spaces(text.trim_start_matches('了')));
-    Name::Password.fits(&value).then_some(value.text)
+    if Name::Password.fits(&value) { Some(value.text) } else { None }
 }
 
-/// Whether the first word after a name leaves the sentence about the credential itself.
+/// Returns whether the sentence is still about the credential after `word`, the first word after the name.
 fn continues(name: Name, text: &str, word: &Value<'_>) -> bool {
     name == Name::Login
         || text.starts_with(['\'', '(', ':'])
@@ -120,6 +121,7 @@ fn continues(name: Name, text: &str, word: &Value<'_>) -> bool {
         || is_in(CONTINUATIONS, word.text)
 }
 
+/// Returns whether `value` is the credential. `is_linked` means that a word such as "is" or "to" introduces it.
 fn is_given(name: Name, value: &Value<'_>, is_linked: bool, follows_verb: bool) -> bool {
     let text = value.text;
     if name == Name::Login {
@@ -143,7 +145,7 @@ fn is_given(name: Name, value: &Value<'_>, is_linked: bool, follows_verb: bool) 
     is_literal(text) && !is_code(text) && (is_number(text) || (is_unknown_word(text) && !text.contains([' ', '_'])))
 }
 
-/// Whether this is a pair such as `admin/…` or `admin:…`.
+/// Returns whether this is a pair such as `admin/…` or `admin:…`.
 fn is_user_and_password(text: &str) -> bool {
     let Some((user, password)) = text.split_once(['/', ':']) else {
         return false;
@@ -152,7 +154,7 @@ fn is_user_and_password(text: &str) -> bool {
     is_user && !is_number(password) && Name::Password.fits(&Value::read(password))
 }
 
-/// The credential that a sentence gives before a name, as in "use … as the password". `before` ends at the name.
+/// Returns the credential before a name, as in "use … as the password". `before` ends at the name.
 pub fn preceding(name: Name, before: &str) -> Option<&str> {
     let before = trailing(before, 120).trim_end();
     let mut text = ["作为", "当作", "是", "当", "做"].iter().find_map(|link| before.strip_suffix(link));
@@ -170,10 +172,10 @@ pub fn preceding(name: Name, before: &str) -> Option<&str> {
     let value = Value::read(word);
     let is_given = match name {
         Name::Login => is_user_and_password(value.text),
-        // "… is the key" is as often said of a hash.
+        // People also say "… is the key" about a hash.
         Name::Key => false,
         Name::Token => word.len() >= 16 && name.fits(&value),
         _ => name.fits(&value),
     };
-    is_given.then_some(value.text)
+    if is_given { Some(value.text) } else { None }
 }

@@ -18,11 +18,11 @@ enum Link {
     Loose,
 }
 
-/// The credential that is assigned to a name. `rest` is the text after its `identifier`.
+/// Returns the credential that is assigned to a name. `rest` is the text after `identifier`.
 pub fn assigned<'a>(name: Name, identifier: &str, rest: &'a str) -> Option<&'a str> {
     let (link, mut text) = link(rest)?;
     let mut value = Value::read(text);
-    // Any of a header's cookies may be the session, so all go if one looks issued.
+    // Any cookie in the header may be the session, so all are removed if one looks like a key.
     if identifier.eq_ignore_ascii_case("cookie") {
         let cookies = leading(text, |c| c.is_ascii() && !matches!(c, '\n' | '"' | '\''));
         let mut values = cookies.split(';').filter_map(|cookie| Some(Value::read(cookie.split_once('=')?.1)));
@@ -60,7 +60,7 @@ pub fn assigned<'a>(name: Name, identifier: &str, rest: &'a str) -> Option<&'a s
     if name.fits(&value) || is_plain_secret(name, identifier, link, &value) { Some(value.text) } else { None }
 }
 
-/// The link at the start of `rest`, and the text after it.
+/// Returns the link at the start of `rest`, and the text after the link.
 fn link(rest: &str) -> Option<(Link, &str)> {
     let closed = skip(rest, |c| matches!(c, '"' | '\'' | '`' | '\\' | ']' | '*' | '”'));
     let is_quoted_name = rest.starts_with(['"', '\'']);
@@ -70,13 +70,13 @@ fn link(rest: &str) -> Option<(Link, &str)> {
     }
     if let Some(text) = closed.strip_prefix('>') {
         let is_element = Value::read(text).rest.starts_with("</");
-        return is_element.then_some((Link::Tight, text));
+        return if is_element { Some((Link::Tight, text)) } else { None };
     }
     // These are calls, such as `define('DB_PASSWORD', '…')` and `setPassword("…")`.
     let argument = if is_quoted_name { spaced.strip_prefix(',') } else { closed.strip_prefix('(') };
     if let Some(text) = argument.map(skip_spaces) {
         let value = Value::read(text);
-        return (value.quoted && value.rest.starts_with(')')).then_some((Link::Loose, text));
+        return if value.quoted && value.rest.starts_with(')') { Some((Link::Loose, text)) } else { None };
     }
     // `#define WIFI_PASSWORD "…"` has no operator.
     if rest.starts_with(' ') && Value::read(spaced).quoted && !spaced.starts_with('`') {
@@ -99,14 +99,14 @@ fn link(rest: &str) -> Option<(Link, &str)> {
     Some((Link::Loose, if is_alone && operator != "=" { next_line } else { text }))
 }
 
-/// The text after `value:` or `value=`, where the name was given in a field of its own, as Kubernetes and XML do.
+/// Returns the text after `value:` or `value=`. Kubernetes and XML put a name and its value in separate fields.
 fn value_field(rest: &str) -> Option<&str> {
     let field = skip(rest, |c| c.is_whitespace() || matches!(c, ',' | '"'));
     let text = after(field, "value")?.trim_start_matches('"').strip_prefix([':', '='])?;
     Some(skip_spaces(text))
 }
 
-/// Whether a value that has no telling shape, such as `swordfish` or `1234`, is a credential by its place.
+/// Returns whether an ordinary value, such as `swordfish` or `1234`, is a credential because of its position.
 fn is_plain_secret(name: Name, identifier: &str, link: Link, value: &Value<'_>) -> bool {
     let text = value.text;
     let is_constant = identifier.is_ascii() && !identifier.contains(|c: char| c.is_ascii_lowercase());

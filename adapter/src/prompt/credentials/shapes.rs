@@ -1,4 +1,4 @@
-//! What a value looks like: a password, an issued key, or something that only stands where one could.
+//! Tests of what a value looks like: a password, an issued key, or a placeholder for one.
 
 use super::words::{is_in, parts, pieces};
 use crate::text::after;
@@ -19,7 +19,7 @@ const UNITS: &str = "ms s sec min h d px em rem k kb mb bit bits byte bytes char
 const FILE_TYPES: &str = "txt json yaml yml toml env ini conf cfg xml pem key crt pub p12 jks kdbx py js ts tsx jsx rs go \
     java rb php sh sql md html vue log csv png jpg pdf zip gz com org net io cn dev local internal";
 
-/// Whether the value stands in for a credential: a variable, a template, a mask or an instruction.
+/// Returns whether the value stands in for a credential: a variable, a template, a mask or an instruction.
 pub fn is_placeholder(value: &str) -> bool {
     let is_variable = value.strip_prefix('$').is_some_and(|name| {
         let is_name = name.chars().all(|c| c.is_ascii_alphanumeric() || "_.:[->".contains(c));
@@ -46,7 +46,7 @@ fn is_mask(piece: &str) -> bool {
     piece.len() >= 3 && piece.bytes().all(|byte| byte.eq_ignore_ascii_case(&b'x'))
 }
 
-/// Whether a value without quotes is an expression, such as `read()`, `form["pw"]` or `self.token`.
+/// Returns whether a value without quotes is an expression, such as `read()`, `form["pw"]` or `self.token`.
 pub fn is_code(value: &str) -> bool {
     let expression = value.trim_start_matches(['&', '*', '!', '@', ':']);
     let name_length = expression.find(|c: char| !c.is_ascii_alphanumeric() && c != '_').unwrap_or(expression.len());
@@ -54,7 +54,7 @@ pub fn is_code(value: &str) -> bool {
     if !name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_') || (name.len() >= 8 && is_random(name)) {
         return false;
     }
-    if rest.starts_with(['(', '[', '<']) || ["::", "->", "?.", "!("].iter().any(|sign| rest.starts_with(sign)) {
+    if rest.starts_with(['(', '[', '<']) || ["::", "->", "?.", "!("].iter().any(|operator| rest.starts_with(operator)) {
         return true;
     }
     let is_member = |member: &str| {
@@ -63,7 +63,7 @@ pub fn is_code(value: &str) -> bool {
     rest.starts_with('.') && rest[1..].split('.').all(is_member) && (!has_digit(value) || rest.contains(['(', '_']))
 }
 
-/// Whether the value says where something is, or is a hash of it: a path, a URL, a file, a host or an email address.
+/// Returns whether the value says where something is, or is a hash of it: a path, a URL, a file, a host or an email address.
 pub fn is_reference(value: &str) -> bool {
     let is_path = ["./", "../", "~/", "$2a$", "$2b$", "$2y$", "$argon2", "$6$", "arn:", "sha256:"]
         .iter()
@@ -79,7 +79,7 @@ pub fn is_reference(value: &str) -> bool {
     is_path || is_wordy_path || value.rsplit_once('.').is_some_and(|(_, ending)| is_in(FILE_TYPES, ending))
 }
 
-/// Whether the value is a technical term, a version, a date, an amount or a ticket number.
+/// Returns whether the value is a technical term, a version, a date, an amount or a ticket number.
 fn is_technical(value: &str) -> bool {
     if has_symbol(value) {
         return false;
@@ -99,12 +99,12 @@ fn is_technical(value: &str) -> bool {
     is_ticket || (is_known && few_parts && !is_random_password(value))
 }
 
-/// Whether a short value changes between both cases and digits as only a generated one does.
+/// Returns whether a short value changes between both cases and digits as only a generated one does.
 fn is_random_password(value: &str) -> bool {
     has_both_cases(value) && value.len() >= 6 && parts(value).count() * 2 >= value.len()
 }
 
-/// Whether the value looks like a password that a person or a generator chose, and unlike any word.
+/// Returns whether the value looks like a password that a person or a generator chose, and unlike any word.
 pub fn is_password(value: &str) -> bool {
     let has_letter = value.contains(|c: char| c.is_ascii_alphabetic());
     let has_inner_symbol = has_symbol(value.trim_end_matches('!').trim_matches('*'));
@@ -113,14 +113,15 @@ pub fn is_password(value: &str) -> bool {
     value.len() >= 6 && is_unusual && !value.contains(' ') && !is_technical(value)
 }
 
-/// Whether the value has letters, digits and a symbol, as password rules demand.
+/// Returns whether the value has letters, digits and a symbol, as password rules demand.
 pub fn is_strong_password(value: &str) -> bool {
     // `react@18.2` and `root@10.0.0.1` are a package and a machine.
     let is_address = value.split_once('@').is_some_and(|(_, place)| place.contains(['.', '-', ':']));
     (8..=40).contains(&value.len()) && is_mixed(value) && has_symbol(value) && !is_address && !value.contains('=')
 }
 
-/// Whether the value looks like a key that a service issued, given that `min_run` letters and digits in a row suffice.
+/// Returns whether the value looks like a key that a service issued.
+/// `min_run` is the number of letters and digits in a row that is enough.
 pub fn is_issued(value: &str, min_run: usize) -> bool {
     let is_key = |piece: &str| {
         piece.len() >= min_run && (is_mixed(piece) || (piece.len() >= 12 && is_random(piece)) || is_long_run(piece))
@@ -131,19 +132,19 @@ pub fn is_issued(value: &str, min_run: usize) -> bool {
     !value.contains(' ') && !is_technical(value) && (pieces(value).any(is_key) || is_grouped)
 }
 
-/// Whether the value is Base64 with padding.
+/// Returns whether the value is Base64 with padding.
 pub fn is_base64(value: &str) -> bool {
     let is_encoded =
         value.trim_end_matches('=').bytes().all(|byte| byte.is_ascii_alphanumeric() || b"+/".contains(&byte));
     value.len() >= 12 && value.ends_with('=') && is_encoded && has_both_cases(value)
 }
 
-/// Whether this is one run of a single case, or of digits, that is longer than words and numbers usually are.
+/// Returns whether this is one run of a single case, or of digits, that is longer than words and numbers usually are.
 fn is_long_run(piece: &str) -> bool {
     piece.len() >= 16 && parts(piece).next() == Some(piece) && !is_mask(piece)
 }
 
-/// Whether the value breaks into parts that are too short for words.
+/// Returns whether the value breaks into parts that are too short for words.
 pub fn is_random(value: &str) -> bool {
     let letters_and_digits = value.bytes().filter(u8::is_ascii_alphanumeric).count();
     let in_words: usize = parts(value).filter(|part| is_word(part)).map(str::len).sum();
@@ -168,7 +169,7 @@ pub fn has_both_cases(value: &str) -> bool {
     value.bytes().any(|byte| byte.is_ascii_lowercase()) && value.bytes().any(|byte| byte.is_ascii_uppercase())
 }
 
-/// Whether the value has both letters and digits.
+/// Returns whether the value has both letters and digits.
 pub fn is_mixed(value: &str) -> bool {
     has_digit(value) && value.bytes().any(|byte| byte.is_ascii_alphabetic())
 }
@@ -177,7 +178,7 @@ pub fn has_symbol(value: &str) -> bool {
     value.contains(['!', '@', '#', '$', '%', '^', '&', '*'])
 }
 
-/// Whether the value could be the secret itself, and is not something that stands for it.
+/// Returns whether the value could be the secret itself, and is not something that stands for it.
 pub fn is_literal(value: &str) -> bool {
     let is_public = ["pk_", "ssh-", "pk."].iter().any(|start| after(value, start).is_some());
     !value.is_empty() && !is_public && !is_placeholder(value) && !is_reference(value)

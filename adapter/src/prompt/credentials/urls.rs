@@ -3,13 +3,13 @@
 use super::shapes::{has_both_cases, has_digit, is_issued, is_literal, is_password, is_random};
 use super::words::leading;
 
-/// The credential in a URL. `rest` is the text after its `://`.
+/// Returns the credential in a URL. `rest` is the text after `://`.
 pub fn in_url(rest: &str) -> Option<&str> {
     let url = leading(rest, is_in_address);
     login(url).or_else(|| webhook(url)).or_else(|| key_in_path(url))
 }
 
-/// The password in an address without a scheme, such as `app:…@tcp(db:3306)` or `scott/…@orcl`.
+/// Returns the password in an address without a scheme, such as `app:…@tcp(db:3306)` or `scott/…@orcl`.
 pub fn in_address(text: &str) -> Option<&str> {
     let (login, host) = leading(text, is_in_address).rsplit_once('@')?;
     let (user, password) = login.split_once([':', '/'])?;
@@ -20,7 +20,7 @@ pub fn in_address(text: &str) -> Option<&str> {
         return None;
     }
     let is_server = login.contains('/') || host.contains(['.', ':', '/']);
-    (host.starts_with("tcp(") || (is_server && is_password(password))).then_some(password)
+    if host.starts_with("tcp(") || (is_server && is_password(password)) { Some(password) } else { None }
 }
 
 fn is_in_address(c: char) -> bool {
@@ -33,7 +33,7 @@ fn login(url: &str) -> Option<&str> {
     let host_end = url[first_at..].find('/').map_or(url.len(), |slash| first_at + slash);
     let (login, _) = url[..host_end].rsplit_once('@')?;
     let Some((user, password)) = login.split_once(':') else {
-        return (!login.contains('/') && is_issued(login, 16)).then_some(login);
+        return if !login.contains('/') && is_issued(login, 16) { Some(login) } else { None };
     };
     let after_digits = password.trim_start_matches(|c: char| c.is_ascii_digit());
     let is_port = after_digits.starts_with(['/', '?', ';']);
@@ -43,10 +43,10 @@ fn login(url: &str) -> Option<&str> {
     if is_issued(user, 16) {
         return Some(login);
     }
-    is_literal(password).then_some(password)
+    if is_literal(password) { Some(password) } else { None }
 }
 
-/// The path of a webhook's URL, if a part of it is a key. Whoever has the URL can post to it.
+/// Returns the path of a webhook's URL if it contains a key. Anyone who has the URL can post to the webhook.
 fn webhook(url: &str) -> Option<&str> {
     let (host, path) = url.split_once('/')?;
     let is_webhook =
@@ -57,10 +57,10 @@ fn webhook(url: &str) -> Option<&str> {
     // A host that serves only webhooks needs no long key.
     let is_hook_host =
         host.starts_with("hooks.") && path.len() >= 24 && has_digit(path) && !path.contains(['<', '{', '$']);
-    (is_hook_host || (is_webhook && has_key && !is_source_code)).then_some(path)
+    if is_hook_host || (is_webhook && has_key && !is_source_code) { Some(path) } else { None }
 }
 
-/// The key in the path of an API's URL. The ids that such paths also hold are shorter, or have one case.
+/// Returns the key in the path of an API's URL. The ids in such paths are shorter, or use only one case.
 fn key_in_path(url: &str) -> Option<&str> {
     let (host, path) = url.split_once('/')?;
     let is_node_provider = host.contains("infura") || host.contains("alchemy");

@@ -1,6 +1,6 @@
-//! Cutting a text into words and values. Nothing here reads past a fixed limit, which keeps the scan linear.
+//! Helpers that split a text into words and values. Every read has a fixed limit, which keeps the scan linear.
 
-/// The most that is read of one value. The scan extends a credential that is longer.
+/// The most bytes that are read of one value. The scan extends a credential that is longer.
 pub const MAX_VALUE_BYTES: usize = 256;
 const QUOTES: [(char, char); 7] =
     [('"', '"'), ('\'', '\''), ('`', '`'), ('“', '”'), ('‘', '’'), ('「', '」'), ('【', '】')];
@@ -49,7 +49,7 @@ impl<'a> Value<'a> {
         Self { text: value, quoted: false, rest: &text[value.len()..] }
     }
 
-    /// Whether nothing follows the value in its clause.
+    /// Returns whether nothing follows the value in its clause.
     pub fn ends_clause(&self) -> bool {
         let rest = skip_spaces(self.rest);
         rest.is_empty()
@@ -58,7 +58,7 @@ impl<'a> Value<'a> {
     }
 }
 
-/// The start of `text`, as far as its characters belong, up to the limit.
+/// Returns the start of `text` whose characters satisfy `belongs`, up to [`MAX_VALUE_BYTES`].
 pub fn leading(text: &str, belongs: impl Fn(char) -> bool) -> &str {
     for (at, c) in text.char_indices() {
         if at >= MAX_VALUE_BYTES || !belongs(c) {
@@ -68,7 +68,7 @@ pub fn leading(text: &str, belongs: impl Fn(char) -> bool) -> &str {
     text
 }
 
-/// The last `bytes` of `text`, or a little less where that would cut a character.
+/// Returns the last `bytes` bytes of `text`, or a little less if that would cut a character.
 pub fn trailing(text: &str, bytes: usize) -> &str {
     &text[text.ceil_char_boundary(text.len().saturating_sub(bytes))..]
 }
@@ -82,12 +82,12 @@ pub fn skip_spaces(text: &str) -> &str {
     skip(text, |c| matches!(c, ' ' | '\t' | '\u{a0}' | '\u{3000}'))
 }
 
-/// Whether `word` is in a list of words that are separated by spaces, in any case.
+/// Returns whether `word` is in a list of words that are separated by spaces, in any case.
 pub fn is_in(list: &str, word: &str) -> bool {
     list.as_bytes().split(|&byte| byte == b' ').any(|listed| listed.eq_ignore_ascii_case(word.as_bytes()))
 }
 
-/// The words of an identifier: `dbPassword2` and `DB_PASSWORD_2` have three each.
+/// Returns the words of an identifier. `dbPassword2` and `DB_PASSWORD_2` have three each.
 pub fn parts(identifier: &str) -> impl Iterator<Item = &str> {
     let bytes = identifier.as_bytes();
     let mut at = 0;
@@ -106,7 +106,7 @@ pub fn parts(identifier: &str) -> impl Iterator<Item = &str> {
     })
 }
 
-/// The runs of letters and digits in a value.
+/// Returns the runs of letters and digits in a value.
 pub fn pieces(value: &str) -> impl Iterator<Item = &str> {
     value.split(|c: char| !c.is_ascii_alphanumeric()).filter(|piece| !piece.is_empty())
 }
