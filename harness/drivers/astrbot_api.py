@@ -1,4 +1,4 @@
-"""The part of AstrBot's API that memory plugins import, as the modules that they import it from."""
+"""Stubs of the AstrBot modules that memory plugins import."""
 
 from __future__ import annotations
 
@@ -39,6 +39,8 @@ class PermissionType(enum.Flag):
 
 @dataclass
 class Handler:
+    """A function that the plugin registered with a decorator."""
+
     kind: str
     function: Function
     priority: int
@@ -51,8 +53,10 @@ stars: list[type[Star]] = []
 
 
 class Star:
+    """The base class of every AstrBot plugin."""
+
     store: Path
-    """The key-value store, which outlasts a restart."""
+    """The file of the key-value store, which survives a restart."""
 
     def __init__(self, context: object, config: object = None) -> None:
         self.context = context
@@ -87,6 +91,8 @@ class Request:
 
 
 class Event:
+    """One chat message, as a handler receives it."""
+
     def __init__(self, text: str, group: str, sender: str, call_action: Function) -> None:
         self.message_str = text
         self.message_obj = types.SimpleNamespace(message=[])
@@ -100,10 +106,13 @@ class Event:
         self.is_admin = lambda: False
         self.is_private_chat = lambda: not group
         extras: dict[str, object] = {}
-        self.get_extra, self.set_extra = extras.get, extras.__setitem__
+        self.get_extra = extras.get
+        self.set_extra = extras.__setitem__
 
 
 def _recorder(kind: str) -> Function:
+    """Returns a stub of the decorator that registers a handler of this kind."""
+
     def decorator(chats: Any = EventMessageType.ALL, *_: object, priority: int = 0, **__: object) -> Function:
         def record(function: Function) -> Function:
             handlers.append(Handler(kind, function, priority, chats if kind == "message" else EventMessageType.ALL))
@@ -129,6 +138,7 @@ def _command_group(name: str, alias: set[str] | None = None, **_: object) -> Fun
 
 
 def provide_modules() -> None:
+    """Makes the stubs importable under AstrBot's module names."""
     filters = {
         **{kind: _recorder(kind) for kind in HOOKS},
         "event_message_type": _recorder("message"),
@@ -150,6 +160,7 @@ def provide_modules() -> None:
 
 
 def _module(name: str) -> types.ModuleType:
+    """Returns the stub module of this name, and creates it and its parents if needed."""
     if name not in sys.modules:
         sys.modules[name] = types.ModuleType(name)
         sys.modules[name].__path__ = []
@@ -160,7 +171,7 @@ def _module(name: str) -> types.ModuleType:
 
 
 def host_may_have(error: BaseException | None) -> bool:
-    """Whether the plugin asked for something that is missing here, and that the real host may well provide."""
+    """Returns whether the error is about something that the stubs lack and the real host may provide."""
     if isinstance(error, ImportError):
         return not (error.name or "data.").startswith("data.")
     ours = ("'astrbot", "'Event'", "'Request'", "SimpleNamespace'")

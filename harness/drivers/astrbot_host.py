@@ -1,4 +1,4 @@
-"""Stands in for AstrBot: one process and one event loop, on which each chat message passes the plugin's handlers."""
+"""The AstrBot driver. It passes each chat message to the plugin's handlers, in one process and one event loop."""
 
 from __future__ import annotations
 
@@ -14,19 +14,22 @@ from types import SimpleNamespace
 from typing import Any, Callable
 
 import astrbot_api as api
-from protocol import REPLY, Outcome, asked, callback, report, seen, serve
+from protocol import END, PROMPT, REPLY, START, STOP, TOOL, Outcome, asked, callback, report, seen, serve
 
-START, PROMPT, TOOL, STOP, END = "SessionStart", "UserPromptSubmit", "PreToolUse", "Stop", "SessionEnd"
 WAKE_PREFIX = "/"
 SYSTEM_PROMPT = "You are a chat bot."
 PAUSE_SECONDS = 10
-"""The longest that a user's next message waits for the tasks that the last one started."""
+"""The time for which the next message waits, at most, for the tasks that the previous message started."""
 ZERO_VALUES: dict[str, object] = {"int": 0, "float": 0.0, "bool": False, "list": [], "object": {}, "dict": {}}
 
 
-def complete(schema: dict[str, Any], saved: dict[str, Any]) -> dict[str, Any]:
-    """The plugin's config: what was saved, else the schema's default, else the type's zero value."""
-    return {key: saved.get(key, it.get("default", ZERO_VALUES.get(it.get("type"), ""))) for key, it in schema.items()}
+def with_defaults(schema: dict[str, Any], saved: dict[str, Any]) -> dict[str, Any]:
+    """Returns the plugin's config. Each key has its saved value, the schema's default, or its type's zero value."""
+    config = {}
+    for key, field in schema.items():
+        default = field.get("default", ZERO_VALUES.get(field.get("type"), ""))
+        config[key] = saved.get(key, default)
+    return config
 
 
 class AstrBot:
@@ -58,18 +61,19 @@ class AstrBot:
     def construct(self, schema: Path, saved: dict[str, Any]) -> None:
         if not api.stars:
             raise LookupError("no class derives from `Star`")
-        config = complete(json.loads(schema.read_bytes()), saved) if schema.exists() else None
+        config = with_defaults(json.loads(schema.read_bytes()), saved) if schema.exists() else None
         try:
             self.star = api.stars[-1](context=SimpleNamespace(), config=config)
         except TypeError:
             self.star = api.stars[-1](context=SimpleNamespace())
 
     def open(self, **_: object) -> None:
-        """A chat has no start that a plugin is told of."""
+        """Does nothing, because AstrBot does not tell a plugin when a chat starts."""
 
     def turn(self, prompt: str, tool: str | None, chat: dict[str, Any] | None = None, **_: object) -> None:
         chat = chat or {}
-        group, sender = str(chat.get("group") or ""), str(chat.get("sender") or 7)
+        group = str(chat.get("group") or "")
+        sender = str(chat.get("sender") or 7)
         if group:
             self.members.setdefault(group, set()).add(sender)
             self.history.setdefault(group, []).extend(chat.get("earlier", []))
@@ -79,13 +83,14 @@ class AstrBot:
         if text.partition(" ")[0] in api.commands:
             report("unsupported", what="running a chat command")
         running = asyncio.all_tasks(self.loop)
-        self.converse(api.Event(text, group, sender, self.call_action), tool)
+        self.handle_message(api.Event(text, group, sender, self.call_action), tool)
         self.loop.run_until_complete(asyncio.sleep(chat.get("idle_ms", 0) / 1000))
         until = time.monotonic() + PAUSE_SECONDS
         while (tasks := asyncio.all_tasks(self.loop) - running) and time.monotonic() < until:
             self.loop.run_until_complete(asyncio.wait(tasks, timeout=until - time.monotonic()))
 
-    def converse(self, event: api.Event, tool: str | None) -> None:
+    def handle_message(self, event: api.Event, tool: str | None) -> None:
+        """Runs the handlers for one message, from its arrival to the model's reply."""
         if error := self.fire(PROMPT, "message", event):
             report("blocked", why=f"a message handler raised {error!r}, so the chat gets an error notice and no answer")
             return
@@ -113,7 +118,7 @@ class AstrBot:
             self.run(END, "terminate", self.star.terminate)
 
     async def call_action(self, action: str, group_id: object = "", message_seq: int = 0, **_: object) -> object:
-        """The chat platform's own API. A group's whole history fits its first page."""
+        """Answers a call to the chat platform's API. A group's whole history fits on the first page."""
         if action == "get_group_list":
             return [{"group_id": int(group)} for group in self.members]
         if action == "get_group_member_list":
@@ -146,6 +151,8 @@ class AstrBot:
         return None
 
     def run(self, event: str, name: str, work: Callable[[], Any]) -> Outcome:
+        """Runs one callback of the plugin to its end on the event loop."""
+
         async def finish() -> None:
             result = work()
             if inspect.isasyncgen(result):

@@ -1,4 +1,4 @@
-"""Stands in for Hermes: one process, one session, and the calls that a memory provider gets in it."""
+"""The Hermes driver. It makes the calls that a memory provider gets, in one process and one session."""
 
 from __future__ import annotations
 
@@ -12,17 +12,16 @@ from pathlib import Path
 from typing import Any, Callable
 
 import hermes_loader
-from protocol import REPLY, Outcome, asked, callback, report, seen, serve
+from protocol import END, PROMPT, REPLY, START, STOP, TOOL, Outcome, asked, callback, report, seen, serve
 
-START, PROMPT, TOOL, STOP, END = "SessionStart", "UserPromptSubmit", "PreToolUse", "Stop", "SessionEnd"
 PAUSE_SECONDS = 2
-"""What the host takes between `initialize` and the first turn, and a user between turns. Threads get that long."""
+"""The time that the plugin's threads get after `initialize` and between turns, as with a real host and user."""
 FENCED = re.compile(r"<\s*memory-context\s*>.*?</\s*memory-context\s*>|</?\s*memory-context\s*>", re.I | re.S)
 TRIVIAL = re.compile(r"/.*|(ok|okay|hi|hello|thanks|thank you|yes|no)?[.!]*", re.I | re.S)
 
 
 def text_of(value: object) -> str:
-    """The plugin's own text in what a method or hook returned."""
+    """Returns the plugin's own text from the return value of a method or hook."""
     text = value.get("context") or value.get("message") if isinstance(value, dict) else value
     return text if isinstance(text, str) else ""
 
@@ -59,7 +58,8 @@ class Hermes:
             report("refused", why="it registers no provider, and has no `MemoryProvider` subclass that can be made")
 
     def open(self, session: str, resumed: bool) -> None:
-        self.session, self.resumed = session, resumed
+        self.session = session
+        self.resumed = resumed
         if not self.call(START, "is_available").value:
             self.provider = None
         self.call(START, "get_tool_schemas")
@@ -114,6 +114,7 @@ class Hermes:
             self.call(END, "shutdown")
 
     def before_model(self, about: dict[str, Any]) -> list[str]:
+        """Runs the `pre_llm_call` hooks, and returns the texts that they add to the prompt."""
         first = self.turns == 1 and not self.resumed
         added = []
         for hook in self.hooks.get("pre_llm_call", []):
@@ -128,6 +129,7 @@ class Hermes:
         return added
 
     def prefetch(self, prompt: str) -> list[str]:
+        """Calls `prefetch` if Hermes would, and returns the text that it adds to the prompt."""
         if self.later and TRIVIAL.fullmatch(prompt.strip()):
             report("withheld", why="Hermes does not prefetch for a prompt that starts with `/` or only acknowledges")
             return []
@@ -166,11 +168,13 @@ class Hermes:
         self.messages.append({"role": "tool", "tool_call_id": "call_1", "content": result})
 
     def accepts(self, method: str, keyword: str) -> bool:
+        """Returns whether a method of the provider accepts this keyword argument."""
         found = getattr(self.provider, method, None)
         parameters = inspect.signature(found).parameters.values() if callable(found) else ()
         return any(parameter.name == keyword or parameter.kind is parameter.VAR_KEYWORD for parameter in parameters)
 
     def call(self, event: str, method: str, *args: object, **keywords: object) -> Outcome:
+        """Calls a method of the provider, if the provider has it."""
         if not hasattr(self.provider, method):
             return Outcome()
         return self.run(
@@ -184,6 +188,7 @@ class Hermes:
         )
 
     def fire(self, event: str, name: str, **keywords: object) -> list[Any]:
+        """Calls every hook that is registered under `name`, and returns their answers."""
         return [self.hook(event, name, hook, **keywords) for hook in self.hooks.get(name, [])]
 
     def hook(self, event: str, name: str, hook: Callable[..., Any], **keywords: object) -> Any:
@@ -200,6 +205,7 @@ class Hermes:
 
     @staticmethod
     def pause() -> None:
+        """Waits for the plugin's threads, for at most `PAUSE_SECONDS`."""
         until = time.monotonic() + PAUSE_SECONDS
         for thread in threading.enumerate():
             if thread is not threading.current_thread():

@@ -1,4 +1,4 @@
-"""Imports a memory provider as Hermes does, with stand-ins for the few host modules that providers use."""
+"""The import of a memory provider as Hermes does it, with stubs of the few host modules that providers use."""
 
 from __future__ import annotations
 
@@ -15,6 +15,7 @@ from typing import Any, Callable
 
 NAMESPACE = "_hermes_user_memory"
 ONLY_LATER = ("spawn_context_thread", "read_json_or_empty", "_redact_for_provider")
+"""The names that only newer releases of Hermes have."""
 
 
 class MemoryProvider(ABC):
@@ -35,7 +36,7 @@ class MemoryProvider(ABC):
 
 
 class Collector:
-    """The `ctx` of `register`."""
+    """The `ctx` object that Hermes passes to the plugin's `register`."""
 
     def __init__(self, later: bool) -> None:
         self.provider: Any = None
@@ -56,6 +57,7 @@ class Collector:
 
 
 def provide_host_modules(provider_name: str, later: bool) -> None:
+    """Makes the stubs importable under Hermes's module names. `later` selects a newer release of Hermes."""
     modules: dict[str, dict[str, Any]] = {
         NAMESPACE: {},
         "agent": {},
@@ -76,7 +78,7 @@ def provide_host_modules(provider_name: str, later: bool) -> None:
 
 
 def host_may_have(error: BaseException | None) -> bool:
-    """Whether this is a failed import of something that the real host, or a package that it installs, may provide."""
+    """Returns whether the error is a failed import of something that the real host or its packages may provide."""
     if not isinstance(error, ImportError) or not error.name or error.name.startswith(NAMESPACE):
         return False
     return not any(name in str(error) for name in ONLY_LATER)
@@ -93,7 +95,7 @@ def import_package(root: Path, name: str) -> ModuleType:
 
 
 def first_provider(package: ModuleType) -> MemoryProvider | None:
-    """The host's fallback: a fresh instance of the first subclass that can be made."""
+    """Returns an instance of the first subclass that can be created. Hermes does this if none is registered."""
     for _, member in sorted(vars(package).items()):
         if isinstance(member, type) and issubclass(member, MemoryProvider):
             with contextlib.suppress(Exception):

@@ -1,19 +1,19 @@
-// Stands in for Magpie's plugin process, and for an agent that sends its chat requests through the gateway.
+// The Magpie driver. It plays Magpie's plugin process, and an agent that sends its chat requests through the gateway.
 
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 
-import { REPLY, asked, callback, importPlugin, report, rest, seen, serve } from "./protocol.mjs";
+import { REPLY, asked, callback, importPlugin, report, seen, serve, waitUntilIdle } from "./protocol.mjs";
 
 const FIXED_KEYS = ["tools", "tool_choice", "function_call", "functions", "toolConfig", "model", "stream"];
 const SYSTEM = { role: "system", content: "You are a coding agent." };
 const SHELL = { type: "function", function: { name: "bash", parameters: { type: "object" } } };
-/** What a user takes between turns. Work that the plugin did not await gets that long. */
+/** The time that a user takes between turns. Work that the plugin did not await gets this long to finish. */
 const PAUSE_MS = 2000;
 const IN_BUN = "bun" in process.versions;
-/** What Bun has or allows, and Node does not. */
+/** The errors that Node gives for code that Bun accepts. */
 const BUN_ONLY =
   /\bBun\b|bun:|Unknown file extension|Unexpected token 'export'|outside a module|(require|__dirname) is not defined|needs an import (attribute|assertion)/;
 
@@ -35,7 +35,8 @@ function textIn(message) {
 }
 
 /**
- * What the hook added to the agent's messages, in order. `earlier` marks text within an earlier turn.
+ * Returns the texts that the hook added to the agent's messages, in order, and whether the prompt is still there.
+ * `earlier` marks a text within an earlier turn.
  * @param {Message[]} own
  * @param {any} body
  */
@@ -43,11 +44,15 @@ function compare(own, body) {
   const promptAt = own.findLastIndex(({ role }) => role === "user");
   /** @type {{text: string, earlier: boolean}[]} */
   const additions = [];
-  let [next, delivered] = [0, false];
+  let next = 0;
+  let delivered = false;
   for (const message of Array.isArray(body.messages) ? body.messages : []) {
     let text = textIn(message);
     const at = own.findIndex((sent, at) => at >= next && sent.role === message?.role && text.includes(textIn(sent)));
-    if (at >= 0) [next, text] = [at + 1, text.replace(textIn(own[at]), "")];
+    if (at >= 0) {
+      next = at + 1;
+      text = text.replace(textIn(own[at]), "");
+    }
     delivered ||= at === promptAt;
     const place = at >= 0 ? at : next;
     const earlier = place < promptAt && (at >= 0 ? at > 0 : next > 1);
@@ -57,11 +62,11 @@ function compare(own, body) {
 }
 
 /**
- * Why the host keeps the request as it was, if it does.
+ * Returns the reason why the host discards an edited request, if it does.
  * @param {any} body
  * @param {any} result
  */
-function objection(body, result) {
+function discardReason(body, result) {
   if (typeof result !== "object" || result === null || Array.isArray(result)) return "it is not an object";
   const changed = FIXED_KEYS.find((key) => JSON.stringify(result[key]) !== JSON.stringify(body[key]));
   return changed && `it changes \`${changed}\``;
@@ -87,7 +92,7 @@ async function hook(about, context, run) {
 }
 
 /**
- * One model request and its reply.
+ * Plays one model request and its reply.
  * @param {Session} session
  * @param {string} query
  * @param {Message} answer
@@ -99,7 +104,8 @@ async function exchange(session, query, answer) {
   const about = { protocol: "chat", model: "mock", stream: false, path: "/v1/chat/completions", agent: "agent" };
   const payload = { ...about, session: session.id, cwd, query, origin: "local", options };
   const context = { ...structuredClone(payload), state: {}, report() {} };
-  let [request, failed] = [body, true];
+  let request = body;
+  let failed = true;
   if (plugin?.onRequest) {
     const { onRequest } = plugin;
     const textOf = (/** @type {any} */ result) =>
@@ -114,7 +120,7 @@ async function exchange(session, query, answer) {
         return result === undefined ? result : JSON.parse(JSON.stringify(result) ?? "null");
       },
     );
-    const why = ending === "returned" && value !== undefined && objection(body, value);
+    const why = ending === "returned" && value !== undefined && discardReason(body, value);
     if (why) report("misread", { why: `the host discards the edited request, because ${why}` });
     failed = ending !== "returned" || Boolean(why);
     if (!failed) request = value ?? body;
@@ -138,7 +144,7 @@ async function exchange(session, query, answer) {
   );
 }
 
-/** Bun's `fetch` is native. Node loads its own on first use, and that time is not the plugin's. */
+/** Makes Node load its `fetch`, so that the loading time is not counted against the plugin. Bun's is built in. */
 async function warmFetch() {
   const server = createServer((_, response) => response.setHeader("connection", "close").end("{}"));
   await once(server.listen(0, "127.0.0.1"), "listening");
@@ -148,10 +154,11 @@ async function warmFetch() {
 }
 
 /**
- * Whether the real host would not meet this error. It installs a missing package, and resolves a path without its ending.
+ * Returns whether the real host would avoid this error. It installs a missing package, and resolves a path that has no
+ * file extension.
  * @param {NodeJS.ErrnoException} error
  */
-function hostWouldCope(error) {
+function isDriverLimitation(error) {
   if (IN_BUN) return /Cannot find (package|module) ['"][^/.]/.test(error.message);
   return (
     BUN_ONLY.test(String(error)) ||
@@ -160,12 +167,13 @@ function hostWouldCope(error) {
   );
 }
 
-// Under a top-level `await`, Bun never says that it is at rest.
+// This is not awaited, because Bun never emits `beforeExit` during a top-level `await`.
 void serve({
   async load({ root, project, setup }) {
-    [options, cwd] = [setup.options, project];
+    options = setup.options;
+    cwd = project;
     if (!IN_BUN) await warmFetch();
-    plugin = await importPlugin(pathToFileURL(join(root, setup.entry)).href, hostWouldCope);
+    plugin = await importPlugin(pathToFileURL(join(root, setup.entry)).href, isDriverLimitation);
     if (plugin && typeof plugin.onRequest !== "function" && typeof plugin.onSignIn !== "function") {
       report("refused", { why: "it has no named export `onRequest` or `onSignIn` that is a function" });
       plugin = undefined;
@@ -192,6 +200,6 @@ void serve({
       session.messages.push({ role: "tool", tool_call_id, content: "(no output)" });
     }
     await exchange(session, prompt, { role: "assistant", content: REPLY });
-    await rest(PAUSE_MS);
+    await waitUntilIdle(PAUSE_MS);
   },
 });

@@ -1,4 +1,4 @@
-"""Stands in for Open WebUI: starts a tool server on loopback, reads its OpenAPI document, and calls each tool."""
+"""The Open WebUI driver. It starts a tool server on loopback, reads its OpenAPI document and calls each tool."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ import time
 from typing import Any
 from urllib.parse import quote, urlencode
 
-from protocol import report, serve
+from protocol import now_ms, report, serve
 
 LOOPBACK = "127.0.0.1"
 START_SECONDS = 30
@@ -27,11 +27,7 @@ BY_NAME = {
     "name": "note.md",
     "id": "session-1",
 }
-"""What a model would give for a string whose name ends so."""
-
-
-def now_ms() -> int:
-    return time.time_ns() // 1_000_000
+"""The value that a model would give for a string parameter, by the last word of the parameter's name."""
 
 
 class OpenWebUi:
@@ -49,12 +45,14 @@ class OpenWebUi:
         self.server = subprocess.Popen([sys.executable, "-Bc", RUN_ENTRY, self.entry], cwd=root, env=env)
 
     def open(self, **_: object) -> None:
-        """A tool server knows nothing of sessions."""
+        """Does nothing, because a tool server has no sessions."""
 
     def tools(self, text: str) -> None:
         failure = self.read_document()
         report("serving", command=self.entry, failure=failure)
-        for path, item in ({} if failure else self.document["paths"]).items():
+        if failure:
+            return
+        for path, item in self.document["paths"].items():
             for method, operation in item.items():
                 # A bare GET, such as a health check, asks nothing of the engine.
                 if method in METHODS and (method != "get" or operation.get("parameters")):
@@ -66,6 +64,7 @@ class OpenWebUi:
             self.server.wait()
 
     def read_document(self) -> str | None:
+        """Waits for the server and reads its OpenAPI document. Returns the reason if that fails."""
         until = time.monotonic() + START_SECONDS
         while self.server and self.server.poll() is None and time.monotonic() < until:
             status, body = self.request("get", "/openapi.json", None)
@@ -78,7 +77,9 @@ class OpenWebUi:
         return "it does not listen at `OV_BIND`" if code is None else f"it exited with code {code}"
 
     def call(self, method: str, path: str, operation: dict[str, Any], text: str) -> None:
-        name, query = operation.get("operationId", path), {}
+        """Calls one tool with example arguments, and reports its answer."""
+        name = operation.get("operationId", path)
+        query = {}
         for parameter in map(self.resolved, operation.get("parameters", [])):
             value = self.example(parameter["name"], parameter.get("schema", {}), text)
             if parameter["in"] == "path":
@@ -87,23 +88,24 @@ class OpenWebUi:
                 query[parameter["name"]] = value
         content = self.resolved(operation.get("requestBody", {})).get("content", {}).get("application/json")
         sent = content and json.dumps(self.example("", {"type": "object", **content.get("schema", {})}, text))
-        # The engine's calls are told apart by their millisecond.
+        # The pause gives each tool's engine calls a different millisecond, by which the harness tells them apart.
         time.sleep(0.002)
         began = now_ms()
         status, body = self.request(method, f"{path}?{urlencode(query)}".rstrip("?"), sent)
         answer = parsed(body)
-        says_so = isinstance(answer, dict) and (bool(answer.get("error")) or answer.get("status") == "error")
-        shape = {"is_json": answer is not None, "is_error": (status or 0) >= 400 or says_so}
+        reports_error = isinstance(answer, dict) and (bool(answer.get("error")) or answer.get("status") == "error")
+        shape = {"is_json": answer is not None, "is_error": (status or 0) >= 400 or reports_error}
         report("answered", name=name, began_ms=began, ended_ms=now_ms(), status=status, body=body, **shape)
 
     def resolved(self, node: dict[str, Any]) -> Any:
+        """Returns the node that a `$ref` points to, or the node itself if it has none."""
         target = self.document if "$ref" in node else node
         for key in node.get("$ref", "").split("/")[1:]:
             target = target.get(key, {})
         return target
 
     def example(self, name: str, schema: dict[str, Any], text: str) -> object:
-        """The least that the schema accepts."""
+        """Returns the smallest value that the schema accepts."""
         schema = self.resolved(schema)
         if choices := schema.get("anyOf") or schema.get("oneOf") or schema.get("allOf"):
             return self.example(name, choices[0], text)

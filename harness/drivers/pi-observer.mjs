@@ -1,5 +1,5 @@
-// Two Pi extensions, loaded before and after the plugin, so that their handlers enclose the plugin's.
-// They tell the harness through `ui.notify`, which RPC mode prints in order with everything else.
+// Two Pi extensions that observe the plugin. One is loaded before it and one after, so their handlers enclose its own.
+// They report to the harness through `ui.notify`, which RPC mode prints in order with the other output.
 
 /**
  * @typedef {{ui: {notify(text: string): void}}} Context
@@ -19,20 +19,20 @@ const EVENTS = [
   "session_shutdown",
 ];
 const POLL_MS = 15;
-/** Between two pieces of work, nothing may be pending for a moment. */
+/** The number of quiet polls in a row that count as idle. One is too few, because work can pause for a moment. */
 const QUIET_POLLS = 3;
-/** Work that goes on for longer is left running, as by a user who types the next prompt. */
+/** The longest wait for background work. After that it keeps running, as when a user types the next prompt. */
 const BACKGROUND_MS = 7000;
 
 /** @type {(context: Context, note: object) => void} */
-const tell = (context, note) => context.ui.notify(JSON.stringify({ observer: { ...note, at_ms: Date.now() } }));
+const notify = (context, note) => context.ui.notify(JSON.stringify({ observer: { ...note, at_ms: Date.now() } }));
 const pending = () => process.getActiveResourcesInfo().length;
 
-/** Marks an event that no handler has looked at. The two extensions share no module state. */
+/** The mark on an event that no handler has read. It is global, because the two extensions share no module state. */
 const UNREAD = Symbol.for("respire-conform.unread");
 
 /**
- * Pi does not say who handles an event, but a tool handler has to read the call.
+ * Records whether a handler reads a tool call. Pi does not say who handles an event, but a tool handler must read it.
  * @param {any} event
  */
 function watchReading(event) {
@@ -55,19 +55,28 @@ function watchReading(event) {
 export function before(pi) {
   pi.on("tool_call", watchReading);
   for (const name of EVENTS) {
-    pi.on(name, (event, context) => void tell(context, { is: "begin", name, system: name === "before_agent_start" ? event.systemPrompt : undefined }));
+    pi.on(name, (event, context) => {
+      const system = name === "before_agent_start" ? event.systemPrompt : undefined;
+      notify(context, { is: "begin", name, system });
+    });
   }
 }
 
 /** @param {Pi} pi */
 export function after(pi) {
-  for (const name of EVENTS) pi.on(name, (event, context) => void tell(context, { is: "end", name, unread: event[UNREAD] }));
-  // A scenario's command is only there for the plugin to see.
+  for (const name of EVENTS) {
+    pi.on(name, (event, context) => {
+      notify(context, { is: "end", name, unread: event[UNREAD] });
+    });
+  }
+  // A scenario's command is shown to the plugin and must never run.
   pi.on("tool_call", () => ({ block: true, reason: "Not run." }));
 
-  // Says when the process has no more timers, children and requests than it had before the prompt.
-  let atRest = 0;
-  pi.on("input", () => void (atRest = pending()));
+  // The process is reported as idle when it has no more timers, children and requests than before the prompt.
+  let pendingBeforePrompt = 0;
+  pi.on("input", () => {
+    pendingBeforePrompt = pending();
+  });
   /** @type {NodeJS.Timeout | undefined} */
   let poll;
   // A plugin may start another run of its own.
@@ -76,10 +85,10 @@ export function after(pi) {
     const deadline = Date.now() + BACKGROUND_MS;
     let quiet = 0;
     poll = setInterval(() => {
-      quiet = pending() <= atRest ? quiet + 1 : 0;
+      quiet = pending() <= pendingBeforePrompt ? quiet + 1 : 0;
       if (quiet < QUIET_POLLS && Date.now() < deadline) return;
       clearInterval(poll);
-      tell(context, { is: "idle" });
+      notify(context, { is: "idle" });
     }, POLL_MS).unref();
   });
 }

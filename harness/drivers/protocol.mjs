@@ -1,13 +1,13 @@
-// The Node side of the driver protocol, which `src/play/driven/message.rs` defines.
+// The Node side of the driver protocol. The harness defines the messages, in its `message.rs`.
 
 import { writeSync } from "node:fs";
 import { Socket } from "node:net";
 import { createInterface } from "node:readline";
 
 const CHANNEL = 3;
-/** The limit of a callback that its host would await for ever. */
-const PATIENCE_MS = 60_000;
-/** What the model answers. */
+/** The time limit of a callback for which the host has no limit. */
+const DEFAULT_LIMIT_MS = 60_000;
+/** The model's answer to every prompt. */
 export const REPLY = "Done.";
 
 /** @typedef {"SessionStart" | "UserPromptSubmit" | "PreToolUse" | "Stop" | "SessionEnd"} HookEvent */
@@ -16,7 +16,7 @@ export const REPLY = "Done.";
 /** @typedef {{session: string, prompt: string, tool: string | null}} Turn */
 /** @typedef {{ending: "returned" | "threw" | "timed-out", value?: any, error?: any}} Outcome */
 
-// A plugin may replace these.
+// These globals are saved now, because a plugin may replace them.
 const { stringify, parse } = JSON;
 const { setTimeout, clearTimeout } = globalThis;
 const now = Date.now;
@@ -24,7 +24,7 @@ let callbacks = 0;
 const input = new Socket({ fd: CHANNEL, readable: true, writable: false });
 
 /**
- * Written at once, so that it is out before the plugin can block or end the process.
+ * Sends one message to the harness. The write is synchronous, so it ends before the plugin can block or exit.
  * @param {string} is
  * @param {object} [fields]
  */
@@ -40,22 +40,22 @@ export function report(is, fields) {
 }
 
 /**
- * Plugin text that is new to the model.
+ * Reports plugin text that the model sees for the first time.
  * @param {"manifest" | "start" | "prompt" | "tool" | "reminder" | "late"} source
  * @param {string} text
- * @param {string} [framed] the same inside the host's wrapper
+ * @param {string} [framed] the text inside the host's wrapper
  */
 export function seen(source, text, framed = text) {
   report("seen", { source, text, framed });
 }
 
-/** The prompt reached the model. */
+/** Reports that the prompt reached the model. */
 export function asked() {
   report("asked", { at_ms: now() });
 }
 
 /**
- * Runs one callback of the plugin's and reports it as a hook run. At its limit it is left running.
+ * Runs one of the plugin's callbacks and reports it as a hook run. A callback that times out keeps running.
  * @param {object} about
  * @param {HookEvent} about.event
  * @param {string} about.name
@@ -72,7 +72,7 @@ export async function callback({ event, name, payload = {}, limitMs, awaited = t
   let timer;
   /** @type {Outcome} */
   const outcome = await new Promise((settle) => {
-    timer = setTimeout(settle, limitMs ?? PATIENCE_MS, { ending: "timed-out" });
+    timer = setTimeout(settle, limitMs ?? DEFAULT_LIMIT_MS, { ending: "timed-out" });
     (async () => run())().then(
       (value) => settle({ ending: "returned", value }),
       (error) => settle({ ending: "threw", error }),
@@ -85,15 +85,16 @@ export async function callback({ event, name, payload = {}, limitMs, awaited = t
 }
 
 /**
- * Imports the plugin's entry. If that fails, the host refuses the plugin, unless the driver is what falls short.
+ * Imports the plugin's entry file. A failure is reported as a refusal by the host, or as unsupported if the real host
+ * would not fail.
  * @param {string} url
- * @param {(error: NodeJS.ErrnoException) => boolean} hostWouldCope whether the real host would not meet this error
+ * @param {(error: NodeJS.ErrnoException) => boolean} isDriverLimitation whether the real host would avoid this error
  * @returns {Promise<any>} the module, or `undefined`
  */
-export async function importPlugin(url, hostWouldCope) {
+export async function importPlugin(url, isDriverLimitation) {
   const about = { event: /** @type {const} */ ("SessionStart"), name: "import" };
   const { ending, value, error } = await callback(about, () => import(url));
-  if (ending === "threw" && typeof error?.message === "string" && hostWouldCope(error)) {
+  if (ending === "threw" && typeof error?.message === "string" && isDriverLimitation(error)) {
     report("unsupported", { what: String(error) });
   } else if (ending !== "returned") {
     report("refused", { why: `importing it ${ending === "threw" ? `throws ${error}` : "does not end"}` });
@@ -106,22 +107,22 @@ export async function importPlugin(url, hostWouldCope) {
  * @param {number} limitMs
  * @returns {Promise<void>}
  */
-export function rest(limitMs) {
+export function waitUntilIdle(limitMs) {
   return new Promise((resolve) => {
-    const goOn = () => {
+    const finish = () => {
       input.ref();
       clearTimeout(timer);
-      process.off("beforeExit", goOn);
+      process.off("beforeExit", finish);
       resolve();
     };
-    const timer = setTimeout(goOn, limitMs).unref();
-    process.once("beforeExit", goOn);
+    const timer = setTimeout(finish, limitMs).unref();
+    process.once("beforeExit", finish);
     input.unref();
   });
 }
 
 /**
- * Follows the harness's orders until the last.
+ * Runs the harness's commands until it closes the channel.
  * @param {object} host
  * @param {(order: Load) => unknown} host.load
  * @param {(order: Open) => unknown} host.open

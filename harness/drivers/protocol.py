@@ -1,4 +1,4 @@
-"""The Python side of the driver protocol, which `src/play/driven/message.rs` defines."""
+"""The Python side of the driver protocol. The harness defines the messages, in its `message.rs`."""
 
 from __future__ import annotations
 
@@ -12,10 +12,15 @@ from dataclasses import dataclass
 from typing import Any, Callable
 
 CHANNEL = 3
-PATIENCE_MS = 60_000
-"""The limit of a callback that its host would await for ever."""
 REPLY = "Done."
-"""What the model answers."""
+"""The model's answer to every prompt."""
+
+# These are the hook events as which a callback can be reported.
+START = "SessionStart"
+PROMPT = "UserPromptSubmit"
+TOOL = "PreToolUse"
+STOP = "Stop"
+END = "SessionEnd"
 
 _ids = itertools.count(1)
 _writing = threading.Lock()
@@ -23,6 +28,8 @@ _writing = threading.Lock()
 
 @dataclass
 class Outcome:
+    """The result of one callback. `thread` is set if the callback ran on a thread of its own."""
+
     thread: threading.Thread | None = None
     ending: str = "timed-out"
     value: Any = None
@@ -30,19 +37,20 @@ class Outcome:
 
 
 def report(kind: str, **fields: object) -> None:
+    """Sends one message to the harness."""
     line = json.dumps({"is": kind, **fields}, ensure_ascii=False) + "\n"
     with _writing, open(CHANNEL, "wb", closefd=False) as channel:
         channel.write(line.encode(errors="replace"))
 
 
 def seen(source: str, text: str, framed: str | None = None) -> None:
-    """Plugin text that is new to the model, and the same inside the host's wrapper."""
+    """Reports plugin text that the model sees for the first time. `framed` is the text inside the host's wrapper."""
     report("seen", source=source, text=text, framed=framed or text)
 
 
 def asked() -> None:
-    """The prompt reached the model."""
-    report("asked", at_ms=_now_ms())
+    """Reports that the prompt reached the model."""
+    report("asked", at_ms=now_ms())
 
 
 def callback(
@@ -55,11 +63,13 @@ def callback(
     awaited: bool = True,
     text_of: Callable[[Any], str] = lambda _: "",
 ) -> Outcome:
-    """Runs one callback of the plugin's and reports it as a hook run.
+    """Runs one of the plugin's callbacks and reports it as a hook run.
 
-    With a limit it gets a thread of its own, and is left running there. Without one, the harness ends a stuck driver.
+    With a limit, the callback runs on its own thread, and keeps running there if it times out.
+    Without a limit, the harness kills a driver that is stuck.
     """
-    number, finished = next(_ids), Outcome()
+    number = next(_ids)
+    finished = Outcome()
 
     def attempt() -> None:
         try:
@@ -71,7 +81,7 @@ def callback(
 
     shown = json.dumps(payload or {}, ensure_ascii=False, default=repr)
     report(
-        "begin", id=number, at_ms=_now_ms(), event=event, name=name, payload=shown, limit_ms=limit_ms, awaited=awaited
+        "begin", id=number, at_ms=now_ms(), event=event, name=name, payload=shown, limit_ms=limit_ms, awaited=awaited
     )
     if limit_ms is None:
         attempt()
@@ -81,12 +91,12 @@ def callback(
         finished.thread.join(limit_ms / 1000)
     outcome = Outcome(**vars(finished))
     text = repr(outcome.error) if outcome.ending == "threw" else text_of(outcome.value)
-    report("end", id=number, at_ms=_now_ms(), ending=outcome.ending, text=text)
+    report("end", id=number, at_ms=now_ms(), ending=outcome.ending, text=text)
     return outcome
 
 
 def serve(host: object) -> None:
-    """Follows the harness's orders. Each is a call of the host's method of that name, by keyword."""
+    """Runs the harness's commands. Each one calls the method of `host` with that name, with keyword arguments."""
     os.set_inheritable(CHANNEL, False)
     with open(CHANNEL, "rb", closefd=False) as channel:
         for line in channel:
@@ -98,5 +108,6 @@ def serve(host: object) -> None:
             report("done")
 
 
-def _now_ms() -> int:
+def now_ms() -> int:
+    """Returns the time in milliseconds since the Unix epoch."""
     return time.time_ns() // 1_000_000

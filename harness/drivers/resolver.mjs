@@ -1,15 +1,16 @@
-// Node's module hooks for `lending.mjs`.
+// The Node module hooks that `lending.mjs` registers.
 
 /** @type {Record<string, string>} */
-let lent = {};
+let stubs = {};
 
 /** @type {import("node:module").InitializeHook<Record<string, string>>} */
 export function initialize(packages) {
-  lent = packages;
+  stubs = packages;
 }
 
 /**
- * `from:<URL> <specifier>` is the specifier as a module at that URL would import it.
+ * Resolves an import, and uses a stub if the package is not found.
+ * `from:<URL> <specifier>` resolves the specifier as a module at that URL would.
  * @type {import("node:module").ResolveHook}
  */
 export async function resolve(specifier, context, next) {
@@ -17,7 +18,7 @@ export async function resolve(specifier, context, next) {
   try {
     return await (wanted ? next(wanted, { ...context, parentURL }) : next(specifier, context));
   } catch (error) {
-    if (!Object.hasOwn(lent, specifier)) throw error;
-    return { url: lent[specifier], shortCircuit: true };
+    if (!Object.hasOwn(stubs, specifier)) throw error;
+    return { url: stubs[specifier], shortCircuit: true };
   }
 }

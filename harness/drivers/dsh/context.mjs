@@ -1,6 +1,6 @@
-// The `ctx` that DSH hands a plugin, and what the plugin registers on it.
+// The `ctx` object that DSH passes to a plugin, and what the plugin registers on it.
 
-import { LOGGER, partOf } from "../lending.mjs";
+import { LOGGER, partialStub } from "../lending.mjs";
 import { report } from "../protocol.mjs";
 import { subprocess } from "./subprocess.mjs";
 
@@ -18,19 +18,22 @@ export const registered = {
 };
 
 /**
- * Returns the function that takes it back.
+ * Adds an item to a list, and returns a function that removes it again.
  * @template T
  * @param {T[]} list
  * @param {T} item
  */
 function add(list, item) {
   list.push(item);
-  return () => void (list.includes(item) && list.splice(list.indexOf(item), 1));
+  return () => {
+    if (list.includes(item)) list.splice(list.indexOf(item), 1);
+  };
 }
 
 /** @param {{text: string}} section */
 function section(section) {
-  // DSH fails the turn for an unknown `{{name}}`. Which names it knows, and whether 0.2 can be told not to, is not known.
+  // DSH fails the turn for an unknown `{{name}}`. We do not know which names it accepts, or whether version 0.2 can
+  // switch this check off.
   if (typeof section.text !== "string" || /\{\{.*\}\}/.test(section.text)) {
     report("unsupported", { what: "a system prompt section that is computed or holds `{{name}}`" });
   }
@@ -40,17 +43,17 @@ function section(section) {
 /** @param {string} project */
 export function services(project) {
   return {
-    agents: partOf("agents", {}),
+    agents: partialStub("agents", {}),
     subprocess,
-    systemPrompt: partOf("systemPrompt", { section }),
-    tools: partOf("tools", { guard: (/** @type {Listener} */ guard) => add(registered.guards, guard) }),
-    workingDirectory: partOf("workingDirectory", { ensure: async () => project }),
+    systemPrompt: partialStub("systemPrompt", { section }),
+    tools: partialStub("tools", { guard: (/** @type {Listener} */ guard) => add(registered.guards, guard) }),
+    workingDirectory: partialStub("workingDirectory", { ensure: async () => project }),
   };
 }
 
 /** @param {Record<string, unknown>} offered */
 export function context(offered) {
-  return partOf("ctx", {
+  return partialStub("ctx", {
     ...offered,
     get: (/** @type {string} */ name) => offered[name],
     on: (/** @type {string} */ name, /** @type {Listener} */ listener) => add(registered.listeners, { name, listener }),

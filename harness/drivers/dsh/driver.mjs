@@ -1,8 +1,8 @@
-// Stands in for DSH. It has no time limits, and it fails closed: a throw ends the user's turn.
+// The DSH driver. DSH has no time limits, and a listener that throws ends the user's turn.
 
 import { pathToFileURL } from "node:url";
 
-import { lend, missingPackage, needsNewerNode, partOf } from "../lending.mjs";
+import { stubModules, missingPackage, needsNewerNode, partialStub } from "../lending.mjs";
 import { asked, callback, importPlugin, report, seen, serve } from "../protocol.mjs";
 import { context, registered, services } from "./context.mjs";
 import { createUserMessage } from "./llm.mjs";
@@ -12,14 +12,14 @@ import { createUserMessage } from "./llm.mjs";
 /** @typedef {import("../protocol.mjs").Outcome} Outcome */
 /** @typedef {{agent: object, inbox: Message[], turn: number, sections: Set<string>}} Session */
 
-/** DSH has no cap. A turn that is continued this often would go on for ever. */
-const ENDLESS = 10;
+/** The most times that the driver continues one turn. DSH itself has no limit, and would go on for ever. */
+const MAX_CONTINUATIONS = 10;
 const HOST_SOURCE = { kind: "plugin", plugin: "@deepseek-ai/dsh-system-prompt", form: "snapshot", sections: [] };
 
 /** @type {Map<string, Session>} */
 const sessions = new Map();
 
-const says = (/** @type {string} */ text, /** @type {{kind: string}} */ source) =>
+const textMessage = (/** @type {string} */ text, /** @type {{kind: string}} */ source) =>
   createUserMessage({ content: [{ type: "text", text }], source });
 const textOf = (/** @type {Message} */ message) => message.content.flatMap(({ text }) => text ?? []).join("\n");
 const failure = (/** @type {Outcome} */ { ending, error }) => (ending === "threw" ? String(error) : "it does not end");
@@ -27,7 +27,7 @@ const listenersOf = (/** @type {string} */ wanted) =>
   registered.listeners.filter(({ name }) => name === wanted).map(({ listener }) => listener);
 
 /**
- * Calls the listeners in order, and returns why one failed.
+ * Calls the listeners in order. Returns the reason if one fails.
  * @param {HookEvent} event
  * @param {string} name
  * @param {unknown[]} args
@@ -41,12 +41,12 @@ async function emit(event, name, ...args) {
 }
 
 /**
- * Each listener gets the rest as `next`, and the last gets the host's own decision.
+ * Calls the listeners as a chain. Each gets the rest of the chain as `next`, which ends in the host's own decision.
  * @param {HookEvent} event
  * @param {string} name
  * @param {object} payload
  * @param {object} decision
- * @param {(decision: any) => void} check throws where DSH would on reading the result
+ * @param {(decision: any) => void} check throws if DSH would throw when it reads the result
  * @returns {Promise<Outcome>}
  */
 async function waterfall(event, name, payload, decision, check) {
@@ -64,16 +64,16 @@ async function waterfall(event, name, payload, decision, check) {
 
 /** @param {import("../protocol.mjs").Load} order */
 async function load({ project, setup }) {
-  lend({
+  stubModules({
     "@deepseek-ai/dsh-llm": import.meta.resolve("./llm.mjs"),
     "@deepseek-ai/schemastery": import.meta.resolve("./schemastery.mjs"),
   });
-  // Every package of the host's is within a plugin's reach, and so are the dependencies that pnpm installs for it.
-  const hostWouldCope = (/** @type {Error} */ error) =>
+  // In the real host a plugin can import all of the host's packages, and the dependencies that pnpm installs for it.
+  const isDriverLimitation = (/** @type {Error} */ error) =>
     Boolean(missingPackage(error)) || error.message.includes("module '@deepseek-ai/") || needsNewerNode(error);
   const offered = services(project);
   for (const row of setup.rows) {
-    const module = await importPlugin(`from:${pathToFileURL(`${setup.profile}/`)} ${row.name}`, hostWouldCope);
+    const module = await importPlugin(`from:${pathToFileURL(`${setup.profile}/`)} ${row.name}`, isDriverLimitation);
     if (!module) return;
     const plugin = module.default ?? module;
     const injected = Array.isArray(plugin.inject) ? plugin.inject : [];
@@ -94,14 +94,14 @@ async function load({ project, setup }) {
 async function open({ session, resumed }) {
   /** @type {Message[]} */
   const inbox = [];
-  const agent = partOf("agent", { id: session, steer: (/** @type {Message} */ message) => void inbox.push(message) });
+  const agent = partialStub("agent", { id: session, steer: (/** @type {Message} */ message) => void inbox.push(message) });
   sessions.set(session, { agent, inbox, turn: 0, sections: new Set() });
   await emit("SessionStart", "agent/created", { agent });
   await emit("SessionStart", "agent/session-start", { source: resumed ? "resume" : "startup", agent });
 }
 
 /**
- * One model request. Returns why it is not made.
+ * Prepares one model request. Returns the reason if the request is not made.
  * @param {Session} session
  * @param {{turn: number, step: number, signal: AbortSignal}} moment
  * @param {"prompt" | "tool" | "reminder"} source
@@ -109,17 +109,17 @@ async function open({ session, resumed }) {
  */
 async function step(session, moment, source, prompt) {
   const messages = [...(prompt ? [prompt] : []), ...session.inbox.splice(0)];
-  const hosts = moment.turn === 1 && prompt ? [says("Current runtime context.", HOST_SOURCE)] : [];
+  const hostMessages = moment.turn === 1 && prompt ? [textMessage("Current runtime context.", HOST_SOURCE)] : [];
   const event = /** @type {const} */ ({ prompt: "UserPromptSubmit", tool: "UserPromptSubmit", reminder: "Stop" })[source];
   const payload = { messages, ...moment, agent: session.agent };
-  const entering = { kind: "enter", messages: [...messages, ...hosts] };
+  const entering = { kind: "enter", messages: [...messages, ...hostMessages] };
   const readable = (/** @type {any} */ decision) => decision.kind === "reject" || decision.messages.map(textOf);
   const outcome = await waterfall(event, "agent/pre-step", payload, entering, readable);
   if (outcome.ending !== "returned") return `DSH ends the turn: ${failure(outcome)}`;
   if (outcome.value.kind === "reject") return "the plugin rejected the step";
 
   /** @type {string[]} */
-  const texts = outcome.value.messages.filter((/** @type {Message} */ { id }) => !hosts.some((own) => own.id === id)).map(textOf);
+  const texts = outcome.value.messages.filter((/** @type {Message} */ { id }) => !hostMessages.some((own) => own.id === id)).map(textOf);
   if (prompt) {
     const said = textOf(prompt);
     const holder = texts.includes(said) ? texts.indexOf(said) : texts.findIndex((text) => text.includes(said));
@@ -130,18 +130,21 @@ async function step(session, moment, source, prompt) {
     if (!session.sections.has(text)) seen("manifest", text);
     session.sections.add(text);
   }
-  texts.filter(Boolean).forEach((text) => seen(source, text));
+  for (const text of texts) {
+    if (text) seen(source, text);
+  }
   return undefined;
 }
 
 /**
+ * Runs the listeners and guards for one tool call. The command itself is not run.
  * @param {Session} session
  * @param {string} command
  * @param {AbortSignal} signal
  */
 async function useTool({ agent }, command, signal) {
   const call = { callId: "call_1", rootCallId: "call_1", name: "bash", signal, agent };
-  const execution = partOf("execution", { ...call, arguments: { command, description: "a shell command" } });
+  const execution = partialStub("execution", { ...call, arguments: { command, description: "a shell command" } });
   const outcome = await waterfall("PreToolUse", "tools/pre-execute", execution, { kind: "allow" }, () => {});
   const { kind, reason } = outcome.ending === "returned" ? outcome.value : { kind: "deny", reason: failure(outcome) };
   let denied = kind === "allow" ? undefined : String(reason ?? kind);
@@ -158,21 +161,23 @@ async function useTool({ agent }, command, signal) {
 }
 
 /**
+ * Plays one turn: the prompt, any tool call, and each continuation that the plugin asks for.
  * @param {Session} session
  * @param {import("../protocol.mjs").Turn} order
  */
-async function converse(session, { prompt, tool }) {
-  const [turn, { signal }] = [++session.turn, new AbortController()];
+async function playTurn(session, { prompt, tool }) {
+  const turn = ++session.turn;
+  const { signal } = new AbortController();
   let steps = 0;
   const next = () => ({ turn, step: ++steps, signal });
-  const why = await step(session, next(), "prompt", says(prompt, { kind: "user" }));
+  const why = await step(session, next(), "prompt", textMessage(prompt, { kind: "user" }));
   if (why) return report("blocked", { why });
   asked();
   if (tool !== null) {
     await useTool(session, tool, signal);
     if (await step(session, next(), "tool")) return;
   }
-  for (let round = 0; round < ENDLESS; round++) {
+  for (let round = 0; round < MAX_CONTINUATIONS; round++) {
     if (await emit("Stop", "agent/turn-stopping", { turn, signal, agent: session.agent })) return;
     if (session.inbox.length === 0 || (await step(session, next(), "reminder"))) return;
     report("continued");
@@ -185,7 +190,7 @@ await serve({
   async turn(order) {
     const session = /** @type {Session} */ (sessions.get(order.session));
     await emit("UserPromptSubmit", "agent/status", { status: "running", agent: session.agent });
-    await converse(session, order);
+    await playTurn(session, order);
     await emit("Stop", "agent/status", { status: "idle", agent: session.agent });
   },
   async close() {

@@ -1,4 +1,4 @@
-// Stands in for `@deepseek-ai/dsh-llm`.
+// A stub of `@deepseek-ai/dsh-llm`.
 
 import { randomUUID } from "node:crypto";
 

@@ -1,6 +1,6 @@
-// Stands in for `@deepseek-ai/schemastery`. It fills in defaults. Scenarios give DSH only values of the right type.
+// A stub of `@deepseek-ai/schemastery`. It only fills in defaults, because scenarios give DSH values of the right type.
 
-import { partOf } from "../lending.mjs";
+import { partialStub } from "../lending.mjs";
 
 /** @typedef {(value: any) => any} Fill */
 
@@ -12,17 +12,17 @@ const WITHOUT_EFFECT = ["description", "comment", "role", "min", "max", "step", 
  */
 function schema(fill = (value) => value) {
   /** @type {Fill} */
-  const demand = (value) => {
+  const requireValue = (value) => {
     if (value === undefined) throw new TypeError("a required option has no value");
     return value;
   };
   const methods = {
     default: (/** @type {unknown} */ fallback) => schema((value) => fill(value ?? fallback)),
-    required: (wanted = true) => schema((value) => (wanted ? demand(fill(value)) : fill(value))),
+    required: (wanted = true) => schema((value) => (wanted ? requireValue(fill(value)) : fill(value))),
     "~standard": { validate: (/** @type {unknown} */ value) => ({ value: fill(value) }) },
     ...Object.fromEntries(WITHOUT_EFFECT.map((name) => [name, () => schema(fill)])),
   };
-  return partOf("schemastery", Object.assign(fill.bind(null), methods));
+  return partialStub("schemastery", Object.assign(fill.bind(null), methods));
 }
 
 /** @param {Record<string, Fill>} fields */
@@ -35,7 +35,7 @@ function object(fields) {
 
 const plain = ["any", "boolean", "const", "natural", "number", "percent", "string", "union"];
 
-export default partOf("schemastery", {
+export default partialStub("schemastery", {
   object,
   array: () => schema((value) => value ?? []),
   dict: () => schema((value) => value ?? {}),

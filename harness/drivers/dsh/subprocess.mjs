@@ -1,13 +1,14 @@
-// Stands in for DSH's service `subprocess`.
+// A stub of DSH's `subprocess` service.
 
 import { spawn as start } from "node:child_process";
 import { once } from "node:events";
 import { accessSync, constants, statSync } from "node:fs";
 import { delimiter, resolve } from "node:path";
 
-import { partOf } from "../lending.mjs";
+import { partialStub } from "../lending.mjs";
 
-const WITHHELD = /KEY|PASSWORD|SECRET|TOKEN|^DSH_/i;
+/** The environment variables that DSH does not pass on to a child. */
+const HIDDEN_VARIABLES = /KEY|PASSWORD|SECRET|TOKEN|^DSH_/i;
 
 /**
  * @typedef {object} Request
@@ -38,11 +39,13 @@ async function resolveExecutable(name) {
 }
 
 /**
+ * Collects the last `maxBytes` bytes of a stream.
  * @param {import("node:stream").Readable} stream
  * @param {{maxBytes: number}} limit
  */
 function collect(stream, { maxBytes }) {
-  let [kept, lossy] = [Buffer.alloc(0), false];
+  let kept = Buffer.alloc(0);
+  let lossy = false;
   stream.on("data", (chunk) => {
     lossy ||= kept.length + chunk.length > maxBytes;
     kept = Buffer.concat([kept, chunk]).subarray(-maxBytes);
@@ -52,7 +55,7 @@ function collect(stream, { maxBytes }) {
 
 /** @param {Request} request */
 function spawn({ argv, cwd, env, stdio, graceMs, signal }) {
-  const inherited = Object.entries(process.env).filter(([name]) => !WITHHELD.test(name));
+  const inherited = Object.entries(process.env).filter(([name]) => !HIDDEN_VARIABLES.test(name));
   const child = start(argv[0], argv.slice(1), { cwd, env: { ...Object.fromEntries(inherited), ...env }, detached: true });
   child.stdin.on("error", () => {}).end(stdio.stdin === "ignore" ? undefined : stdio.stdin.data);
   const done = once(child, "close").then(([exitCode, signal]) => ({ exitCode, signal }));
@@ -73,17 +76,17 @@ function spawn({ argv, cwd, env, stdio, graceMs, signal }) {
   };
   signal?.addEventListener("abort", terminate);
   void gone.then(() => signal?.removeEventListener("abort", terminate));
-  return partOf("subprocess.spawn()", {
+  return partialStub("subprocess.spawn()", {
     pid: child.pid,
     done,
     collected: { stdout: collect(child.stdout, stdio.stdout), stderr: collect(child.stderr, stdio.stderr) },
     terminate,
-    waitForExit: (/** @type {AbortSignal | undefined} */ patience) =>
-      patience ? Promise.race([gone, once(patience, "abort").then(() => false)]) : gone,
+    waitForExit: (/** @type {AbortSignal | undefined} */ abortSignal) =>
+      abortSignal ? Promise.race([gone, once(abortSignal, "abort").then(() => false)]) : gone,
   });
 }
 
-export const subprocess = partOf("subprocess", {
+export const subprocess = partialStub("subprocess", {
   resolveExecutable,
   spawn,
   terminalEnvironment: async () => ({ platform: "posix" }),

@@ -1,4 +1,4 @@
-// Stands in for OpenClaw's gateway. A hook that throws or overruns is passed over; only a tool hook fails closed.
+// The OpenClaw driver. The gateway skips a hook that throws or times out, but such a tool hook blocks the tool.
 
 import { randomUUID } from "node:crypto";
 
@@ -13,7 +13,7 @@ const LIMIT_MS = 15_000;
 const LIMITS_MS = { before_prompt_build: LIMIT_MS, before_tool_call: LIMIT_MS, before_agent_finalize: LIMIT_MS, agent_end: 30_000 };
 const MAX_REVISIONS = 3;
 const CONTEXT_FIELDS = ["prependSystemContext", "appendSystemContext", "prependContext", "appendContext"];
-/** The host's own words are not reproduced. */
+/** A replacement for the text that the host puts before a revision request. */
 const REVISE_PREAMBLE = "Revise your answer as follows.";
 const CHANNEL = { channel: "webchat", messageProvider: "webchat", channelId: "webchat", chatId: "webchat" };
 
@@ -21,7 +21,7 @@ const CHANNEL = { channel: "webchat", messageProvider: "webchat", channelId: "we
 let hooks = [];
 let workspaceDir = "";
 /**
- * Only prompts and last answers are kept: what a hook added is gone after its pass.
+ * The history of each session. It holds only prompts and final answers, because the host drops what a hook added.
  * @type {Map<string, object[]>}
  */
 const histories = new Map();
@@ -30,6 +30,7 @@ const histories = new Map();
 const contextsOf = (result) => CONTEXT_FIELDS.map((field) => result?.[field]).filter((text) => text && typeof text === "string");
 
 /**
+ * Calls every hook that is registered under `name`, and returns their outcomes.
  * @param {HookEvent} event
  * @param {string} name
  * @param {object} payload
@@ -59,9 +60,9 @@ async function useTool(command, ids) {
   const requester = { channel: CHANNEL.channel, senderIsOwner: true };
   const abortSignal = new AbortController().signal;
   const outcomes = await fire("PreToolUse", "before_tool_call", call, { ...ctx, abortSignal, trace: {}, requester });
-  const objection = outcomes.find(({ ending, value }) => ending !== "returned" || value?.block);
-  const reason = objection?.value?.blockReason;
-  const denied = objection && String(reason ?? "the host blocks a tool whose hook fails or objects");
+  const blocking = outcomes.find(({ ending, value }) => ending !== "returned" || value?.block);
+  const reason = blocking?.value?.blockReason;
+  const denied = blocking && String(reason ?? "the host blocks a tool whose hook fails or objects");
   report("tool", { denied });
   if (reason) seen("tool", String(reason));
   const result = { content: [{ type: "text", text: denied ?? "" }], details: {} };
@@ -89,10 +90,13 @@ async function turn({ session, prompt, tool }) {
   const ending = { ...ids, provider: "mock", model: "mock-1", cwd: workspaceDir, transcriptPath: ids.sessionKey };
   // `stopHookActive` is false on repeats too.
   const finalizing = { ...ending, stopHookActive: false, lastAssistantMessage: REPLY, messages };
-  for (let revisions = 0, text = prompt; ; revisions++) {
+  let text = prompt;
+  for (let revisions = 0; ; revisions++) {
     const built = await fire("UserPromptSubmit", "before_prompt_build", { prompt: text, messages: history }, passCtx);
     if (built.some(({ value }) => value?.systemPrompt)) report("unsupported", { what: "replacing the system prompt" });
-    built.flatMap(({ value }) => contextsOf(value)).forEach((added) => seen(revisions === 0 ? "prompt" : "late", added));
+    for (const added of built.flatMap(({ value }) => contextsOf(value))) {
+      seen(revisions === 0 ? "prompt" : "late", added);
+    }
     if (revisions === 0) asked();
     if (revisions === 0 && tool !== null) await useTool(tool, ids);
     const verdicts = await fire("Stop", "before_agent_finalize", finalizing, endCtx);
@@ -110,7 +114,8 @@ const GATEWAY = { port: 18789 };
 
 await serve({
   async load(order) {
-    [hooks, workspaceDir] = [await load(order), order.project];
+    hooks = await load(order);
+    workspaceDir = order.project;
     const abortSignal = new AbortController().signal;
     await fire("SessionStart", "gateway_start", GATEWAY, { ...GATEWAY, config: {}, workspaceDir, abortSignal, getCron() {} });
   },

@@ -1,14 +1,14 @@
-// Loads a plugin as OpenClaw's gateway does, with conversation access allowed.
+// The plugin loader. It works as OpenClaw's gateway does, with conversation access allowed.
 
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 
-import { LOGGER, lend, missingPackage, needsNewerNode, partOf } from "../lending.mjs";
+import { LOGGER, stubModules, missingPackage, needsNewerNode, partialStub } from "../lending.mjs";
 import { callback, importPlugin, report } from "../protocol.mjs";
 
 /** @typedef {{name: string, handler: (event: object, ctx: object) => any, timeoutMs?: number}} Hook */
 
-/** The gateway fires these, but what they are given and may return is not recorded. */
+/** The hooks that the gateway fires, but whose arguments and results have not been recorded. */
 const UNRECORDED = [
   "agent_turn_prepare",
   "before_agent_run",
@@ -19,21 +19,21 @@ const UNRECORDED = [
   "model_call_started",
   "tool_result_persist",
 ];
-/** What these register has no part in a scenario's turn. */
-const IDLE = ["registerCli", "registerCommand", "registerGatewayMethod", "registerHttpRoute"];
+/** The methods that register things which a scenario's turn never uses. */
+const UNUSED_REGISTRATIONS = ["registerCli", "registerCommand", "registerGatewayMethod", "registerHttpRoute"];
 
 /**
  * @param {import("../protocol.mjs").Load} order
  * @returns {Promise<Hook[]>}
  */
 export async function load({ root, name: id, setup }) {
-  lend({ "openclaw/plugin-sdk/plugin-entry": import.meta.resolve("./plugin-entry.mjs") });
+  stubModules({ "openclaw/plugin-sdk/plugin-entry": import.meta.resolve("./plugin-entry.mjs") });
   const source = join(root, setup.entry);
   const isInstalled = (missing = "") => ["openclaw", ...setup.dependencies].some((name) => `${missing}/`.startsWith(`${name}/`));
-  // The host reads TypeScript with jiti, which takes much that Node does not.
-  const hostWouldCope = (/** @type {Error} */ error) =>
+  // The host reads TypeScript with jiti, which accepts much that Node rejects.
+  const isDriverLimitation = (/** @type {Error} */ error) =>
     /\.[cm]?ts$/.test(source) || isInstalled(missingPackage(error)) || error.message.includes("module 'openclaw/") || needsNewerNode(error);
-  const module = await importPlugin(pathToFileURL(source).href, hostWouldCope);
+  const module = await importPlugin(pathToFileURL(source).href, isDriverLimitation);
   if (!module) return [];
   const plugin = module.default?.default ?? module.default ?? module;
 
@@ -42,14 +42,14 @@ export async function load({ root, name: id, setup }) {
   for (const registrationMode of ["full", "discovery", "discovery"]) {
     /** @type {string[]} */
     const dropped = [];
-    const api = partOf("api", {
+    const api = partialStub("api", {
       id,
       source,
       rootDir: root,
       registrationMode,
       pluginConfig: structuredClone(setup.config),
       logger: LOGGER,
-      ...Object.fromEntries(IDLE.map((name) => [name, () => {}])),
+      ...Object.fromEntries(UNUSED_REGISTRATIONS.map((name) => [name, () => {}])),
       /** @param {object & {name?: string}} tool */
       registerTool(tool) {
         if (typeof tool === "object" && !setup.tools.includes(tool.name)) dropped.push(`\`${tool.name}\``);

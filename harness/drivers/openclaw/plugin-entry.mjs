@@ -1,4 +1,4 @@
-// Stands in for `openclaw/plugin-sdk/plugin-entry`.
+// A stub of `openclaw/plugin-sdk/plugin-entry`.
 
 /**
  * @template T
