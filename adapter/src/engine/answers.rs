@@ -168,7 +168,7 @@ mod tests {
     use super::*;
 
     fn stdout_of(name: &str) -> Vec<u8> {
-        let path = format!("{}/tests/envelopes/{name}.json", env!("CARGO_MANIFEST_DIR"));
+        let path = format!("{}/../fake-rsrs/tests/envelopes/{name}.json", env!("CARGO_MANIFEST_DIR"));
         let file: Value = serde_json::from_slice(&std::fs::read(path).unwrap()).unwrap();
         file["envelope"].to_string().into_bytes()
     }

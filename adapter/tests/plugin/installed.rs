@@ -47,7 +47,9 @@ impl Installed {
     }
 
     pub fn engine_at(&self, path: &str, body: &str) {
-        for entry in fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/envelopes")).unwrap().flatten() {
+        for entry in
+            fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../fake-rsrs/tests/envelopes")).unwrap().flatten()
+        {
             let file: Value = serde_json::from_slice(&fs::read(entry.path()).unwrap()).unwrap();
             fs::write(self.home.join(entry.file_name()), format!("{}\n", file["envelope"])).unwrap();
         }
