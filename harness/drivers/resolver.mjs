@@ -1,4 +1,4 @@
-// The Node module hooks that `lending.mjs` registers.
+// The Node module hooks that `host_stubs.mjs` registers.
 
 /** @type {Record<string, string>} */
 let stubs = {};

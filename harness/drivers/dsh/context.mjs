@@ -1,6 +1,6 @@
 // The `ctx` object that DSH passes to a plugin, and what the plugin registers on it.
 
-import { LOGGER, partialStub } from "../lending.mjs";
+import { LOGGER, partialStub } from "../host_stubs.mjs";
 import { report } from "../protocol.mjs";
 import { subprocess } from "./subprocess.mjs";
 

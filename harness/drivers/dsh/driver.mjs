@@ -2,7 +2,7 @@
 
 import { pathToFileURL } from "node:url";
 
-import { stubModules, missingPackage, needsNewerNode, partialStub } from "../lending.mjs";
+import { missingPackage, needsNewerNode, partialStub, stubModules } from "../host_stubs.mjs";
 import { asked, callback, importPlugin, report, seen, serve } from "../protocol.mjs";
 import { context, registered, services } from "./context.mjs";
 import { createUserMessage } from "./llm.mjs";

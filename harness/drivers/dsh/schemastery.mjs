@@ -1,6 +1,6 @@
 // A stub of `@deepseek-ai/schemastery`. It only fills in defaults, because scenarios give DSH values of the right type.
 
-import { partialStub } from "../lending.mjs";
+import { partialStub } from "../host_stubs.mjs";
 
 /** @typedef {(value: any) => any} Fill */
 

@@ -5,7 +5,7 @@ import { once } from "node:events";
 import { accessSync, constants, statSync } from "node:fs";
 import { delimiter, resolve } from "node:path";
 
-import { partialStub } from "../lending.mjs";
+import { partialStub } from "../host_stubs.mjs";
 
 /** The environment variables that DSH does not pass on to a child. */
 const HIDDEN_VARIABLES = /KEY|PASSWORD|SECRET|TOKEN|^DSH_/i;

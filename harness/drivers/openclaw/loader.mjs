@@ -3,7 +3,7 @@
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 
-import { LOGGER, stubModules, missingPackage, needsNewerNode, partialStub } from "../lending.mjs";
+import { LOGGER, missingPackage, needsNewerNode, partialStub, stubModules } from "../host_stubs.mjs";
 import { callback, importPlugin, report } from "../protocol.mjs";
 
 /** @typedef {{name: string, handler: (event: object, ctx: object) => any, timeoutMs?: number}} Hook */
