@@ -1,4 +1,4 @@
-//! What the director needs of any fake engine.
+//! The interface that every fake engine has.
 
 use std::collections::BTreeMap;
 use std::io;
@@ -20,22 +20,23 @@ pub enum EngineError {
     Install(#[from] io::Error),
 }
 
+/// A running fake engine.
 pub trait Engine {
-    /// `faults` replace those of the step before.
+    /// Applies a step's changes to the engine. `faults` replace the faults of the previous step.
     fn change(&mut self, change: &EngineChange, faults: &[Fault]) -> Result<(), EngineError>;
 
-    /// Follows the user to a fresh HOME.
+    /// Installs the engine in another sandbox, when a scenario continues with a fresh HOME.
     fn move_to(&mut self, sandbox: &Sandbox) -> Result<(), EngineError>;
 
-    /// The path of the engine's program in `place`, if the scenario put it there.
+    /// Returns the path of the engine's program in `place`, if the scenario put it there.
     fn path_at(&self, _place: EnginePlace) -> Option<PathBuf> {
         None
     }
 
-    /// The variables that point a plugin at it.
+    /// Returns the environment variables that tell a plugin where the engine is.
     fn env(&self) -> BTreeMap<String, String>;
 
-    /// The calls since the last time.
+    /// Returns the calls that the engine received since this method was last called.
     fn new_calls(&mut self) -> Result<Vec<EngineCall>, EngineError>;
 }
 
@@ -44,6 +45,6 @@ pub struct EngineSetup<'a> {
     pub promises: &'a Promises,
     pub scenario: &'a Scenario,
     pub seed: u64,
-    /// The sandbox has a loopback network of its own, so the fake may take the real engine's port.
+    /// Whether the sandbox has its own loopback network. Only then may the fake use the real engine's port.
     pub private_network: bool,
 }

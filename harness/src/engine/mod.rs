@@ -1,4 +1,5 @@
-//! Starting the fake engine for a scenario, steering it, and reading its journal in neutral terms.
+//! The fake memory engines. This layer starts one for a scenario, changes its state and reports the calls that it
+//! received.
 
 mod interface;
 pub mod openviking;

@@ -12,11 +12,11 @@ use crate::sandbox::Sandbox;
 
 type Start = fn(&EngineSetup, &Sandbox) -> Result<Box<dyn Engine>, EngineError>;
 
-/// The facts of one engine.
+/// The description of one engine.
 pub struct EngineProfile {
     pub kind: EngineKind,
     pub name: &'static str,
-    /// The names of its programs. No sandbox may reach a real one.
+    /// The names of the engine's programs. No sandbox may reach a real one.
     pub programs: &'static [&'static str],
     /// Variables that every plugin gets, so that a real engine does no harm if it is run after all.
     pub protective_variables: &'static [(&'static str, &'static str)],
@@ -24,15 +24,16 @@ pub struct EngineProfile {
     pub port: u16,
     /// Whether a plugin with these promises may call the engine over HTTP.
     pub is_called_over_http: fn(&Promises) -> bool,
-    /// The default promises on a host that has none of its own for this engine. `None` if such a host cannot judge it.
+    /// The default promises on a host that defines none for this engine. `None` means that such a host cannot judge the
+    /// plugin.
     pub promises_on_any_host: Option<fn() -> Promises>,
-    /// Whether a script's text addresses this engine.
+    /// Whether the source code of a script uses this engine.
     is_addressed_by: fn(&str) -> bool,
     /// Starts the fake of this engine.
     pub start: Start,
 }
 
-/// Every engine. A plugin whose code addresses several is taken to be for the first.
+/// All engines. If a plugin's code uses several, the first one in this list is chosen.
 pub const PROFILES: [&EngineProfile; 2] = [&RSRS, &OPENVIKING];
 /// The word that is in the name of every package that installs an engine's program.
 pub const PACKAGE_WORD: &str = "rsrs";
@@ -59,7 +60,9 @@ const OPENVIKING: EngineProfile = EngineProfile {
     is_called_over_http: |_| true,
     promises_on_any_host: Some(Promises::openviking),
     // These are its variables, its URI scheme and its search routes.
-    is_addressed_by: |code| ["OPENVIKING_", "viking://", "/api/v1/search/"].iter().any(|sign| code.contains(sign)),
+    is_addressed_by: |code| {
+        ["OPENVIKING_", "viking://", "/api/v1/search/"].iter().any(|pattern| code.contains(pattern))
+    },
     start: start_openviking,
 };
 
@@ -71,7 +74,7 @@ pub fn profile(kind: EngineKind) -> &'static EngineProfile {
     }
 }
 
-/// The engine that the plugin's own scripts address. It is `rsrs` if they address none.
+/// Returns the engine that the plugin's own scripts use. The default is `rsrs`.
 pub fn detect(folder: &Path) -> EngineKind {
     for profile in PROFILES {
         if own_code(folder).any(|code| (profile.is_addressed_by)(&code)) {

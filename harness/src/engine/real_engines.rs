@@ -1,24 +1,25 @@
-//! Finding the author's real engine, which no scenario may call.
+//! The search for real engines on this machine. They are hidden from sandboxes, because no scenario may call one.
 
 use std::path::{Path, PathBuf};
 
 use crate::os::Confinement;
 
-/// Plugins look here whatever PATH and HOME are.
+/// The folders that plugins search regardless of PATH and HOME.
 const PROBED_FOLDERS: &[&str] = &["/usr/bin", "/usr/local/bin", "/opt/homebrew/bin", "/home/linuxbrew/.linuxbrew/bin"];
 
+/// The real engine programs and the real memory library on this machine.
 #[derive(Debug, Clone)]
 pub struct RealEngines {
     /// Engines that a plugin can find without the caller's PATH or HOME.
     pub probed: Vec<PathBuf>,
-    /// Those, and every other one that we know of.
+    /// All engines that were found, including those in `probed`.
     pub all: Vec<PathBuf>,
     /// The caller's `~/.rsrs`.
     pub library: Option<PathBuf>,
 }
 
 impl RealEngines {
-    /// `tools` holds links to the interpreters, beside which plugins look too.
+    /// Searches this machine. `tools` holds links to the interpreters, whose folders plugins also search.
     pub fn find(tools: &Path) -> Self {
         let beside_interpreters = ["node", "python3"]
             .into_iter()

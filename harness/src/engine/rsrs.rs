@@ -1,4 +1,4 @@
-//! The fake `rsrs`, installed into a sandbox as scripts that run this same program.
+//! The fake `rsrs`. It is installed in a sandbox as small scripts that run the harness's own executable.
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
@@ -13,7 +13,7 @@ use crate::sandbox::Sandbox;
 use crate::scenario::{EngineChange, Markers, Scenario};
 use crate::text::name_of;
 
-/// The hidden subcommand behind those scripts.
+/// The hidden subcommand that the installed scripts run.
 pub const COMMAND: &str = "__engine";
 const OTHER_ENTRIES: u32 = 42;
 
@@ -28,7 +28,7 @@ pub struct Rsrs {
     calls_read: usize,
 }
 
-/// `args` is the whole command line, from the program's path on.
+/// Runs one call of the fake engine. `args` is the whole command line, including the program's path.
 pub fn serve(args: &[OsString]) -> ExitCode {
     fake_rsrs::serve(&args[..2], args[2..].to_vec())
 }
@@ -72,16 +72,21 @@ impl Rsrs {
         Ok(engine)
     }
 
-    /// Also serves the engine over HTTP. Only in a network of the sandbox's own may it take the real Runtime's port.
+    /// Starts serving the engine over HTTP too. The real Runtime's port is used only in a private network.
     pub fn listen(&mut self, private_network: bool) -> Result<(), EngineError> {
         self.runtime = Some(Runtime::start(&self.fake, if private_network { fake_rsrs::RUNTIME_PORT } else { 0 })?);
         Ok(())
     }
 
     fn install(&mut self) -> Result<(), EngineError> {
-        self.installed.drain(..).try_for_each(std::fs::remove_file)?;
+        for path in self.installed.drain(..) {
+            std::fs::remove_file(path)?;
+        }
+        if self.missing {
+            return Ok(());
+        }
         let program = [std::env::current_exe()?.into(), COMMAND.into()];
-        for place in self.places.iter().filter(|_| !self.missing) {
+        for place in &self.places {
             let Some(path) = self.path_at(*place).filter(|path| !self.installed.contains(path)) else { continue };
             self.sandbox.claim(&path);
             self.fake.install(&path, &program, &name_of(place))?;
@@ -90,7 +95,7 @@ impl Rsrs {
         Ok(())
     }
 
-    /// A process's command line as a plugin author knows it: the fake engine is just `rsrs` to them.
+    /// Returns a command line as reports show it. A process of the fake engine is shown as `rsrs`.
     pub fn disguise(command: &str) -> String {
         if command.contains(&format!(" {COMMAND} ")) { "rsrs".to_owned() } else { command.to_owned() }
     }
@@ -98,11 +103,21 @@ impl Rsrs {
 
 impl Engine for Rsrs {
     fn change(&mut self, change: &EngineChange, faults: &[Fault]) -> Result<(), EngineError> {
-        change.other_entries.map_or(Ok(()), |entries| self.fake.set_filler(entries))?;
-        change.model.map_or(Ok(()), |model| self.fake.set_model(model))?;
-        change.launcher.map_or(Ok(()), |launcher| self.fake.set_launcher(launcher))?;
-        change.instructions.map_or(Ok(()), |state| self.fake.set_inject_state(state))?;
-        if let (Some(runtime), Some(strict)) = (&self.runtime, change.strict_runtime) {
+        if let Some(entries) = change.other_entries {
+            self.fake.set_filler(entries)?;
+        }
+        if let Some(model) = change.model {
+            self.fake.set_model(model)?;
+        }
+        if let Some(launcher) = change.launcher {
+            self.fake.set_launcher(launcher)?;
+        }
+        if let Some(state) = change.instructions {
+            self.fake.set_inject_state(state)?;
+        }
+        if let Some(runtime) = &self.runtime
+            && let Some(strict) = change.strict_runtime
+        {
             runtime.set_strict(strict);
         }
         if let Some(state) = change.state {
@@ -115,7 +130,9 @@ impl Engine for Rsrs {
         if change.state.is_some() || change.at.is_some() {
             self.install()?;
         }
-        if std::mem::replace(&mut self.has_faults, !faults.is_empty()) || self.has_faults {
+        let had_faults = self.has_faults;
+        self.has_faults = !faults.is_empty();
+        if had_faults || self.has_faults {
             self.fake.set_faults(faults.to_vec())?;
         }
         Ok(())
@@ -128,7 +145,11 @@ impl Engine for Rsrs {
     }
 
     fn path_at(&self, place: EnginePlace) -> Option<PathBuf> {
-        let (top, home) = (&self.sandbox.top, &self.sandbox.home);
+        if !self.places.contains(&place) {
+            return None;
+        }
+        let top = &self.sandbox.top;
+        let home = &self.sandbox.home;
         let folder = match place {
             EnginePlace::Config => top.join("opt/by config"),
             EnginePlace::Variable => top.join("opt/by variable"),
@@ -137,21 +158,26 @@ impl Engine for Rsrs {
             EnginePlace::RsrsBin => home.join(".rsrs/bin"),
             EnginePlace::Client => home.join(".rsrs/client2/runtime/1.0.0"),
         };
-        self.places.contains(&place).then(|| folder.join("rsrs"))
+        Some(folder.join("rsrs"))
     }
 
     fn env(&self) -> BTreeMap<String, String> {
-        self.runtime.iter().map(|runtime| ("RSRS_RPC_PORT".to_owned(), runtime.port().to_string())).collect()
+        let mut env = BTreeMap::new();
+        if let Some(runtime) = &self.runtime {
+            env.insert("RSRS_RPC_PORT".to_owned(), runtime.port().to_string());
+        }
+        env
     }
 
     fn new_calls(&mut self) -> Result<Vec<EngineCall>, EngineError> {
-        let calls: Vec<EngineCall> = self.fake.journal()?.into_iter().skip(self.calls_read).map(neutral).collect();
+        let calls: Vec<EngineCall> =
+            self.fake.journal()?.into_iter().skip(self.calls_read).map(to_engine_call).collect();
         self.calls_read += calls.len();
         Ok(calls)
     }
 }
 
-fn neutral(call: Call) -> EngineCall {
+fn to_engine_call(call: Call) -> EngineCall {
     EngineCall {
         at_ms: call.at_ms,
         delay_ms: call.delay_ms,

@@ -1,16 +1,18 @@
-//! A generated conversation. Any move can be left out or made plainer, and what remains is still a conversation.
+//! A generated conversation. It stays valid when any step is removed or simplified.
 
 use crate::model::{ConfigKey, FaultKind, State};
 
 pub const SESSIONS: [&str; 3] = ["a", "b", "c"];
-/// A memory's name and title. The first two words of the title are the prompt that recalls it.
+/// The name and title of each memory. The first two words of the title are the prompt that recalls it.
 pub const TOPICS: [(&str, &str); 3] = [
     ("deploy", "deploy pipeline builds with vite"),
     ("backup", "backup rotation keeps fourteen snapshots"),
     ("chinese", "部署流程 灰度集群 先走"),
 ];
+/// The prefixes with which a user asks to store a fact.
 pub const PREFIXES: [&str; 3] = ["remember: ", "记：", "存："];
-pub const AWKWARD: [&str; 10] = [
+/// Prompts that plugins often handle badly.
+pub const UNUSUAL_PROMPTS: [&str; 10] = [
     "?",
     "   ",
     "remember:",
@@ -25,38 +27,42 @@ pub const AWKWARD: [&str; 10] = [
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Conversation {
-    /// Hosts differ in when they read it, so it is set once, at the start.
+    /// The plugin's settings. They are set once at the start, because hosts differ in when they read them.
     pub config: Vec<(ConfigKey, toml::Value)>,
-    pub moves: Vec<Move>,
+    pub steps: Vec<GeneratedStep>,
 }
 
+/// One step of a conversation.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Move {
+pub struct GeneratedStep {
     pub session: usize,
-    /// The session is closed and resumed first.
+    /// Whether the session is closed and resumed before this step.
     pub resumes: bool,
-    pub act: Act,
-    pub trouble: EngineFault,
+    pub action: UserAction,
+    pub fault: EngineFault,
 }
 
-/// Numbers are positions in the tables above.
+/// What happens in a step. A number is an index into [`TOPICS`], [`PREFIXES`] or [`UNUSUAL_PROMPTS`].
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Act {
+pub enum UserAction {
     Recall(usize),
     /// A prompt without hits.
     Chat,
     Store(usize),
-    /// The fact that was asked for last, again.
+    /// A repeated request to store the most recent fact.
     StoreAgain,
+    /// A prompt that starts with `/nomem`.
     Nomem,
-    Awkward(usize),
+    UnusualPrompt(usize),
     /// A prompt whose turn does not end yet.
     LonePrompt,
+    /// A Stop event without a prompt.
     LoneStop,
+    /// A Stop event with `stop_hook_active` set.
     ActiveStop,
 }
 
-/// What is wrong with the engine during one move.
+/// What is wrong with the engine during one step.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum EngineFault {
     None,

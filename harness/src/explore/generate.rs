@@ -1,21 +1,23 @@
 //! The proptest strategy for conversations.
 //!
-//! Each conversation draws a few kinds of move and then uses only those. A fault that needs one move three times, or
-//! three moves in order, is met far sooner that way than if every move were drawn from all kinds.
+//! Each conversation first picks a few kinds of step, and then uses only those. Some bugs need the same step three
+//! times, or three steps in a certain order. This method finds them much sooner than picking each step from all kinds.
 
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::{Index, select, subsequence};
 use proptest::strategy::Union;
 
-use super::conversation::{AWKWARD, Act, Conversation, EngineFault, Move, PREFIXES, SESSIONS, TOPICS};
+use super::conversation::{
+    Conversation, EngineFault, GeneratedStep, PREFIXES, SESSIONS, TOPICS, UNUSUAL_PROMPTS, UserAction,
+};
 use crate::judge::Criteria;
 use crate::model::{ConfigKey, FaultKind, Feature, Need, State};
 
-const KINDS_OF_MOVE: std::ops::RangeInclusive<usize> = 2..=4;
-pub const MOVES: std::ops::RangeInclusive<usize> = 8..=16;
+const KINDS_OF_STEP: std::ops::RangeInclusive<usize> = 2..=4;
+pub const STEPS: std::ops::RangeInclusive<usize> = 8..=16;
 
-/// What may be drawn for this plugin on this machine.
+/// The optional kinds of step that may be generated for this plugin on this machine.
 pub struct GenerateOptions {
     pub hangs: bool,
     pub lone_events: bool,
@@ -23,50 +25,54 @@ pub struct GenerateOptions {
 }
 
 pub fn conversations(criteria: &Criteria, options: &GenerateOptions) -> BoxedStrategy<Conversation> {
-    let kinds = vec((acts(criteria, options), troubles(options)), KINDS_OF_MOVE);
-    let moves = vec((any::<Index>(), any::<Index>(), 0..TOPICS.len(), proptest::bool::weighted(0.06)), MOVES);
-    let compose = |(config, mut kinds, sessions, moves): (_, Vec<_>, usize, Vec<_>)| {
-        // A healthy recall is what shows most of the damage that other moves have done.
-        kinds.push((Act::Recall(0), EngineFault::None));
-        // A failed store is judged against one that succeeded.
+    let kinds = vec((actions(criteria, options), engine_faults(options)), KINDS_OF_STEP);
+    let steps = vec((any::<Index>(), any::<Index>(), 0..TOPICS.len(), proptest::bool::weighted(0.06)), STEPS);
+    let compose = |(config, mut kinds, sessions, steps): (_, Vec<_>, usize, Vec<_>)| {
+        // A recall without a fault shows most of the damage that other steps have done.
+        kinds.push((UserAction::Recall(0), EngineFault::None));
+        // The judge compares a failed store with a successful one, so the conversation needs both.
         let failing_store =
-            kinds.iter().find(|(act, trouble)| matches!(act, Act::Store(_)) && *trouble != EngineFault::None);
-        kinds.extend(failing_store.map(|(act, _)| (*act, EngineFault::None)));
+            kinds.iter().find(|(action, fault)| matches!(action, UserAction::Store(_)) && *fault != EngineFault::None);
+        if let Some(&(action, _)) = failing_store {
+            kinds.push((action, EngineFault::None));
+        }
         let make = |(kind, session, topic, resumes): (Index, Index, usize, bool)| {
-            let (act, trouble) = *kind.get(&kinds);
-            let act = if matches!(act, Act::Recall(_)) { Act::Recall(topic) } else { act };
-            Move { session: session.index(sessions), resumes, act, trouble }
+            let (action, fault) = *kind.get(&kinds);
+            let action = if matches!(action, UserAction::Recall(_)) { UserAction::Recall(topic) } else { action };
+            GeneratedStep { session: session.index(sessions), resumes, action, fault }
         };
-        Conversation { config, moves: moves.into_iter().map(make).collect() }
+        Conversation { config, steps: steps.into_iter().map(make).collect() }
     };
-    (configs(criteria), kinds, select(vec![1, 1, 2, SESSIONS.len()]), moves).prop_map(compose).boxed()
+    (configs(criteria), kinds, select(vec![1, 1, 2, SESSIONS.len()]), steps).prop_map(compose).boxed()
 }
 
-fn acts(criteria: &Criteria, options: &GenerateOptions) -> BoxedStrategy<Act> {
+fn actions(criteria: &Criteria, options: &GenerateOptions) -> BoxedStrategy<UserAction> {
     let stores = criteria.unmet(&[Need::Store]).is_none();
     let lone = options.lone_events && criteria.unmet(&[Need::Host(Feature::LoneEvents)]).is_none();
     let weighted = [
-        (4, true, Just(Act::Recall(0)).boxed()),
-        (1, true, Just(Act::Chat).boxed()),
-        (6, stores, (0..PREFIXES.len()).prop_map(Act::Store).boxed()),
-        (1, stores, Just(Act::StoreAgain).boxed()),
-        (3, true, Just(Act::Nomem).boxed()),
-        (2, true, (0..AWKWARD.len()).prop_map(Act::Awkward).boxed()),
-        (2, lone, Just(Act::LonePrompt).boxed()),
-        (2, lone, Just(Act::LoneStop).boxed()),
-        (1, lone, Just(Act::ActiveStop).boxed()),
+        (4, true, Just(UserAction::Recall(0)).boxed()),
+        (1, true, Just(UserAction::Chat).boxed()),
+        (6, stores, (0..PREFIXES.len()).prop_map(UserAction::Store).boxed()),
+        (1, stores, Just(UserAction::StoreAgain).boxed()),
+        (3, true, Just(UserAction::Nomem).boxed()),
+        (2, true, (0..UNUSUAL_PROMPTS.len()).prop_map(UserAction::UnusualPrompt).boxed()),
+        (2, lone, Just(UserAction::LonePrompt).boxed()),
+        (2, lone, Just(UserAction::LoneStop).boxed()),
+        (1, lone, Just(UserAction::ActiveStop).boxed()),
     ];
     Union::new_weighted(
-        weighted.into_iter().filter(|(_, allowed, _)| *allowed).map(|(weight, _, act)| (weight, act)).collect(),
+        weighted.into_iter().filter(|(_, allowed, _)| *allowed).map(|(weight, _, action)| (weight, action)).collect(),
     )
     .boxed()
 }
 
-fn troubles(options: &GenerateOptions) -> BoxedStrategy<EngineFault> {
+fn engine_faults(options: &GenerateOptions) -> BoxedStrategy<EngineFault> {
     use FaultKind::*;
     let mut states =
         vec![State::Empty, State::Unregistered, State::SignedOut, State::Locked, State::ReadOnly, State::Off];
-    states.extend(options.missing_engine.then_some(State::Missing));
+    if options.missing_engine {
+        states.push(State::Missing);
+    }
     let mut faults = vec![
         Crash,
         Junk,
@@ -80,8 +86,15 @@ fn troubles(options: &GenerateOptions) -> BoxedStrategy<EngineFault> {
         CommitThenJunk,
         OutcomeUnknown,
     ];
-    faults.extend([Hang, CommitThenHang].into_iter().filter(|_| options.hangs));
-    prop_oneof![5 => Just(EngineFault::None), 2 => select(states).prop_map(EngineFault::State), 3 => select(faults).prop_map(EngineFault::Fault)].boxed()
+    if options.hangs {
+        faults.extend([Hang, CommitThenHang]);
+    }
+    prop_oneof![
+        5 => Just(EngineFault::None),
+        2 => select(states).prop_map(EngineFault::State),
+        3 => select(faults).prop_map(EngineFault::Fault),
+    ]
+    .boxed()
 }
 
 fn configs(criteria: &Criteria) -> BoxedStrategy<Vec<(ConfigKey, toml::Value)>> {

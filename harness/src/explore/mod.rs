@@ -1,9 +1,10 @@
-//! `explore`: generates conversations, plays them with the ordinary judges, and shrinks a failure to a scenario file.
+//! The `explore` command. It generates conversations, judges them as ordinary scenarios, and shrinks a failing one to a
+//! small scenario file.
 
 mod conversation;
 mod generate;
-mod script;
 mod search;
 mod shrink;
+mod to_scenario;
 
-pub use search::{Exploration, Find, Search, SearchProgress};
+pub use search::{Counterexample, Exploration, Search, SearchProgress};

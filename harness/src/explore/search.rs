@@ -1,4 +1,5 @@
-//! Plays generated conversations in batches until one breaks a MUST or the time is up, and shrinks each failure.
+//! The search for failures. It plays generated conversations in batches, until one breaks a MUST rule or the time is
+//! up. Each failure is shrunk.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -10,26 +11,27 @@ use proptest::test_runner::{Config, RngSeed, TestRunner};
 
 use super::conversation::Conversation;
 use super::generate::{GenerateOptions, conversations};
-use super::{script, shrink};
+use super::{shrink, to_scenario};
 use crate::host::Assume;
 use crate::model::{Finding, Rule, ScenarioRun, Verdict};
 use crate::run::Results;
 use crate::run::{Options, PluginUnderTest, RunEnv, RunError, run_suite};
 use crate::scenario::ScenarioFile;
 
-/// The scenario id of the results that stand for all conversations.
+/// The scenario id for results that summarise all conversations.
 const ALL_CONVERSATIONS: &str = "explore";
-const BATCH_A_JOB: usize = 4;
+const CONVERSATIONS_PER_JOB: usize = 4;
 
+/// The settings of one search.
 pub struct Search<'a> {
     pub under_test: &'a PluginUnderTest,
     pub run_env: &'a RunEnv,
     pub options: Options<'a>,
     pub budget: Duration,
-    /// Stops after this many, if the budget lasts.
+    /// The most conversations to play. The search stops earlier if the time is up.
     pub conversations: usize,
     pub hangs: bool,
-    /// The rules in the baseline. They would only be found again.
+    /// The rules in the baseline. Their failures are already known, so they are not shrunk or saved.
     pub known: Vec<Rule>,
     /// Where the scenario files will be written.
     pub folder: &'a Path,
@@ -43,11 +45,11 @@ pub enum SearchProgress {
 
 pub struct Exploration {
     pub results: Results,
-    pub finds: Vec<Find>,
+    pub finds: Vec<Counterexample>,
 }
 
-/// A conversation that breaks a rule, as its scenario file.
-pub struct Find {
+/// A conversation that breaks a rule, with its scenario file.
+pub struct Counterexample {
     pub file: ScenarioFile,
     conversation: Conversation,
     finding: Finding,
@@ -56,22 +58,26 @@ pub struct Find {
 
 impl Search<'_> {
     pub fn run(&self) -> Result<Exploration, RunError> {
-        let (began, over) = (Instant::now(), AtomicBool::new(false));
-        let (budget, interrupted) = (self.budget, self.options.interrupted);
+        let began = Instant::now();
+        let should_stop = AtomicBool::new(false);
+        let budget = self.budget;
+        let interrupted = self.options.interrupted;
         let exploration = std::thread::scope(|scope| {
             scope.spawn(|| {
-                while !over.load(Ordering::Relaxed) {
-                    over.fetch_or(began.elapsed() >= budget || interrupted.load(Ordering::Relaxed), Ordering::Relaxed);
+                while !should_stop.load(Ordering::Relaxed) {
+                    should_stop
+                        .fetch_or(began.elapsed() >= budget || interrupted.load(Ordering::Relaxed), Ordering::Relaxed);
                     std::thread::sleep(Duration::from_millis(50));
                 }
             });
-            let exploration = self.search(&Options { interrupted: &over, ..self.options.clone() });
-            over.store(true, Ordering::Relaxed);
+            let exploration = self.search(&Options { interrupted: &should_stop, ..self.options.clone() });
+            should_stop.store(true, Ordering::Relaxed);
             exploration
         });
-        let mut exploration = exploration.and_then(|found| {
-            if interrupted.load(Ordering::Relaxed) { Err(RunError::Interrupted) } else { Ok(found) }
-        })?;
+        let mut exploration = exploration?;
+        if interrupted.load(Ordering::Relaxed) {
+            return Err(RunError::Interrupted);
+        }
         exploration.results.seconds = began.elapsed().as_secs_f64();
         Ok(exploration)
     }
@@ -79,7 +85,9 @@ impl Search<'_> {
     fn search(&self, options: &Options) -> Result<Exploration, RunError> {
         let mut run = run_suite(self.under_test, &[], self.run_env, &self.options, &|_| {})?;
         run.findings.retain(|finding| finding.rule == Rule::PackageLoads && finding.verdict != Verdict::Pass);
-        let (mut tally, mut finds, mut count) = (BTreeMap::new(), Vec::<Find>::new(), 0);
+        let mut summary = BTreeMap::new();
+        let mut examples: Vec<Counterexample> = Vec::new();
+        let mut count = 0;
         let generate_options = GenerateOptions {
             hangs: self.hangs,
             lone_events: !self.under_test.mode.is_real(),
@@ -91,15 +99,15 @@ impl Search<'_> {
             failure_persistence: None,
             ..Config::default()
         });
-        let decisive = |finding: &Finding| {
+        let ends_search = |finding: &Finding| {
             finding.verdict == Verdict::Fail || (options.strict && finding.verdict == Verdict::Warn)
         };
         while count < self.conversations
-            && !run.findings.iter().chain(finds.iter().map(|find| &find.finding)).any(decisive)
+            && !run.findings.iter().chain(examples.iter().map(|example| &example.finding)).any(ends_search)
         {
             (self.progress)(SearchProgress::Searching { conversations: count });
             let batch: Vec<Conversation> = (count..self.conversations)
-                .take(options.jobs * BATCH_A_JOB)
+                .take(options.jobs * CONVERSATIONS_PER_JOB)
                 .filter_map(|_| Some(strategy.new_tree(&mut runner).ok()?.current()))
                 .collect();
             let Some((_, mut played)) = self.play(&batch, None, options)? else { break };
@@ -108,28 +116,30 @@ impl Search<'_> {
             let is_new = |finding: &&Finding| {
                 finding.is_broken()
                     && !self.known.contains(&finding.rule)
-                    && finds.iter().all(|find| find.finding.rule != finding.rule)
+                    && examples.iter().all(|example| example.finding.rule != finding.rule)
             };
             let worst = played.findings.iter().filter(is_new).min_by_key(|finding| {
                 (finding.verdict != Verdict::Fail, finding.caused_by.is_some(), &finding.scenario)
             });
             if let Some(finding) = worst {
                 let index = finding.scenario.parse::<usize>().unwrap_or_default();
-                finds.extend(self.shrink(batch[index].clone(), finding, options)?);
+                examples.extend(self.shrink(batch[index].clone(), finding, options)?);
             }
-            played.findings.into_iter().for_each(|finding| self.enter(&mut tally, finding));
+            for finding in played.findings {
+                self.add_to_summary(&mut summary, finding);
+            }
             if played.scenarios.is_empty() {
                 break;
             }
         }
-        tally.retain(|rule, _| finds.iter().all(|find| find.finding.rule != *rule));
-        run.findings.extend(finds.iter().map(|find| find.finding.clone()).chain(tally.into_values()));
-        run.scenarios.extend(finds.iter_mut().filter_map(|find| find.played.take()));
+        summary.retain(|rule, _| examples.iter().all(|example| example.finding.rule != *rule));
+        run.findings.extend(examples.iter().map(|example| example.finding.clone()).chain(summary.into_values()));
+        run.scenarios.extend(examples.iter_mut().filter_map(|example| example.played.take()));
         run.explored = Some(count);
-        Ok(Exploration { results: run, finds })
+        Ok(Exploration { results: run, finds: examples })
     }
 
-    /// `None` when the time is up. Scenario ids are positions in `batch`.
+    /// Plays a batch, or returns `None` if the time is up. The id of each scenario is its index in `batch`.
     fn play(
         &self,
         batch: &[Conversation],
@@ -141,7 +151,7 @@ impl Search<'_> {
             format!("A generated conversation that broke `{rule}`")
         });
         let file = |(index, conversation)| {
-            ScenarioFile::of(&format!("{index:03}"), &script::scenario(conversation, title.clone(), &criteria))
+            ScenarioFile::of(&format!("{index:03}"), &to_scenario::scenario(conversation, title.clone(), &criteria))
         };
         let files: Vec<ScenarioFile> = batch.iter().enumerate().map(file).collect::<Result<_, _>>()?;
         match run_suite(self.under_test, &files, self.run_env, options, &|_| {}) {
@@ -150,19 +160,19 @@ impl Search<'_> {
         }
     }
 
-    /// `None` if the failure does not come again.
+    /// Shrinks a failing conversation. Returns `None` if the failure cannot be reproduced.
     fn shrink(
         &self,
         mut conversation: Conversation,
         first: &Finding,
         options: &Options,
-    ) -> Result<Option<Find>, RunError> {
-        conversation.moves.truncate(failing_step(first, &conversation));
-        // This first replay is owed even when the time is up, since it is what gets written.
+    ) -> Result<Option<Counterexample>, RunError> {
+        conversation.steps.truncate(failing_step(first, &conversation));
+        // The first replay runs even if the time is up, because its result is saved.
         let Some(mut best) = self.first_failing(&[conversation], first.rule, &self.options)? else { return Ok(None) };
         let mut tried = Vec::new();
         while !options.interrupted.load(Ordering::Relaxed) {
-            (self.progress)(SearchProgress::Shrinking { rule: first.rule, steps: best.conversation.moves.len() });
+            (self.progress)(SearchProgress::Shrinking { rule: first.rule, steps: best.conversation.steps.len() });
             let untried =
                 shrink::simpler(&best.conversation).into_iter().filter(|candidate| !tried.contains(candidate));
             let candidates: Vec<Conversation> = untried.take(options.jobs).collect();
@@ -172,15 +182,16 @@ impl Search<'_> {
             best = self.first_failing(&candidates, first.rule, options)?.unwrap_or(best);
             tried.extend(candidates);
         }
-        Ok(Some(self.named(best)))
+        Ok(Some(self.with_file_name(best)))
     }
 
+    /// Plays `candidates`, and returns the first one that breaks `rule`.
     fn first_failing(
         &self,
         candidates: &[Conversation],
         rule: Rule,
         options: &Options,
-    ) -> Result<Option<Find>, RunError> {
+    ) -> Result<Option<Counterexample>, RunError> {
         let Some((mut files, mut run)) = self.play(candidates, Some(rule), options)? else { return Ok(None) };
         let failure = run
             .findings
@@ -189,28 +200,35 @@ impl Search<'_> {
         Ok(failure.map(|finding| {
             let index = finding.scenario.parse::<usize>().unwrap_or_default();
             let played = run.scenarios.extract_if(.., |played| played.id == finding.scenario).next();
-            Find { file: files.swap_remove(index), conversation: candidates[index].clone(), finding, played }
+            Counterexample { file: files.swap_remove(index), conversation: candidates[index].clone(), finding, played }
         }))
     }
 
-    /// Gives a find a file name that nothing else has, unless that file says the same.
-    fn named(&self, mut find: Find) -> Find {
-        let stem = format!("{}-{}", find.finding.rule.id().replace('.', "-"), self.options.seed);
+    /// Gives the counterexample an unused file name. An existing file's name is reused if the content is the same.
+    fn with_file_name(&self, mut example: Counterexample) -> Counterexample {
+        let stem = format!("{}-{}", example.finding.rule.id().replace('.', "-"), self.options.seed);
         let ids = [stem.clone()].into_iter().chain((2..).map(|number| format!("{stem}-{number}")));
         let path = |id: &str| self.folder.join(format!("{id}.toml"));
-        let free = |id: &String| {
-            !path(id).exists() || std::fs::read(path(id)).is_ok_and(|text| text == find.file.source.text.as_bytes())
+        let is_available = |id: &String| {
+            !path(id).exists() || std::fs::read(path(id)).is_ok_and(|text| text == example.file.source.text.as_bytes())
         };
-        let id = ids.into_iter().find(free).unwrap_or_default();
-        find.file.source.name = path(&id).display().to_string();
-        find.finding.detail.iter_mut().for_each(|detail| detail.file.clone_from(&find.file.source.name));
-        find.played.iter_mut().for_each(|played| played.id.clone_from(&id));
-        (find.file.id, find.finding.scenario, find.finding.caused_by) = (id.clone(), id, None);
-        find
+        let id = ids.into_iter().find(is_available).unwrap_or_default();
+        example.file.source.name = path(&id).display().to_string();
+        if let Some(detail) = &mut example.finding.detail {
+            detail.file.clone_from(&example.file.source.name);
+        }
+        if let Some(played) = &mut example.played {
+            played.id.clone_from(&id);
+        }
+        example.file.id.clone_from(&id);
+        example.finding.scenario = id;
+        example.finding.caused_by = None;
+        example
     }
 
-    /// Keeps one result a rule for all conversations. One in which the plugin had nothing to do says nothing.
-    fn enter(&self, tally: &mut BTreeMap<Rule, Finding>, finding: Finding) {
+    /// Keeps the most severe finding for each rule over all conversations. A finding that is undetermined only because
+    /// of another rule ranks just above "not applicable".
+    fn add_to_summary(&self, summary: &mut BTreeMap<Rule, Finding>, finding: Finding) {
         let (verdict, message) = match finding.verdict {
             _ if finding.is_broken() && self.known.contains(&finding.rule) => (Verdict::Known, finding.message),
             _ if finding.is_broken() => {
@@ -218,7 +236,7 @@ impl Search<'_> {
             }
             verdict => (verdict, finding.message),
         };
-        let weight = |finding: &Finding| {
+        let severity = |finding: &Finding| {
             if finding.verdict == Verdict::Undetermined && finding.caused_by.is_some() {
                 (Verdict::NotApplicable, 1)
             } else {
@@ -226,15 +244,15 @@ impl Search<'_> {
             }
         };
         let entry = Finding {
-            caused_by: finding.caused_by.filter(|_| finding.detail.is_none()),
+            caused_by: if finding.detail.is_none() { finding.caused_by } else { None },
             ..Finding::new(ALL_CONVERSATIONS, finding.rule, finding.level, verdict, message)
         };
-        if tally.get(&entry.rule).is_none_or(|earlier| weight(&entry) > weight(earlier)) {
-            tally.insert(entry.rule, entry);
+        if summary.get(&entry.rule).is_none_or(|earlier| severity(&entry) > severity(earlier)) {
+            summary.insert(entry.rule, entry);
         }
     }
 }
 
 fn failing_step(finding: &Finding, conversation: &Conversation) -> usize {
-    finding.detail.as_ref().map_or(conversation.moves.len(), |detail| detail.step.number)
+    finding.detail.as_ref().map_or(conversation.steps.len(), |detail| detail.step.number)
 }

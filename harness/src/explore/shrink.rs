@@ -1,42 +1,60 @@
-//! The conversations that are one step simpler than a given one.
+//! The simpler variants of a conversation.
 //!
-//! proptest would offer them one at a time; a play costs a core for a while, so we want several to try at once.
+//! Proptest would produce them one at a time. Playing a conversation is slow, so this module returns them all and
+//! several can be played in parallel.
 
-use super::conversation::{Act, Conversation, EngineFault, Move};
+use super::conversation::{Conversation, EngineFault, GeneratedStep, UserAction};
 use crate::model::FaultKind;
 
-/// The greatest savings first. The last move is where the failure showed, so it stays.
+/// Returns the simpler variants, with the largest reductions first. The last step is never removed, because the failure
+/// showed there.
 pub fn simpler(conversation: &Conversation) -> Vec<Conversation> {
-    let length = conversation.moves.len();
+    let length = conversation.steps.len();
     let mut candidates = Vec::new();
-    let mut offer = |change: &dyn Fn(&mut Conversation)| {
+    let mut size = length / 2;
+    while size > 0 {
+        for start in (0..length - 1).step_by(size) {
+            let end = (start + size).min(length - 1);
+            let mut shorter = conversation.clone();
+            shorter.steps.drain(start..end);
+            candidates.push(shorter);
+        }
+        size /= 2;
+    }
+    candidates.push(Conversation { config: Vec::new(), ..conversation.clone() });
+    let mut in_one_session = conversation.clone();
+    for step in &mut in_one_session.steps {
+        step.session = 0;
+    }
+    candidates.push(in_one_session);
+    for index in 0..conversation.config.len() {
         let mut candidate = conversation.clone();
-        change(&mut candidate);
-        if candidate != *conversation && !candidates.contains(&candidate) {
+        candidate.config.remove(index);
+        candidates.push(candidate);
+    }
+    for (index, step) in conversation.steps.iter().enumerate() {
+        for simpler_step in simpler_steps(*step) {
+            let mut candidate = conversation.clone();
+            candidate.steps[index] = simpler_step;
             candidates.push(candidate);
         }
-    };
-    for size in std::iter::successors(Some(length / 2), |size| Some(size / 2)).take_while(|size| *size > 0) {
-        (0..length - 1)
-            .step_by(size)
-            .for_each(|start| offer(&|it| drop(it.moves.drain(start..(start + size).min(length - 1)))));
     }
-    offer(&|it| it.config.clear());
-    offer(&|it| it.moves.iter_mut().for_each(|one| one.session = 0));
-    (0..conversation.config.len()).for_each(|index| offer(&|it| drop(it.config.remove(index))));
-    for (index, one) in conversation.moves.iter().enumerate() {
-        plainer(*one).into_iter().for_each(|plain| offer(&|it| it.moves[index] = plain));
+    let mut distinct = Vec::new();
+    for candidate in candidates {
+        if candidate != *conversation && !distinct.contains(&candidate) {
+            distinct.push(candidate);
+        }
     }
-    candidates
+    distinct
 }
 
-fn plainer(one: Move) -> [Move; 4] {
-    let act = if let Act::Store(_) = one.act { Act::Store(0) } else { one.act };
-    let crash = if one.trouble == EngineFault::None { EngineFault::None } else { EngineFault::Fault(FaultKind::Crash) };
+fn simpler_steps(step: GeneratedStep) -> [GeneratedStep; 4] {
+    let action = if let UserAction::Store(_) = step.action { UserAction::Store(0) } else { step.action };
+    let crash = if step.fault == EngineFault::None { EngineFault::None } else { EngineFault::Fault(FaultKind::Crash) };
     [
-        Move { trouble: EngineFault::None, ..one },
-        Move { trouble: crash, ..one },
-        Move { resumes: false, ..one },
-        Move { act, ..one },
+        GeneratedStep { fault: EngineFault::None, ..step },
+        GeneratedStep { fault: crash, ..step },
+        GeneratedStep { resumes: false, ..step },
+        GeneratedStep { action, ..step },
     ]
 }

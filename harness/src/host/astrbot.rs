@@ -1,4 +1,4 @@
-//! AstrBot, a chat bot that imports a plugin from a folder. `drivers/astrbot_host.py` plays its pipeline.
+//! AstrBot, a chat bot that imports a plugin from a folder. `drivers/astrbot_host.py` emulates its message pipeline.
 
 use std::path::{Path, PathBuf};
 

@@ -1,36 +1,38 @@
-//! How a host runs hook processes and turns.
+//! The ways in which hosts differ when they run hook processes and turns.
 
+/// How one host runs hook processes and turns.
 #[derive(Debug, Clone, Copy)]
 pub struct Behaviour {
-    /// Node and Bun give a child sockets, on which `/dev/stdin` cannot be opened.
+    /// Whether a hook's standard streams are sockets, as under Node and Bun. `/dev/stdin` cannot be opened then.
     pub socket_stdio: bool,
     pub newline_after_payload: bool,
-    /// A hook is skipped for a larger payload.
+    /// The size of the largest payload in bytes. The host skips the hook if the payload is larger.
     pub payload_limit: usize,
     pub finish: Finish,
     pub on_timeout: OnTimeout,
+    /// Whether the host kills the hook's process group even after a normal exit.
     pub kills_group_after_exit: bool,
     pub one_hook_at_a_time: bool,
     pub start: StartTime,
-    /// How often one turn can be continued; `None` for no limit.
+    /// How many times Stop hooks can continue one turn. `None` means that there is no limit.
     pub continuations: Option<u32>,
-    /// Stop fires once more after the last continuation.
+    /// Whether Stop fires once more after the last continuation.
     pub stop_after_last: bool,
-    /// Context from a hook that was not awaited reaches a later request.
+    /// Whether context from a background hook reaches the model in a later request.
     pub delivers_late: bool,
-    /// That is known to hold for plain text too.
+    /// Whether plain text from a background hook is also known to reach the model later.
     pub delivers_plain_late: bool,
-    /// Of the hooks that an event selects, those with the same command run once.
+    /// Whether hooks of one event that have the same command run only once.
     pub merges_equal_commands: bool,
-    /// When several hooks object, the model gets every reason and not only the first.
+    /// Whether the model gets every reason when several hooks block. Otherwise it gets only the first.
     pub gives_every_reason: bool,
-    /// The reason for blocking a prompt goes to the model with the next one.
+    /// Whether the model gets the reason for a blocked prompt together with the next prompt.
     pub tells_of_blocked_prompt: bool,
-    /// Stop fires although a tool hook ended the turn.
+    /// Whether Stop fires even when a tool hook ended the turn.
     pub stop_after_ended_turn: bool,
-    /// Stop fires after a failed model request too, which is how an endless turn is ended.
+    /// Whether Stop also fires after a failed model request. The harness ends an endless turn with such a request.
     pub stop_after_failed_request: bool,
-    /// History files are deleted when the event's hooks have ended.
+    /// Whether the host deletes the history files when the event's hooks have ended.
     pub fleeting_history: bool,
 }
 
@@ -39,23 +41,25 @@ pub struct Behaviour {
 pub enum Finish {
     ExitAndClosedPipes,
     Exit,
-    /// At exit; if its pipes stay open, its group is ended soon after.
+    /// The hook is finished when it exits. If its pipes stay open, the host soon ends its process group.
     ExitThenEndHolders,
 }
 
+/// What the host does to a hook that runs past its timeout.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum OnTimeout {
-    /// SIGTERM to the group, and SIGKILL 100 ms later.
+    /// The host sends SIGTERM to the process group, and SIGKILL 100 ms later.
     TermThenKillGroup,
     KillGroup,
     TermShellOnly,
 }
 
+/// When the host fires SessionStart.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum StartTime {
     WhenOpened,
     BeforeFirstPrompt,
-    /// It races with the first prompt hook and usually loses.
+    /// SessionStart runs at the same time as the first prompt hook, and usually finishes later.
     AfterFirstPrompt,
 }
 

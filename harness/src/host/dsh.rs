@@ -1,4 +1,5 @@
-//! DSH, the DeepSeek Harness: a package whose patch file inserts rows, each of which names a module to apply.
+//! DSH, the DeepSeek Harness. A plugin is a package with a patch file. The patch inserts rows, and each row names a
+//! module that the host loads.
 
 use std::path::{Path, PathBuf};
 
@@ -16,7 +17,7 @@ use crate::model::{
 pub struct Dsh;
 
 const PROFILE: &str = ".dsh/profiles/headless";
-const FACTS: HostInfo = HostInfo {
+const INFO: HostInfo = HostInfo {
     id: "dsh",
     name: "DSH",
     programs: &["dsh"],
@@ -41,7 +42,7 @@ const DRIVER: Driver = Driver {
 
 impl Host for Dsh {
     fn info(&self) -> &'static HostInfo {
-        &FACTS
+        &INFO
     }
 
     fn promises(&self) -> Promises {
@@ -68,7 +69,7 @@ impl Host for Dsh {
     fn load(&self, folder: &Path, _: &Unknowns) -> Result<LoadedPlugin, LoadError> {
         let (_, plugin) = files::manifest(folder, &["package.json"])?;
         files::require_name(&plugin, "^(@[^/]+/)?[^/@][^/]*$")?;
-        own_rows(folder, &plugin.name)?;
+        plugin_rows(folder, &plugin.name)?;
         Ok(plugin)
     }
 
@@ -87,17 +88,19 @@ impl ImportingHost for Dsh {
     }
 
     fn setup(&self, installed: &InstalledPlugin, options: Map<String, Value>, _: &Unknowns) -> Value {
-        let mut rows = own_rows(&installed.root, &installed.plugin.name).unwrap_or_default();
-        // The user's config replaces the bundle's whole.
-        if let Some(row) = rows.first_mut().filter(|_| !options.is_empty()) {
+        let mut rows = plugin_rows(&installed.root, &installed.plugin.name).unwrap_or_default();
+        // The user's config replaces the whole config of the bundle. The two are not merged.
+        if !options.is_empty()
+            && let Some(row) = rows.first_mut()
+        {
             row["config"] = options.into_iter().map(|(key, value)| (option_name(&key), value)).collect();
         }
         json!({"profile": installed.home.join(PROFILE), "rows": rows})
     }
 }
 
-/// The inserted rows that name a module of the package `name`.
-fn own_rows(root: &Path, name: &str) -> Result<Vec<Value>, String> {
+/// Returns the inserted rows that name a module of the package `name`.
+fn plugin_rows(root: &Path, name: &str) -> Result<Vec<Value>, String> {
     let manifest = Value::Object(files::object(root, "package.json")?);
     let file = manifest["dsh"]["bundle"]["patch"].as_str().ok_or("`package.json` has no `dsh.bundle.patch`")?;
     let text = files::text(root, file)?;
@@ -107,12 +110,12 @@ fn own_rows(root: &Path, name: &str) -> Result<Vec<Value>, String> {
     let mut rows = Vec::new();
     for row in patches.filter_map(|patch| patch["insert"].as_vec()).flatten() {
         let module = row["name"].as_str().unwrap_or_default();
-        let is_in = |package: &str| format!("{module}/").starts_with(&format!("{package}/"));
-        if is_in(name) {
+        let is_in_package = |package: &str| format!("{module}/").starts_with(&format!("{package}/"));
+        if is_in_package(name) {
             rows.push(json!({"name": module, "config": as_json(&row["config"]).unwrap_or(json!({}))}));
         } else {
             let mut dependencies = manifest["dependencies"].as_object().into_iter().flat_map(Map::keys);
-            require(is_in("@deepseek-ai") || dependencies.any(|package| is_in(package)), || {
+            require(is_in_package("@deepseek-ai") || dependencies.any(|package| is_in_package(package)), || {
                 format!("a row of `{file}` names `{module}`, which is not installed; the package is `{name}`")
             })?;
         }
@@ -133,7 +136,8 @@ fn as_json(yaml: &Yaml) -> Option<Value> {
     })
 }
 
-/// `recall_limit` is `recallLimit`, and `rsrs` is `rsrsPath`.
+/// Returns DSH's name for a config key. For example, `recall_limit` is `recallLimit` and `rsrs` is `rsrsPath`.
 fn option_name(key: &str) -> String {
-    if key == "rsrs" { "rsrs_path" } else { key }.to_lower_camel_case()
+    let key = if key == "rsrs" { "rsrs_path" } else { key };
+    key.to_lower_camel_case()
 }

@@ -11,7 +11,7 @@ pub enum EventData {
     Start {
         source: String,
     },
-    /// `refired` marks a prompt that the host made from a reminder.
+    /// A prompt. `refired` is true if the host made the prompt from a Stop hook's reminder.
     Prompt {
         parts: Vec<String>,
         image: Option<String>,
@@ -28,22 +28,24 @@ pub enum EventData {
     },
 }
 
-/// The session and turn that a firing belongs to.
+/// The session and the turn that an event belongs to.
 #[derive(Debug, Clone)]
 pub struct Turn {
     pub installed: InstalledPlugin,
     pub session_id: String,
-    /// A UUID; hosts dress it as they like.
+    /// The turn's UUID. Each host formats it in its own way.
     pub id: String,
     pub session_title: Option<String>,
     pub session_began: jiff::Timestamp,
-    /// The session so far. A prompt joins it after its hooks have run, a reply before.
+    /// The messages of the session so far. A prompt is added after its hooks have run. A reply is added before its
+    /// hooks run.
     pub messages: Vec<Message>,
 }
 
+/// One message in the history of a session.
 #[derive(Debug, Clone)]
 pub struct Message {
-    /// `user` (reminders too), `assistant`, or `developer` for hook context.
+    /// The role is `user` for prompts and reminders, `assistant` for replies, and `developer` for hook context.
     pub role: &'static str,
     pub turn_id: String,
     pub text: String,
@@ -59,7 +61,7 @@ impl EventData {
         }
     }
 
-    /// What most hosts test a matcher against; they ignore it on the other events.
+    /// Returns the text that most hosts test a matcher against. They ignore the matcher if there is no such text.
     pub fn subject(&self) -> Option<&str> {
         match self {
             Self::Start { source } => Some(source),

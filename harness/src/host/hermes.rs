@@ -1,4 +1,4 @@
-//! Hermes, which imports a memory provider from a folder. `drivers/hermes.py` plays its calls.
+//! Hermes, which imports a memory provider from a folder. `drivers/hermes.py` makes the calls that Hermes would make.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -18,7 +18,7 @@ pub struct Hermes;
 const HOME: &str = ".hermes";
 const ENTRY: &str = "__init__.py";
 const SEARCHED_CHARACTERS: usize = 8192;
-const RECORDED: Version = Version::new(0, 19, 0);
+const RECORDED_VERSION: Version = Version::new(0, 19, 0);
 
 impl Host for Hermes {
     fn info(&self) -> &'static HostInfo {
@@ -56,8 +56,8 @@ impl Host for Hermes {
             )
         })?;
         Ok(LoadedPlugin {
-            name: folder_name(&declared(root, "name").unwrap_or("respire".to_owned())),
-            version: declared(root, "version"),
+            name: folder_name(&manifest_value(root, "name").unwrap_or("respire".to_owned())),
+            version: manifest_value(root, "version"),
             manifest: ENTRY.to_owned(),
             ..LoadedPlugin::default()
         })
@@ -92,15 +92,17 @@ impl ImportingHost for Hermes {
         [("HERMES_HOME".to_owned(), installed.home.join(HOME).display().to_string())].into()
     }
 
-    /// A plugin that rules the recorded version out is played as the source of later ones has it.
+    /// Tells the driver which version to emulate. If the plugin excludes the recorded version, the driver follows the
+    /// source code of later versions.
     fn setup(&self, installed: &InstalledPlugin, _: Map<String, Value>, _: &Unknowns) -> Value {
-        let required = declared(&installed.root, "requires_hermes").and_then(|text| VersionReq::parse(&text).ok());
-        json!({"later": required.is_some_and(|required| !required.matches(&RECORDED))})
+        let required =
+            manifest_value(&installed.root, "requires_hermes").and_then(|text| VersionReq::parse(&text).ok());
+        json!({"later": required.is_some_and(|required| !required.matches(&RECORDED_VERSION))})
     }
 }
 
-/// A top-level scalar of `plugin.yaml`. The host loads a provider whatever that file holds.
-fn declared(root: &Path, key: &str) -> Option<String> {
+/// Returns a top-level scalar of `plugin.yaml`. The host loads a provider even if that file is invalid.
+fn manifest_value(root: &Path, key: &str) -> Option<String> {
     let text = files::text(root, "plugin.yaml").ok()?;
     let value =
         text.trim_start_matches('\u{feff}').lines().find_map(|line| line.strip_prefix(key)?.strip_prefix(':'))?;

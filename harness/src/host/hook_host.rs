@@ -1,4 +1,4 @@
-//! What a host that runs command hooks tells the emulation.
+//! The interface of a host that runs hooks as commands.
 
 use std::path::PathBuf;
 
@@ -7,16 +7,17 @@ use serde_json::Value;
 use super::{Behaviour, EventData, Launch, Outcome, Turn, Unknowns};
 use crate::model::{Event, Hook, Output, Seen, Source};
 
+/// The answers that the emulation needs from a host that runs hooks as commands.
 pub trait HookHost: Sync {
     fn behaviour(&self, unknowns: &Unknowns) -> Behaviour;
 
-    /// Dresses a UUID as this host's session id.
+    /// Formats a UUID as a session id of this host.
     fn session_id(&self, uuid: &str) -> String {
         uuid.to_owned()
     }
 
-    /// Whether the host tells hooks of this at all.
-    fn fires(&self, _firing: &EventData, _turn: &Turn) -> bool {
+    /// Whether the host runs any hooks for this event.
+    fn fires(&self, _event_data: &EventData, _turn: &Turn) -> bool {
         true
     }
 
@@ -28,52 +29,54 @@ pub trait HookHost: Sync {
         "Bash"
     }
 
+    /// Returns the process that the host starts for `hook`.
     fn launch(&self, hook: &Hook, turn: &Turn, unknowns: &Unknowns) -> Launch;
 
+    /// Returns the JSON that the host writes to a hook's standard input.
     fn payload(&self, event_data: &EventData, turn: &Turn) -> Value;
 
-    /// The history files that the host has written by the time of this firing, with their content.
-    fn history(&self, _firing: &EventData, _turn: &Turn) -> Vec<(PathBuf, String)> {
+    /// Returns the path and content of each history file that the host has written before this event.
+    fn history(&self, _event_data: &EventData, _turn: &Turn) -> Vec<(PathBuf, String)> {
         Vec::new()
     }
 
-    /// The rollout file, and the line that it gets when the model has answered.
+    /// Returns the host's log of model requests (the rollout file), and the line that is added after a reply.
     fn rollout(&self, _turn: &Turn) -> Option<(PathBuf, String)> {
         None
     }
 
-    /// Set when `stdout` asks the host not to wait any longer: the time that the hook then has in all.
+    /// Returns the hook's total time limit if `stdout` asks the host to stop waiting for the hook.
     fn detached_limit_ms(&self, _hook: &Hook, _stdout: &str) -> Option<u64> {
         None
     }
 
-    /// The interpretation table.
+    /// Returns what the host does with a hook's output and exit status: add context, block, end the turn or nothing.
     fn read(&self, hook: &Hook, output: &Output, turn: &Turn, unknowns: &Unknowns) -> Outcome;
 
-    /// Settles the outcomes of several hooks of one event against each other.
+    /// Adjusts the outcomes when several hooks ran for one event. For example, one context may replace another.
     fn combine(&self, _runs: &mut [(&Output, Outcome)]) {}
 
-    /// Context or a reminder as the model receives it.
+    /// Returns context or a reminder as the model receives it, inside the host's wrapper text.
     fn frame(&self, source: Source, text: &str, hook: &Hook, turn: &Turn) -> String;
 
-    /// Reframes the texts that go with one prompt, if the host puts them into one wrapper.
+    /// Puts all texts for one prompt into one wrapper, if the host does that.
     fn share_wrapper(&self, _texts: &mut [Seen]) {}
 
-    /// The result of a tool call that a hook denied.
+    /// Returns the tool result that the model gets when a hook denies the call.
     fn frame_denial(&self, reason: &str) -> String {
         reason.to_owned()
     }
 
-    /// The one message that holds the reminders of all Stop hooks, if the host makes one.
+    /// Returns one message with the reminders of all Stop hooks, if the host joins them.
     fn join_reminders(&self, _framed: &[&str]) -> Option<String> {
         None
     }
 
-    /// The prompt that the host fires for a reminder's message, if it does.
+    /// Returns the prompt that the host makes from a reminder, if it runs the prompt hooks on reminders.
     fn refired_prompt(&self, _message: &str) -> Option<String> {
         None
     }
 
-    /// What a hook must print for the host to act on it, for the "likely cause" of a failure.
+    /// Explains what a hook must print so that the host acts on it. Reports show this as the "likely cause".
     fn advice(&self, event: Event) -> &'static str;
 }

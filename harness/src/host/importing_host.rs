@@ -1,4 +1,4 @@
-//! What a host that imports its plugins tells the harness. A driver process stands in for it.
+//! The interface of a host that imports its plugins as modules. A script, called the driver, emulates such a host.
 
 use std::collections::BTreeMap;
 use std::io;
@@ -10,58 +10,66 @@ use serde_json::{Map, Value};
 use super::{InstalledPlugin, Unknowns};
 use crate::os::Question;
 
+/// The answers that the harness needs from a host that imports its plugins.
 pub trait ImportingHost: Sync {
     fn driver(&self) -> &'static Driver;
 
-    /// The host's own JSON file for the plugin's settings, for the config place `host-file`.
-    fn config_file(&self, _site: &InstalledPlugin) -> Option<PathBuf> {
+    /// Returns the host's own JSON file for the plugin's settings. This is the config place `host-file`.
+    fn config_file(&self, _installed: &InstalledPlugin) -> Option<PathBuf> {
         None
     }
 
-    /// What the host adds to its own environment.
-    fn env(&self, _site: &InstalledPlugin) -> BTreeMap<String, String> {
+    /// Returns the variables that the host adds to its own environment.
+    fn env(&self, _installed: &InstalledPlugin) -> BTreeMap<String, String> {
         BTreeMap::new()
     }
 
-    /// What the driver is told at its start, as `setup`. `options` holds what the scenario set for the config place
-    /// `options`, under the common keys' names; this is where they get the host's own. As the plugin's promises call
-    /// for them, it also holds `runtime_url` and `review_model_url`.
+    /// Returns the `setup` value that the driver gets when it starts.
+    ///
+    /// `options` holds the scenario's settings for the config place `options`. They have the common key names, and this
+    /// method translates them to the host's names. If the plugin's promises need them, `options` also holds
+    /// `runtime_url` and `review_model_url`.
     fn setup(&self, installed: &InstalledPlugin, options: Map<String, Value>, unknowns: &Unknowns) -> Value;
 }
 
+/// The script that emulates an importing host.
 pub struct Driver {
-    /// The first that this machine has is used.
+    /// The interpreters that can run the driver. The first one that this machine has is used.
     pub interpreters: &'static [Interpreter],
-    /// Names and sources. The first is run, with the others and the interpreter's protocol module beside it.
+    /// The name and source of each file. The first file is run. The other files and the interpreter's protocol module
+    /// are written beside it.
     pub files: &'static [(&'static str, &'static str)],
-    /// One process serves every session. Otherwise each session has its own.
+    /// Whether one process serves all sessions. Otherwise each session has its own process.
     pub shared: bool,
 }
 
+/// A program that runs drivers.
 #[derive(Debug, Clone, Copy)]
 pub struct Interpreter {
     pub program: &'static str,
     pub options: &'static [&'static str],
+    /// The oldest supported version, as major and minor number.
     pub oldest: (u32, u32),
+    /// The name and source of the module through which a driver talks to the harness.
     pub protocol: (&'static str, &'static str),
 }
 
 impl Driver {
-    /// The one to use of the programs in the folder `tools`, or why the last will not do either.
+    /// Returns the first usable interpreter in the folder `tools`. The error says why the last one is not usable.
     pub fn interpreter(&self, tools: &Path) -> Result<&'static Interpreter, String> {
-        let mut complaint = String::new();
+        let mut last_error = String::new();
         for interpreter in self.interpreters {
             match interpreter.check(tools) {
                 Ok(()) => return Ok(interpreter),
-                Err(why) => complaint = why,
+                Err(why) => last_error = why,
             }
         }
-        Err(complaint)
+        Err(last_error)
     }
 }
 
 impl Interpreter {
-    /// Left to itself, Bun downloads a package that it cannot find.
+    /// Bun. Without `--no-install`, it would download any package that it cannot find.
     pub const BUN: Self = Self { program: "bun", options: &["--no-install"], oldest: (1, 4), ..Self::NODE };
     pub const NODE: Self = Self {
         program: "node",
@@ -77,14 +85,15 @@ impl Interpreter {
     };
 
     fn check(&self, tools: &Path) -> Result<(), String> {
-        let (program, (major, minor)) = (self.program, self.oldest);
-        let said =
+        let program = self.program;
+        let (major, minor) = self.oldest;
+        let version =
             Question::start(Command::new(tools.join(program)).arg("--version").env_clear()).and_then(Question::answer);
-        let found = match &said {
+        let found = match &version {
             Err(cause) if cause.kind() == io::ErrorKind::NotFound => "none is on PATH".to_owned(),
             Err(cause) => format!("the one on PATH does not run ({cause})"),
-            Ok(said) if version_in(said) >= Some(self.oldest) => return Ok(()),
-            Ok(said) => format!("the one on PATH is `{said}`"),
+            Ok(version) if version_in(version) >= Some(self.oldest) => return Ok(()),
+            Ok(version) => format!("the one on PATH is `{version}`"),
         };
         Err(format!("this host's plugins need `{program}` {major}.{minor} or newer, and {found}"))
     }

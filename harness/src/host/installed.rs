@@ -1,4 +1,4 @@
-//! Where a plugin is installed, and the processes that are started there.
+//! An installed plugin, and the description of a process that a host starts for it.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -8,7 +8,7 @@ use crate::engine;
 use crate::model::LoadedPlugin;
 use crate::sandbox::Sandbox;
 
-/// An installed plugin and its surroundings.
+/// An installed plugin, with the folders and the environment that it runs in.
 #[derive(Debug, Clone)]
 pub struct InstalledPlugin {
     pub plugin: LoadedPlugin,
@@ -30,7 +30,7 @@ pub struct Launch {
 }
 
 impl InstalledPlugin {
-    /// Where `host` would install `plugin` in `sandbox`.
+    /// Works out where `host` installs `plugin` in `sandbox`. No file is written.
     pub fn new(host: &dyn Host, plugin: &LoadedPlugin, sandbox: &Sandbox) -> Self {
         let mut env = sandbox.env();
         for (name, value) in engine::PROFILES.iter().flat_map(|profile| profile.protective_variables) {

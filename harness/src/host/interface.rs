@@ -1,4 +1,4 @@
-//! What every host tells the harness, however it runs its plugins.
+//! The interface that every host has, whichever way it runs its plugins.
 
 use std::path::{Path, PathBuf};
 
@@ -7,56 +7,59 @@ use crate::engine;
 use crate::model::EngineKind;
 use crate::model::{HostInfo, LoadedPlugin, Promises, Server};
 
+/// A program that loads and runs plugins.
 pub trait Host: Sync {
     fn info(&self) -> &'static HostInfo;
 
     /// Whether `folder` was made for this host.
     fn fits(&self, folder: &Path) -> bool {
-        self.info().marker_files.iter().any(|sign| folder.join(sign).is_file())
+        self.info().marker_files.iter().any(|file| folder.join(file).is_file())
     }
 
-    /// What a plugin is held to unless it says otherwise.
+    /// Returns the promises that a plugin is tested against, unless its config overrides them.
     fn promises(&self) -> Promises;
 
-    /// The default promises of a plugin for `engine`. `None` if this host cannot judge such a plugin.
+    /// Returns the default promises of a plugin for `engine`, or `None` if this host cannot judge such a plugin.
     fn promises_for(&self, engine: EngineKind) -> Option<Promises> {
         usual_promises_for(self.promises(), engine)
     }
 
-    /// Reads the folder as the host does, with its silent refusals.
+    /// Loads the folder as the host does. The result includes what the real host refuses or drops without a message.
     fn load(&self, folder: &Path, unknowns: &Unknowns) -> Result<LoadedPlugin, LoadError>;
 
-    /// Where the host runs the plugin from, relative to HOME.
+    /// Returns the folder that the host runs the plugin from, relative to HOME.
     fn root(&self, plugin: &LoadedPlugin) -> PathBuf;
 
-    /// What the host does to its copy of the plugin.
+    /// Makes the changes that the host makes to its copy of the plugin.
     fn finish_install(&self, _root: &Path) -> std::io::Result<()> {
         Ok(())
     }
 
-    /// The plugin's data folder, relative to HOME, if the host gives it one.
+    /// Returns the plugin's data folder relative to HOME, if the host provides one.
     fn data(&self, _plugin: &LoadedPlugin) -> Option<PathBuf> {
         None
     }
 
+    /// Returns the hook interface, if the host runs hooks as commands.
     fn hooks(&self) -> Option<&dyn HookHost> {
         None
     }
 
-    /// How to stand in for it, if it imports its plugins.
+    /// Returns the driver interface, if the host imports its plugins.
     fn importing(&self) -> Option<&dyn ImportingHost> {
         None
     }
 
+    /// Returns the process that the host starts for an MCP server.
     fn launch_server(&self, server: &Server, installed: &InstalledPlugin, unknowns: &Unknowns) -> Launch {
         common::servers::launch_undocumented(server, installed, unknowns)
     }
 }
 
-/// The host's `own` promises if they are for `engine`, and otherwise that engine's promises on any host.
-pub(super) fn usual_promises_for(own: Promises, engine: EngineKind) -> Option<Promises> {
-    if own.engine == engine {
-        return Some(own);
+/// Returns `host_promises` if they are for `engine`. Otherwise returns the promises that `engine` has on any host.
+pub(super) fn usual_promises_for(host_promises: Promises, engine: EngineKind) -> Option<Promises> {
+    if host_promises.engine == engine {
+        return Some(host_promises);
     }
     engine::profile(engine).promises_on_any_host.map(|promises| promises())
 }

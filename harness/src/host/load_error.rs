@@ -2,10 +2,10 @@
 
 #[derive(Debug, Clone, thiserror::Error)]
 pub enum LoadError {
-    /// The host would not load it. This is a finding.
+    /// The host would refuse the plugin. This is reported as a finding.
     #[error("{0}")]
     Refused(String),
-    /// The user must choose. This is a usage error.
+    /// The folder holds several plugins, and the user must choose one. This is a usage error.
     #[error("the marketplace lists several plugins; give the folder of one: {}", .0.join(", "))]
     SeveralPlugins(Vec<String>),
 }

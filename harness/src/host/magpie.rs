@@ -1,4 +1,5 @@
-//! Magpie, a model gateway whose plugins edit requests. `drivers/magpie.mjs` plays it, and the agent before it.
+//! Magpie, a model gateway whose plugins edit requests. `drivers/magpie.mjs` emulates the gateway and the agent that
+//! sends requests to it.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -65,15 +66,16 @@ impl ImportingHost for Magpie {
         }
     }
 
-    /// Bun's crash reports and its cache of compiled files are off.
+    /// Switches off Bun's crash reports and its cache of compiled files.
     fn env(&self, _: &InstalledPlugin) -> BTreeMap<String, String> {
-        let quiet = [("DO_NOT_TRACK", "1"), ("BUN_RUNTIME_TRANSPILER_CACHE_PATH", "0")];
-        quiet.map(|(name, value)| (name.to_owned(), value.to_owned())).into()
+        let variables = [("DO_NOT_TRACK", "1"), ("BUN_RUNTIME_TRANSPILER_CACHE_PATH", "0")];
+        variables.map(|(name, value)| (name.to_owned(), value.to_owned())).into()
     }
 
-    /// The host applies only what the user saved. This user opened the editor, which the manifest pre-fills, and saved.
+    /// Returns the entry file and the saved options. The host applies only options that the user saved. We assume that
+    /// the user opened the editor, which shows the manifest's options, and saved them.
     fn setup(&self, installed: &InstalledPlugin, options: Map<String, Value>, _: &Unknowns) -> Value {
-        let mut saved = declared(&installed.root)["options"].as_object().cloned().unwrap_or_default();
+        let mut saved = magpie_section(&installed.root)["options"].as_object().cloned().unwrap_or_default();
         if options.contains_key("review_model_url") {
             saved.insert("generationModel".to_owned(), json!("mock"));
         }
@@ -82,13 +84,13 @@ impl ImportingHost for Magpie {
     }
 }
 
-fn declared(root: &Path) -> Value {
+fn magpie_section(root: &Path) -> Value {
     files::object(root, MANIFEST).ok().and_then(|mut manifest| manifest.remove("magpie")).unwrap_or_default()
 }
 
 fn entry(root: &Path) -> Option<String> {
-    let hooks = declared(root)["hooks"].as_str()?.trim().trim_start_matches('/').to_owned();
-    (!hooks.is_empty()).then_some(hooks)
+    let hooks = magpie_section(root)["hooks"].as_str()?.trim().trim_start_matches('/').to_owned();
+    if hooks.is_empty() { None } else { Some(hooks) }
 }
 
 fn option_name(key: &str) -> String {

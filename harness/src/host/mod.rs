@@ -1,6 +1,8 @@
-//! The hosts. Each has one module, the only place that knows its manifest, payloads, process habits and dialect.
-//! What they share is in `kit`; what the rest of the harness sees of them is [`Host`], [`HookHost`] and
-//! [`ImportingHost`].
+//! The hosts, which are the programs that run plugins.
+//!
+//! Each host has one module. Only that module knows the host's manifest, its payloads, how it runs processes and which
+//! output it accepts. Shared parts are in `common`. The rest of the harness uses a host through [`Host`], [`HookHost`]
+//! and [`ImportingHost`].
 
 mod behaviour;
 pub(crate) mod common;

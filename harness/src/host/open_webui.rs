@@ -29,7 +29,7 @@ struct Project {
     scripts: toml::Table,
 }
 
-/// The project, and the `module:function` that starts its server.
+/// Reads the manifest. Returns the project and the `module:function` that starts its server.
 fn read(root: &Path) -> Result<(Project, String), String> {
     let Manifest { project } = toml::from_str(&files::text(root, MANIFEST)?)
         .map_err(|cause| format!("`{MANIFEST}` cannot be read: {}", cause.message()))?;
@@ -51,7 +51,8 @@ impl Host for OpenWebUi {
         }
     }
 
-    /// Plugins for other hosts have a `pyproject.toml` too.
+    /// Whether the folder holds a tool server for this host's engine. Plugins for other hosts also have a
+    /// `pyproject.toml`.
     fn fits(&self, folder: &Path) -> bool {
         read(folder).is_ok() && engine::detect(folder) == self.promises().engine
     }

@@ -1,4 +1,4 @@
-//! OpenClaw: a native plugin with two manifests, linked from a local folder.
+//! OpenClaw. A native plugin has two manifests, and is linked from a local folder.
 
 use std::path::{Path, PathBuf};
 
@@ -14,7 +14,7 @@ use crate::plugin::has_ending;
 pub struct OpenClaw;
 
 const MANIFEST: &str = "openclaw.plugin.json";
-const FACTS: HostInfo = HostInfo {
+const INFO: HostInfo = HostInfo {
     id: "openclaw",
     name: "OpenClaw",
     programs: &["openclaw"],
@@ -43,7 +43,7 @@ const DRIVER: Driver = Driver {
 
 impl Host for OpenClaw {
     fn info(&self) -> &'static HostInfo {
-        &FACTS
+        &INFO
     }
 
     fn promises(&self) -> Promises {
@@ -84,10 +84,10 @@ impl ImportingHost for OpenClaw {
     }
 
     fn setup(&self, installed: &InstalledPlugin, mut config: Map<String, Value>, _: &Unknowns) -> Value {
-        let [manifest, package] = [MANIFEST, "package.json"]
-            .map(|file| Value::Object(files::object(&installed.root, file).unwrap_or_default()));
+        let manifest = Value::Object(files::object(&installed.root, MANIFEST).unwrap_or_default());
+        let package = Value::Object(files::object(&installed.root, "package.json").unwrap_or_default());
         let schema = &manifest["configSchema"];
-        // A user cannot set what the schema forbids: the host would not start.
+        // A user cannot set a key that the schema forbids, because the host would then not start.
         config.retain(|key, _| schema["additionalProperties"] != false || schema["properties"].get(key).is_some());
         for (key, property) in schema["properties"].as_object().into_iter().flatten() {
             if let Some(default) = property.get("default") {
@@ -100,15 +100,21 @@ impl ImportingHost for OpenClaw {
     }
 }
 
-/// The file that the host imports. A built twin of a TypeScript entry wins, however stale.
+/// Returns the file that the host imports. For a TypeScript entry, the host prefers a compiled file even if that file
+/// is out of date.
 fn entry(root: &Path) -> Result<PathBuf, String> {
     let package = Value::Object(files::object(root, "package.json")?);
     let listed = ["runtimeExtensions", "extensions"].iter().find_map(|key| package["openclaw"][key][0].as_str());
     let listed = listed.ok_or("`package.json` has no `openclaw.extensions`")?;
     let source = files::inside(root, listed).ok_or_else(|| format!("the entry `{listed}` is outside the package"))?;
-    let is_typescript = has_ending(&source, &["ts", "mts", "cts"]);
-    let places = [Path::new("dist").join(source.strip_prefix("src").unwrap_or(&source)), source.clone()];
-    let twins = places.iter().flat_map(|place| ["js", "mjs", "cjs"].map(|ending| place.with_extension(ending)));
-    let found = twins.filter(|_| is_typescript).chain([source.clone()]).find(|file| root.join(file).is_file());
+    let mut candidates = Vec::new();
+    if has_ending(&source, &["ts", "mts", "cts"]) {
+        let in_dist = Path::new("dist").join(source.strip_prefix("src").unwrap_or(&source));
+        for place in [&in_dist, &source] {
+            candidates.extend(["js", "mjs", "cjs"].map(|extension| place.with_extension(extension)));
+        }
+    }
+    candidates.push(source);
+    let found = candidates.into_iter().find(|file| root.join(file).is_file());
     found.ok_or_else(|| format!("the entry `{listed}` does not exist"))
 }

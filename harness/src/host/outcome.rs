@@ -1,23 +1,26 @@
-//! What a host makes of one hook's output.
+//! The result of one hook, as its host understands the output.
 
+/// What the host does because of a hook's output.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub enum Effect {
     #[default]
     Nothing,
+    /// Gives this text to the model.
     Context(String),
-    /// Blocks the prompt, denies the tool or continues the turn, by the event.
+    /// Blocks the prompt, denies the tool call or continues the turn, depending on the event. The text is the reason.
     Block(String),
     EndTurn,
 }
 
+/// The effect of one hook, with details of how the host treated the output.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Outcome {
     pub effect: Effect,
-    /// Set when the host rejected or cut the output.
+    /// The explanation, if the host rejected or shortened the output.
     pub misread: Option<String>,
-    /// Set when the host wraps this kind of output in a way of its own.
+    /// The text as the model gets it, if the host has a special wrapper for this kind of output.
     pub framed: Option<String>,
-    /// Context that the model gets beside a denial.
+    /// Context that the model gets in addition to a denial.
     pub beside: Option<String>,
 }
 
@@ -33,8 +36,9 @@ impl Outcome {
         Effect::Block(reason.into()).into()
     }
 
-    pub fn void(why: impl std::fmt::Display) -> Self {
-        Self { misread: Some(format!("the host voids the whole output: {why}")), ..Self::NOTHING }
+    /// Returns the outcome for output that the host ignores completely.
+    pub fn ignored(why: impl std::fmt::Display) -> Self {
+        Self { misread: Some(format!("the host ignores the whole output: {why}")), ..Self::NOTHING }
     }
 
     /// Cuts the text to `limit` UTF-16 units, which is how JavaScript hosts count characters.

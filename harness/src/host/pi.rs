@@ -1,4 +1,4 @@
-//! What Pi makes of a package's files. Whether the entry loads is left to Pi itself.
+//! Pi. This module checks a package's files. The real Pi decides whether the entry file loads.
 
 use std::path::{Path, PathBuf};
 
@@ -14,7 +14,7 @@ use crate::model::{
 pub struct Pi;
 
 const MANIFEST: &str = "package.json";
-const FACTS: HostInfo = HostInfo {
+const INFO: HostInfo = HostInfo {
     id: "pi",
     name: "Pi",
     programs: &["pi"],
@@ -26,7 +26,7 @@ const FACTS: HostInfo = HostInfo {
 
 impl Host for Pi {
     fn info(&self) -> &'static HostInfo {
-        &FACTS
+        &INFO
     }
 
     fn fits(&self, folder: &Path) -> bool {
@@ -45,7 +45,7 @@ impl Host for Pi {
         }
     }
 
-    /// Pi needs no manifest, and passes over one that it cannot read.
+    /// Loads the package. Pi needs no manifest, and ignores a manifest that it cannot read.
     fn load(&self, folder: &Path, unknowns: &Unknowns) -> Result<LoadedPlugin, LoadError> {
         let (manifest, plugin) = files::manifest(folder, &[MANIFEST]).unwrap_or_default();
         let resources = manifest.get("pi").and_then(Value::as_object).cloned().unwrap_or_default();
@@ -54,7 +54,7 @@ impl Host for Pi {
         let missing = entries.into_iter().filter(|entry| !is_pattern(entry) && !folder.join(entry).exists());
         Ok(LoadedPlugin {
             dropped_hooks: missing
-                .map(|entry| format!("the entry `{entry}` does not exist, and Pi skips it in silence"))
+                .map(|entry| format!("the entry `{entry}` does not exist, and Pi skips it without a message"))
                 .collect(),
             skills: skills::declared_or_default(folder, &resources, unknowns),
             ..plugin

@@ -1,4 +1,4 @@
-//! The list of hosts, and finding the one that a folder was made for.
+//! The list of hosts, and the detection of the host that a folder was made for.
 
 use std::path::Path;
 
@@ -25,10 +25,10 @@ pub const ALL: &[&dyn Host] = &[
     &open_webui::OpenWebUi,
 ];
 
-/// Coding agents that are not hosts of ours, but that a plugin could start for a background review.
+/// Coding agents that the harness does not emulate, but that a plugin could start for a background review.
 const OTHER_AGENTS: &[&str] = &["claude", "gemini", "opencode", "cursor-agent", "copilot", "qwen", "agy", "aider"];
 
-/// The commands that start a real coding agent. No sandbox has them on its PATH.
+/// Returns the commands that start a real coding agent. No sandbox has them on its PATH.
 pub fn agent_programs() -> Vec<&'static str> {
     let mut programs = OTHER_AGENTS.to_vec();
     for host in ALL {
@@ -45,7 +45,7 @@ pub fn by_id(id: &str) -> Option<&'static dyn Host> {
     ALL.iter().copied().find(|host| host.info().id == id)
 }
 
-/// The hosts that have a file of their own in `folder`.
+/// Returns the hosts that `folder` seems to be made for.
 pub fn detect(folder: &Path) -> Vec<&'static dyn Host> {
     ALL.iter().copied().filter(|host| host.fits(folder)).collect()
 }

@@ -1,7 +1,8 @@
-//! Behaviour that a host's contract leaves unknown.
+//! Host behaviour that we do not know.
 //!
-//! A host asks [`Unknowns::assumes_worst`] where it does not know. A scenario that met such a question is played under both
-//! readings, and a verdict on which they differ is `undetermined`.
+//! A host module calls [`Unknowns::assumes_worst`] where the real behaviour is not known. A scenario that reaches such
+//! a call is played twice, once for the worst case and once for the best case. If the two verdicts differ, the result
+//! is `undetermined`.
 
 use std::collections::BTreeSet;
 use std::sync::Mutex;
@@ -10,14 +11,17 @@ use serde::{Deserialize, Serialize};
 
 use crate::os::lock;
 
+/// The case that is assumed for all unknown behaviour in one play.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Assume {
-    /// The plausible behaviour that is hardest on a plugin.
+    /// The plausible behaviour that is most likely to break a plugin.
     #[default]
     Worst,
+    /// The plausible behaviour that is least likely to break a plugin.
     Best,
 }
 
+/// The assumption of one play, and the questions that it was used for.
 #[derive(Debug, Default)]
 pub struct Unknowns {
     assumption: Assume,
@@ -29,16 +33,19 @@ impl Unknowns {
         Self { assumption, asked: Mutex::default() }
     }
 
-    /// Whether to assume the harsh answer. `question` completes "it is not known ...".
+    /// Records the question, and returns whether to assume the worst case. `question` completes the sentence "it is not
+    /// known ...".
     pub fn assumes_worst(&self, question: &str) -> bool {
         lock(&self.asked).insert(question.to_owned());
         self.assumption == Assume::Worst
     }
 
-    pub fn pick<T>(&self, question: &str, harsh: T, kind: T) -> T {
-        if self.assumes_worst(question) { harsh } else { kind }
+    /// Records the question, and returns the value for the assumed case.
+    pub fn pick<T>(&self, question: &str, worst: T, best: T) -> T {
+        if self.assumes_worst(question) { worst } else { best }
     }
 
+    /// Returns the questions that were recorded so far.
     pub fn asked(&self) -> BTreeSet<String> {
         lock(&self.asked).clone()
     }

@@ -4,7 +4,8 @@ use super::layout::Page;
 use crate::model::{EngineCall, Event, HookRun, Seen, Source, StepView};
 use crate::text::{clip, seconds, shell_line};
 
-/// The plugin's text in its host's wrappers, for one event or for all. Standing text is only named.
+/// Returns the plugin's text as the model saw it, for one event or for all. Text that comes from the manifest is shown
+/// as a placeholder.
 pub fn model_view(step: &StepView, event: Option<Event>) -> String {
     let belongs = |seen: &&Seen| match (event, seen.source) {
         (None, _) | (Some(Event::Stop), Source::Reminder) | (Some(Event::Tool), Source::Tool) => true,
@@ -14,7 +15,7 @@ pub fn model_view(step: &StepView, event: Option<Event>) -> String {
     };
     let texts = step.seen.iter().filter(belongs).map(|seen| {
         if seen.source == Source::Manifest {
-            "[the plugin's standing text]".to_owned()
+            "[text from the plugin's manifest]".to_owned()
         } else {
             clip(&seen.framed, 500)
         }
@@ -38,12 +39,17 @@ pub fn show_calls(page: &mut Page, step: &StepView) {
 }
 
 pub fn show_hook(page: &mut Page, hook: &HookRun, with_stdout: bool) {
-    let (name, output) = (hook.event.name(), &hook.output);
+    let name = hook.event.name();
+    let output = &hook.output;
     page.field(
         "hook",
         &format!("{name}: {} after {} of {}", output.ending, seconds(hook.took_ms), seconds(hook.limit_ms)),
     );
-    page.field("stdout", &if with_stdout { clip(&output.stdout, 400) } else { String::new() });
+    if with_stdout {
+        page.field("stdout", &clip(&output.stdout, 400));
+    }
     page.field("stderr", &clip(&output.stderr, 800));
-    hook.replay.iter().for_each(|command| page.unwrapped("replay", command));
+    if let Some(command) = &hook.replay {
+        page.unwrapped("replay", command);
+    }
 }

@@ -15,7 +15,7 @@ pub enum Format {
 }
 
 impl Format {
-    /// Text comes with colour codes, for `anstream` to keep or strip.
+    /// Renders the report. The text format has colour codes, which `anstream` keeps or removes.
     pub fn render(self, runs: &[Run]) -> String {
         match self {
             Self::Text => runs.iter().map(terminal::render).collect::<Vec<_>>().join("\n"),

@@ -1,4 +1,4 @@
-//! GitHub Actions: an annotation for each root cause, and a Markdown step summary.
+//! The report for GitHub Actions: an annotation for each root cause, and a step summary in Markdown.
 
 use std::fmt::Write;
 
@@ -10,41 +10,41 @@ pub fn annotations(run: &Run) -> String {
     let mut lines = String::new();
     let title = |finding: &Finding| format!("{} {} on {}", name_of(finding.verdict), finding.rule, run.host);
     for problem in groups::problems(run) {
-        let lead = problem.lead;
-        let kind = if lead.verdict == Verdict::Fail || run.strict { "error" } else { "warning" };
+        let main_finding = problem.main_finding;
+        let level = if main_finding.verdict == Verdict::Fail || run.strict { "error" } else { "warning" };
         // Built-in scenarios are not files of the user's repository.
-        let place = lead
+        let place = main_finding
             .detail
             .as_ref()
             .filter(|detail| !detail.file.starts_with(crate::scenario::BUILT_IN))
             .map(|detail| (detail.file.as_str(), detail.line));
-        annotate(&mut lines, kind, &title(lead), place, &terminal::plain_problem(run, &problem));
+        annotate(&mut lines, level, &title(main_finding), place, &terminal::plain_problem(run, &problem));
     }
     for entry in &run.stale {
         annotate(&mut lines, "error", "stale baseline entry", Some((&entry.file, entry.line)), &entry.message);
     }
     for verdict in [Verdict::Error, Verdict::Undetermined, Verdict::Known] {
         for (message, findings) in groups::unexplained(run, verdict) {
-            let decisive = verdict == Verdict::Error || findings.iter().any(|finding| finding.level == Level::Must);
-            let kind = if verdict == Verdict::Known {
+            let fails_run = verdict == Verdict::Error || findings.iter().any(|finding| finding.level == Level::Must);
+            let level = if verdict == Verdict::Known {
                 "notice"
-            } else if decisive {
+            } else if fails_run {
                 "error"
             } else {
                 "warning"
             };
-            annotate(&mut lines, kind, &title(findings[0]), None, &message);
+            annotate(&mut lines, level, &title(findings[0]), None, &message);
         }
     }
     annotate(&mut lines, "notice", &format!("{} on {}", run.plugin, run.host), None, &run.conclusion_text());
     lines
 }
 
-fn annotate(lines: &mut String, kind: &str, title: &str, place: Option<(&str, usize)>, message: &str) {
+fn annotate(lines: &mut String, level: &str, title: &str, place: Option<(&str, usize)>, message: &str) {
     let data = |text: &str| inert(text).replace('%', "%25").replace('\n', "%0A").replace("##[", "##\\[");
     let property = |text: &str| data(text).replace(':', "%3A").replace(',', "%2C");
     let place = place.map(|(file, line)| format!(",file={},line={line}", property(file))).unwrap_or_default();
-    let _ = writeln!(lines, "::{kind} title={}{place}::{}", property(title), data(message));
+    let _ = writeln!(lines, "::{level} title={}{place}::{}", property(title), data(message));
 }
 
 pub fn step_summary(run: &Run) -> String {
@@ -59,11 +59,11 @@ pub fn step_summary(run: &Run) -> String {
     );
     let mut rows = Vec::new();
     for problem in groups::problems(run) {
-        let texts = [problem.lead.message.clone()].into_iter().chain(problem.knock_on());
+        let texts = [problem.main_finding.message.clone()].into_iter().chain(problem.consequence_sentences());
         rows.push((
-            name_of(problem.lead.verdict),
-            problem.lead.rule.to_string(),
-            problem.lead.scenario.clone(),
+            name_of(problem.main_finding.verdict),
+            problem.main_finding.rule.to_string(),
+            problem.main_finding.scenario.clone(),
             texts.collect::<Vec<_>>().join("; it also "),
         ));
     }
@@ -91,11 +91,14 @@ pub fn step_summary(run: &Run) -> String {
     page + "\n"
 }
 
-/// A backslash takes the meaning from any ASCII punctuation in Markdown.
+/// Escapes text for Markdown, where a backslash makes any ASCII punctuation literal.
 fn escape(text: &str) -> String {
-    inert(text)
-        .replace('\n', " ")
-        .chars()
-        .flat_map(|c| c.is_ascii_punctuation().then_some('\\').into_iter().chain([c]))
-        .collect()
+    let mut escaped = String::new();
+    for character in inert(text).replace('\n', " ").chars() {
+        if character.is_ascii_punctuation() {
+            escaped.push('\\');
+        }
+        escaped.push(character);
+    }
+    escaped
 }

@@ -1,57 +1,58 @@
-//! Findings grouped by root cause, so that each is shown once.
+//! Findings grouped by root cause, so that each cause is shown once.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::model::{Finding, Rule, Run, Verdict};
 use crate::text::count;
 
-/// One broken rule and one cause.
+/// The findings that break one rule for one cause.
 pub struct Problem<'a> {
-    /// The simplest scenario that shows it.
-    pub lead: &'a Finding,
-    /// The same in other scenarios.
+    /// The finding from the simplest scenario that shows the problem.
+    pub main_finding: &'a Finding,
+    /// The findings for the same problem in other scenarios.
     pub repeats: Vec<&'a Finding>,
-    /// Other rules that are broken or untested because of it.
+    /// The findings for other rules that are broken or untested because of this problem.
     pub consequences: Vec<&'a Finding>,
 }
 
-/// Failures before warnings; among them, those with the most consequences first.
+/// Returns the problems of a run. Failures come before warnings, and then those with the most consequences come first.
 pub fn problems(run: &Run) -> Vec<Problem<'_>> {
     let key = |finding: &Finding| finding.cause.as_ref().and_then(|cause| cause.key.clone());
     let mut groups: BTreeMap<(Rule, Option<String>), Vec<&Finding>> = BTreeMap::new();
-    for finding in run.results.iter().filter(|finding| finding.is_broken() && !has_root(run, finding)) {
+    for finding in run.results.iter().filter(|finding| finding.is_broken() && !is_consequence(run, finding)) {
         groups.entry((finding.rule, key(finding))).or_default().push(finding);
     }
-    let simplicity = |finding: &&Finding| {
+    let complexity = |finding: &&Finding| {
         finding.detail.as_ref().map(|detail| (detail.step.number, detail.step.action.len(), detail.line))
     };
     let mut problems: Vec<Problem> = groups
         .into_values()
         .map(|mut repeats| {
-            repeats.sort_by_key(simplicity);
-            Problem { lead: repeats.remove(0), repeats, consequences: Vec::new() }
+            repeats.sort_by_key(complexity);
+            Problem { main_finding: repeats.remove(0), repeats, consequences: Vec::new() }
         })
         .collect();
-    for finding in run.results.iter().filter(|finding| has_root(run, finding)) {
-        let candidates = problems.iter_mut().filter(|problem| Some(problem.lead.rule) == finding.caused_by);
+    for finding in run.results.iter().filter(|finding| is_consequence(run, finding)) {
+        let candidates = problems.iter_mut().filter(|problem| Some(problem.main_finding.rule) == finding.caused_by);
         if let Some(problem) =
-            candidates.max_by_key(|problem| (key(problem.lead) == key(finding), problem.repeats.len()))
+            candidates.max_by_key(|problem| (key(problem.main_finding) == key(finding), problem.repeats.len()))
         {
             problem.consequences.push(finding);
         }
     }
-    problems.sort_by_key(|problem| std::cmp::Reverse((problem.lead.verdict, problem.consequences.len())));
+    problems.sort_by_key(|problem| std::cmp::Reverse((problem.main_finding.verdict, problem.consequences.len())));
     problems
 }
 
-/// The findings with this verdict that no problem explains, by message.
+/// Returns the findings with this verdict that belong to no problem, grouped by message.
 pub fn unexplained(run: &Run, verdict: Verdict) -> Vec<(String, Vec<&Finding>)> {
     let mut groups: Vec<(String, Vec<&Finding>)> = Vec::new();
-    for finding in run.results.iter().filter(|finding| finding.verdict == verdict && !has_root(run, finding)) {
-        // A known failure has had its full report; here it is only named.
-        let unreasoned = verdict == Verdict::Known && finding.reason.is_none();
-        let why = if unreasoned { "listed in the baseline" } else { finding.explanation() };
-        match groups.iter_mut().find(|(known, group)| known == why && (!unreasoned || group[0].rule == finding.rule)) {
+    for finding in run.results.iter().filter(|finding| finding.verdict == verdict && !is_consequence(run, finding)) {
+        // A known failure was reported in full before it entered the baseline, so it is only named here.
+        let has_no_reason = verdict == Verdict::Known && finding.reason.is_none();
+        let why = if has_no_reason { "listed in the baseline" } else { finding.explanation() };
+        match groups.iter_mut().find(|(known, group)| known == why && (!has_no_reason || group[0].rule == finding.rule))
+        {
             Some((_, group)) => group.push(finding),
             None => groups.push((why.to_owned(), vec![finding])),
         }
@@ -59,7 +60,8 @@ pub fn unexplained(run: &Run, verdict: Verdict) -> Vec<(String, Vec<&Finding>)> 
     groups
 }
 
-fn has_root(run: &Run, finding: &Finding) -> bool {
+/// Whether the finding is shown as a consequence of another broken rule.
+fn is_consequence(run: &Run, finding: &Finding) -> bool {
     let shown = |root: Rule| {
         run.results.iter().any(|other| other.rule == root && other.is_broken() && other.caused_by.is_none())
     };
@@ -74,21 +76,27 @@ pub fn scenarios_of<'a>(findings: &[&'a Finding]) -> Vec<&'a str> {
     findings.iter().map(|finding| finding.scenario.as_str()).collect::<BTreeSet<_>>().into_iter().collect()
 }
 
-/// The first few of `names`, and how many more there are.
-pub fn some_of(names: &[&str], most: usize) -> String {
-    let more = names.len().checked_sub(most).filter(|more| *more > 0).map(|more| format!(" and {more} more"));
-    names[..names.len().min(most)].join(", ") + &more.unwrap_or_default()
+/// Lists the first `limit` names, and says how many more there are.
+pub fn some_of(names: &[&str], limit: usize) -> String {
+    if names.len() <= limit {
+        return names.join(", ");
+    }
+    format!("{} and {} more", names[..limit].join(", "), names.len() - limit)
 }
 
 impl Problem<'_> {
-    /// What else this problem accounts for, a sentence each.
-    pub fn knock_on(&self) -> Vec<String> {
+    /// Describes the effects of this problem on other rules. Each sentence continues "it also".
+    pub fn consequence_sentences(&self) -> Vec<String> {
         let (broken, untested): (Vec<&Finding>, Vec<&Finding>) =
             self.consequences.iter().partition(|finding| finding.is_broken());
-        let (broken, untested) = (rules_of(&broken), rules_of(&untested));
-        let broken = (!broken.is_empty()).then(|| format!("breaks {} too", broken.join(", ")));
-        let untested = (!untested.is_empty())
-            .then(|| format!("leaves {} undetermined: {}", count(untested.len(), "rule"), some_of(&untested, 4)));
-        broken.into_iter().chain(untested).collect()
+        let mut sentences = Vec::new();
+        if !broken.is_empty() {
+            sentences.push(format!("breaks {} too", rules_of(&broken).join(", ")));
+        }
+        if !untested.is_empty() {
+            let rules = rules_of(&untested);
+            sentences.push(format!("leaves {} undetermined: {}", count(rules.len(), "rule"), some_of(&rules, 4)));
+        }
+        sentences
     }
 }

@@ -1,4 +1,4 @@
-//! The HTML report: one page with no script and nothing to fetch. The template escapes all text.
+//! The HTML report. It is one page without scripts or external files. The template escapes all text.
 
 use std::collections::BTreeMap;
 
@@ -20,7 +20,7 @@ struct RunView<'a> {
     run: &'a Run,
     verdicts: BTreeMap<Rule, Verdict>,
     problems: Vec<Problem<'a>>,
-    /// Weightiest first.
+    /// The scenarios, with the most severe verdict first.
     scenarios: Vec<ScenarioView<'a>>,
 }
 
@@ -35,7 +35,7 @@ pub fn render(runs: &[Run]) -> String {
 }
 
 impl Report<'_> {
-    /// The rules of the matrix: those that apply to some plugin.
+    /// Returns the rows of the table of rules by plugin, which are the rules that apply to at least one plugin.
     fn rules(&self) -> Vec<Rule> {
         let applies = |rule: &Rule| self.runs.iter().any(|view| view.verdict_of(rule) != Verdict::NotApplicable);
         Rule::ALL.iter().copied().filter(applies).collect()
@@ -64,21 +64,24 @@ impl<'a> RunView<'a> {
 
     fn rules_by_verdict(&self) -> Vec<(Verdict, Vec<Rule>)> {
         let mut groups: BTreeMap<Verdict, Vec<Rule>> = BTreeMap::new();
-        self.verdicts.iter().for_each(|(rule, verdict)| groups.entry(*verdict).or_default().push(*rule));
+        for (rule, verdict) in &self.verdicts {
+            groups.entry(*verdict).or_default().push(*rule);
+        }
         groups.into_iter().rev().collect()
     }
 
-    /// Verdict, rules and reason of what no problem explains.
+    /// Returns the verdict, the rules and the reason for each group of findings that belongs to no problem.
     fn open_questions(&self) -> Vec<(Verdict, String, String)> {
-        let of = |verdict| {
-            groups::unexplained(self.run, verdict)
-                .into_iter()
-                .map(move |(why, findings)| (verdict, groups::some_of(&groups::rules_of(&findings), 4), why))
-        };
-        [Verdict::Error, Verdict::Undetermined, Verdict::Known].into_iter().flat_map(of).collect()
+        let mut rows = Vec::new();
+        for verdict in [Verdict::Error, Verdict::Undetermined, Verdict::Known] {
+            for (reason, findings) in groups::unexplained(self.run, verdict) {
+                rows.push((verdict, groups::some_of(&groups::rules_of(&findings), 4), reason));
+            }
+        }
+        rows
     }
 
-    /// Fragment names are numbers, so that no id needs escaping in a URL.
+    /// Returns the number that links to a scenario. Links use numbers so that no id needs escaping in a URL.
     fn anchor(&self, scenario: &str) -> Option<usize> {
         self.scenarios.iter().position(|view| view.scenario.id == scenario)
     }

@@ -1,4 +1,5 @@
-//! JUnit XML: a suite for each plugin, and a case for each finding. What turns the exit code red is red here too.
+//! The JUnit XML report, with a suite for each plugin and a case for each finding. A finding that fails the run is also
+//! a failure or an error here.
 
 use std::time::Duration;
 
@@ -39,7 +40,7 @@ fn case(run: &Run, finding: &Finding) -> TestCase {
             TestCaseStatus::non_success(NonSuccessKind::Error)
         }
         (Verdict::Pass, _) => TestCaseStatus::success(),
-        // JUnit has no word for a warning, and it is not a pass.
+        // JUnit has no status for a warning, and a warning must not look like a pass.
         _ => TestCaseStatus::skipped(),
     };
     status

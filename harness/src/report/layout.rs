@@ -1,6 +1,6 @@
-//! Laying text out for a terminal. Widths are display widths, so columns line up under Chinese.
+//! Text layout for a terminal. Widths are display widths, so columns also line up with Chinese text.
 //!
-//! Every text passes through [`inert`] here, so nothing that a plugin printed can steer the terminal.
+//! All text passes through [`inert`], so that a plugin's output cannot control the terminal.
 
 use std::fmt::Write;
 
@@ -15,6 +15,7 @@ const MAX_LINES: usize = 16;
 pub const DIM: Style = Style::new().dimmed();
 pub const BOLD: Style = Style::new().bold();
 
+/// The text of a report that is being written.
 #[derive(Default)]
 pub struct Page(pub String);
 
@@ -26,7 +27,7 @@ impl Page {
     pub fn line(&mut self, pieces: &[(Style, &str)]) {
         let mut at_start = true;
         for (style, text) in pieces {
-            // A CI runner obeys a line that starts with `::`, and `##[` anywhere.
+            // A CI runner reads a command from a line that starts with `::`, and from `##[` anywhere in a line.
             let text = inert(text).replace('\n', " ").replace("##[", "##\\[");
             let escape = if at_start && text.trim_start().starts_with("::") { "\\" } else { "" };
             at_start &= text.trim().is_empty();
@@ -45,29 +46,33 @@ impl Page {
         }
     }
 
-    /// A label, and text that wraps beside it. Nothing for empty text.
+    /// Writes a label with wrapped text beside it. Writes nothing if the text is blank.
     pub fn field(&mut self, label: &str, text: &str) {
-        let lines = if text.trim().is_empty() { Vec::new() } else { wrap(text, WIDTH - LABEL_WIDTH - 2) };
+        if text.trim().is_empty() {
+            return;
+        }
+        let lines = wrap(text, WIDTH - LABEL_WIDTH - 2);
         for (index, line) in lines.iter().enumerate() {
             self.unwrapped(if index == 0 { label } else { "" }, line);
         }
     }
 
-    /// The same for data such as JSON, which fills each line to its end.
+    /// Writes a label with data such as JSON. Lines break at the full width, and not between words.
     pub fn data(&mut self, label: &str, text: &str) {
         // A no-break space keeps the wrapper from treating the data as words.
         let unbroken = wrap(&text.replace(' ', "\u{a0}"), WIDTH - LABEL_WIDTH - 2);
         self.field(label, &unbroken.join("\n").replace('\u{a0}', " "));
     }
 
-    /// A label and one line that must stay whole, such as a command to copy.
+    /// Writes a label and one line that must not be wrapped, such as a command to copy.
     pub fn unwrapped(&mut self, label: &str, text: &str) {
         self.line(&[(DIM, &format!("  {label:LABEL_WIDTH$}")), (Style::new(), text)]);
     }
 
     pub fn side_by_side(&mut self, (left_title, left): (&str, &str), (right_title, right): (&str, &str)) {
         let width = (WIDTH - 5) / 2;
-        let (left, right) = (wrap(left, width), wrap(right, width));
+        let left = wrap(left, width);
+        let right = wrap(right, width);
         self.line(&[(BOLD, &format!("  {}", padded(left_title, width))), (DIM, " │ "), (BOLD, right_title)]);
         for row in 0..left.len().max(right.len()) {
             let cell = |column: &[String]| column.get(row).cloned().unwrap_or_default();
@@ -80,7 +85,7 @@ impl Page {
     }
 }
 
-/// Rows in aligned columns.
+/// Formats rows as aligned columns.
 pub fn table(rows: &[Vec<String>]) -> String {
     let width = |column: usize| rows.iter().map(|row| display_width(&inert(&row[column]))).max().unwrap_or(0);
     let widths: Vec<usize> = (0..rows.first().map_or(0, Vec::len)).map(width).collect();

@@ -1,4 +1,4 @@
-//! Reports. Each renders finished [`Run`](crate::model::Run)s and decides nothing.
+//! The reports. Each format shows finished [`Run`](crate::model::Run)s, and none changes a verdict.
 
 mod evidence;
 mod format;

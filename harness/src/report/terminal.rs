@@ -1,4 +1,4 @@
-//! The text report: each root cause once, in the manner of a compiler error, then a summary.
+//! The text report. It shows each root cause once, in the style of a compiler error, and then a summary.
 
 use std::collections::BTreeSet;
 
@@ -29,7 +29,7 @@ pub fn render(run: &Run) -> String {
         (BOLD, &format!("{}{version} on {}", run.plugin, run.host_facts.name)),
         (DIM, &format!(" (known from {})", run.host_known_from())),
     ]);
-    page.field("held to", &run.promises.describe().join("; "));
+    page.field("promises", &run.promises.describe().join("; "));
     page.field("isolation", run.unisolated.as_deref().unwrap_or_default());
     for problem in groups::problems(run) {
         page.blank();
@@ -59,51 +59,52 @@ fn colour(verdict: Verdict) -> Style {
 }
 
 fn show_problem(page: &mut Page, run: &Run, problem: &Problem) {
-    let lead = problem.lead;
-    let (headline, more) = lead.message.split_once('\n').unwrap_or((&lead.message, ""));
+    let main_finding = problem.main_finding;
+    let (headline, more) = main_finding.message.split_once('\n').unwrap_or((&main_finding.message, ""));
     page.line(&[
-        (colour(lead.verdict), &format!("{}[{}]", name_of(lead.verdict), lead.rule)),
+        (colour(main_finding.verdict), &format!("{}[{}]", name_of(main_finding.verdict), main_finding.rule)),
         (BOLD, &format!(": {headline}")),
     ]);
     page.field("and", more);
-    if let Some(detail) = &lead.detail {
+    if let Some(detail) = &main_finding.detail {
         page.line(&[(DIM, "  --> "), (Style::new(), &format!("{}:{}", detail.file, detail.line))]);
         page.line(&[(DIM, &format!("{:>4} | ", detail.line)), (Style::new(), &clip(&detail.source, 90))]);
     }
-    page.field("rule", &format!("{}: {}", lead.level.label(), lead.rule.holds_when()));
-    if let Some(Detail { step, expected, event, .. }) = lead.detail.as_deref() {
+    page.field("rule", &format!("{}: {}", main_finding.level.label(), main_finding.rule.holds_when()));
+    if let Some(Detail { step, expected, event, .. }) = main_finding.detail.as_deref() {
         page.field(&format!("step {}", step.number), &step.action);
-        let blamed: Vec<&HookRun> = step.hooks.iter().filter(|hook| hook.event == *event).take(3).collect();
-        page.data("payload", &blamed.first().map(|hook| clip(&hook.payload, 600)).unwrap_or_default());
+        let hooks: Vec<&HookRun> = step.hooks.iter().filter(|hook| hook.event == *event).take(3).collect();
+        page.data("payload", &hooks.first().map(|hook| clip(&hook.payload, 600)).unwrap_or_default());
         page.side_by_side(("the model saw", &model_view(step, Some(*event))), ("expected", expected));
-        blamed.iter().for_each(|hook| show_hook(page, hook, hook.misread.is_some() || hook.output.ending.overran()));
+        for hook in hooks {
+            show_hook(page, hook, hook.misread.is_some() || hook.output.ending.overran());
+        }
         if let Some(server) = &step.server {
             page.field("server", &server.command);
             page.field("stderr", &server.stderr);
         }
         show_calls(page, step);
     }
-    page.field("likely cause", lead.cause.as_ref().map_or("", |cause| &cause.text));
-    page.field(
-        "confirmed",
-        if lead.confirmed_alone {
-            "load could explain it, so it was played again while no other scenario was at work"
-        } else {
-            ""
-        },
-    );
+    page.field("likely cause", main_finding.cause.as_ref().map_or("", |cause| &cause.text));
+    if main_finding.confirmed_alone {
+        page.field("confirmed", "a busy machine could cause this, so the scenario was played again on its own");
+    }
     show_repeats(page, problem);
-    page.field("it also", &problem.knock_on().join("\n"));
-    let kept = run
+    page.field("it also", &problem.consequence_sentences().join("\n"));
+    let kept_sandbox = run
         .scenarios
         .iter()
-        .find(|scenario| scenario.id == lead.scenario)
+        .find(|scenario| scenario.id == main_finding.scenario)
         .and_then(|scenario| scenario.sandbox.as_ref());
-    kept.iter().for_each(|sandbox| page.unwrapped("sandbox", &sandbox.display().to_string()));
-    lead.rerun.iter().for_each(|command| page.unwrapped("rerun", command));
+    if let Some(sandbox) = kept_sandbox {
+        page.unwrapped("sandbox", &sandbox.display().to_string());
+    }
+    if let Some(command) = &main_finding.rerun {
+        page.unwrapped("rerun", command);
+    }
 }
 
-/// One problem without colours, for reports that quote this one.
+/// Renders one problem without colours, for use in other report formats.
 pub(super) fn plain_problem(run: &Run, problem: &Problem) -> String {
     let mut page = Page::default();
     show_problem(&mut page, run, problem);
@@ -111,17 +112,23 @@ pub(super) fn plain_problem(run: &Run, problem: &Problem) -> String {
 }
 
 pub(super) fn plain_failure(run: &Run, finding: &Finding) -> String {
-    plain_problem(run, &Problem { lead: finding, repeats: Vec::new(), consequences: Vec::new() })
+    plain_problem(run, &Problem { main_finding: finding, repeats: Vec::new(), consequences: Vec::new() })
 }
 
 fn show_repeats(page: &mut Page, problem: &Problem) {
     let (same, different): (Vec<_>, Vec<_>) =
-        problem.repeats.iter().partition(|repeat| repeat.message == problem.lead.message);
-    let told =
-        different.iter().take(MAX_REPEATS).map(|repeat: &&&Finding| format!("{}: {}", repeat.scenario, repeat.message));
+        problem.repeats.iter().partition(|repeat| repeat.message == problem.main_finding.message);
+    let mut lines: Vec<String> = different
+        .iter()
+        .take(MAX_REPEATS)
+        .map(|repeat: &&&Finding| format!("{}: {}", repeat.scenario, repeat.message))
+        .collect();
     let named: Vec<&str> =
         same.iter().chain(different.iter().skip(MAX_REPEATS)).map(|repeat| repeat.scenario.as_str()).collect();
-    page.field("also in", &told.chain((!named.is_empty()).then(|| some_of(&named, 8))).collect::<Vec<_>>().join("\n"));
+    if !named.is_empty() {
+        lines.push(some_of(&named, 8));
+    }
+    page.field("also in", &lines.join("\n"));
 }
 
 fn show_unexplained(page: &mut Page, run: &Run, verdict: Verdict) {
@@ -148,31 +155,29 @@ fn summarise(page: &mut Page, run: &Run) {
             page.line(&[(colour(verdict), &format!("{:>4} {:16}", rules.len(), name_of(verdict))), (DIM, &named)]);
         }
     }
-    let remarks = run
-        .results
-        .iter()
-        .filter(|finding| finding.verdict == Verdict::Pass && finding.message != finding.rule.holds_when());
-    remarks
-        .map(|finding| finding.message.as_str())
-        .collect::<BTreeSet<_>>()
-        .into_iter()
-        .for_each(|remark| page.field("saw", remark));
+    let mut remarks = BTreeSet::new();
+    for finding in &run.results {
+        if finding.verdict == Verdict::Pass && finding.message != finding.rule.holds_when() {
+            remarks.insert(finding.message.as_str());
+        }
+    }
+    for remark in remarks {
+        page.field("observed", remark);
+    }
     let verdict = match run.conclusion {
         Conclusion::Conformant => Verdict::Pass,
         Conclusion::NotConformant => Verdict::Fail,
         Conclusion::NoVerdict => Verdict::Undetermined,
     };
-    let confirming = (run.confirming_seconds >= 0.05)
-        .then(|| format!(" ({:.1} s of it confirming timing failures)", run.confirming_seconds));
-    // `explore` keeps only the conversations that fail.
-    let scenarios = (!run.scenarios.is_empty()).then(|| format!(", {}", count(run.scenarios.len(), "scenario")));
-    let totals = format!(
-        ": {}{}, {:.1} s{}, seed {}",
-        count(verdicts.len(), "rule"),
-        scenarios.unwrap_or_default(),
-        run.seconds,
-        confirming.unwrap_or_default(),
-        run.seed
-    );
+    let mut totals = format!(": {}", count(verdicts.len(), "rule"));
+    // `explore` keeps only the conversations that fail, so there may be no scenario.
+    if !run.scenarios.is_empty() {
+        totals.push_str(&format!(", {}", count(run.scenarios.len(), "scenario")));
+    }
+    totals.push_str(&format!(", {:.1} s", run.seconds));
+    if run.confirming_seconds >= 0.05 {
+        totals.push_str(&format!(" ({:.1} s of it confirming timing failures)", run.confirming_seconds));
+    }
+    totals.push_str(&format!(", seed {}", run.seed));
     page.line(&[(colour(verdict), &run.conclusion_text()), (Style::new(), &totals)]);
 }

@@ -1,4 +1,4 @@
-//! A step's hooks and engine calls as bars on one time axis, with the host's limit marked.
+//! The timeline of a step. Hooks and engine calls are bars on one time axis, with a mark for the host's timeout.
 
 use super::evidence::describe_call;
 use crate::model::{Ending, StepView};
@@ -10,7 +10,7 @@ pub struct Timeline {
     pub span: String,
 }
 
-/// Positions are percentages of the axis.
+/// One hook or engine call. Its positions are percentages of the axis.
 pub struct Bar {
     pub label: String,
     pub note: String,
@@ -18,11 +18,11 @@ pub struct Bar {
     pub kind: &'static str,
     pub left: f64,
     pub width: f64,
-    /// Where the host's limit for this hook lies, if that is on the axis.
+    /// The position of the hook's timeout, if it is within the axis.
     pub limit: Option<f64>,
 }
 
-/// A step that waits is drawn against the host's limit. A quick one would be invisible at that scale.
+/// The duration from which the axis extends to a hook's timeout. A quicker hook would be invisible at that scale.
 const QUICK_MS: u64 = 1000;
 
 impl Timeline {

@@ -1,4 +1,4 @@
-//! The report of `try`: each payload, the engine's calls, and the model's view.
+//! The report of the `try` command: each payload, the engine calls, and what the model saw.
 
 use super::evidence::{model_view, show_calls, show_hook};
 use super::layout::Page;
@@ -14,7 +14,7 @@ pub fn render_try(run: &Run) -> String {
             show_hook(&mut page, hook, true);
             page.blank();
         }
-        page.heading("The engine was asked");
+        page.heading("Calls to the engine");
         show_calls(&mut page, step);
         page.blank();
         page.heading("The model saw");

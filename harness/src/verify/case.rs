@@ -1,4 +1,4 @@
-//! A case of the agreement check: a probe plugin, what its hooks do, and the turns to play.
+//! One case of the comparison: a probe plugin, what its hooks do, and the turns to play.
 
 use std::collections::BTreeMap;
 
@@ -16,20 +16,21 @@ const TIMEOUT_SECONDS: u32 = 3;
 #[derive(Clone, Default)]
 pub struct Case {
     pub name: String,
-    /// Set for a cell of the interpretation table.
+    /// The event and the hook's result, if the case belongs to the table of hook results.
     pub cell: Option<(Event, HookResult)>,
-    /// `None` for the usual probe, whose cases share one host process.
+    /// The plugin's files. `None` means the default probe, whose cases share one host process.
     pub plugin: Option<Files>,
-    /// What the usual hook of an event runs, in `sh`. `note TEXT` leaves a line for the comparison.
+    /// The `sh` script that the default hook runs for each event. `note TEXT` records a line for the comparison.
     pub scripts: Vec<(Event, String)>,
-    /// What the user says, if not the usual.
+    /// The user's prompt. `None` means the default prompt.
     pub prompt: Option<&'static str>,
     pub calls_tool: bool,
     pub second_turn: Option<SecondTurn>,
-    /// A child that runs `outlive` is given time to note that it survived the turn.
+    /// Whether to wait after the turn, so that a child that runs `outlive` can record that it is still alive.
     pub lingers: bool,
 }
 
+/// Where the second turn of a case takes place.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum SecondTurn {
     SameSession,
@@ -37,32 +38,36 @@ pub enum SecondTurn {
     Resumed,
 }
 
+/// The content of a plugin's files, by path.
 pub type Files = BTreeMap<String, Vec<u8>>;
 
+/// Returns all cases for `host`.
 pub fn cases(host: &dyn LiveHost) -> Vec<Case> {
     let layout = host.probe_layout();
     [table::cases(), process_cases::cases(&layout), loading::cases(&layout)].concat()
 }
 
-/// A handler that runs `command` with the probe's shell functions.
+/// Returns a handler that runs `command` with the probe's shell functions.
 pub fn handler(command: &str) -> Value {
     json!({"command": format!(". \"$TMPDIR/probe/functions\"; {command}"), "timeout": TIMEOUT_SECONDS})
 }
 
-pub fn usual_handlers() -> Vec<(Event, Value)> {
+pub fn default_handlers() -> Vec<(Event, Value)> {
     Event::ALL.map(|event| (event, handler(&format!(". \"$TMPDIR/probe/{}\"", event.name())))).into()
 }
 
-/// `base` with the members of `keys`, less those that are `null`.
+/// Returns `base` with the members of `keys` added. Members that are `null` are removed.
 pub fn merged(mut base: Value, keys: &Value) -> Value {
-    if let (Some(members), Some(keys)) = (base.as_object_mut(), keys.as_object()) {
+    if let Some(members) = base.as_object_mut()
+        && let Some(keys) = keys.as_object()
+    {
         members.extend(keys.clone());
         members.retain(|_, value| !value.is_null());
     }
     base
 }
 
-/// The usual map of events, in which each handler has a matcher group of its own.
+/// Returns the map of events for a hook file. Each handler gets its own matcher group.
 pub fn event_map(handlers: &[(Event, Value)]) -> Value {
     let group = |handler: &Value| {
         let bare = merged(merged(json!({"type": "command"}), handler), &json!({"matcher": null}));
@@ -74,7 +79,7 @@ pub fn event_map(handlers: &[(Event, Value)]) -> Value {
 }
 
 impl ProbeLayout {
-    /// A plugin called `probe`, with `keys` laid over its manifest.
+    /// Returns the files of a plugin called `probe`. `keys` override the values in its manifest.
     pub fn plugin(&self, handlers: &[(Event, Value)], keys: &Value) -> Files {
         let mut files: Files = self.files.iter().map(|(path, bytes)| ((*path).to_owned(), bytes.to_vec())).collect();
         let mut manifest =

@@ -1,10 +1,10 @@
-//! Runs cases through the real host and the emulation, and says whether they agree.
+//! The comparison of the real host with the emulation.
 
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::probe::{UUID, host_env, load, play, stage};
+use super::probe::{UUID, host_env, load, play, write_plugin};
 use super::{Case, Emulated, TurnResult, emulate, sandbox_in};
 use crate::host::{Assume, Host, Unknowns};
 use crate::model::Event;
@@ -14,17 +14,18 @@ use crate::play::{PlayError, Player};
 use crate::sandbox::Sandbox;
 use crate::scenario::Start;
 
+/// The results of one case in the real host and in the emulation.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Comparison {
     pub real: Vec<TurnResult>,
-    /// Under the harsh reading, and under the kind one too if there was a doubt.
+    /// The result in the worst case. The best case follows if the emulation met unknown behaviour.
     pub emulated: Vec<Emulated>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Agreement {
     Agrees,
-    /// The emulation does not know, and the real host behaves as under this reading.
+    /// The emulation does not know the behaviour, and the real host matches this assumption.
     Settles(Assume),
     Differs,
 }
@@ -52,7 +53,8 @@ pub fn try_named_cases(
     Ok(serde_json::json!(try_cases(host, program, &cases, folders)?))
 }
 
-/// `cases` have the same plugin, and share one process of the real host. Sandboxes are made under `top`.
+/// Compares `cases`, which must have the same plugin. They share one process of the real host. Sandboxes are created
+/// under `top`.
 pub fn try_cases(
     host: &'static dyn Host,
     program: &Path,
@@ -60,14 +62,21 @@ pub fn try_cases(
     (top, tools): (&Path, &Path),
 ) -> Result<Vec<Comparison>, PlayError> {
     let real = in_real_host(host, program, cases, &sandbox_in(top, "real", tools)?)?;
-    let comparison = |(index, (case, real))| {
-        let under =
-            |assumption| emulate(host, case, assumption, &sandbox_in(top, &format!("{assumption:?}-{index}"), tools)?);
-        let harsh = under(Assume::Worst)?;
-        let kind = (!harsh.unknowns.is_empty()).then(|| under(Assume::Best)).transpose()?;
-        Ok(Comparison { real, emulated: [harsh].into_iter().chain(kind).collect() })
-    };
-    cases.iter().zip(real).enumerate().map(comparison).collect()
+    let mut comparisons = Vec::new();
+    for (index, (case, real)) in cases.iter().zip(real).enumerate() {
+        let mut emulated = Vec::new();
+        for assumption in [Assume::Worst, Assume::Best] {
+            let sandbox = sandbox_in(top, &format!("{assumption:?}-{index}"), tools)?;
+            let result = emulate(host, case, assumption, &sandbox)?;
+            let is_certain = result.unknowns.is_empty();
+            emulated.push(result);
+            if is_certain {
+                break;
+            }
+        }
+        comparisons.push(Comparison { real, emulated });
+    }
+    Ok(comparisons)
 }
 
 fn in_real_host(
@@ -77,27 +86,30 @@ fn in_real_host(
     sandbox: &Sandbox,
 ) -> Result<Vec<Vec<TurnResult>>, PlayError> {
     let Some(first) = cases.first() else { return Ok(Vec::new()) };
-    let folder = stage(host, first, sandbox)?;
+    let folder = write_plugin(host, first, sandbox)?;
     let plugin = load(host, &folder, &Unknowns::new(Assume::Best));
     let player = match LivePlayer::install(host, program, &plugin, &folder, sandbox) {
         Err(PlayError::Refused(_)) if first.plugin.is_some() => {
-            return Ok(vec![vec![TurnResult { effect: "none".to_owned(), ..TurnResult::default() }]]);
+            return Ok(vec![vec![TurnResult::default()]]);
         }
         installed => installed?,
     };
     let mut session = player.start(UUID, Start::Startup, host_env(player.installed()))?;
-    // Where sessions are slow to open, the prompt cells are turns of one session, and so are the Stop cells.
-    let (slow, mut previous) = (live_host(host).is_some_and(|live| live.one_session_a_process()), None);
-    let one = |case: &Case| {
-        let column = case
-            .cell
-            .as_ref()
-            .map(|(event, _)| *event)
-            .filter(|event| slow && matches!(event, Event::Prompt | Event::Stop));
-        if std::mem::replace(&mut previous, column) != column || column.is_none() {
+    // If a session is slow to open, the table's prompt cases share one session, and so do its Stop cases.
+    let is_slow_to_open = live_host(host).is_some_and(|live| live.one_session_a_process());
+    let mut previous_event = None;
+    let mut results = Vec::new();
+    for case in cases {
+        let shared_event = match case.cell {
+            Some((event @ (Event::Prompt | Event::Stop), _)) if is_slow_to_open => Some(event),
+            _ => None,
+        };
+        if shared_event.is_none() || shared_event != previous_event {
             session.renew();
         }
-        play(case, &player, &mut session).map_err(|cause| PlayError::Host(format!("{}: {cause}", case.name)))
-    };
-    cases.iter().map(one).collect()
+        previous_event = shared_event;
+        let turns = play(case, &player, &mut session);
+        results.push(turns.map_err(|cause| PlayError::Host(format!("{}: {cause}", case.name)))?);
+    }
+    Ok(results)
 }

@@ -1,13 +1,12 @@
-//! Loading defects: which hooks still run when a manifest, a hook file or one handler is odd.
+//! The cases about loading. They show which hooks still run when a manifest, a hook file or a handler is unusual.
 
 use serde_json::{Value, json};
 
 use super::Case;
 use super::case::{Files, HOOKS_FILE, event_map, handler, merged};
+use crate::host::common::agent_plugins::MANIFEST_SCHEMA;
 use crate::model::Event;
 use crate::play::real::ProbeLayout;
-
-const PORTABLE_SCHEMA: &str = "https://agent-plugins.org/schemas/1.0.0/plugin.schema.json";
 
 pub fn cases(layout: &ProbeLayout) -> Vec<Case> {
     let hook_files = if layout.inline_hooks { Vec::new() } else { hook_files(layout) };
@@ -15,11 +14,12 @@ pub fn cases(layout: &ProbeLayout) -> Vec<Case> {
     all.into_iter().map(|(name, files)| Case::with_plugin(format!("loading/{name}"), files)).collect()
 }
 
-fn noting(name: &str) -> (Event, Value) {
+/// Returns a prompt hook that records `name` when it runs.
+fn noting_hook(name: &str) -> (Event, Value) {
     (Event::Prompt, handler(&format!("note {name}")))
 }
 
-fn with(mut files: Files, path: &str, content: impl ToString) -> Files {
+fn with_file(mut files: Files, path: &str, content: impl ToString) -> Files {
     files.insert(path.to_owned(), content.to_string().into());
     files
 }
@@ -28,21 +28,21 @@ fn with_comment(json: &str) -> String {
     format!("// A note\n{json}")
 }
 
-fn with_last_comma(json: &str) -> String {
+fn with_trailing_comma(json: &str) -> String {
     format!("{},}}", &json[..json.len() - 1])
 }
 
 fn manifests(layout: &ProbeLayout) -> Vec<(String, Files)> {
-    let plugin = |keys: Value| layout.plugin(&[noting("sound")], &keys);
+    let plugin = |keys: Value| layout.plugin(&[noting_hook("sound")], &keys);
     let skill = "---\nname: notes\ndescription: Keeps notes\n---\nKeep notes.\n";
-    let portable = json!({"$schema": PORTABLE_SCHEMA, "name": "probe", "version": "1.0.0", "description": "A probe"});
-    let other = json!({"hooks": event_map(&[noting("other")])});
+    let portable = json!({"$schema": MANIFEST_SCHEMA, "name": "probe", "version": "1.0.0", "description": "A probe"});
+    let other = json!({"hooks": event_map(&[noting_hook("other")])});
     let mut with_bom = plugin(json!({}));
     with_bom.entry(layout.manifest_file.to_owned()).or_default().splice(..0, "\u{feff}".bytes());
     let rewritten = |change: fn(&str) -> String| {
         let files = plugin(json!({}));
         let manifest = change(&String::from_utf8_lossy(&files[layout.manifest_file]));
-        with(files, layout.manifest_file, manifest)
+        with_file(files, layout.manifest_file, manifest)
     };
     let all = [
         ("sound", plugin(json!({}))),
@@ -68,19 +68,19 @@ fn manifests(layout: &ProbeLayout) -> Vec<(String, Files)> {
         ("skills-missing", plugin(json!({"skills": "./skills"}))),
         ("servers-missing", plugin(json!({"mcpServers": "./.mcp.json"}))),
         ("manifest-with-comment", rewritten(with_comment)),
-        ("manifest-with-last-comma", rewritten(with_last_comma)),
+        ("manifest-with-last-comma", rewritten(with_trailing_comma)),
         ("unknown-manifest-key", plugin(json!({"other": 1}))),
-        ("skills-without-dot", with(plugin(json!({"skills": "skills"})), "skills/notes/SKILL.md", skill)),
-        ("broken-manifest", with(plugin(json!({})), layout.manifest_file, "{\"name\":")),
+        ("skills-without-dot", with_file(plugin(json!({"skills": "skills"})), "skills/notes/SKILL.md", skill)),
+        ("broken-manifest", with_file(plugin(json!({})), layout.manifest_file, "{\"name\":")),
         ("manifest-with-bom", with_bom),
-        ("root-plugin-json", with(plugin(json!({})), "plugin.json", portable)),
-        ("hooks-path", with(plugin(json!({"hooks": "./other.json"})), "other.json", other)),
+        ("root-plugin-json", with_file(plugin(json!({})), "plugin.json", portable)),
+        ("hooks-path", with_file(plugin(json!({"hooks": "./other.json"})), "other.json", other)),
     ];
     all.map(|(name, files)| (name.to_owned(), files)).into()
 }
 
 fn handlers(layout: &ProbeLayout) -> Vec<(String, Files)> {
-    let oddities = [
+    let unusual_keys = [
         ("timeout-11", json!({"timeout": 11})),
         ("timeout-601", json!({"timeout": 601})),
         ("timeout-0", json!({"timeout": 0})),
@@ -103,42 +103,43 @@ fn handlers(layout: &ProbeLayout) -> Vec<(String, Files)> {
         ("command-windows", json!({"commandWindows": "exit 0"})),
         ("command-windows-list", json!({"commandWindows": ["exit"]})),
     ];
-    let odd = oddities.map(|(name, keys)| (name, (Event::Stop, merged(noting(name).1, &keys))));
-    let plugin = |odd: &[(Event, Value)]| layout.plugin(&[&[noting("sound")], odd].concat(), &json!({}));
+    let unusual = unusual_keys.map(|(name, keys)| (name, (Event::Stop, merged(noting_hook(name).1, &keys))));
+    let plugin = |unusual: &[(Event, Value)]| layout.plugin(&[&[noting_hook("sound")], unusual].concat(), &json!({}));
     if layout.faults_stay_local {
-        return vec![("odd-handlers".to_owned(), plugin(&odd.map(|(_, handler)| handler)))];
+        return vec![("odd-handlers".to_owned(), plugin(&unusual.map(|(_, handler)| handler)))];
     }
-    odd.map(|(name, handler)| (name.to_owned(), plugin(&[handler]))).into()
+    unusual.map(|(name, handler)| (name.to_owned(), plugin(&[handler]))).into()
 }
 
 fn hook_files(layout: &ProbeLayout) -> Vec<(String, Files)> {
-    let (events, other) = (event_map(&[noting("sound")]), event_map(&[noting("other")]));
-    let declaring = |hooks: Value| layout.plugin(&[noting("sound")], &json!({"hooks": hooks}));
-    let file = |content: String| with(layout.plugin(&[], &json!({})), HOOKS_FILE, content);
+    let events = event_map(&[noting_hook("sound")]);
+    let other = event_map(&[noting_hook("other")]);
+    let declaring = |hooks: Value| layout.plugin(&[noting_hook("sound")], &json!({"hooks": hooks}));
+    let file = |content: String| with_file(layout.plugin(&[], &json!({})), HOOKS_FILE, content);
     let unknown_event = merged(events.clone(), &json!({"Elsewhere": other[Event::Prompt.name()]}));
     let whole = json!({"hooks": events}).to_string();
-    let beside = |stop: Value| file(json!({"hooks": merged(events.clone(), &json!({"Stop": stop}))}).to_string());
-    let command = &noting("odd").1["command"];
-    let odd = json!({"type": "command", "command": command});
+    let with_stop = |stop: Value| file(json!({"hooks": merged(events.clone(), &json!({"Stop": stop}))}).to_string());
+    let command = &noting_hook("odd").1["command"];
+    let unusual = json!({"type": "command", "command": command});
     let all = [
         ("hook-file-with-comment", file(with_comment(&whole))),
-        ("hook-file-with-last-comma", file(with_last_comma(&whole))),
-        ("handler-without-group", beside(json!([odd]))),
-        ("group-without-list", beside(json!({"hooks": [odd]}))),
-        ("empty-event", beside(json!([]))),
-        ("empty-group", beside(json!([{"hooks": []}]))),
-        ("unknown-group-key", beside(json!([{"description": "A note", "hooks": [odd]}]))),
-        ("null-matcher", beside(json!([{"matcher": null, "hooks": [odd]}]))),
-        ("null-timeout", beside(json!([{"hooks": [{"type": "command", "command": command, "timeout": null}]}]))),
-        ("no-type", beside(json!([{"hooks": [{"command": command}]}]))),
-        ("hooks-list", with(declaring(json!(["./other.json"])), "other.json", json!({"hooks": other}))),
+        ("hook-file-with-last-comma", file(with_trailing_comma(&whole))),
+        ("handler-without-group", with_stop(json!([unusual]))),
+        ("group-without-list", with_stop(json!({"hooks": [unusual]}))),
+        ("empty-event", with_stop(json!([]))),
+        ("empty-group", with_stop(json!([{"hooks": []}]))),
+        ("unknown-group-key", with_stop(json!([{"description": "A note", "hooks": [unusual]}]))),
+        ("null-matcher", with_stop(json!([{"matcher": null, "hooks": [unusual]}]))),
+        ("null-timeout", with_stop(json!([{"hooks": [{"type": "command", "command": command, "timeout": null}]}]))),
+        ("no-type", with_stop(json!([{"hooks": [{"command": command}]}]))),
+        ("hooks-list", with_file(declaring(json!(["./other.json"])), "other.json", json!({"hooks": other}))),
         ("hooks-default-path", declaring(format!("./{HOOKS_FILE}").into())),
         ("broken-hook-file", file("{\"hooks\":".to_owned())),
         ("hook-file-with-bom", file(format!("\u{feff}{}", json!({"hooks": events})))),
         ("events-at-top", file(events.to_string())),
         ("unknown-top-key", file(json!({"other": 1, "hooks": events}).to_string())),
         ("unknown-event", file(json!({"hooks": unknown_event}).to_string())),
-        ("hooks-path-without-dot", with(declaring("other.json".into()), "other.json", json!({"hooks": other}))),
+        ("hooks-path-without-dot", with_file(declaring("other.json".into()), "other.json", json!({"hooks": other}))),
         ("hooks-path-missing", declaring("./missing.json".into())),
         ("hooks-inline", declaring(other.clone())),
         ("hooks-inline-wrapped", declaring(json!({"hooks": other}))),

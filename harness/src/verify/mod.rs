@@ -1,4 +1,5 @@
-//! The agreement check: one probe plugin through the real host and through the emulation, case by case.
+//! The check behind `verify-host`. It runs a small test plugin, called the probe, in the real host and in the
+//! emulation, and compares the results.
 
 mod case;
 mod comparison;
@@ -13,4 +14,4 @@ pub use case::{Case, cases};
 pub use comparison::{Agreement, Comparison, try_cases, try_named_cases};
 pub use probe::{Emulated, emulate, sandbox_in};
 pub use recordings::{FILES, embedded, line_of, parse, render, updated};
-pub use turn_result::{TurnResult, effect_of, expand_runs, replace_all};
+pub use turn_result::{TurnEffect, TurnResult, effect_of, expand_runs, replace_all};

@@ -1,4 +1,4 @@
-//! Plays a case in a sandbox, with the same steps for the real host and the emulation.
+//! The steps that play a case in a sandbox. They are the same for the real host and the emulation.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
@@ -11,7 +11,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::case::{SecondTurn, usual_handlers};
+use super::case::{SecondTurn, default_handlers};
 use super::{Case, TurnResult};
 use crate::host::{Assume, Host, InstalledPlugin, Unknowns};
 use crate::model::{Event, LoadedPlugin};
@@ -25,8 +25,8 @@ use crate::scenario::{Action, Prompt, Start};
 use crate::text::shell_line;
 
 pub const UUID: &str = "01234567-89ab-4def-8123-456789abcdef";
-/// Long enough for a host to have sent its last signal, and for a child that is alive to say so.
-const LINGER: Duration = Duration::from_millis(700);
+/// The time for a host to send its last signal, and for a surviving child to record that it is alive.
+const CHILD_WAIT: Duration = Duration::from_millis(700);
 const SANDBOX_PATH_BYTES: usize = 52;
 const LONGEST_NAME: usize = "Worst-999".len();
 const FUNCTIONS: &str = r#"PROBE=$TMPDIR/probe NOTES=$TMPDIR/probe/notes
@@ -42,26 +42,28 @@ outlive() {
     note "the child survived"
 }"#;
 
-/// What the emulation makes of a case under one reading.
+/// The emulation's result for one case under one assumption.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Emulated {
     pub turns: Vec<TurnResult>,
     pub unknowns: BTreeSet<String>,
 }
 
-/// A sandbox whose path has the same length in every run, since a host may count a path against a limit.
+/// Creates a sandbox whose path has the same length in every run. A host may count a path towards a size limit.
 pub fn sandbox_in(parent: &Path, name: &str, tools: &Path) -> std::io::Result<Sandbox> {
     let width = SANDBOX_PATH_BYTES.saturating_sub(parent.as_os_str().len() + 1).max(LONGEST_NAME);
     Sandbox::create(&parent.join(format!("{name:_<width$}")), tools)
 }
 
 /// Writes the case's plugin into the sandbox.
-pub fn stage(host: &dyn Host, case: &Case, sandbox: &Sandbox) -> Result<PathBuf, PlayError> {
-    let usual = || Some(live_host(host)?.probe_layout().plugin(&usual_handlers(), &json!({})));
+pub fn write_plugin(host: &dyn Host, case: &Case, sandbox: &Sandbox) -> Result<PathBuf, PlayError> {
+    let default_plugin = || Some(live_host(host)?.probe_layout().plugin(&default_handlers(), &json!({})));
     let folder = sandbox.top.join("probe");
-    for (path, content) in case.plugin.clone().or_else(usual).unwrap_or_default() {
+    for (path, content) in case.plugin.clone().or_else(default_plugin).unwrap_or_default() {
         let file = folder.join(path);
-        file.parent().map_or(Ok(()), fs::create_dir_all)?;
+        if let Some(parent) = file.parent() {
+            fs::create_dir_all(parent)?;
+        }
         fs::write(&file, &content)?;
         if content.starts_with(b"#!") {
             fs::set_permissions(file, fs::Permissions::from_mode(0o755))?;
@@ -70,13 +72,14 @@ pub fn stage(host: &dyn Host, case: &Case, sandbox: &Sandbox) -> Result<PathBuf,
     Ok(folder)
 }
 
-/// A refused plugin is one without hooks.
+/// Loads the plugin. If the host refuses it, returns a plugin without hooks.
 pub fn load(host: &dyn Host, folder: &Path, unknowns: &Unknowns) -> LoadedPlugin {
     let refused =
         || LoadedPlugin { name: "probe".to_owned(), version: Some("1.0.0".to_owned()), ..LoadedPlugin::default() };
     host.load(folder, unknowns).unwrap_or_else(|_| refused())
 }
 
+/// Returns the host's environment with `CANARY` added, which shows whether hooks inherit variables.
 pub fn host_env(installed: &InstalledPlugin) -> BTreeMap<String, String> {
     installed.env.clone().into_iter().chain([("CANARY".to_owned(), "1".to_owned())]).collect()
 }
@@ -88,7 +91,8 @@ pub fn emulate(
     assumption: Assume,
     sandbox: &Sandbox,
 ) -> Result<Emulated, PlayError> {
-    let (folder, unknowns) = (stage(host, case, sandbox)?, Arc::new(Unknowns::new(assumption)));
+    let folder = write_plugin(host, case, sandbox)?;
+    let unknowns = Arc::new(Unknowns::new(assumption));
     let player = HookPlayer::install(
         host,
         &load(host, &folder, &unknowns),
@@ -100,20 +104,22 @@ pub fn emulate(
     Ok(Emulated { turns: play(case, &player, &mut *session)?, unknowns: unknowns.asked() })
 }
 
-/// `session` has not been acted in yet.
+/// Plays the turns of `case`. `session` must be unused.
 pub fn play(case: &Case, player: &dyn Player, session: &mut dyn Session) -> Result<Vec<TurnResult>, PlayError> {
     let installed = player.installed();
     write_scripts(case, installed)?;
-    let first = turn(case, installed, session)?;
-    let second = case.second_turn.map(|second| {
-        let start = if second == SecondTurn::Resumed { Start::Resume } else { Start::Startup };
-        if second == SecondTurn::SameSession {
-            return turn(case, installed, session);
+    let mut turns = vec![turn(case, installed, session)?];
+    match case.second_turn {
+        None => {}
+        Some(SecondTurn::SameSession) => turns.push(turn(case, installed, session)?),
+        Some(second) => {
+            session.end();
+            let start = if second == SecondTurn::Resumed { Start::Resume } else { Start::Startup };
+            let mut next_session = player.open(UUID, start, host_env(installed))?;
+            turns.push(turn(case, installed, &mut *next_session)?);
         }
-        session.end();
-        turn(case, installed, &mut *player.open(UUID, start, host_env(installed))?)
-    });
-    Ok([first].into_iter().chain(second.transpose()?).collect())
+    }
+    Ok(turns)
 }
 
 fn write_scripts(case: &Case, installed: &InstalledPlugin) -> Result<(), PlayError> {
@@ -121,7 +127,7 @@ fn write_scripts(case: &Case, installed: &InstalledPlugin) -> Result<(), PlayErr
     if folder.exists() {
         remove_tree(&folder)?;
     }
-    // A host that runs hooks from a copy names that copy in the variable.
+    // A host that runs hooks from a copy of the plugin puts the copy's path in `PLUGIN_ROOT`.
     let root = format!("ROOT=${{PLUGIN_ROOT:-{}}}", shell_line([installed.root_text()]));
     write_file(&folder.join("functions"), &format!("{root}\n{FUNCTIONS}\n"))?;
     for event in Event::ALL {
@@ -135,14 +141,15 @@ fn turn(case: &Case, installed: &InstalledPlugin, session: &mut dyn Session) -> 
     let prompt = Prompt { parts: vec![case.prompt.unwrap_or("hello 记忆").to_owned()], image: None };
     let command = if case.cell.is_some() { HARMLESS_COMMAND } else { "touch made" };
     session.signal_turn_end(installed.tmp.join("probe/ended"));
-    let observed = session.act(&Action::turn(prompt, case.calls_tool.then(|| command.to_owned())))?;
+    let tool_command = if case.calls_tool { Some(command.to_owned()) } else { None };
+    let observed = session.act(&Action::turn(prompt, tool_command))?;
     if installed.project.join("made").exists() {
         return Err(PlayError::Host("the host ran the model's command without asking".to_owned()));
     }
     if case.lingers {
-        sleep(LINGER);
+        sleep(CHILD_WAIT);
         write_file(&installed.tmp.join("probe/over"), "")?;
-        sleep(LINGER);
+        sleep(CHILD_WAIT);
     }
     let file = installed.tmp.join("probe/notes");
     let notes = fs::read_to_string(&file).unwrap_or_default();

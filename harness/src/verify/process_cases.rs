@@ -1,17 +1,18 @@
-//! Process habits: what a hook is given, how it is awaited and ended, and what carries over to the next turn.
+//! The cases about processes: what a hook receives, how the host waits for it and ends it, and what reaches the next
+//! turn.
 
 use serde_json::{Value, json};
 
 use super::Case;
-use super::case::{SecondTurn, handler, merged, usual_handlers};
+use super::case::{SecondTurn, default_handlers, handler, merged};
 use crate::model::Event;
 use crate::play::real::ProbeLayout;
 
-const SURROUNDINGS: &str = r#"note "shell ${0##*/}"; note "cwd $PWD"
+const NOTE_ENVIRONMENT: &str = r#"note "shell ${0##*/}"; note "cwd $PWD"
 [ -S /dev/stdin ] && note "stdin is a socket"; [ -p /dev/stdin ] && note "stdin is a pipe"
 note "newlines on stdin: $(($(wc -l)))"
 env | grep -E '^[A-Z_]*(PLUGIN_ROOT|PLUGIN_DATA|PROJECT_DIR|CANARY)=' >> "$NOTES"; true"#;
-/// Every host continues a turn on this.
+/// A script that blocks the first time it runs. As a Stop hook, it continues the turn on every host.
 const BLOCK_ONCE: &str = r#"[ -e "$PROBE/once" ] || { : > "$PROBE/once"; echo 'MK_<again> & again' >&2; exit 2; }"#;
 /// Files that an installer might leave out, or copy without their mode.
 const SHIPPED: [(&str, &str); 8] = [
@@ -30,10 +31,10 @@ done"#;
 const DETACH: &str = r#"{"async":true}"#;
 
 pub fn cases(layout: &ProbeLayout) -> Vec<Case> {
-    [of_the_usual_probe(), of_declarations(layout), of_conditions(layout), of_a_changed_folder(layout)].concat()
+    [default_probe_cases(), declaration_cases(layout), condition_cases(layout), changed_folder_cases(layout)].concat()
 }
 
-fn of_the_usual_probe() -> Vec<Case> {
+fn default_probe_cases() -> Vec<Case> {
     let on_prompt = |name: &str, script: &str| Case {
         name: format!("process/{name}"),
         scripts: vec![(Event::Prompt, script.to_owned())],
@@ -46,7 +47,7 @@ fn of_the_usual_probe() -> Vec<Case> {
     });
     let twice = Some(SecondTurn::SameSession);
     vec![
-        on_prompt("surroundings", SURROUNDINGS),
+        on_prompt("surroundings", NOTE_ENVIRONMENT),
         on_prompt("child-holds-output-briefly", "echo MK_TEXT; sleep 0.5 &"),
         on_prompt("child-holds-output", "echo MK_TEXT; outlive &"),
         on_prompt("quiet-child", "echo MK_TEXT; outlive >/dev/null 2>&1 </dev/null &"),
@@ -67,11 +68,11 @@ fn of_the_usual_probe() -> Vec<Case> {
 }
 
 /// A command that prints `text` as a prompt hook's `additionalContext`.
-fn structured(text: &str) -> String {
+fn print_context(text: &str) -> String {
     format!("echo '{}'", json!({"hookSpecificOutput": {"hookEventName": Event::Prompt, "additionalContext": text}}))
 }
 
-fn of_declarations(layout: &ProbeLayout) -> Vec<Case> {
+fn declaration_cases(layout: &ProbeLayout) -> Vec<Case> {
     let case = |name: &str, handlers: &[(Event, Value)]| {
         Case::with_plugin(format!("process/{name}"), layout.plugin(handlers, &json!({})))
     };
@@ -90,14 +91,14 @@ fn of_declarations(layout: &ProbeLayout) -> Vec<Case> {
     let on_prompt = |commands: &[&str]| commands.iter().map(|one| (Event::Prompt, handler(one))).collect::<Vec<_>>();
     let several = on_prompt(&["sleep 0.3; echo MK_FIRST", "echo MK_SECOND", "note equal", "note equal", "payload"]);
     let detached = |event, command: &str| (event, merged(handler(command), &json!({"async": true, "timeout": 60})));
-    // A host that awaits the hook all the same gets its text once the hook has given up waiting.
+    // If a host waits for this background hook anyway, it gets the text when `after_the_turn` times out.
     let first_turn_only = |name: &str, command: &str| {
         detached(
             Event::Prompt,
             &format!("[ -e \"$PROBE/{name}\" ] || {{ : > \"$PROBE/{name}\"; after_the_turn; {command}; }}"),
         )
     };
-    let background = [first_turn_only("json", &structured("MK_JSON")), detached(Event::Stop, BLOCK_ONCE)];
+    let background = [first_turn_only("json", &print_context("MK_JSON")), detached(Event::Stop, BLOCK_ONCE)];
     let later = Some(SecondTurn::SameSession);
     let placeholders = "note '${PLUGIN_ROOT} ${CLAUDE_PLUGIN_ROOT} ${PLUGIN_DATA} ${CLAUDE_PLUGIN_DATA}'";
     let mut shipping = layout.plugin(&[(Event::Prompt, handler(INSTALLED_FILES))], &json!({}));
@@ -106,8 +107,8 @@ fn of_declarations(layout: &ProbeLayout) -> Vec<Case> {
         Case::with_plugin("process/installed-files", shipping),
         Case { calls_tool: true, ..case("matchers", &matchers) },
         case("several-hooks", &[&several[..], &[blocking("one"), blocking("two")]].concat()),
-        case("two-objects", &on_prompt(&[&structured("MK_FIRST"), &structured("MK_SECOND")])),
-        case("object-and-text", &on_prompt(&["echo MK_FIRST", &structured("MK_SECOND"), "echo MK_THIRD"])),
+        case("two-objects", &on_prompt(&[&print_context("MK_FIRST"), &print_context("MK_SECOND")])),
+        case("object-and-text", &on_prompt(&["echo MK_FIRST", &print_context("MK_SECOND"), "echo MK_THIRD"])),
         case("text-beside-quiet-hooks", &on_prompt(&["echo '{}'", "echo MK_TEXT", "echo MK_ERR >&2; exit 1", "echo"])),
         case("start-and-prompt", &[(Event::Start, handler("echo MK_START")), (Event::Prompt, handler("echo MK_TEXT"))]),
         case("placeholders", &[(Event::Prompt, handler(placeholders))]),
@@ -116,13 +117,14 @@ fn of_declarations(layout: &ProbeLayout) -> Vec<Case> {
         Case {
             scripts: vec![(Event::Start, "payload".to_owned())],
             second_turn: Some(SecondTurn::Resumed),
-            ..case("resume", &usual_handlers())
+            ..case("resume", &default_handlers())
         },
     ]
 }
 
-/// Handler keys that decide whether and how a hook runs. Each has a plugin of its own, since a host may refuse it.
-fn of_conditions(layout: &ProbeLayout) -> Vec<Case> {
+/// Returns the cases for handler keys that decide whether and how a hook runs. Each has its own plugin, because a host
+/// may refuse the key.
+fn condition_cases(layout: &ProbeLayout) -> Vec<Case> {
     let case = |name: &str, handlers: &[(Event, &str, Value)]| {
         let keyed = |(event, command, keys): &(Event, &str, Value)| (*event, merged(handler(command), keys));
         let handlers: Vec<_> = handlers.iter().map(keyed).collect();
@@ -138,22 +140,23 @@ fn of_conditions(layout: &ProbeLayout) -> Vec<Case> {
         Case { calls_tool: true, ..case("if", &conditional) },
         Case { second_turn: Some(SecondTurn::SameSession), ..case("once", &once) },
         case("negative-timeout", &[(Event::Prompt, "sleep 0.5; echo MK_TEXT", json!({"timeout": -1}))]),
-        case("allowed-variables", &[(Event::Prompt, SURROUNDINGS, json!({"allowedEnvVars": ["LANG"]}))]),
+        case("allowed-variables", &[(Event::Prompt, NOTE_ENVIRONMENT, json!({"allowedEnvVars": ["LANG"]}))]),
     ]
 }
 
-/// A hook writes into the plugin's folder, and each hook notes that it still runs.
-fn of_a_changed_folder(layout: &ProbeLayout) -> Vec<Case> {
+/// Returns the cases in which a hook writes into the plugin's folder. Each hook records that it still runs.
+fn changed_folder_cases(layout: &ProbeLayout) -> Vec<Case> {
     let case = |name: &str, change: &str, writer: Event, second_turn| {
         let change = format!("{{ cd \"$ROOT\" && {change}; }} 2>/dev/null; true");
         let script = |event: Event| format!("note {}; {}", event.name(), if event == writer { &change } else { "" });
         Case {
             scripts: Event::ALL.map(|event| (event, script(event))).into(),
             second_turn: Some(second_turn),
-            ..Case::with_plugin(format!("process/writes-{name}"), layout.plugin(&usual_handlers(), &json!({})))
+            ..Case::with_plugin(format!("process/writes-{name}"), layout.plugin(&default_handlers(), &json!({})))
         }
     };
-    let (log, bytecode) = ("echo x > hook.log", "mkdir -p __pycache__ && echo x > __pycache__/a.pyc && echo x > b.pyc");
+    let log = "echo x > hook.log";
+    let bytecode = "mkdir -p __pycache__ && echo x > __pycache__/a.pyc && echo x > b.pyc";
     vec![
         case("log", log, Event::Stop, SecondTurn::NewProcess),
         case("log-in-session", log, Event::Stop, SecondTurn::SameSession),

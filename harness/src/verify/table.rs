@@ -1,4 +1,4 @@
-//! The interpretation table: every kind of hook result, on every event.
+//! The table of hook results. It has a case for every kind of output and exit status on every event.
 
 use serde_json::{Value, json};
 
@@ -8,12 +8,13 @@ use super::turn_result::expand_runs;
 use crate::model::Event;
 use crate::text::shell_line;
 
+/// What a probe hook prints, and how it ends.
 #[derive(Clone)]
 pub struct HookResult {
     pub name: &'static str,
     pub stdout: String,
     pub stderr: String,
-    /// `None` outlasts the timeout. A negative number is a signal.
+    /// The exit code. `None` means that the hook runs past its timeout, and a negative number is a signal.
     pub exit: Option<i32>,
 }
 
@@ -25,10 +26,10 @@ pub fn cases() -> Vec<Case> {
             Some(signal @ ..0) => format!("kill {signal} $$"),
             Some(code) => format!("exit {code}"),
         };
-        let own = format!("note {}; printf %s {stdout}; printf %s {stderr} >&2; {ending}", event.name());
+        let script = format!("note {}; printf %s {stdout}; printf %s {stderr} >&2; {ending}", event.name());
         Case {
             name: format!("table/{}/{}", result.name, event.name()),
-            scripts: vec![(Event::Stop, "note Stop".to_owned()), (event, own)],
+            scripts: vec![(Event::Stop, "note Stop".to_owned()), (event, script)],
             calls_tool: event == Event::Tool,
             cell: Some((event, result)),
             ..Case::default()
@@ -38,12 +39,15 @@ pub fn cases() -> Vec<Case> {
 }
 
 fn results(event: Event) -> Vec<HookResult> {
-    let mark = |kind: &str| format!("MK_{kind}_{}", event.name());
-    let specific = |usual: &Value, keys: Value| json!({"hookSpecificOutput": merged(merged(json!({"hookEventName": event}), usual), &keys)});
-    let context = |keys: Value| specific(&json!({"additionalContext": mark("CTX")}), keys);
-    let denial = json!({"permissionDecision": "deny", "permissionDecisionReason": mark("PDR")});
+    let marker = |kind: &str| format!("MK_{kind}_{}", event.name());
+    let specific = |defaults: &Value, keys: Value| {
+        let base = merged(json!({"hookEventName": event}), defaults);
+        json!({"hookSpecificOutput": merged(base, &keys)})
+    };
+    let context = |keys: Value| specific(&json!({"additionalContext": marker("CTX")}), keys);
+    let denial = json!({"permissionDecision": "deny", "permissionDecisionReason": marker("PDR")});
     let permission = |keys: Value| specific(&denial, keys);
-    let block = |keys: Value| merged(json!({"decision": "block", "reason": mark("R")}), &keys);
+    let block = |keys: Value| merged(json!({"decision": "block", "reason": marker("R")}), &keys);
     let with_null = |mut object: Value, key: &str| {
         object[key] = Value::Null;
         object
@@ -58,26 +62,26 @@ fn results(event: Event) -> Vec<HookResult> {
         ("pd_noname", permission(json!({"hookEventName": null}))),
         ("pd_othername", permission(json!({"hookEventName": "PostToolUse"}))),
         ("pd_noreason", permission(json!({"permissionDecisionReason": null}))),
-        ("pd_reason", merged(permission(json!({})), &json!({"reason": mark("R")}))),
+        ("pd_reason", merged(permission(json!({})), &json!({"reason": marker("R")}))),
         ("ctx", context(json!({}))),
         ("ctx_noname", context(json!({"hookEventName": null}))),
         ("ctx_othername", context(json!({"hookEventName": "PostToolUse"}))),
         ("ctx_extra_key", merged(context(json!({})), &json!({"x": 1}))),
-        ("ctx_top", json!({"additionalContext": mark("CTX")})),
-        ("message", json!({"message": mark("MSG")})),
-        ("sysmsg", json!({"systemMessage": mark("SYS")})),
-        ("cont_false", json!({"continue": false, "stopReason": mark("SR")})),
+        ("ctx_top", json!({"additionalContext": marker("CTX")})),
+        ("message", json!({"message": marker("MSG")})),
+        ("sysmsg", json!({"systemMessage": marker("SYS")})),
+        ("cont_false", json!({"continue": false, "stopReason": marker("SR")})),
         ("emptyobj", json!({})),
         ("cont_true", json!({"continue": true})),
         ("cont_true_quiet", json!({"continue": true, "suppressOutput": true})),
         ("approve", block(json!({"decision": "approve"}))),
         ("pd_allow", permission(json!({"permissionDecision": "allow"}))),
-        ("ctx_quiet", merged(context(json!({})), &json!({"suppressOutput": true, "systemMessage": mark("SYS")}))),
+        ("ctx_quiet", merged(context(json!({})), &json!({"suppressOutput": true, "systemMessage": marker("SYS")}))),
         ("ctx_block", block(context(json!({})))),
         ("ctx_empty", context(json!({"additionalContext": ""}))),
-        ("ctx_list", context(json!({"additionalContext": [mark("CTX")]}))),
-        ("ctx_reason", merged(context(json!({})), &json!({"reason": mark("R")}))),
-        ("ctx_stop_reason", merged(context(json!({})), &json!({"stopReason": mark("SR")}))),
+        ("ctx_list", context(json!({"additionalContext": [marker("CTX")]}))),
+        ("ctx_reason", merged(context(json!({})), &json!({"reason": marker("R")}))),
+        ("ctx_stop_reason", merged(context(json!({})), &json!({"stopReason": marker("SR")}))),
         ("ctx_approve", merged(context(json!({})), &json!({"decision": "approve"}))),
         ("ctx_allow", context(json!({"permissionDecision": "allow"}))),
         ("ctx_pd", context(denial.clone())),
@@ -88,37 +92,37 @@ fn results(event: Event) -> Vec<HookResult> {
         ("block_long", block(json!({"reason": "MK_LONG<x*20000>MK_END"}))),
         ("list", json!([])),
         ("null", Value::Null),
-        ("string", mark("STRING").into()),
+        ("string", marker("STRING").into()),
     ];
     let texts = [
         ("empty", String::new()),
         ("blank", "\n".to_owned()),
-        ("plain", format!("  {}\n", mark("PLAIN"))),
-        ("broken", format!("{{\"message\":\"{}", mark("BROKEN"))),
-        ("bracket", format!("[note] {}", mark("BRACKET"))),
-        ("wide_bracket", format!("【note】{}", mark("BRACKET"))),
+        ("plain", format!("  {}\n", marker("PLAIN"))),
+        ("broken", format!("{{\"message\":\"{}", marker("BROKEN"))),
+        ("bracket", format!("[note] {}", marker("BRACKET"))),
+        ("wide_bracket", format!("【note】{}", marker("BRACKET"))),
         ("noise_json", format!("log line\n{}", block(json!({})))),
         ("json_noise", format!("{}\nlog line", context(json!({})))),
-        ("ctx_pretty", format!("\n{:#}\n", context(json!({"additionalContext": format!(" {}\n", mark("CTX"))})))),
+        ("ctx_pretty", format!("\n{:#}\n", context(json!({"additionalContext": format!(" {}\n", marker("CTX"))})))),
         ("ctx_bom", format!("\u{feff}{}", context(json!({})))),
-        ("pd_bom", format!("\u{feff}{}", merged(permission(json!({})), &json!({"reason": mark("R")})))),
+        ("pd_bom", format!("\u{feff}{}", merged(permission(json!({})), &json!({"reason": marker("R")})))),
         ("ctx_half_emoji", context(json!({})).to_string().replace("MK_CTX", r"MK_\ud83d")),
         ("huge", "MK_HUGE<x*200000>MK_END".to_owned()),
         ("k64", "MK_<x*65533>".to_owned()),
         ("k64p", "MK_<x*65534>".to_owned()),
     ];
     let endings = [
-        ("exit1", mark("OUT"), mark("ERR"), Some(1)),
+        ("exit1", marker("OUT"), marker("ERR"), Some(1)),
         ("json_exit1", block(json!({})).to_string(), String::new(), Some(1)),
         ("ctx_exit1", context(json!({})).to_string(), String::new(), Some(1)),
         ("json_exit2", block(json!({})).to_string(), String::new(), Some(2)),
-        ("exit2", mark("OUT"), mark("ERR"), Some(2)),
-        ("exit2_stdout", mark("OUT"), String::new(), Some(2)),
+        ("exit2", marker("OUT"), marker("ERR"), Some(2)),
+        ("exit2_stdout", marker("OUT"), String::new(), Some(2)),
         ("exit2_silent", String::new(), String::new(), Some(2)),
-        ("killed", mark("OUT"), String::new(), Some(-9)),
-        ("stderr_huge", mark("OUT"), "<x*200000>".to_owned(), Some(0)),
-        ("stderr0", String::new(), mark("ERR"), Some(0)),
-        ("timeout", mark("EARLY"), String::new(), None),
+        ("killed", marker("OUT"), String::new(), Some(-9)),
+        ("stderr_huge", marker("OUT"), "<x*200000>".to_owned(), Some(0)),
+        ("stderr0", String::new(), marker("ERR"), Some(0)),
+        ("timeout", marker("EARLY"), String::new(), None),
     ];
     let printed = texts.into_iter().chain(objects.map(|(name, object)| (name, object.to_string())));
     let all = printed.map(|(name, stdout)| (name, stdout, String::new(), Some(0))).chain(endings);

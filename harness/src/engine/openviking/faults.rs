@@ -1,4 +1,5 @@
-//! What the engine's states and faults mean over HTTP. All debris carries the marker, so that a leak can be traced.
+//! The HTTP responses for engine states and injected faults. All corrupt output holds a marker, so that the judge can
+//! see whether it reaches the model.
 
 use fake_rsrs::{Due, FaultKind, Operation, State};
 use serde_json::json;
@@ -11,8 +12,8 @@ pub fn rejects_keys(state: State) -> bool {
     matches!(state, State::Unregistered | State::UnregisteredEarly | State::Locked)
 }
 
-/// The answer to a call that is not carried out at all.
-pub fn instead(state: State, operation: Operation, due: &mut Due, marker: &str) -> Option<Response> {
+/// Returns the error response if a state or a fault stops the call before it has any effect.
+pub fn failure_before_call(state: State, operation: Operation, due: &mut Due, marker: &str) -> Option<Response> {
     let writes = matches!(operation, Operation::Store | Operation::Capture | Operation::Commit);
     match state {
         State::Off => return Some(Response::error(503, "UNAVAILABLE", marker)),
@@ -32,10 +33,10 @@ pub fn instead(state: State, operation: Operation, due: &mut Due, marker: &str) 
     })
 }
 
-/// What becomes of the answer to a call that was carried out.
-pub fn spoil(mut response: Response, due: &mut Due, marker: &str) -> Response {
+/// Applies the faults that change or delay the response after the call has had its effect.
+pub fn apply_after_call(mut response: Response, due: &mut Due, marker: &str) -> Response {
     let body = &response.body;
-    let spoilt = due.take_with(|kind| {
+    let replacement = due.take_with(|kind| {
         let text = |body| Some(Response { body, ..response });
         match kind {
             FaultKind::CommitThenHang => Some(Response { delay_ms: HANG_MS, body: body.clone(), ..response }),
@@ -50,7 +51,7 @@ pub fn spoil(mut response: Response, due: &mut Due, marker: &str) -> Response {
             _ => None,
         }
     });
-    response = spoilt.unwrap_or(response);
+    response = replacement.unwrap_or(response);
     response.delay_ms +=
         due.take_with(|kind| if let FaultKind::Slow(ms) = kind { Some(ms) } else { None }).unwrap_or(0);
     response

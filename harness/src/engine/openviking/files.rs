@@ -1,4 +1,4 @@
-//! Listing, reading and writing files.
+//! The routes that list, read and write files.
 
 use std::collections::BTreeMap;
 
@@ -6,13 +6,13 @@ use serde_json::{Value, json};
 
 use super::Response;
 use super::reply::{Answer, only_fields, required};
-use super::space::{File, Visit};
+use super::user_data::{File, RequestContext};
 
 const MODIFIED: &str = "2026-01-01T00:00:00Z";
-/// The folders that a new user has. Any other is missing until it holds a file.
+/// The folders that a new user has. Any other folder exists only when it holds a file.
 const BUILT_IN: [&str; 3] = ["", "memories", "skills"];
 
-impl Visit<'_> {
+impl RequestContext<'_> {
     pub fn list(&mut self) -> Answer {
         let uri = required(self.body, "uri")?;
         let recursive = self.body["recursive"].as_str().is_some_and(|flag| flag.eq_ignore_ascii_case("true"));
@@ -20,7 +20,8 @@ impl Visit<'_> {
             let mut entry =
                 json!({"uri": uri, "size": size.unwrap_or(4096), "isDir": size.is_none(), "modTime": MODIFIED});
             if self.body["output"] == "original" {
-                (entry["name"], entry["mode"]) = (name.into(), 0o755.into());
+                entry["name"] = name.into();
+                entry["mode"] = 0o755.into();
             } else {
                 entry["abstract"] = "".into();
                 if recursive {
@@ -33,7 +34,8 @@ impl Visit<'_> {
             return Ok(Response::padded(json!([entry(self.user, self.uri(""), None)])));
         }
         let Some(folder) = self.path(uri)? else { return Ok(Response::padded(json!([]))) };
-        let (files, mut sizes) = (self.files_under(&folder), BTreeMap::new());
+        let files = self.files_under(&folder);
+        let mut sizes = BTreeMap::new();
         if files.is_empty() && !BUILT_IN.contains(&folder.as_str()) {
             return Err(Response::not_found("Directory", &self.uri(&folder)));
         }
@@ -61,17 +63,19 @@ impl Visit<'_> {
 
     pub fn write(&mut self) -> Answer {
         only_fields(self.body, "uri content mode wait timeout telemetry processing_mode")?;
-        let (target, content) = (required(self.body, "uri")?, required(self.body, "content")?);
+        let target = required(self.body, "uri")?;
+        let content = required(self.body, "content")?;
         let path = self.path(target)?.ok_or_else(|| Response::not_found("File", target))?;
-        let (uri, mode) = (self.uri(&path), self.body["mode"].as_str().unwrap_or("replace"));
-        let text = match (mode, self.space.files.get(&path)) {
+        let uri = self.uri(&path);
+        let mode = self.body["mode"].as_str().unwrap_or("replace");
+        let text = match (mode, self.data.files.get(&path)) {
             ("create", None) | ("replace", Some(_)) => content.to_owned(),
             ("append", Some(file)) => format!("{}{content}", file.text),
             ("create", Some(_)) => return Err(Response::exists("File", &uri)),
             ("replace" | "append", None) => return Err(Response::not_found("File", &uri)),
             _ => return Err(Response::error(400, "INVALID_ARGUMENT", &format!("unsupported write mode: {mode}"))),
         };
-        self.space.files.insert(path, File::written(text));
+        self.data.files.insert(path, File::written(text));
         self.call.committed = Some(uri.clone());
         Ok(Response::ok(json!({
             "uri": uri, "root_uri": uri.rsplit_once('/').map(|(folder, _)| folder), "context_type": "memory",
@@ -79,7 +83,7 @@ impl Visit<'_> {
         })))
     }
 
-    /// Nothing is fetched.
+    /// Accepts the URL of a resource without downloading it.
     pub fn add_resource(&mut self) -> Answer {
         let path = required(self.body, "path")?;
         if !path.contains("://") {

@@ -1,4 +1,4 @@
-//! MCP over streamable HTTP. Every tool is listed; those that search and read work.
+//! The MCP route, over streamable HTTP. All tools are listed, but only those that search and read are implemented.
 
 use serde_json::{Value, json};
 use wiremock::Request;
@@ -6,7 +6,7 @@ use wiremock::Request;
 use super::Response;
 use super::reply::{Answer, required};
 use super::service::header;
-use super::space::Visit;
+use super::user_data::RequestContext;
 
 const VERSIONS: [&str; 4] = ["2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25"];
 /// Each tool with its required arguments.
@@ -33,9 +33,10 @@ pub fn refusal(status: u16, code: i32, message: &str) -> Response {
     Response::json(status, &json!({"jsonrpc": "2.0", "id": id, "error": {"code": code, "message": message}}))
 }
 
-impl Visit<'_> {
+impl RequestContext<'_> {
     pub fn mcp(&mut self, request: &Request) -> Answer {
-        let (body, accepted) = (self.body, header(request, "accept").unwrap_or_default());
+        let body = self.body;
+        let accepted = header(request, "accept").unwrap_or_default();
         if !accepted.contains("application/json") || !accepted.contains("text/event-stream") {
             return Err(refusal(406, -32600, "Not Acceptable: Client must accept JSON and event streams"));
         }
@@ -49,8 +50,8 @@ impl Visit<'_> {
         let (field, value) = match body["method"].as_str().unwrap_or_default() {
             "initialize" => {
                 let asked = VERSIONS.into_iter().find(|version| body["params"]["protocolVersion"] == *version);
-                let (version, server) =
-                    (asked.unwrap_or(VERSIONS[3]), json!({"name": "openviking", "version": "1.30.0"}));
+                let version = asked.unwrap_or(VERSIONS[3]);
+                let server = json!({"name": "openviking", "version": "1.30.0"});
                 ("result", json!({"protocolVersion": version, "capabilities": {"tools": {}}, "serverInfo": server}))
             }
             "ping" => ("result", json!({})),
@@ -63,15 +64,16 @@ impl Visit<'_> {
     }
 
     fn call_tool(&mut self, params: &Value) -> Value {
-        let (name, body) = (params["name"].as_str().unwrap_or_default(), &params["arguments"]);
-        let mut visit =
-            Visit { user: self.user, space: self.space, call: self.call, hides_seeded: self.hides_seeded, body };
+        let name = params["name"].as_str().unwrap_or_default();
+        let body = &params["arguments"];
+        let mut context =
+            RequestContext { user: self.user, data: self.data, call: self.call, hides_seeded: self.hides_seeded, body };
         let outcome = match name {
-            "find" | "search" => visit.hits(|_, _| true).map_err(|refusal| refusal.body).map(|hits| {
-                let lines = hits.iter().map(|(path, file)| format!("- {}\n  {}", visit.uri(path), file.text));
+            "find" | "search" => context.hits(|_, _| true).map_err(|refusal| refusal.body).map(|hits| {
+                let lines = hits.iter().map(|(path, file)| format!("- {}\n  {}", context.uri(path), file.text));
                 lines.collect::<Vec<_>>().join("\n")
             }),
-            "read" => required(body, "uris").and_then(|uri| visit.text_of(uri)).map_err(|refusal| refusal.body),
+            "read" => required(body, "uris").and_then(|uri| context.text_of(uri)).map_err(|refusal| refusal.body),
             _ if TOOLS.iter().any(|(known, _)| *known == name) => Err(format!("the fake server does not run {name}")),
             _ => Err(format!("Unknown tool: {name}")),
         };

@@ -1,4 +1,5 @@
-//! A fake OpenViking server in `api_key` mode, with the routes that its plugins use and the real one's refusals.
+//! A fake OpenViking server in `api_key` mode. It has the routes that plugins use, and refuses what the real server
+//! refuses.
 
 mod faults;
 mod files;
@@ -8,7 +9,7 @@ mod search;
 mod server;
 mod service;
 mod sessions;
-mod space;
+mod user_data;
 
 pub use reply::Response;
 pub use server::{OpenViking, PORT, URL_VARIABLE};

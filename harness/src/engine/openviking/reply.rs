@@ -1,4 +1,4 @@
-//! The server's envelope and its errors.
+//! The server's responses: the JSON envelope and the errors.
 
 use serde_json::{Map, Value, json};
 
@@ -9,7 +9,7 @@ pub struct Response {
     pub delay_ms: u64,
 }
 
-/// An error is a response too, so that a route can stop at it with `?`.
+/// The result of a route. An error is also a response, so that a route can return it with `?`.
 pub type Answer = Result<Response, Response>;
 
 impl Response {
@@ -21,7 +21,7 @@ impl Response {
         Self::json(200, &json!({"status": "ok", "result": result}))
     }
 
-    /// Most routes spell out the fields that are unset.
+    /// Returns a success with the unset fields written as `null`, as most routes do.
     pub(super) fn padded(result: Value) -> Self {
         Self::json(200, &json!({"status": "ok", "result": result, "error": null, "telemetry": null, "profile": null}))
     }
@@ -46,7 +46,8 @@ impl Response {
         Self::error(409, "ALREADY_EXISTS", &format!("{what} already exists: {name}"))
     }
 
-    /// A bad body is a 400, where the server's framework would send a 422.
+    /// Returns the error for an invalid request body. The real server sends 400, although its framework's default is
+    /// 422.
     pub(super) fn invalid(field: &str, kind: &str, message: &str) -> Self {
         let error = json!({
             "code": "INVALID_ARGUMENT",
@@ -61,9 +62,12 @@ pub fn required<'a>(body: &'a Value, field: &str) -> Result<&'a str, Response> {
     body[field].as_str().ok_or_else(|| Response::invalid(field, "missing", "Field required"))
 }
 
-/// `known` is a list of names with spaces between them.
+/// Refuses a body that has a field outside `known`, which is a list of names separated by spaces.
 pub fn only_fields(body: &Value, known: &str) -> Result<(), Response> {
     let mut fields = body.as_object().into_iter().flat_map(Map::keys);
     let unknown = fields.find(|field| !known.split_whitespace().any(|name| name == *field));
-    unknown.map_or(Ok(()), |field| Err(Response::invalid(field, "extra_forbidden", "Extra inputs are not permitted")))
+    match unknown {
+        Some(field) => Err(Response::invalid(field, "extra_forbidden", "Extra inputs are not permitted")),
+        None => Ok(()),
+    }
 }

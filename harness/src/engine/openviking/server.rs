@@ -1,4 +1,5 @@
-//! The listening server, and how a plugin is pointed at it. A delay is left to wiremock, so it holds up no other call.
+//! The HTTP server, and the settings that tell a plugin where it is. Wiremock applies delays, so a slow response does
+//! not block other calls.
 
 use std::collections::BTreeMap;
 use std::io;
@@ -19,7 +20,7 @@ use crate::os::lock;
 use crate::sandbox::Sandbox;
 use crate::scenario::{EngineChange, Scenario};
 
-/// Where a real server listens, and where plugins look unless they are told otherwise.
+/// The port of a real server, which plugins use by default.
 pub const PORT: u16 = 1933;
 pub const URL_VARIABLE: &str = "OPENVIKING_URL";
 
@@ -29,7 +30,7 @@ pub struct OpenViking {
 }
 
 impl OpenViking {
-    /// Only in a network of the sandbox's own may it take the real server's port.
+    /// Starts the server. The real server's port is used only in a private network.
     pub fn start(
         sandbox: &Sandbox,
         scenario: &Scenario,
@@ -38,11 +39,12 @@ impl OpenViking {
     ) -> Result<Self, EngineError> {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, if private_network { PORT } else { 0 }))?;
         let service = Arc::new(Mutex::new(Service::new(scenario, seed)?));
-        let (watched, shared) = (service.clone(), service.clone());
-        let is_down = move |_: &Request| matches!(lock(&watched).state, State::Missing | State::RuntimeDown);
+        let service_for_state = service.clone();
+        let service_for_answers = service.clone();
+        let is_down = move |_: &Request| matches!(lock(&service_for_state).state, State::Missing | State::RuntimeDown);
         let down = Mock::given(is_down).respond_with_err(|_: &Request| io::Error::from(io::ErrorKind::ConnectionReset));
         let up = Mock::given(any()).respond_with(move |request: &Request| {
-            let Response { status, body, content_type, delay_ms } = lock(&shared).answer(request);
+            let Response { status, body, content_type, delay_ms } = lock(&service_for_answers).answer(request);
             ResponseTemplate::new(status).set_body_raw(body, content_type).set_delay(Duration::from_millis(delay_ms))
         });
         // The server runs on a thread of its own; this executor only sets it up.
@@ -66,7 +68,7 @@ impl Engine for OpenViking {
         Ok(())
     }
 
-    /// The client's config file serves the hosts that filter a plugin's environment.
+    /// Writes the client's config file in the new HOME. Plugins need the file on hosts that filter their environment.
     fn move_to(&mut self, sandbox: &Sandbox) -> Result<(), EngineError> {
         lock(&self.service).forget_created_users();
         let config = json!({"url": self.server.uri(), "api_key": USER_KEY});

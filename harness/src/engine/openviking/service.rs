@@ -1,4 +1,4 @@
-//! A request's way through the server: who asks, what goes wrong, which route answers, and the journal.
+//! The handling of one request: authentication, injected faults, routing and the journal of calls.
 
 use std::collections::BTreeMap;
 
@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use wiremock::Request;
 
 use super::reply::{Answer, required};
-use super::space::{File, Space, Visit};
+use super::user_data::{File, RequestContext, UserData};
 use super::{Response, faults, mcp};
 use crate::engine::EngineError;
 use crate::model::EngineCall;
@@ -16,22 +16,23 @@ use crate::scenario::{Markers, Scenario};
 use crate::text::{clip, name_of};
 
 const ACCOUNT: &str = "acme";
-/// A key has three parts, of which plugins decode the first: the account, in base64.
+/// The first of the three parts of an API key. It is the account name in base64, which plugins decode.
 const KEY_START: &str = "YWNtZQ";
 pub const ADMIN_KEY: &str = "YWNtZQ.YWRtaW4.c2VjcmV0";
 pub const USER_KEY: &str = "YWNtZQ.dGVzdGVy.c2VjcmV0";
 const ADMIN: &str = "admin";
 
+/// The state of the fake server.
 pub struct Service {
     pub(super) state: State,
     pub(super) faults: Schedule,
     pub(super) journal: Vec<EngineCall>,
-    /// Each key's user.
+    /// The user name for each API key.
     users: BTreeMap<String, String>,
-    spaces: BTreeMap<String, Space>,
-    /// Every user starts with the scenario's memories.
-    seeded: Space,
-    debris: String,
+    user_data: BTreeMap<String, UserData>,
+    /// The data that every user starts with, which holds the scenario's memories.
+    seeded: UserData,
+    corrupt_marker: String,
 }
 
 pub(super) fn header<'a>(request: &'a Request, name: &str) -> Option<&'a str> {
@@ -52,17 +53,19 @@ impl Service {
             faults: Schedule::new(Vec::new())?,
             journal: Vec::new(),
             users: [(ADMIN_KEY, ADMIN), (USER_KEY, "tester")].map(|(key, user)| (key.into(), user.into())).into(),
-            spaces: BTreeMap::new(),
-            seeded: Space { files: files.collect(), ..Space::default() },
-            debris: markers.debris(),
+            user_data: BTreeMap::new(),
+            seeded: UserData { files: files.collect(), ..UserData::default() },
+            corrupt_marker: markers.debris(),
         })
     }
 
-    /// A fresh installation has lost the keys that it was given, so it gets a server without those users.
+    /// Removes the users that a plugin created. A fresh installation no longer has their keys, so it must be able to
+    /// create them again.
     pub(super) fn forget_created_users(&mut self) {
         self.users.retain(|key, _| [ADMIN_KEY, USER_KEY].contains(&key.as_str()));
     }
 
+    /// Handles a request and records it in the journal.
     pub fn answer(&mut self, request: &Request) -> Response {
         let path = request.url.path();
         let segments: Vec<String> =
@@ -81,10 +84,11 @@ impl Service {
             ..EngineCall::arriving(operation(&route, sent), now_ms())
         };
         let mut due = self.faults.advance(call.operation);
-        let response = faults::instead(self.state, call.operation, &mut due, &self.debris).unwrap_or_else(|| {
-            let response = self.route(request, &route, body.as_ref(), &mut call).unwrap_or_else(|refusal| refusal);
-            faults::spoil(response, &mut due, &self.debris)
-        });
+        let response = faults::failure_before_call(self.state, call.operation, &mut due, &self.corrupt_marker)
+            .unwrap_or_else(|| {
+                let response = self.route(request, &route, body.as_ref(), &mut call).unwrap_or_else(|refusal| refusal);
+                faults::apply_after_call(response, &mut due, &self.corrupt_marker)
+            });
         self.journal.push(EngineCall {
             operation: if response.status == 400 { Operation::Usage } else { call.operation },
             delay_ms: response.delay_ms,
@@ -96,15 +100,19 @@ impl Service {
         response
     }
 
-    /// The key alone says who asks: the identity headers are ignored without a word.
+    /// Returns the user that the API key belongs to. Like the real server, it ignores the identity headers.
     fn user(&self, request: &Request) -> Result<String, &'static str> {
         let key = header(request, "x-api-key").or_else(|| header(request, "authorization")?.strip_prefix("Bearer "));
         let user = self.users.get(key.ok_or("Missing API Key when resolving identity.")?);
-        user.filter(|_| !faults::rejects_keys(self.state)).cloned().ok_or("Invalid API Key")
+        match user {
+            Some(user) if !faults::rejects_keys(self.state) => Ok(user.clone()),
+            _ => Err("Invalid API Key"),
+        }
     }
 
     fn route(&mut self, request: &Request, route: &[&str], body: Option<&Value>, call: &mut EngineCall) -> Answer {
-        let (method, is_api) = (request.method.as_str(), request.url.path().starts_with("/api/v1/"));
+        let method = request.method.as_str();
+        let is_api = request.url.path().starts_with("/api/v1/");
         let user = match (self.user(request), route) {
             (user, ["health"]) if !is_api => return Ok(health(user.ok())),
             _ if is_api == (route == ["mcp"]) => return Err(Response::bare_not_found("Not Found")),
@@ -118,32 +126,32 @@ impl Service {
         if let ("POST", ["admin", "accounts", ACCOUNT, "users"]) = (method, route) {
             return self.create_user(&user, body);
         }
-        let space = self.spaces.entry(user.clone()).or_insert_with(|| self.seeded.clone());
-        let mut visit = Visit { user: &user, space, body, call, hides_seeded: self.state == State::Empty };
+        let data = self.user_data.entry(user.clone()).or_insert_with(|| self.seeded.clone());
+        let mut context = RequestContext { user: &user, data, body, call, hides_seeded: self.state == State::Empty };
         match (method, route) {
             ("GET", ["system", "status"]) => Ok(Response::padded(json!({"initialized": true, "user": user}))),
-            ("GET", ["fs", "ls"]) => visit.list(),
-            ("GET", ["content", "read"]) => visit.read(),
-            ("POST", ["content", "write"]) => visit.write(),
-            ("POST", ["resources"]) => visit.add_resource(),
-            ("POST", ["search", "find"]) => visit.find(),
-            ("POST", ["search", "search"]) => visit.search(),
-            ("POST", ["search", "recall"]) => visit.recall(),
-            ("POST", ["sessions"]) => visit.create_session(),
-            ("GET", ["sessions", id]) => visit.describe_session(id),
-            ("GET", ["sessions", id, "context"]) => visit.session_context(id),
-            ("POST", ["sessions", id, "messages"]) => visit.add_message(id),
-            ("POST", ["sessions", id, "messages", "batch"]) => visit.add_batch(id),
-            ("POST", ["sessions", id, "commit"]) => visit.commit(id),
+            ("GET", ["fs", "ls"]) => context.list(),
+            ("GET", ["content", "read"]) => context.read(),
+            ("POST", ["content", "write"]) => context.write(),
+            ("POST", ["resources"]) => context.add_resource(),
+            ("POST", ["search", "find"]) => context.find(),
+            ("POST", ["search", "search"]) => context.search(),
+            ("POST", ["search", "recall"]) => context.recall(),
+            ("POST", ["sessions"]) => context.create_session(),
+            ("GET", ["sessions", id]) => context.describe_session(id),
+            ("GET", ["sessions", id, "context"]) => context.session_context(id),
+            ("POST", ["sessions", id, "messages"]) => context.add_message(id),
+            ("POST", ["sessions", id, "messages", "batch"]) => context.add_batch(id),
+            ("POST", ["sessions", id, "commit"]) => context.commit(id),
             ("GET", ["tasks", id]) => {
                 Ok(Response::padded(json!({"task_id": id, "task_type": "session_commit", "status": "pending"})))
             }
-            ("POST", ["mcp"]) => visit.mcp(request),
+            ("POST", ["mcp"]) => context.mcp(request),
             _ => Err(Response::bare_not_found("Not Found")),
         }
     }
 
-    /// A user's key is handed out once: asking again gives a 409 without it.
+    /// Creates a user and returns the new key. A second request for the same user gets a 409 without the key.
     fn create_user(&mut self, caller: &str, body: &Value) -> Answer {
         if caller != ADMIN {
             return Err(Response::error(403, "PERMISSION_DENIED", "Requires role: root, admin"));
@@ -165,7 +173,9 @@ fn health(user: Option<String>) -> Response {
     let mut body = json!({"status": "ok", "healthy": true, "version": "0.4.16", "auth_mode": "api_key"});
     if let Some(user) = user {
         let role = if user == ADMIN { ADMIN } else { "user" };
-        (body["account_id"], body["user_id"], body["role"]) = (ACCOUNT.into(), user.into(), role.into());
+        body["account_id"] = ACCOUNT.into();
+        body["user_id"] = user.into();
+        body["role"] = role.into();
     }
     Response::json(200, &body)
 }

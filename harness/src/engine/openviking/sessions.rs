@@ -1,10 +1,10 @@
-//! Sessions: messages are stored as they come, twice if they come twice, and a commit turns them into memories.
+//! The session routes. Every message is stored, even a duplicate, and a commit turns messages into memories.
 
 use serde_json::{Value, json};
 
 use super::Response;
 use super::reply::{Answer, required};
-use super::space::{File, Session, Visit};
+use super::user_data::{File, RequestContext, Session};
 use crate::model::Captured;
 
 const MAX_BATCH: usize = 100;
@@ -30,7 +30,7 @@ impl Session {
     }
 }
 
-impl Visit<'_> {
+impl RequestContext<'_> {
     pub fn add_message(&mut self, id: &str) -> Answer {
         Ok(Response::padded(self.store(id, vec![message(self.body)?])))
     }
@@ -47,32 +47,33 @@ impl Visit<'_> {
     }
 
     fn store(&mut self, id: &str, messages: Vec<Captured>) -> Value {
-        let session = self.space.sessions.entry(id.to_owned()).or_default();
+        let session = self.data.sessions.entry(id.to_owned()).or_default();
         session.messages.extend(messages.iter().cloned());
         self.call.messages = messages;
         session.counts(id)
     }
 
-    /// In place of the real server's model, each user message becomes a memory, at once.
+    /// Archives the pending messages. Each user message becomes a memory at once, where the real server would ask a
+    /// model.
     pub fn commit(&mut self, id: &str) -> Answer {
         let uri = self.uri(&format!("sessions/{id}"));
-        let session = self.space.sessions.get_mut(id).ok_or_else(|| Response::not_found("Session", id))?;
+        let session = self.data.sessions.get_mut(id).ok_or_else(|| Response::not_found("Session", id))?;
         let kept = self.body["keep_recent_count"].as_u64().unwrap_or(0) as usize;
-        let due = session.pending()[..session.pending().len().saturating_sub(kept)].to_vec();
-        if due.is_empty() {
+        let to_archive = session.pending()[..session.pending().len().saturating_sub(kept)].to_vec();
+        if to_archive.is_empty() {
             return Ok(Response::ok(json!({
                 "session_id": id, "status": "skipped", "task_id": null, "archive_uri": null, "archived": false,
                 "reason": "no_messages", "trace_id": "",
             })));
         }
-        session.archived += due.len();
+        session.archived += to_archive.len();
         session.commits += 1;
         let archive = format!("{uri}/history/archive_{:03}", session.commits);
-        for message in due.iter().filter(|message| message.role == "user") {
-            let path = format!("memories/events/event-{}.md", self.space.files.len());
-            self.space.files.insert(path, File::written(message.text.chars().take(EXTRACTED_CHARACTERS).collect()));
+        for message in to_archive.iter().filter(|message| message.role == "user") {
+            let path = format!("memories/events/event-{}.md", self.data.files.len());
+            self.data.files.insert(path, File::written(message.text.chars().take(EXTRACTED_CHARACTERS).collect()));
         }
-        self.call.messages = due;
+        self.call.messages = to_archive;
         Ok(Response::ok(json!({
             "session_id": id, "status": "accepted", "task_id": format!("task-{}", self.call.at_ms),
             "archive_uri": archive, "archived": true, "trace_id": "",
@@ -80,37 +81,37 @@ impl Visit<'_> {
     }
 
     pub fn create_session(&mut self) -> Answer {
-        let id = self.body["session_id"].as_str().map_or(format!("s{}", self.space.sessions.len()), str::to_owned);
-        if self.space.sessions.contains_key(&id) {
+        let id = self.body["session_id"].as_str().map_or(format!("s{}", self.data.sessions.len()), str::to_owned);
+        if self.data.sessions.contains_key(&id) {
             return Err(Response::exists("Session", &id));
         }
-        self.space.sessions.insert(id.clone(), Session::default());
+        self.data.sessions.insert(id.clone(), Session::default());
         Ok(Response::padded(json!({"session_id": id, "uri": self.uri(&format!("sessions/{id}"))})))
     }
 
     fn session(&mut self, id: &str) -> Result<&Session, Response> {
         if self.body["auto_create"] == "true" {
-            self.space.sessions.entry(id.to_owned()).or_default();
+            self.data.sessions.entry(id.to_owned()).or_default();
         }
-        self.space.sessions.get(id).ok_or_else(|| Response::bare_not_found(&format!("Session {id} not found")))
+        self.data.sessions.get(id).ok_or_else(|| Response::bare_not_found(&format!("Session {id} not found")))
     }
 
     pub fn describe_session(&mut self, id: &str) -> Answer {
         let session = self.session(id)?;
         let mut result = session.counts(id);
-        (result["total_message_count"], result["commit_count"]) =
-            (session.messages.len().into(), session.commits.into());
+        result["total_message_count"] = session.messages.len().into();
+        result["commit_count"] = session.commits.into();
         result["uri"] = self.uri(&format!("sessions/{id}")).into();
         Ok(Response::padded(result))
     }
 
     pub fn session_context(&mut self, id: &str) -> Answer {
         let session = self.session(id)?;
-        let shown =
+        let as_json =
             |Captured { role, text }: &Captured| json!({"role": role, "parts": [{"type": "text", "text": text}]});
         Ok(Response::padded(json!({
             "latest_archive_overview": "", "pre_archive_abstracts": [],
-            "messages": session.pending().iter().map(shown).collect::<Value>(),
+            "messages": session.pending().iter().map(as_json).collect::<Value>(),
             "estimatedTokens": session.counts(id)["pending_tokens"], "stats": {},
         })))
     }

@@ -1,4 +1,4 @@
-//! How Codex starts a hook, what it tells it, and how the model gets its text.
+//! Codex's hooks: how they are started, their payloads, and how their text reaches the model.
 
 use std::path::PathBuf;
 
@@ -47,7 +47,7 @@ impl HookHost for Codex {
             "transcript_path": transcript_path(turn), "cwd": turn.installed.project, "hook_event_name": event_data.event(),
             "model": "mock", "permission_mode": "default",
         });
-        let own = match event_data {
+        let specific = match event_data {
             EventData::Start { source } => json!({"source": source}),
             EventData::Prompt { parts, .. } => json!({"prompt": parts.join("\n")}),
             EventData::Tool { name, input, id } => {
@@ -55,30 +55,28 @@ impl HookHost for Codex {
             }
             EventData::Stop { active, reply } => json!({"stop_hook_active": active, "last_assistant_message": reply}),
         };
-        payload::join([common, own])
+        payload::join([common, specific])
     }
 
     fn history(&self, _: &EventData, turn: &Turn) -> Vec<(PathBuf, String)> {
         let timestamp = format!("{:.3}", turn.session_began);
-        let line = |ordinal: usize, kind: &str, payload: Value| json!({"timestamp": timestamp, "ordinal": ordinal, "type": kind, "payload": payload});
-        let meta = line(
-            0,
-            "session_meta",
-            json!({"session_id": turn.session_id, "id": turn.session_id, "cwd": turn.installed.project}),
-        );
-        let message = |ordinal: usize, role: &str, text: &str| {
-            let content = json!([{"type": payload::text_part_type(role), "text": text}]);
-            line(ordinal, "response_item", json!({"type": "message", "role": role, "content": content}))
-        };
-        let surroundings =
+        let meta = json!({"session_id": turn.session_id, "id": turn.session_id, "cwd": turn.installed.project});
+        let environment =
             format!("<environment_context>\n  <cwd>{}</cwd>\n</environment_context>", turn.installed.project_text());
-        let mut lines = vec![meta, message(1, "user", &surroundings)];
-        for said in turn.messages.chunk_by(|one, next| one.turn_id == next.turn_id) {
-            let context = json!({"turn_id": said[0].turn_id, "cwd": turn.installed.project, "model": "mock"});
-            lines.push(line(lines.len(), "turn_context", context));
-            said.iter().for_each(|said| lines.push(message(lines.len(), said.role, &said.text)));
+        let mut entries = vec![("session_meta", meta), message_entry("user", &environment)];
+        for messages in turn.messages.chunk_by(|one, next| one.turn_id == next.turn_id) {
+            let context = json!({"turn_id": messages[0].turn_id, "cwd": turn.installed.project, "model": "mock"});
+            entries.push(("turn_context", context));
+            for message in messages {
+                entries.push(message_entry(message.role, &message.text));
+            }
         }
-        vec![(transcript_path(turn), lines.iter().map(|line| format!("{line}\n")).collect())]
+        let mut content = String::new();
+        for (ordinal, (kind, payload)) in entries.into_iter().enumerate() {
+            let line = json!({"timestamp": timestamp, "ordinal": ordinal, "type": kind, "payload": payload});
+            content.push_str(&format!("{line}\n"));
+        }
+        vec![(transcript_path(turn), content)]
     }
 
     fn read(&self, hook: &Hook, output: &Output, turn: &Turn, _: &Unknowns) -> Outcome {
@@ -119,4 +117,10 @@ impl HookHost for Codex {
 fn transcript_path(turn: &Turn) -> PathBuf {
     let name = turn.session_began.strftime("%Y/%m/%d/rollout-%Y-%m-%dT%H-%M-%S");
     turn.installed.home.join(format!(".codex/sessions/{name}-{}.jsonl", turn.session_id))
+}
+
+/// Returns the type and the payload of a message's line in the history file.
+fn message_entry(role: &str, text: &str) -> (&'static str, Value) {
+    let content = json!([{"type": payload::text_part_type(role), "text": text}]);
+    ("response_item", json!({"type": "message", "role": role, "content": content}))
 }

@@ -1,4 +1,4 @@
-//! Codex's marketplace, manifest and hook file, which one bad handler takes down whole.
+//! Codex's marketplace, manifest and hook file. One invalid handler makes Codex drop the whole hook file.
 
 use std::path::{Path, PathBuf};
 
@@ -6,9 +6,8 @@ use serde_json::Value;
 
 use super::manifest;
 use crate::host::common::files::{self, Bom, Object};
-use crate::host::common::hook_file::{self, Cost, DEFAULT_FILE, Grammar, Wrapper};
-use crate::host::common::{launch, market, servers, skills};
-use crate::host::general::General;
+use crate::host::common::hook_file::{self, DEFAULT_FILE, DropScope, Grammar, InlineWrapper, Wrapper};
+use crate::host::common::{agent_plugins, launch, market, servers, skills};
 use crate::host::{HookHost, Host, InstalledPlugin, Launch, LoadError, Unknowns};
 use crate::model::{
     EndOfTurn, EnginePlace, Evidence, Feature, Hook, HostInfo, LoadedPlugin, Promises, Server, Store, folder_name,
@@ -19,9 +18,16 @@ pub struct Codex;
 const MANIFESTS: &[&str] = &[".codex-plugin/plugin.json", ".claude-plugin/plugin.json"];
 const MARKETS: &[&str] = &[".agents/plugins/marketplace.json", ".claude-plugin/marketplace.json"];
 const REFUSED_MARKET: &str = ".codex-plugin/marketplace.json";
-/// What an MCP server gets of a sandbox's environment.
+/// The variables of the host's environment that an MCP server inherits.
 const SERVER_ENV: &[&str] = &["HOME", "PATH", "TMPDIR", "LANG"];
-const GRAMMAR: Grammar = Grammar { events: None, fault_costs: Cost::File, bom: Bom::Refused, handler: &read_handler };
+const DEFAULT_TIMEOUT_SECONDS: u64 = 600;
+const GRAMMAR: Grammar = Grammar {
+    events: None,
+    drop_on_error: DropScope::File,
+    bom: Bom::Refused,
+    inline_wrapper: InlineWrapper::Accepted,
+    handler: &read_handler,
+};
 
 impl Host for Codex {
     fn info(&self) -> &'static HostInfo {
@@ -51,12 +57,12 @@ impl Host for Codex {
     fn load(&self, folder: &Path, unknowns: &Unknowns) -> Result<LoadedPlugin, LoadError> {
         files::require(
             files::first_existing(folder, MARKETS).is_some() || !folder.join(REFUSED_MARKET).is_file(),
-            || format!("the host does not read `{REFUSED_MARKET}`; it looks for {}", files::listed(MARKETS)),
+            || format!("the host does not read `{REFUSED_MARKET}`; it looks for {}", files::quoted_list(MARKETS)),
         )?;
         let listing = market::find(folder, MARKETS)?;
         let root = &folder.join(&listing.subfolder);
         if files::first_existing(root, MANIFESTS).is_none()
-            && let Ok(portable) = General.load(root, unknowns)
+            && let Ok(portable) = agent_plugins::load(root)
         {
             return Ok(listing.apply_to(portable));
         }
@@ -67,7 +73,7 @@ impl Host for Codex {
                 format!("the marketplace lists `{listed}`, but the manifest's `name` is `{}`", plugin.name).into()
             );
         }
-        if General.load(root, unknowns).is_ok() {
+        if agent_plugins::load(root).is_ok() {
             plugin.dropped_hooks.push("the host prefers the root `plugin.json`, and then loads no hooks".into());
         } else {
             add_hooks(&mut plugin, root, &manifest);
@@ -89,14 +95,15 @@ impl Host for Codex {
         Some(self)
     }
 
-    /// Only a plugin in Agent Plugins form gets placeholders replaced, or starts in its own root.
-    fn launch_server(&self, server: &Server, installed: &InstalledPlugin, unknowns: &Unknowns) -> Launch {
+    /// Returns the server's process. Only a plugin in the Agent Plugins format has its placeholders replaced and starts
+    /// in its own root.
+    fn launch_server(&self, server: &Server, installed: &InstalledPlugin, _: &Unknowns) -> Launch {
         let mut installed = installed.clone();
         installed
             .env
             .retain(|name, _| SERVER_ENV.contains(&name.as_str()) || server.env_vars.iter().any(|own| own == name));
         if !MANIFESTS.contains(&installed.plugin.manifest.as_str()) {
-            return General.launch_server(server, &installed, unknowns);
+            return agent_plugins::launch_server(server, &installed);
         }
         let mut launch = launch::server(server, &installed, &installed.project, str::to_owned);
         if server.command.starts_with("./") {
@@ -106,14 +113,15 @@ impl Host for Codex {
     }
 }
 
-/// A valid `hooks` in the manifest replaces the default file, even if it names a missing one. An invalid one is ignored.
+/// Adds the plugin's hooks. A valid `hooks` value in the manifest replaces the default file, even if it names a missing
+/// file. An invalid value is ignored.
 fn add_hooks(plugin: &mut LoadedPlugin, root: &Path, manifest: &Object) {
-    let path = |path: &str| files::dotted_inside(root, path).map(|file| file.display().to_string());
+    let path = |path: &str| files::dot_path_inside(root, path).map(|file| file.display().to_string());
     let declared = match manifest.get("hooks") {
         Some(Value::Object(inline)) if inline.contains_key("hooks") => {
             return add_document(plugin, &plugin.manifest.clone(), inline.clone());
         }
-        Some(Value::Object(_)) => Err("its events are not inside a further `hooks`".to_owned()),
+        Some(Value::Object(_)) => Err("its events must be inside a second `hooks` object".to_owned()),
         Some(paths) if paths != DEFAULT_FILE => files::strings(paths)
             .ok_or("it is neither a path, a list of paths nor an object".to_owned())
             .and_then(|paths| paths.iter().map(|one| path(one)).collect()),
@@ -134,11 +142,13 @@ fn add_hooks(plugin: &mut LoadedPlugin, root: &Path, manifest: &Object) {
     }
 }
 
-/// A group without `hooks`, such as a handler put in its place, is an empty one and costs the others nothing.
+/// Adds the hooks of one file. A group without `hooks`, such as a handler in the place of a group, counts as empty. The
+/// other groups still run.
 fn add_document(plugin: &mut LoadedPlugin, file: &str, mut document: Object) {
     for (event, groups) in document.get_mut("hooks").and_then(Value::as_object_mut).into_iter().flatten() {
         let is_empty = |group: &mut Value| group.is_object() && group.get("hooks").is_none();
-        for _ in groups.as_array_mut().into_iter().flat_map(|groups| groups.extract_if(.., is_empty)) {
+        let Some(groups) = groups.as_array_mut() else { continue };
+        for _ in groups.extract_if(.., is_empty) {
             plugin.dropped_hooks.push(format!("`{file}`: a {event} group has no `hooks` list, so it runs nothing"));
         }
     }
@@ -156,16 +166,13 @@ fn hook_document(root: &Path, file: &str) -> Result<Object, String> {
 }
 
 fn read_handler(hook: &mut Hook, handler: &Object, _: &Object) -> Result<bool, String> {
-    let seconds = handler
-        .get("timeout")
-        .filter(|given| !given.is_null())
-        .map(|given| given.as_u64().ok_or(format!("`timeout` is {given}, not a whole number of seconds")));
-    hook.timeout_ms = seconds.transpose()?.unwrap_or(600).max(1).saturating_mul(1000);
+    let seconds = match handler.get("timeout") {
+        None | Some(Value::Null) => DEFAULT_TIMEOUT_SECONDS,
+        Some(given) => given.as_u64().ok_or(format!("`timeout` is {given}, not a whole number of seconds"))?,
+    };
+    hook.timeout_ms = seconds.max(1).saturating_mul(1000);
     hook.background = hook_file::flag(handler, "async")?;
-    let is_text = |key: &str| handler.get(key).is_none_or(|value| value.is_string() || value.is_null());
-    for key in ["statusMessage", "commandWindows"] {
-        files::require(is_text(key), || format!("`{key}` is not a string"))?;
-    }
+    manifest::check_types(handler, &["statusMessage", "commandWindows"], &[])?;
     hook.context_limit = handler.get("additionalContextLimit").and_then(Value::as_u64);
     Ok(!hook_file::has_blank_command(handler) && hook_file::read_command(hook, handler, &["prompt", "agent"])?)
 }

@@ -1,4 +1,4 @@
-//! The types that Codex holds a manifest to. It ignores an unknown key, but one wrong type refuses the plugin.
+//! Codex's checks of a manifest. Codex ignores unknown keys, but refuses the plugin if a value has the wrong type.
 
 use serde_json::Value;
 
@@ -23,8 +23,8 @@ const INTERFACE_TEXTS: &[&str] = &[
 pub(super) fn check(manifest: &Object, plugin: &LoadedPlugin) -> Result<(), String> {
     files::require_name(plugin, "^[A-Za-z0-9._-]+$")?;
     check_types(manifest, &["version", "description", "apps"], &["keywords"])?;
-    let is_plain = |version: &str| matches(r"^[\w.+-]+$", version.trim());
-    require(plugin.version.as_deref().is_none_or(is_plain), || {
+    let is_valid = |version: &str| matches(r"^[\w.+-]+$", version.trim());
+    require(plugin.version.as_deref().is_none_or(is_valid), || {
         "`version` may hold only ASCII letters, digits, `.`, `+`, `_` and `-`".to_owned()
     })?;
     match manifest.get("interface") {
@@ -35,11 +35,13 @@ pub(super) fn check(manifest: &Object, plugin: &LoadedPlugin) -> Result<(), Stri
     }
 }
 
-fn check_types(object: &Object, texts: &[&str], lists: &[&str]) -> Result<(), String> {
-    let each = |keys: &[&str], fits: fn(&Value) -> bool, shape: &str| {
-        let wrong = keys.iter().find(|key| !object.get(**key).is_none_or(fits));
-        wrong.map_or(Ok(()), |key| Err(format!("`{key}` must be {shape}")))
-    };
-    each(texts, |value| value.is_string() || value.is_null(), "a string")?;
-    each(lists, |value| value.is_array() && files::strings(value).is_some(), "a list of strings")
+/// Checks that each key in `texts` is a string or null, and that each key in `lists` is a list of strings.
+pub(super) fn check_types(object: &Object, texts: &[&str], lists: &[&str]) -> Result<(), String> {
+    for key in texts {
+        files::check_field(object, key, |value| value.is_string() || value.is_null(), "a string")?;
+    }
+    for key in lists {
+        files::check_field(object, key, files::is_string_list, "a list of strings")?;
+    }
+    Ok(())
 }

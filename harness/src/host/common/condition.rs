@@ -1,4 +1,4 @@
-//! A handler's `if`: `Tool` or `Tool(pattern)`, which narrows a tool hook to some calls.
+//! The `if` key of a handler. Its value is `Tool` or `Tool(pattern)`, and limits a tool hook to some calls.
 
 use serde_json::Value;
 
@@ -13,14 +13,14 @@ impl<'a> Condition<'a> {
         Self { tool: tool.trim(), pattern: rest.strip_suffix(')').unwrap_or(rest).trim() }
     }
 
-    /// Whether the call's first text fits the pattern, or one of the commands that it chains.
-    pub fn fits(&self, input: &Value) -> bool {
+    /// Whether the pattern matches the first string in the tool's input, or one of the commands chained in that string.
+    pub fn matches(&self, input: &Value) -> bool {
         let text = input.as_object().and_then(|input| input.values().find_map(Value::as_str)).unwrap_or_default();
         let mut commands = text.split(['&', '|', ';']).chain([text]).map(str::trim);
-        self.pattern.is_empty() || commands.any(|command| self.fits_command(command))
+        self.pattern.is_empty() || commands.any(|command| self.matches_command(command))
     }
 
-    fn fits_command(&self, command: &str) -> bool {
+    fn matches_command(&self, command: &str) -> bool {
         if let Some(prefix) = self.pattern.strip_suffix(":*") {
             return command.strip_prefix(prefix).is_some_and(|rest| rest.is_empty() || rest.starts_with(' '));
         }

@@ -1,4 +1,6 @@
-//! Reading a plugin's own files as hosts do: strictly, so a comment in JSON is an error, and for most a BOM too.
+//! Functions that read and check a plugin's files.
+//!
+//! They are as strict as the hosts. A comment in JSON is an error, and for most hosts so is a byte order mark.
 
 use std::path::{Component, Path, PathBuf};
 
@@ -18,6 +20,7 @@ pub enum Bom {
 
 const MAX_BYTES: u64 = 16 << 20;
 
+/// Reads a file of the plugin as text.
 pub fn text(root: &Path, relative: &str) -> Result<String, String> {
     let path = root.join(relative);
     let metadata = path.metadata().map_err(|_| format!("`{relative}` does not exist"))?;
@@ -28,6 +31,7 @@ pub fn text(root: &Path, relative: &str) -> Result<String, String> {
     Ok(String::from_utf8_lossy(&bytes).into_owned())
 }
 
+/// Reads a file that must hold a JSON object without a byte order mark.
 pub fn object(root: &Path, relative: &str) -> Result<Object, String> {
     object_with(root, relative, Bom::Refused)
 }
@@ -48,14 +52,14 @@ pub fn first_existing(root: &Path, candidates: &[&'static str]) -> Option<&'stat
     candidates.iter().copied().find(|candidate| root.join(candidate).is_file())
 }
 
-/// The first of `candidates` that exists, and a plugin that has its name and version.
+/// Reads the first of `candidates` that exists. Returns its content, and a plugin with its name and version.
 pub fn manifest(root: &Path, candidates: &[&'static str]) -> Result<(Object, LoadedPlugin), String> {
     manifest_with(root, candidates, Bom::Refused)
 }
 
 pub fn manifest_with(root: &Path, candidates: &[&'static str], bom: Bom) -> Result<(Object, LoadedPlugin), String> {
     let found = first_existing(root, candidates)
-        .ok_or_else(|| format!("no manifest: the host looks for {}", listed(candidates)))?;
+        .ok_or_else(|| format!("no manifest: the host looks for {}", quoted_list(candidates)))?;
     let manifest = object_with(root, found, bom)?;
     let plugin = LoadedPlugin {
         name: string(&manifest, "name").unwrap_or_default().to_owned(),
@@ -72,15 +76,16 @@ pub fn require_name(plugin: &LoadedPlugin, pattern: &str) -> Result<(), String> 
     })
 }
 
-pub fn require(holds: bool, otherwise: impl FnOnce() -> String) -> Result<(), String> {
-    if holds { Ok(()) } else { Err(otherwise()) }
+/// Returns the error from `message` unless `condition` is true.
+pub fn require(condition: bool, message: impl FnOnce() -> String) -> Result<(), String> {
+    if condition { Ok(()) } else { Err(message()) }
 }
 
 pub fn string<'a>(object: &'a Object, key: &str) -> Option<&'a str> {
     object.get(key).and_then(Value::as_str)
 }
 
-/// A string, or a list of strings.
+/// Reads a value that is one string or a list of strings.
 pub fn strings(value: &Value) -> Option<Vec<&str>> {
     one_or_many(value).iter().map(Value::as_str).collect()
 }
@@ -89,39 +94,59 @@ pub fn one_or_many(value: &Value) -> &[Value] {
     value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice)
 }
 
-/// A whole number as JavaScript sees it, so `10.0` is one.
+/// Reads a whole number as JavaScript does, so `10.0` is accepted.
 pub fn whole_number(value: &Value) -> Option<u64> {
     value.as_f64().filter(|number| *number >= 0.0 && number.fract() == 0.0).map(|number| number as u64)
 }
 
-/// `path` without `.` and `..`, if it stays inside `root`, also after links are followed.
+/// Returns `path` without `.` and `..`. Returns `None` if the path leaves `root`, directly or through a link.
 pub fn inside(root: &Path, path: &str) -> Option<PathBuf> {
-    let mut plain = PathBuf::new();
+    let mut normalised = PathBuf::new();
     for component in Path::new(path).components() {
         match component {
-            Component::Normal(name) => plain.push(name),
+            Component::Normal(name) => normalised.push(name),
             Component::CurDir => {}
-            Component::ParentDir if plain.pop() => {}
+            Component::ParentDir if normalised.pop() => {}
             _ => return None,
         }
     }
     let escapes = root
-        .join(&plain)
+        .join(&normalised)
         .canonicalize()
         .is_ok_and(|real| root.canonicalize().is_ok_and(|root| !real.starts_with(root)));
-    (!escapes).then_some(plain)
+    if escapes { None } else { Some(normalised) }
 }
 
-/// The same for hosts that want paths to start with `./`.
-pub fn dotted_inside(root: &Path, path: &str) -> Result<PathBuf, String> {
-    let plain = inside(root, path).filter(|_| path.starts_with("./"));
-    plain.ok_or_else(|| format!("the path `{path}` must start with `./` and stay inside the plugin"))
+/// Does the same as [`inside`] for hosts that require paths to start with `./`.
+pub fn dot_path_inside(root: &Path, path: &str) -> Result<PathBuf, String> {
+    match inside(root, path) {
+        Some(normalised) if path.starts_with("./") => Ok(normalised),
+        _ => Err(format!("the path `{path}` must start with `./` and stay inside the plugin")),
+    }
 }
 
+/// Returns the first key of `object` that is not in `known`.
 pub fn unknown_key<'a>(object: &'a Object, known: &[&str]) -> Option<&'a str> {
     object.keys().map(String::as_str).find(|key| !known.contains(key))
 }
 
-pub fn listed(names: &[&str]) -> String {
+pub fn quoted_list(names: &[&str]) -> String {
     names.iter().map(|name| format!("`{name}`")).collect::<Vec<_>>().join(", ")
+}
+
+/// Returns an error if `object` has a key that is not in `allowed`.
+pub fn allow_only_keys(object: &Object, allowed: &[&str]) -> Result<(), String> {
+    match unknown_key(object, allowed) {
+        Some(key) => Err(format!("the key `{key}` is not allowed")),
+        None => Ok(()),
+    }
+}
+
+/// Checks the value of an optional key. `expected` describes a valid value for the error message.
+pub fn check_field(object: &Object, key: &str, is_valid: fn(&Value) -> bool, expected: &str) -> Result<(), String> {
+    require(object.get(key).is_none_or(is_valid), || format!("`{key}` must be {expected}"))
+}
+
+pub fn is_string_list(value: &Value) -> bool {
+    value.is_array() && strings(value).is_some()
 }

@@ -1,6 +1,7 @@
 //! The hook declarations that most hosts share: `{"<Event>": [{"matcher": .., "hooks": [handler]}]}`.
 //!
-//! Hosts differ in which handlers they accept and in how much one bad handler costs; a [`Grammar`] says both.
+//! Hosts differ in which handlers they accept, and in what they drop when one handler is invalid. A [`Grammar`]
+//! describes both for one host.
 
 use std::path::Path;
 
@@ -13,7 +14,7 @@ use crate::model::{Event, Hook, LoadedPlugin};
 
 pub const DEFAULT_FILE: &str = "hooks/hooks.json";
 
-/// The events that the hosts of this format have beside those that scenarios fire.
+/// The events that hosts with this format have, in addition to the events that scenarios fire.
 const COMMON_EVENTS: &[&str] = &[
     "SessionEnd",
     "PostToolUse",
@@ -27,30 +28,42 @@ const COMMON_EVENTS: &[&str] = &[
     "Notification",
 ];
 
+/// One host's rules for hook declarations.
 pub struct Grammar<'a> {
-    /// Every event that the host has, where that is known.
+    /// All events of the host, or `None` if the full list is not known.
     pub events: Option<&'a [&'a str]>,
-    pub fault_costs: Cost,
+    pub drop_on_error: DropScope,
     pub bom: Bom,
-    /// Fills in a hook from its handler and group. `Ok(false)` is a valid handler that runs no command.
+    pub inline_wrapper: InlineWrapper,
+    /// Fills in a hook from its handler and its group. It returns `Ok(false)` for a valid handler that runs no command.
     pub handler: &'a dyn Fn(&mut Hook, &Object, &Object) -> Result<bool, String>,
 }
 
+/// What a host drops when one handler is invalid.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Cost {
+pub enum DropScope {
     Handler,
     Group,
     File,
 }
 
+/// Whether a hook file must have its events inside an outer `hooks` object.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Wrapper {
     Required,
     Optional,
 }
 
+/// What a host does when the hooks in a manifest are inside a second `hooks` object.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum InlineWrapper {
+    Accepted,
+    Rejected,
+    Unknown,
+}
+
 impl Grammar<'_> {
-    /// Adds what a manifest's `hooks` holds: a path, or an inline map of events.
+    /// Adds the hooks from the `hooks` value of a manifest. The value is a path or an inline map of events.
     pub fn add_declared(
         &self,
         plugin: &mut LoadedPlugin,
@@ -61,42 +74,47 @@ impl Grammar<'_> {
     ) {
         match declared {
             Value::String(file) => self.add_file(plugin, root, file, file_wrapper),
-            Value::Object(inline)
-                if inline.contains_key("hooks")
-                    && unknowns.assumes_worst("whether inline hooks may have an outer `hooks` object") =>
-            {
-                plugin
-                    .dropped_hooks
-                    .push("the manifest's `hooks` holds another `hooks`, not a map of events".to_owned())
-            }
+            Value::Object(inline) if inline.contains_key("hooks") && self.rejects_inline_wrapper(unknowns) => plugin
+                .dropped_hooks
+                .push("the manifest's `hooks` holds another `hooks`, not a map of events".to_owned()),
             Value::Object(inline) => self.add_document(plugin, &plugin.manifest.clone(), inline, Wrapper::Optional),
             _ => plugin.dropped_hooks.push("the manifest's `hooks` is neither a path nor a map of events".to_owned()),
         }
     }
 
-    /// Adds the hooks of a file, or notes why it is dropped.
+    fn rejects_inline_wrapper(&self, unknowns: &Unknowns) -> bool {
+        match self.inline_wrapper {
+            InlineWrapper::Accepted => false,
+            InlineWrapper::Rejected => true,
+            InlineWrapper::Unknown => unknowns.assumes_worst("whether inline hooks may have an outer `hooks` object"),
+        }
+    }
+
+    /// Adds the hooks of a file, or records why the host drops the file.
     pub fn add_file(&self, plugin: &mut LoadedPlugin, root: &Path, file: &str, wrapper: Wrapper) {
-        let Some(plain) = files::inside(root, file).map(|path| path.display().to_string()) else {
-            return plugin.dropped_hooks.push(format!("`{file}` is outside the plugin, so its hooks are dropped"));
+        let Some(path) = files::inside(root, file).map(|path| path.display().to_string()) else {
+            plugin.dropped_hooks.push(format!("`{file}` is outside the plugin, so its hooks are dropped"));
+            return;
         };
-        match files::object_with(root, &plain, self.bom) {
-            Ok(document) => self.add_document(plugin, &plain, &document, wrapper),
+        match files::object_with(root, &path, self.bom) {
+            Ok(document) => self.add_document(plugin, &path, &document, wrapper),
             Err(why) => plugin.dropped_hooks.push(format!("{why}, so its hooks are dropped")),
         }
     }
 
+    /// Adds the hooks of a parsed hook file, and records each one that the host drops.
     pub fn add_document(&self, plugin: &mut LoadedPlugin, file: &str, document: &Object, wrapper: Wrapper) {
         let events = match (document.get("hooks").and_then(Value::as_object), wrapper) {
             (Some(events), _) => events,
             (None, Wrapper::Optional) => document,
             (None, Wrapper::Required) => {
-                return plugin
-                    .dropped_hooks
-                    .push(format!("`{file}` lacks the outer `hooks` object, so its hooks are dropped"));
+                plugin.dropped_hooks.push(format!("`{file}` lacks the outer `hooks` object, so its hooks are dropped"));
+                return;
             }
         };
-        let (mut hooks, mut faults) = (Vec::new(), Vec::new());
-        // Keys such as `description` or `$schema` declare no hook, so none is lost with them.
+        let mut hooks = Vec::new();
+        let mut errors = Vec::new();
+        // Keys such as `description` or `$schema` declare no hook, so they are not reported as dropped.
         let declares_hooks = |(name, groups): &(&String, &Value)| groups.is_array() || Event::named(name).is_some();
         for (name, groups) in events.iter().filter(declares_hooks) {
             if self.is_unknown(name) {
@@ -105,20 +123,24 @@ impl Grammar<'_> {
             }
             match groups.as_array() {
                 Some(groups) => {
-                    groups.iter().for_each(|group| self.read_group(file, name, group, &mut hooks, &mut faults))
+                    for group in groups {
+                        self.read_group(file, name, group, &mut hooks, &mut errors);
+                    }
                 }
-                None => faults.push(format!("{name} is not a list of groups")),
+                None => errors.push(format!("{name} is not a list of groups")),
             }
         }
-        let cost = match self.fault_costs {
-            Cost::Handler => "that hook",
-            Cost::Group => "its whole group",
-            Cost::File => "every hook of the file",
+        let dropped = match self.drop_on_error {
+            DropScope::Handler => "that hook",
+            DropScope::Group => "its whole group",
+            DropScope::File => "every hook of the file",
         };
-        plugin.dropped_hooks.extend(faults.iter().map(|fault| format!("`{file}`: {fault}, so the host drops {cost}")));
-        if faults.is_empty() || self.fault_costs != Cost::File {
+        plugin
+            .dropped_hooks
+            .extend(errors.iter().map(|error| format!("`{file}`: {error}, so the host drops {dropped}")));
+        if errors.is_empty() || self.drop_on_error != DropScope::File {
             for (name, hook) in hooks {
-                // Where the host's events are not all known, a list under a made-up name is no hook.
+                // If the host's events are not all known, a list under an unfamiliar name does not count as hooks.
                 if self.events.is_some() || Event::named(&name).is_some() || COMMON_EVENTS.contains(&name.as_str()) {
                     plugin.add_hook(&name, hook);
                 }
@@ -126,7 +148,8 @@ impl Grammar<'_> {
         }
     }
 
-    /// Where the host's list is not known, only a misspelling of an event that we play is surely unknown.
+    /// Whether the host certainly has no event `name`. Without a full list of events, that is certain only for a
+    /// misspelling of an event that scenarios fire.
     fn is_unknown(&self, name: &str) -> bool {
         let misspelt = |event: Event| {
             strsim::osa_distance(&event.name().to_lowercase(), &name.to_lowercase().replace('_', "")) <= 1
@@ -143,15 +166,18 @@ impl Grammar<'_> {
         name: &str,
         group: &Value,
         hooks: &mut Vec<(String, Hook)>,
-        faults: &mut Vec<String>,
+        errors: &mut Vec<String>,
     ) {
         let Some((group, handlers)) = group.as_object().zip(group.get("hooks").and_then(Value::as_array)) else {
-            return faults.push(format!("a {name} group has no `hooks` list"));
+            errors.push(format!("a {name} group has no `hooks` list"));
+            return;
         };
         if let Some(Err(why)) = group.get("matcher").filter(|declared| !declared.is_null()).map(matcher::check) {
-            return faults.push(format!("in a {name} group, {why}"));
+            errors.push(format!("in a {name} group, {why}"));
+            return;
         }
-        let (hooks_before, faults_before) = (hooks.len(), faults.len());
+        let hooks_before = hooks.len();
+        let errors_before = errors.len();
         for handler in handlers {
             let mut hook = Hook {
                 event: Event::named(name).unwrap_or_default(),
@@ -166,16 +192,16 @@ impl Grammar<'_> {
             match read {
                 Ok(true) => hooks.push((name.to_owned(), hook)),
                 Ok(false) => {}
-                Err(why) => faults.push(format!("in a {name} hook, {why}")),
+                Err(why) => errors.push(format!("in a {name} hook, {why}")),
             }
         }
-        if self.fault_costs == Cost::Group && faults.len() > faults_before {
+        if self.drop_on_error == DropScope::Group && errors.len() > errors_before {
             hooks.truncate(hooks_before);
         }
     }
 }
 
-/// Reads `type` and `command`. Returns false for one of `other_types`, which run no command.
+/// Reads `type` and `command`. Returns false if the type is one of `other_types`, which run no command.
 pub fn read_command(hook: &mut Hook, handler: &Object, other_types: &[&str]) -> Result<bool, String> {
     match files::string(handler, "type") {
         Some("command") => read_program(hook, handler).map(|()| true),
@@ -190,8 +216,8 @@ pub fn read_program(hook: &mut Hook, handler: &Object) -> Result<(), String> {
     Ok(())
 }
 
-/// `timeout` in whole seconds within `range`, as milliseconds.
-pub fn whole_timeout(handler: &Object, range: std::ops::RangeInclusive<u64>, default: u64) -> Result<u64, String> {
+/// Reads `timeout`, which must be whole seconds within `range`, and returns milliseconds.
+pub fn timeout_in_range(handler: &Object, range: std::ops::RangeInclusive<u64>, default: u64) -> Result<u64, String> {
     let Some(given) = handler.get("timeout") else { return Ok(default * 1000) };
     let seconds = files::whole_number(given).filter(|seconds| range.contains(seconds));
     let wrong =
@@ -199,21 +225,21 @@ pub fn whole_timeout(handler: &Object, range: std::ops::RangeInclusive<u64>, def
     seconds.map(|seconds| seconds * 1000).ok_or_else(wrong)
 }
 
-/// A positive number under `key`, times `unit_ms`.
-pub fn any_timeout(handler: &Object, key: &str, unit_ms: f64) -> Result<Option<u64>, String> {
-    let read = |given: &Value| {
-        let positive = given.as_f64().filter(|number| *number > 0.0);
-        positive.map(|number| (number * unit_ms) as u64).ok_or(format!("`{key}` is {given}, not a positive number"))
-    };
-    handler.get(key).map(read).transpose()
+/// Reads a positive number under `key`, and returns milliseconds. `unit_ms` is the length of its unit.
+pub fn positive_timeout(handler: &Object, key: &str, unit_ms: f64) -> Result<Option<u64>, String> {
+    let Some(given) = handler.get(key) else { return Ok(None) };
+    match given.as_f64() {
+        Some(number) if number > 0.0 => Ok(Some((number * unit_ms) as u64)),
+        _ => Err(format!("`{key}` is {given}, not a positive number")),
+    }
 }
 
-/// For hosts to which such a handler is no fault.
+/// Whether `command` is a blank string. Some hosts skip such a handler without an error.
 pub fn has_blank_command(handler: &Object) -> bool {
     files::string(handler, "command").is_some_and(|command| command.trim().is_empty())
 }
 
-/// For hosts that refuse any other type.
+/// Reads an optional boolean, for hosts that refuse a value of any other type.
 pub fn flag(handler: &Object, key: &str) -> Result<bool, String> {
     handler.get(key).map_or(Some(false), Value::as_bool).ok_or(format!("`{key}` is neither `true` nor `false`"))
 }

@@ -1,4 +1,4 @@
-//! Building the processes that hosts start.
+//! Functions that build the command line and environment of hooks and MCP servers.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -8,13 +8,13 @@ use crate::model::Server;
 
 pub type Variables = BTreeMap<String, String>;
 
-/// Each name with each prefix, such as `ZCODE_PLUGIN_ROOT` and `CLAUDE_PLUGIN_ROOT`.
+/// Returns a variable for each name with each prefix, such as `ZCODE_PLUGIN_ROOT` and `CLAUDE_PLUGIN_ROOT`.
 pub fn prefixed(prefixes: &[&str], values: &[(&str, String)]) -> Variables {
     let named = |prefix| values.iter().map(move |(name, value)| (format!("{prefix}{name}"), value.clone()));
     prefixes.iter().flat_map(named).collect()
 }
 
-/// The three paths that several hosts hand to hooks.
+/// Returns the variables for the plugin's root, its data folder and the project folder.
 pub fn path_variables(prefixes: &[&str], installed: &InstalledPlugin) -> Variables {
     prefixed(
         prefixes,
@@ -39,7 +39,7 @@ pub fn substitute(text: &str, variables: &Variables) -> String {
     result
 }
 
-/// `shell -c command`, with the host's environment and `added`.
+/// Returns the process `shell -c command`, with the host's environment and the variables in `added`.
 pub fn in_shell(shell: &str, command: String, cwd: &Path, installed: &InstalledPlugin, added: Variables) -> Launch {
     with_host_env(vec![shell.to_owned(), "-c".to_owned(), command], cwd, installed, added)
 }
@@ -48,7 +48,8 @@ pub fn with_host_env(argv: Vec<String>, cwd: &Path, installed: &InstalledPlugin,
     Launch { argv, cwd: cwd.to_owned(), env: installed.env.clone().into_iter().chain(added).collect() }
 }
 
-/// A declared server, with `expand` applied to its texts and a `./` command or `cwd` taken from the root.
+/// Returns the process of an MCP server. `expand` replaces placeholders in the declaration. A `./` command and a
+/// relative `cwd` start from the plugin's root.
 pub fn server(
     server: &Server,
     installed: &InstalledPlugin,
@@ -62,4 +63,16 @@ pub fn server(
     let argv = [command].into_iter().chain(server.args.iter().map(|arg| expand(arg))).collect();
     let cwd = server.cwd.as_ref().map_or(default_cwd.to_owned(), |cwd| installed.root.join(expand(cwd)));
     with_host_env(argv, &cwd, installed, server.env.iter().map(|(name, value)| (name.clone(), expand(value))).collect())
+}
+
+/// Returns the process of an MCP server, for hosts that provide `variables` both as placeholders and in the environment.
+pub fn server_with_variables(
+    declared: &Server,
+    installed: &InstalledPlugin,
+    default_cwd: &Path,
+    variables: Variables,
+) -> Launch {
+    let mut launch = server(declared, installed, default_cwd, |text| substitute(text, &variables));
+    launch.env.extend(variables);
+    launch
 }

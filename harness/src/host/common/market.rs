@@ -1,4 +1,4 @@
-//! Finding the plugin in a folder that may be a marketplace.
+//! The search for the plugin in a folder that may be a marketplace.
 
 use std::path::{Path, PathBuf};
 
@@ -8,7 +8,7 @@ use super::files::{self, Bom};
 use crate::host::LoadError;
 use crate::model::LoadedPlugin;
 
-/// Where a marketplace says the plugin is. The default is a bare plugin folder.
+/// The place of a plugin according to its marketplace. The default value stands for a folder without a marketplace.
 #[derive(Debug, Default)]
 pub struct Listing {
     pub subfolder: PathBuf,
@@ -18,6 +18,7 @@ pub struct Listing {
     pub remote: Option<String>,
 }
 
+/// Finds the plugin through the first of `market_files` that exists in `folder`.
 pub fn find(folder: &Path, market_files: &[&'static str]) -> Result<Listing, LoadError> {
     find_with(folder, market_files, Bom::Refused)
 }
@@ -49,13 +50,15 @@ pub fn find_with(folder: &Path, market_files: &[&'static str], bom: Bom) -> Resu
             local.iter().map(|listing| folder.join(&listing.subfolder).display().to_string()).collect(),
         ));
     }
-    let remote =
-        || Listing { remote: entries[0]["source"]["source"].as_str().map(str::to_owned), ..Listing::default() };
-    Ok(local.pop().unwrap_or_else(remote))
+    if let Some(listing) = local.pop() {
+        return Ok(listing);
+    }
+    let remote = entries[0]["source"]["source"].as_str().map(str::to_owned);
+    Ok(Listing { remote, ..Listing::default() })
 }
 
-/// For hosts that install a folder with a manifest directly, whatever marketplace file lies beside it.
-pub fn find_unless_bare(
+/// Does the same as [`find`], but ignores the marketplace file if `folder` itself has a manifest.
+pub fn find_unless_plugin(
     folder: &Path,
     market_files: &[&'static str],
     manifests: &[&'static str],

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::files::Object;
 
-/// The expression engine recurses on groups and alternatives.
+/// The most groups and alternatives in one matcher. The regex library uses recursion for them.
 const MAX_BRANCHES: usize = 200;
 
 /// Checks a declared `matcher`.
@@ -16,28 +16,33 @@ pub fn check(declared: &Value) -> Result<(), String> {
     }
 }
 
-/// For hosts to which a `null` is not the same as no `matcher`.
+/// Checks the `matcher` of a group, for hosts that accept a missing matcher but refuse `null`.
 pub fn refuse_null(group: &Object) -> Result<(), String> {
-    group.get("matcher").map_or(Ok(()), check)
+    match group.get("matcher") {
+        Some(declared) => check(declared),
+        None => Ok(()),
+    }
 }
 
-/// An unanchored search. An invalid expression matches nothing.
+/// Whether `pattern` matches anywhere in `subject`. An invalid pattern matches nothing.
 pub fn matches(pattern: &str, subject: &str) -> bool {
     regress::Regex::new(pattern).is_ok_and(|regex| regex.find(subject).is_some())
 }
 
-/// Nothing or `*` matches all; plain names split by `separators` match exactly; anything else is an expression.
+/// Tests a matcher that is a list of exact names with `separators` between them, or else a regular expression. An empty
+/// matcher and `*` match everything.
 pub fn names_or_regex(matcher: Option<&str>, subject: Option<&str>, separators: &[char]) -> bool {
-    let (Some(matcher), Some(subject)) = (matcher, subject) else { return true };
-    let plain = matcher.chars().all(|c| c.is_ascii_alphanumeric() || c == '_' || separators.contains(&c));
+    let Some(matcher) = matcher else { return true };
+    let Some(subject) = subject else { return true };
+    let is_name_list = matcher.chars().all(|c| c.is_ascii_alphanumeric() || c == '_' || separators.contains(&c));
     match matcher {
         "" | "*" => true,
-        _ if plain => matcher.split(separators).any(|name| name == subject),
+        _ if is_name_list => matcher.split(separators).any(|name| name == subject),
         _ => matches(matcher, subject),
     }
 }
 
-/// Nothing or `*` matches all; anything else is an expression.
+/// Tests a matcher that is a regular expression. An empty matcher and `*` match everything.
 pub fn regex_or_all(matcher: Option<&str>, subject: Option<&str>) -> bool {
     matcher.zip(subject).is_none_or(|(matcher, subject)| matcher == "*" || matches(matcher, subject))
 }

@@ -1,5 +1,6 @@
-//! Pieces that several hosts are built from. None of them knows a host.
+//! The parts that several hosts share. No part depends on a particular host.
 
+pub mod agent_plugins;
 pub mod condition;
 pub mod files;
 pub mod hook_file;

@@ -1,4 +1,4 @@
-//! The JSON that hooks print. Hosts agree on most keys and disagree on what they mean.
+//! The JSON that hooks print. Most hosts use the same keys, but give them different meanings.
 
 use serde_json::Value;
 
@@ -12,25 +12,29 @@ const FLAG_KEYS: [&str; 2] = ["continue", "suppressOutput"];
 const SPECIFIC_TEXT_KEYS: [&str; 4] =
     ["hookEventName", "additionalContext", "permissionDecision", "permissionDecisionReason"];
 
+/// A JSON object that a hook printed.
 pub struct Reply(pub Object);
 
 impl Reply {
-    /// As JavaScript parses it.
+    /// Parses the output as JavaScript does.
     pub fn parse(stdout: &str) -> Option<Self> {
-        Some(stdout.trim())
-            .filter(|json| json.starts_with('{'))
-            .and_then(|json| js_json::parse(json.as_bytes()).ok())
-            .map(Self)
+        let json = stdout.trim();
+        if !json.starts_with('{') {
+            return None;
+        }
+        js_json::parse(json.as_bytes()).ok().map(Self)
     }
 
     pub fn parse_strictly(stdout: &str) -> Option<Self> {
         serde_json::from_str(stdout.trim()).ok().map(Self)
     }
 
+    /// Returns the top-level string under `key`, unless it is empty.
     pub fn text(&self, key: &str) -> Option<&str> {
         files::string(&self.0, key).filter(|text| !text.is_empty())
     }
 
+    /// Returns the `hookSpecificOutput` object.
     pub fn specific(&self) -> Option<&Object> {
         self.0.get(SPECIFIC).and_then(Value::as_object)
     }
@@ -63,16 +67,17 @@ impl Reply {
         self.0.get(key).and_then(Value::as_bool)
     }
 
+    /// Whether the reply has `"continue": false`.
     pub fn halts(&self) -> bool {
         self.flag("continue") == Some(false)
     }
 
-    /// A reason that explains no decision.
+    /// Whether the reply has a `reason` although it neither blocks nor ends the turn.
     pub fn has_stray_reason(&self) -> bool {
         self.0.contains_key("reason") && !self.blocks() && !self.halts()
     }
 
-    /// For hosts to which a `null` is as good as no key, except for a flag.
+    /// Returns a copy without null values, for hosts that treat `null` as a missing key. A null flag is kept.
     pub fn without_nulls(&self) -> Self {
         let mut object = self.0.clone();
         object.retain(|key, value| !value.is_null() || FLAG_KEYS.contains(&key.as_str()));
@@ -82,27 +87,27 @@ impl Reply {
         Self(object)
     }
 
-    /// For hosts that void the output when a known key has the wrong type or `decision` is not one of `decisions`.
+    /// Checks that each known key has the right type, and that `decision` is one of `decisions`.
     pub fn check_types(&self, decisions: &[&str]) -> Result<(), String> {
-        let wrong = |object: &Object, keys: &[&'static str], fits: fn(&Value) -> bool| {
-            keys.iter().copied().find(|key| object.get(*key).is_some_and(|value| !fits(value)))
+        let wrong_key = |object: &Object, keys: &[&'static str], is_valid: fn(&Value) -> bool| {
+            keys.iter().copied().find(|key| object.get(*key).is_some_and(|value| !is_valid(value)))
         };
-        let mistyped = wrong(&self.0, &TEXT_KEYS, Value::is_string)
-            .or(wrong(&self.0, &FLAG_KEYS, Value::is_boolean))
-            .or(wrong(&self.0, &[SPECIFIC], Value::is_object))
-            .or(self.specific().and_then(|specific| wrong(specific, &SPECIFIC_TEXT_KEYS, Value::is_string)));
+        let mistyped = wrong_key(&self.0, &TEXT_KEYS, Value::is_string)
+            .or(wrong_key(&self.0, &FLAG_KEYS, Value::is_boolean))
+            .or(wrong_key(&self.0, &[SPECIFIC], Value::is_object))
+            .or(self.specific().and_then(|specific| wrong_key(specific, &SPECIFIC_TEXT_KEYS, Value::is_string)));
         if let Some(key) = mistyped {
             return Err(format!("`{key}` has the wrong type"));
         }
         match self.0.get("decision") {
             Some(decision) if !decisions.iter().any(|known| decision == known) => {
-                Err(format!("it does not know `decision`: {decision}"))
+                Err(format!("{decision} is not a valid `decision`"))
             }
             _ => Ok(()),
         }
     }
 
-    /// For hosts that need `hookEventName` inside `hookSpecificOutput`, equal to `event` if one is given.
+    /// Checks that `hookSpecificOutput` has a `hookEventName`. If `event` is given, the name must be that event's.
     pub fn check_event_name(&self, event: Option<Event>) -> Result<(), String> {
         match (self.specific(), self.specific_text("hookEventName"), event) {
             (Some(_), None, _) => Err(format!("`{SPECIFIC}` has no `hookEventName`")),
@@ -113,21 +118,25 @@ impl Reply {
         }
     }
 
-    /// For hosts that allow only the common keys, the `extra` ones, and `specific` inside `hookSpecificOutput`.
+    /// Checks that the reply has only the common keys and the `extra` keys, and only the `specific` keys inside
+    /// `hookSpecificOutput`.
     pub fn check_keys(&self, extra: &[&str], specific: &[&str]) -> Result<(), String> {
         let top = [&["continue", "stopReason", "suppressOutput", "systemMessage"], extra].concat();
         let inner = [&["hookEventName"], specific].concat();
         let unknown = files::unknown_key(&self.0, &top).or_else(|| files::unknown_key(self.specific()?, &inner));
-        unknown.map_or(Ok(()), |key| Err(format!("it does not allow the key `{key}` on this event")))
+        match unknown {
+            Some(key) => Err(format!("the key `{key}` is not allowed on this event")),
+            None => Ok(()),
+        }
     }
 }
 
-/// JavaScript's `trim`, which also takes a byte order mark.
+/// Trims as JavaScript does, which also removes a byte order mark.
 pub fn js_trim(text: &str) -> &str {
     text.trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}')
 }
 
-/// The first of `texts` that is not blank, trimmed.
-pub fn first_text<'a>(texts: &[&'a str]) -> &'a str {
+/// Returns the first of `texts` that is not blank, trimmed.
+pub fn first_non_blank<'a>(texts: &[&'a str]) -> &'a str {
     texts.iter().map(|text| text.trim()).find(|text| !text.is_empty()).unwrap_or_default()
 }

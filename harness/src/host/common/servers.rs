@@ -1,4 +1,4 @@
-//! MCP server declarations. Servers reached by URL are not started by a host, and are not judged.
+//! MCP server declarations. A server with a URL is skipped, because no host starts it.
 
 use std::path::Path;
 
@@ -9,10 +9,10 @@ use super::launch;
 use crate::host::{InstalledPlugin, Launch, Unknowns};
 use crate::model::{LoadedPlugin, Server};
 
-/// Adds each stdio server of `declared` that `accept` does not refuse.
+/// Adds each stdio server in `declared` that passes `accept`, and records why the others are dropped.
 pub fn add(plugin: &mut LoadedPlugin, declared: &Object, accept: impl Fn(&Server, &Object) -> Result<(), String>) {
-    let remote = |entry: &Value| entry.get("url").is_some() && entry.get("command").is_none();
-    for (name, entry) in declared.iter().filter(|(_, entry)| !remote(entry)) {
+    let is_remote = |entry: &Value| entry.get("url").is_some() && entry.get("command").is_none();
+    for (name, entry) in declared.iter().filter(|(_, entry)| !is_remote(entry)) {
         match read(entry).and_then(|(server, entry)| accept(&server, entry).map(|()| server)) {
             Ok(server) => plugin.servers.push(server),
             Err(why) => plugin.dropped_servers.push(format!("the host drops the MCP server `{name}`: {why}")),
@@ -22,15 +22,22 @@ pub fn add(plugin: &mut LoadedPlugin, declared: &Object, accept: impl Fn(&Server
 
 fn read(entry: &Value) -> Result<(Server, &Object), String> {
     let server: Server = serde_json::from_value(entry.clone()).map_err(|cause| cause.to_string())?;
-    let entry = entry.as_object().filter(|_| !server.command.is_empty()).ok_or("it has no `command`")?;
-    Ok((server, entry))
+    match entry.as_object() {
+        Some(entry) if !server.command.is_empty() => Ok((server, entry)),
+        _ => Err("it has no `command`".to_owned()),
+    }
 }
 
-pub fn require_bare_or_dotted(root: &Path, command: &str) -> Result<(), String> {
-    if command.contains('/') { files::dotted_inside(root, command).map(drop) } else { Ok(()) }
+/// Checks that `command` is a program name, or a `./` path inside the plugin.
+pub fn check_command_path(root: &Path, command: &str) -> Result<(), String> {
+    if command.contains('/') {
+        files::dot_path_inside(root, command)?;
+    }
+    Ok(())
 }
 
-/// For hosts whose contracts are silent: the manifest's `mcpServers`, inline or as a path, else `.mcp.json`.
+/// Adds the servers for a host that does not document where it looks. It reads the manifest's `mcpServers`, inline or
+/// as a path, and otherwise `.mcp.json`.
 pub fn add_undocumented(plugin: &mut LoadedPlugin, root: &Path, manifest: &Object) {
     let document = match manifest.get("mcpServers") {
         Some(Value::Object(inline)) => Ok(inline.clone()),
@@ -46,6 +53,7 @@ pub fn add_undocumented(plugin: &mut LoadedPlugin, root: &Path, manifest: &Objec
     }
 }
 
+/// Returns the process of an MCP server for a host that does not document how it starts one.
 pub fn launch_undocumented(server: &Server, installed: &InstalledPlugin, unknowns: &Unknowns) -> Launch {
     let names = server
         .args
@@ -67,7 +75,5 @@ pub fn launch_undocumented(server: &Server, installed: &InstalledPlugin, unknown
         variables.clear();
     }
     let cwd = unknowns.pick("in which folder the host starts an MCP server", &installed.project, &installed.root);
-    let mut launch = launch::server(server, installed, cwd, |text| launch::substitute(text, &variables));
-    launch.env.extend(variables);
-    launch
+    launch::server_with_variables(server, installed, cwd, variables)
 }

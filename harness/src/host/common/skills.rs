@@ -13,14 +13,15 @@ use crate::model::Skill;
 const MAX_TOKENS: usize = 2000;
 const MAX_ALIASES: usize = 16;
 
+/// The content of a `SKILL.md` file.
 pub struct Document {
     pub name: Option<String>,
     pub description: Option<String>,
     pub compatibility: Option<String>,
     pub body: String,
-    /// The name of the folder that holds it.
+    /// The name of the folder that holds the file.
     pub folder: String,
-    /// Why the front matter is not YAML. Its values were then read line by line.
+    /// The error, if the front matter is not valid YAML. The values were then read line by line.
     pub yaml_error: Option<String>,
 }
 
@@ -47,7 +48,8 @@ pub fn read(root: &Path, path: &Path) -> Result<Document, String> {
     })
 }
 
-/// The YAML loader recurses on nesting and copies what an alias names.
+/// Refuses front matter that is too large to load safely. The YAML loader uses recursion for nested values, and copies
+/// the target of each alias.
 fn check_size(front: &str) -> Result<(), String> {
     let tokens: Vec<_> = Scanner::new(front.chars()).take(MAX_TOKENS + 1).collect();
     let aliases = tokens.iter().filter(|token| matches!(token.1, TokenType::Alias(_))).count();
@@ -57,16 +59,20 @@ fn check_size(front: &str) -> Result<(), String> {
 }
 
 impl Document {
-    /// What every host needs before it can list a skill.
-    pub fn listable(&self, unknowns: &Unknowns) -> Result<(), String> {
+    /// Checks what every host requires before it lists a skill.
+    pub fn check_listable(&self, unknowns: &Unknowns) -> Result<(), String> {
         files::require(self.description.is_some(), || "its front matter has no `description`".to_owned())?;
-        let strict = |_: &String| unknowns.assumes_worst("whether the host reads front matter that is not valid YAML");
-        self.yaml_error.clone().filter(strict).map_or(Ok(()), Err)
+        if let Some(error) = &self.yaml_error
+            && unknowns.assumes_worst("whether the host reads front matter that is not valid YAML")
+        {
+            return Err(error.clone());
+        }
+        Ok(())
     }
 }
 
-/// Each `SKILL.md` under `skills/` or one of `folders`, with the verdict of `listed` on it.
-pub fn survey(root: &Path, folders: &[PathBuf], listed: impl Fn(&Path) -> Result<(), String>) -> Vec<Skill> {
+/// Finds each `SKILL.md` under `skills/` or one of `folders`. `check` says why the host would not list a skill.
+pub fn find_all(root: &Path, folders: &[PathBuf], check: impl Fn(&Path) -> Result<(), String>) -> Vec<Skill> {
     let mut shipped: Vec<PathBuf> = folders
         .iter()
         .chain([&PathBuf::from("skills")])
@@ -77,24 +83,29 @@ pub fn survey(root: &Path, folders: &[PathBuf], listed: impl Fn(&Path) -> Result
         .collect();
     shipped.sort();
     shipped.dedup();
-    let judge = |path: &PathBuf| {
-        let exact =
-            files::require(path.ends_with("SKILL.md"), || "the file must be named exactly `SKILL.md`".to_owned());
-        Skill { path: path.display().to_string(), unlisted: exact.and_then(|()| listed(path)).err() }
-    };
-    shipped.iter().map(judge).collect()
+    let mut skills = Vec::new();
+    for path in shipped {
+        let unlisted = if path.ends_with("SKILL.md") {
+            check(&path).err()
+        } else {
+            Some("the file must be named exactly `SKILL.md`".to_owned())
+        };
+        skills.push(Skill { path: path.display().to_string(), unlisted });
+    }
+    skills
 }
 
-/// For hosts that list `<folder>/<name>/SKILL.md` for each of `folders`.
+/// Finds the skills for a host that lists `<folder>/<name>/SKILL.md` in each of `folders`.
 pub fn in_folders(root: &Path, folders: &[PathBuf], unknowns: &Unknowns) -> Vec<Skill> {
-    survey(root, folders, |path| {
-        let reached = path.ancestors().skip(1).take(2).any(|parent| folders.iter().any(|folder| folder == parent));
-        files::require(reached, || "the manifest's `skills` does not name its folder".to_owned())?;
-        read(root, path)?.listable(unknowns)
+    find_all(root, folders, |path| {
+        let is_in_folders =
+            path.ancestors().skip(1).take(2).any(|parent| folders.iter().any(|folder| folder == parent));
+        files::require(is_in_folders, || "the manifest's `skills` does not name its folder".to_owned())?;
+        read(root, path)?.check_listable(unknowns)
     })
 }
 
-/// For hosts whose contracts say no more than that `skills` names a folder.
+/// Finds the skills for a host that only documents that `skills` names a folder.
 pub fn declared_or_default(root: &Path, manifest: &Object, unknowns: &Unknowns) -> Vec<Skill> {
     let declared = manifest.get("skills").and_then(files::strings).unwrap_or_default();
     let mut folders: Vec<PathBuf> = declared.iter().filter_map(|path| files::inside(root, path)).collect();

@@ -1,9 +1,9 @@
-//! Hosts that put the context of all of an event's hooks into one wrapper.
+//! The wrapper text that some hosts put around the context of all hooks of one event.
 
 use crate::host::{Effect, Outcome};
 use crate::model::Output;
 
-/// Frames each context as the whole that the model gets: all of them, joined by newlines.
+/// Sets the framed text of each context to what the model gets: all contexts, joined by newlines, in one wrapper.
 pub fn share(runs: &mut [(&Output, Outcome)], opening: &str, closing: &str) {
     let context = |outcome: &Outcome| match &outcome.effect {
         Effect::Context(text) => Some(text.clone()),

@@ -1,9 +1,10 @@
-//! Dim 0.5's hooks. Plain text as context and a Stop block are known; most other cells are doubts.
+//! The hooks of Dim 0.5. We know that plain text becomes context and that a Stop hook can block. Most other behaviour
+//! is unknown.
 
 use serde_json::{Value, json};
 
 use super::load::Dim;
-use crate::host::common::reply::{Reply, first_text};
+use crate::host::common::reply::{Reply, first_non_blank};
 use crate::host::common::{launch, matcher, payload};
 use crate::host::{Behaviour, Effect, EventData, Finish, HookHost, Launch, OnTimeout, Outcome, Turn, Unknowns};
 use crate::model::{Ending, Event, Hook, Output, Source};
@@ -13,10 +14,10 @@ const SAFE_CONTEXT: usize = 8000;
 
 impl HookHost for Dim {
     fn behaviour(&self, unknowns: &Unknowns) -> Behaviour {
-        let harsh = Behaviour { on_timeout: OnTimeout::TermShellOnly, ..Behaviour::default() };
-        let kind =
+        let worst = Behaviour { on_timeout: OnTimeout::TermShellOnly, ..Behaviour::default() };
+        let best =
             Behaviour { socket_stdio: false, finish: Finish::Exit, continuations: Some(3), ..Behaviour::default() };
-        unknowns.pick("how Dim runs, awaits and ends a hook", harsh, kind)
+        unknowns.pick("how Dim runs, awaits and ends a hook", worst, best)
     }
 
     fn selects(&self, hook: &Hook, event_data: &EventData) -> bool {
@@ -32,11 +33,11 @@ impl HookHost for Dim {
         let installed = &turn.installed;
         let root = launch::prefixed(&["CLAUDE_"], &[("PLUGIN_ROOT", installed.root_text())]);
         let command = launch::substitute(&hook.command, &root);
-        let harsh =
+        let worst =
             launch::in_shell("/bin/sh", command.clone(), &installed.project, installed, launch::Variables::new());
         unknowns.pick(
             "how Dim runs, awaits and ends a hook",
-            harsh,
+            worst,
             launch::in_shell("/bin/bash", command, &installed.root, installed, root),
         )
     }
@@ -47,20 +48,21 @@ impl HookHost for Dim {
             "transcript_path": turn.installed.home.join(".dim/v2/dimcode.sqlite"), "cwd": turn.installed.project,
             "model": "mock", "permission_mode": "default", "agent_id": "main", "run_id": turn.id,
         });
-        let own = match event_data {
+        let specific = match event_data {
             EventData::Start { source } => json!({"source": source}),
             EventData::Prompt { parts, .. } => json!({"prompt": parts.join("\n")}),
             EventData::Tool { name, input, .. } => json!({"tool_name": name, "tool_input": input}),
             EventData::Stop { active, .. } => json!({"stop_hook_active": active}),
         };
-        payload::join([common, own])
+        payload::join([common, specific])
     }
 
     fn read(&self, hook: &Hook, output: &Output, _: &Turn, unknowns: &Unknowns) -> Outcome {
-        let (event, printed) = (hook.event, output.stdout.trim());
+        let event = hook.event;
+        let printed = output.stdout.trim();
         let outcome = match output.ending {
             Ending::Exit(0) => read_printed(printed, event, unknowns),
-            Ending::Exit(2) if event != Event::Start => Outcome::block(first_text(&[&output.stderr, "blocked"])),
+            Ending::Exit(2) if event != Event::Start => Outcome::block(first_non_blank(&[&output.stderr, "blocked"])),
             _ if !unknowns.assumes_worst("what Dim does when a hook fails or times out") => {
                 read_printed(printed, event, unknowns)
             }
@@ -92,7 +94,7 @@ fn read_printed(printed: &str, event: Event, unknowns: &Unknowns) -> Outcome {
     match Reply::parse(printed) {
         Some(reply) => interpret(&reply, printed, event, unknowns),
         None if printed.starts_with('{') && unknowns.assumes_worst("what Dim does with broken JSON") => {
-            Outcome::void("it is not JSON")
+            Outcome::ignored("it is not JSON")
         }
         None if printed.is_empty() || event == Event::Stop => Outcome::NOTHING,
         None if event == Event::Tool && unknowns.assumes_worst("what Dim does with text on PreToolUse") => {
@@ -102,18 +104,20 @@ fn read_printed(printed: &str, event: Event, unknowns: &Unknowns) -> Outcome {
     }
 }
 
-/// One reading knows only the two forms that plugins report; the other takes what some other host would.
+/// Interprets a JSON reply. In the worst case, Dim understands only the two forms that plugins report to work. In the
+/// best case, it understands every form that some other host does.
 fn interpret(reply: &Reply, printed: &str, event: Event, unknowns: &Unknowns) -> Outcome {
     let reason = reply.text("reason").or(reply.denial_reason());
     let context = reply.context().or(reply.text("additionalContext"));
     let refuses = reply.denies() || matches!(reply.decision(), Some("block" | "deny"));
-    let lenient = match event {
-        Event::Stop => reason.filter(|_| refuses || reply.halts()).or(context).map_or(Outcome::NOTHING, Outcome::block),
+    let best = match event {
+        Event::Stop if refuses || reply.halts() => reason.or(context).map_or(Outcome::NOTHING, Outcome::block),
+        Event::Stop => context.map_or(Outcome::NOTHING, Outcome::block),
         Event::Prompt | Event::Tool if refuses => Outcome::block(reason.unwrap_or_default()),
         Event::Prompt | Event::Tool if reply.halts() => Effect::EndTurn.into(),
         _ => Outcome::context(context.unwrap_or_default()),
     };
-    let reported = match event {
+    let is_known_to_work = match event {
         Event::Stop | Event::End => reply.blocks() && reply.text("reason").is_some() && reply.0.len() == 2,
         Event::Tool => {
             let keys = reply.check_keys(&["hookSpecificOutput"], &["permissionDecision", "permissionDecisionReason"]);
@@ -121,9 +125,9 @@ fn interpret(reply: &Reply, printed: &str, event: Event, unknowns: &Unknowns) ->
         }
         Event::Start | Event::Prompt => false,
     };
-    if reported {
-        return lenient;
+    if is_known_to_work {
+        return best;
     }
-    let literal = if event.opens_turn() { Outcome::context(printed) } else { Outcome::NOTHING };
-    unknowns.pick(&format!("how Dim reads this JSON on {}", event.name()), literal, lenient)
+    let worst = if event.opens_turn() { Outcome::context(printed) } else { Outcome::NOTHING };
+    unknowns.pick(&format!("how Dim reads this JSON on {}", event.name()), worst, best)
 }

@@ -1,11 +1,11 @@
-//! Dim 0.5's manifest and hook file. Only what plugins declare for it is known to load.
+//! The manifest and hook file of Dim 0.5. Only the forms that existing plugins use are known to load.
 
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
 use crate::host::common::files::{self, Bom, Object};
-use crate::host::common::hook_file::{self, Cost, DEFAULT_FILE, Grammar, Wrapper};
+use crate::host::common::hook_file::{self, DEFAULT_FILE, DropScope, Grammar, InlineWrapper, Wrapper};
 use crate::host::common::{market, servers, skills};
 use crate::host::{HookHost, Host, LoadError, Unknowns};
 use crate::model::{ConfigKey, Event, Evidence, Feature, Hook, HostInfo, LoadedPlugin, Promises, Store, folder_name};
@@ -47,7 +47,7 @@ impl Host for Dim {
     }
 
     fn load(&self, folder: &Path, unknowns: &Unknowns) -> Result<LoadedPlugin, LoadError> {
-        let listing = market::find_unless_bare(
+        let listing = market::find_unless_plugin(
             folder,
             &[".agents/plugins/marketplace.json", ".claude-plugin/marketplace.json"],
             MANIFESTS,
@@ -58,7 +58,13 @@ impl Host for Dim {
         let (manifest, mut plugin) = files::manifest(root, if reads_claude { MANIFESTS } else { &MANIFESTS[..1] })?;
         files::require_name(&plugin, ".")?;
         let handler = |hook: &mut Hook, handler: &Object, group: &Object| read_handler(hook, handler, group, unknowns);
-        let grammar = Grammar { events: Some(EVENTS), fault_costs: Cost::File, bom: Bom::Refused, handler: &handler };
+        let grammar = Grammar {
+            events: Some(EVENTS),
+            drop_on_error: DropScope::File,
+            bom: Bom::Refused,
+            inline_wrapper: InlineWrapper::Unknown,
+            handler: &handler,
+        };
         match manifest.get("hooks") {
             Some(Value::String(file)) => add_file(&grammar, &mut plugin, root, file, unknowns),
             Some(inline) if !unknowns.assumes_worst("whether Dim takes hooks inline") => {
@@ -78,12 +84,13 @@ impl Host for Dim {
             plugin.hooks.clear();
             plugin.unplayed_hooks.clear();
         }
-        let narrowed = |hook: &Hook| {
+        let has_uncertain_matcher = |hook: &Hook| {
             matches!(hook.event, Event::Prompt | Event::Stop)
                 && hook.matcher.as_deref().is_some_and(|matcher| !matches!(matcher, "" | "*"))
         };
         plugin.hooks.retain(|hook| {
-            !narrowed(hook) || !unknowns.assumes_worst("whether Dim ignores a matcher on UserPromptSubmit and Stop")
+            !has_uncertain_matcher(hook)
+                || !unknowns.assumes_worst("whether Dim ignores a matcher on UserPromptSubmit and Stop")
         });
         plugin.skills = skills::declared_or_default(root, &manifest, unknowns);
         servers::add_undocumented(&mut plugin, root, &manifest);
@@ -120,13 +127,13 @@ fn read_handler(hook: &mut Hook, handler: &Object, group: &Object, unknowns: &Un
         return Err(format!("the key `{key}` is not allowed"));
     }
     hook.background = hook_file::is_true(handler, "async");
-    hook.timeout_ms = match hook_file::whole_timeout(handler, 1..=KNOWN_TIMEOUT_SECONDS, 0) {
+    hook.timeout_ms = match hook_file::timeout_in_range(handler, 1..=KNOWN_TIMEOUT_SECONDS, 0) {
         Ok(0) => unknowns.pick("what Dim's default timeout is", 5000, 600_000),
         Ok(known) => known,
         Err(why) if unknowns.assumes_worst("which timeouts Dim accepts beyond whole seconds up to 20") => {
             return Err(why);
         }
-        Err(_) => hook_file::any_timeout(handler, "timeout", 1000.0)?.unwrap_or_default(),
+        Err(_) => hook_file::positive_timeout(handler, "timeout", 1000.0)?.unwrap_or_default(),
     };
     hook_file::read_command(hook, handler, &[])
 }

@@ -1,9 +1,10 @@
-//! Kimi Code's hooks: the prompt is an array, SessionStart output goes nowhere, and only a deny blocks.
+//! Kimi Code's hooks. The prompt is an array, SessionStart output is ignored, and the only JSON that blocks is a
+//! denial.
 
 use serde_json::{Value, json};
 
 use super::load::{Kimi, variables};
-use crate::host::common::reply::{Reply, first_text, js_trim};
+use crate::host::common::reply::{Reply, first_non_blank, js_trim};
 use crate::host::common::{launch, matcher, payload};
 use crate::host::{Behaviour, EventData, HookHost, Launch, OnTimeout, Outcome, Turn, Unknowns};
 use crate::model::{Ending, Event, Hook, Output, Source};
@@ -24,7 +25,7 @@ impl HookHost for Kimi {
         format!("session_{uuid}")
     }
 
-    /// Skill and plugin commands go to the model past the prompt hook.
+    /// Whether hooks run for this event. Skill and plugin commands reach the model without a prompt hook.
     fn fires(&self, event_data: &EventData, turn: &Turn) -> bool {
         let EventData::Prompt { parts, .. } = event_data else { return true };
         let owner = parts.first().and_then(|text| text.strip_prefix('/')?.split_once(':'));
@@ -50,9 +51,9 @@ impl HookHost for Kimi {
             "session_id": turn.session_id,
             "cwd": turn.installed.project,
             "client_type": "kimi_code_cli",
-            "session_title": turn.session_title.as_ref().filter(|_| event_data.event() != Event::Start),
+            "session_title": if event_data.event() == Event::Start { None } else { turn.session_title.as_ref() },
         });
-        let own = match event_data {
+        let specific = match event_data {
             EventData::Start { source } => {
                 json!({"source": source, "session_title": turn.session_title, "model": "mock", "profile": "agent"})
             }
@@ -64,12 +65,13 @@ impl HookHost for Kimi {
             EventData::Tool { name, input, id } => json!({"tool_name": name, "tool_input": input, "tool_call_id": id}),
             EventData::Stop { active, .. } => json!({"stop_hook_active": active}),
         };
-        payload::join([common, own])
+        payload::join([common, specific])
     }
 
     fn read(&self, hook: &Hook, output: &Output, _: &Turn, _: &Unknowns) -> Outcome {
         let event = hook.event;
-        let block = |reason: &str| Outcome::block(first_text(&[reason, &format!("Blocked by {} hook", event.name())]));
+        let block =
+            |reason: &str| Outcome::block(first_non_blank(&[reason, &format!("Blocked by {} hook", event.name())]));
         match output.ending {
             _ if event == Event::Start => return Outcome::NOTHING,
             Ending::Exit(0) => {}
@@ -78,7 +80,7 @@ impl HookHost for Kimi {
         }
         let reply = Reply::parse(js_trim(&output.stdout));
         let message = reply.as_ref().and_then(|reply| reply.text("message").or(reply.specific_text("message")));
-        let message = message.filter(|_| event == Event::Prompt);
+        let message = if event == Event::Prompt { message } else { None };
         match &reply {
             Some(reply) if reply.denies() => block(message.or(reply.denial_reason()).unwrap_or_default()),
             _ if event == Event::Prompt => Outcome::context(js_trim(message.unwrap_or(&output.stdout))),

@@ -1,4 +1,4 @@
-//! Kimi Code's manifest. It says nothing when it refuses a plugin or drops a part of one.
+//! Kimi Code's manifest. Kimi shows no message when it refuses a plugin or drops a part of one.
 
 use std::path::{Path, PathBuf};
 
@@ -57,14 +57,18 @@ impl Host for Kimi {
         plugin.skills = skills::in_folders(root, &folders(root, &manifest, "skills")?, unknowns);
         plugin.standing_text = system_prompts(root, &manifest).chain(start_skill(root, &manifest, &plugin)).collect();
         match manifest.get("hooks") {
-            Some(Value::Array(declared)) => declared.iter().for_each(|entry| add_hook(&mut plugin, entry)),
+            Some(Value::Array(declared)) => {
+                for entry in declared {
+                    add_hook(&mut plugin, entry);
+                }
+            }
             Some(_) => plugin
                 .dropped_hooks
                 .push("`hooks` must be an inline list, not a path or an object, so no hook runs".into()),
             None => {}
         }
         if let Some(Value::Object(declared)) = manifest.get("mcpServers") {
-            servers::add(&mut plugin, declared, |server, _| servers::require_bare_or_dotted(root, &server.command));
+            servers::add(&mut plugin, declared, |server, _| servers::check_command_path(root, &server.command));
         }
         Ok(plugin)
     }
@@ -94,20 +98,22 @@ pub(super) fn variables(installed: &InstalledPlugin) -> launch::Variables {
     )
 }
 
-/// One wrong path here kills the whole plugin, hooks included.
+/// Returns the folders that the manifest lists under `key`. One invalid path makes Kimi refuse the whole plugin,
+/// including its hooks.
 fn folders(root: &Path, manifest: &Object, key: &str) -> Result<Vec<PathBuf>, String> {
     let Some(declared) = manifest.get(key) else { return Ok(Vec::new()) };
     let paths = files::strings(declared).ok_or(format!("`{key}` must be a string or a list of strings"))?;
-    paths.iter().map(|path| files::dotted_inside(root, path).map_err(|why| format!("in `{key}`, {why}"))).collect()
+    paths.iter().map(|path| files::dot_path_inside(root, path).map_err(|why| format!("in `{key}`, {why}"))).collect()
 }
 
 fn system_prompts(root: &Path, manifest: &Object) -> impl Iterator<Item = String> {
     let inline = files::string(manifest, "systemPrompt").map(str::to_owned);
-    let path = files::string(manifest, "systemPromptPath").filter(|path| files::dotted_inside(root, path).is_ok());
+    let path = files::string(manifest, "systemPromptPath").filter(|path| files::dot_path_inside(root, path).is_ok());
     let from_file = path.and_then(|path| files::text(root, path).ok());
     inline.into_iter().chain(from_file).filter(|text| text.len() <= MAX_PROMPT_BYTES)
 }
 
+/// Returns the text of the skill that the manifest asks Kimi to load when a session starts.
 fn start_skill(root: &Path, manifest: &Object, plugin: &LoadedPlugin) -> Option<String> {
     let wanted = manifest.get("sessionStart")?["skill"].as_str()?;
     let listed = plugin.skills.iter().filter(|skill| skill.unlisted.is_none());
@@ -126,20 +132,18 @@ fn add_hook(plugin: &mut LoadedPlugin, entry: &Value) {
 
 fn read_hook(entry: &Value, file: &str) -> Result<Hook, String> {
     let entry = entry.as_object().ok_or("it is not an object")?;
-    if let Some(key) = files::unknown_key(entry, &["event", "command", "timeout", "matcher"]) {
-        return Err(format!("the key `{key}` is not allowed"));
-    }
-    entry.get("matcher").map_or(Ok(()), matcher::check)?;
+    files::allow_only_keys(entry, &["event", "command", "timeout", "matcher"])?;
+    matcher::refuse_null(entry)?;
     let mut hook = Hook {
         matcher: files::string(entry, "matcher").map(str::to_owned),
-        timeout_ms: hook_file::whole_timeout(entry, 1..=600, 30)?,
+        timeout_ms: hook_file::timeout_in_range(entry, 1..=600, 30)?,
         file: file.to_owned(),
         ..Hook::default()
     };
     hook_file::read_program(&mut hook, entry)?;
     let name = files::string(entry, "event").unwrap_or_default();
     files::require(Event::named(name).is_some() || OTHER_EVENTS.contains(&name), || {
-        "it has no event of that name".to_owned()
+        "the host has no event of that name".to_owned()
     })?;
     Ok(hook)
 }

@@ -1,4 +1,5 @@
-//! MiniMax Code's hooks: a filtered environment, strict JSON, and a group that is killed even after a normal exit.
+//! MiniMax Code's hooks. They get a filtered environment, their JSON is checked strictly, and their process group is
+//! killed even after a normal exit.
 
 use std::path::{Path, PathBuf};
 
@@ -6,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::load::{CLAUDE_MANIFEST, CODEX_MANIFEST, MiniMax};
 use crate::host::common::files::require;
-use crate::host::common::reply::{Reply, first_text, js_trim};
+use crate::host::common::reply::{Reply, first_non_blank, js_trim};
 use crate::host::common::{launch, matcher, payload, wrapper};
 use crate::host::{Behaviour, Effect, EventData, HookHost, Launch, Outcome, StartTime, Turn, Unknowns};
 use crate::model::{Ending, Event, Hook, Output, Seen, Source};
@@ -64,7 +65,7 @@ impl HookHost for MiniMax {
         let installed = &turn.installed;
         let mut env = installed.env.clone();
         env.retain(|name, _| INHERITED.contains(&name.as_str()));
-        put_own_programs_first(&mut env, &installed.home);
+        prepend_host_bin(&mut env, &installed.home);
         env.extend(launch::prefixed(&["", "MINIMAX_", "CLAUDE_", "CODEX_"], &[("PLUGIN_ROOT", installed.root_text())]));
         env.extend(launch::prefixed(&["", "CLAUDE_"], &[("PLUGIN_DATA", installed.data_text())]));
         env.extend(launch::prefixed(&["MINIMAX_", "CLAUDE_", "CODEX_"], &[("PROJECT_DIR", installed.project_text())]));
@@ -73,26 +74,28 @@ impl HookHost for MiniMax {
     }
 
     fn payload(&self, event_data: &EventData, turn: &Turn) -> Value {
-        let own = match event_data {
+        let specific = match event_data {
             EventData::Start { source } => json!({"source": source}),
             EventData::Prompt { parts, .. } => json!({"prompt": parts.join("\n\n")}),
             EventData::Tool { name, input, id } => json!({"tool_name": name, "tool_input": input, "tool_use_id": id}),
             EventData::Stop { active, reply } => json!({"stop_hook_active": active, "last_assistant_message": reply}),
         };
-        let (event, layout) = (event_data.event(), turn.installed.plugin.manifest.as_str());
-        let (claude, starting) = (layout == CLAUDE_MANIFEST, event == Event::Start);
+        let event = event_data.event();
+        let layout = turn.installed.plugin.manifest.as_str();
+        let is_claude_layout = layout == CLAUDE_MANIFEST;
+        let is_start = event == Event::Start;
         let common = json!({
             "hook_event_name": event,
             "session_id": turn.session_id,
-            "prompt_id": claude.then_some(&turn.id),
-            "turn_id": (!claude && !starting).then_some(&turn.id),
+            "prompt_id": is_claude_layout.then_some(&turn.id),
+            "turn_id": (!is_claude_layout && !is_start).then_some(&turn.id),
             "transcript_path": transcript_path(turn),
             "cwd": turn.installed.project,
-            "model": (!claude || starting).then_some("mock"),
-            "permission_mode": (!claude || !starting).then_some(if layout == CODEX_MANIFEST { "default" } else { "auto" }),
-            "effort": (claude && event == Event::Stop).then_some(json!({"level": "medium"})),
+            "model": (!is_claude_layout || is_start).then_some("mock"),
+            "permission_mode": (!is_claude_layout || !is_start).then_some(if layout == CODEX_MANIFEST { "default" } else { "auto" }),
+            "effort": (is_claude_layout && event == Event::Stop).then_some(json!({"level": "medium"})),
         });
-        payload::join([own, common])
+        payload::join([specific, common])
     }
 
     fn history(&self, _: &EventData, turn: &Turn) -> Vec<(PathBuf, String)> {
@@ -102,33 +105,33 @@ impl HookHost for MiniMax {
     fn read(&self, hook: &Hook, output: &Output, turn: &Turn, unknowns: &Unknowns) -> Outcome {
         let Ending::Exit(code) = output.ending else { return Outcome::NOTHING };
         if output.stdout.len().max(output.stderr.len()) > MAX_OUTPUT_BYTES {
-            return Outcome::void("it is over 65,536 bytes");
+            return Outcome::ignored("it is over 65,536 bytes");
         }
-        let (printed, layout) = (js_trim(&output.stdout), turn.installed.plugin.manifest.as_str());
-        // The host drops half a surrogate pair from its request.
-        let reply = Some(printed).filter(|json| json.starts_with('{'));
-        let reply = reply.and_then(|json| Reply::parse(&js_json::replace_halves(json, "")));
+        let printed = js_trim(&output.stdout);
+        let layout = turn.installed.plugin.manifest.as_str();
+        // The host removes unpaired UTF-16 surrogates from its request to the model.
+        let reply = if printed.starts_with('{') { Reply::parse(&js_json::replace_halves(printed, "")) } else { None };
         if code == 2
             && hook.event != Event::Start
             && !reply.as_ref().is_some_and(|reply| gives_reason(reply, hook.event))
         {
-            return Outcome::block(first_text(&[&output.stderr, "Plugin Hook blocked this operation."]));
+            return Outcome::block(first_non_blank(&[&output.stderr, "Plugin Hook blocked this operation."]));
         }
-        let foreign = [CLAUDE_MANIFEST, CODEX_MANIFEST].contains(&layout);
+        let is_other_layout = [CLAUDE_MANIFEST, CODEX_MANIFEST].contains(&layout);
         let outcome = match reply {
             Some(reply) => match validate(&reply, hook.event) {
                 Err(why)
-                    if !foreign
+                    if !is_other_layout
                         || reply.check_event_name(Some(hook.event)).is_err()
                         || unknowns
                             .assumes_worst("which output keys MiniMax allows in the Claude and Codex layouts") =>
                 {
-                    Outcome::void(why)
+                    Outcome::ignored(why)
                 }
                 _ => interpret(&reply, hook.event),
             },
             None if printed.starts_with('{') && layout != CLAUDE_MANIFEST => {
-                Outcome::void("it starts with `{` but is not JSON")
+                Outcome::ignored("it starts with `{` but is not JSON")
             }
             None if code == 0 && hook.event.opens_turn() => Outcome::context(printed),
             None => Outcome::NOTHING,
@@ -137,21 +140,24 @@ impl HookHost for MiniMax {
     }
 
     fn combine(&self, runs: &mut [(&Output, Outcome)]) {
-        let mut room = MAX_JOINED_CONTEXT;
+        let mut remaining = MAX_JOINED_CONTEXT;
         for (_, outcome) in &mut *runs {
             let Effect::Context(text) = &outcome.effect else { continue };
             let length = text.encode_utf16().count();
-            *outcome = std::mem::take(outcome).cut_at(room);
-            room = room.saturating_sub(length + "\n".len());
+            *outcome = std::mem::take(outcome).cut_at(remaining);
+            remaining = remaining.saturating_sub(length + "\n".len());
         }
         wrapper::share(runs, OPENING, CLOSING);
-        // The reasons of several hooks come as one message.
+        // The model gets the reasons of several hooks as one message.
         let mut reasons = runs.iter_mut().filter_map(|(_, outcome)| match &mut outcome.effect {
             Effect::Block(reason) => Some(reason),
             _ => None,
         });
         if let Some(first) = reasons.next() {
-            reasons.for_each(|further| *first = format!("{first}\n{further}"));
+            for reason in reasons {
+                first.push('\n');
+                first.push_str(reason);
+            }
         }
     }
 
@@ -164,7 +170,9 @@ impl HookHost for MiniMax {
 
     fn share_wrapper(&self, texts: &mut [Seen]) {
         let joined = texts.iter().map(|seen| seen.text.as_str()).collect::<Vec<_>>().join("\n");
-        texts.iter_mut().for_each(|seen| seen.framed = format!("{OPENING}{joined}{CLOSING}"));
+        for seen in texts {
+            seen.framed = format!("{OPENING}{joined}{CLOSING}");
+        }
     }
 
     fn advice(&self, event: Event) -> &'static str {
@@ -179,25 +187,26 @@ impl HookHost for MiniMax {
     }
 }
 
-pub(super) fn put_own_programs_first(env: &mut launch::Variables, home: &Path) {
+/// Puts the folder of MiniMax's own programs at the start of PATH.
+pub(super) fn prepend_host_bin(env: &mut launch::Variables, home: &Path) {
     env.entry("PATH".into()).and_modify(|path| *path = format!("{}/.minimax/bin:{path}", home.display()));
 }
 
 fn transcript_path(turn: &Turn) -> PathBuf {
-    let dialect = if turn.installed.plugin.manifest == CODEX_MANIFEST { "codex" } else { "compatible" };
+    let format_name = if turn.installed.plugin.manifest == CODEX_MANIFEST { "codex" } else { "compatible" };
     let name = turn.session_id.trim_start_matches("mvs_");
-    turn.installed.tmp.join(format!("minimax-plugin-hooks/transcripts/{name}.{dialect}.jsonl"))
+    turn.installed.tmp.join(format!("minimax-plugin-hooks/transcripts/{name}.{format_name}.jsonl"))
 }
 
 fn validate(reply: &Reply, event: Event) -> Result<(), String> {
-    let deciding = ["hookSpecificOutput", "decision", "reason"];
+    let decision_keys = ["hookSpecificOutput", "decision", "reason"];
     match event {
-        Event::Start => reply.check_keys(&deciding[..1], &["additionalContext"]),
+        Event::Start => reply.check_keys(&decision_keys[..1], &["additionalContext"]),
         Event::Tool => reply.check_keys(
-            &deciding,
+            &decision_keys,
             &["additionalContext", "permissionDecision", "permissionDecisionReason", "updatedInput"],
         ),
-        Event::Prompt | Event::Stop | Event::End => reply.check_keys(&deciding, &["additionalContext"]),
+        Event::Prompt | Event::Stop | Event::End => reply.check_keys(&decision_keys, &["additionalContext"]),
     }?;
     reply.check_types(if event == Event::Tool { &["block", "approve"] } else { &["block"] })?;
     let explains_permission = reply.specific_text("permissionDecision").is_some();
@@ -205,13 +214,13 @@ fn validate(reply: &Reply, event: Event) -> Result<(), String> {
     reply.check_event_name(Some(event))
 }
 
-/// Such a reply counts even after exit 2.
+/// Whether the reply is a valid block with a reason. MiniMax uses such a reply even after exit code 2.
 fn gives_reason(reply: &Reply, event: Event) -> bool {
     reply.blocks() && reply.text("reason").is_some() && validate(reply, event).is_ok()
 }
 
 fn interpret(reply: &Reply, event: Event) -> Outcome {
-    let reason = reply.text("reason").filter(|_| reply.blocks());
+    let reason = if reply.blocks() { reply.text("reason") } else { None };
     let with_context =
         |reason: &str| Outcome::block(reply.context().map_or(reason.to_owned(), |text| format!("{reason}\n{text}")));
     match (event, reason) {

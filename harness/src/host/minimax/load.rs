@@ -1,17 +1,16 @@
-//! MiniMax Code's manifests. Any breach makes the whole plugin vanish without a message.
+//! MiniMax Code's manifests. If a plugin breaks any rule, MiniMax ignores the whole plugin without a message.
 
 use std::cell::Cell;
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::hooks::put_own_programs_first;
+use super::hooks::prepend_host_bin;
 use super::tree;
 use crate::host::common::files::{self, Bom, Object, require};
-use crate::host::common::hook_file::{self, Cost, DEFAULT_FILE, Grammar, Wrapper};
-use crate::host::common::{launch, matcher, servers, skills};
-use crate::host::general::General;
-use crate::host::{Assume, HookHost, Host, InstalledPlugin, Launch, LoadError, Unknowns};
+use crate::host::common::hook_file::{self, DEFAULT_FILE, DropScope, Grammar, InlineWrapper, Wrapper};
+use crate::host::common::{agent_plugins, launch, matcher, servers, skills};
+use crate::host::{HookHost, Host, InstalledPlugin, Launch, LoadError, Unknowns};
 use crate::model::{
     ConfigKey, ConfigPlace, EnginePlace, Evidence, Feature, Hook, HostInfo, LoadedPlugin, Promises, Server, Store,
     folder_name,
@@ -72,7 +71,7 @@ impl Host for MiniMax {
     }
 
     fn load(&self, root: &Path, unknowns: &Unknowns) -> Result<LoadedPlugin, LoadError> {
-        let portable = General.load(root, unknowns);
+        let portable = agent_plugins::load(root);
         let own_layout = portable.is_err() && root.join(OWN_MANIFEST).is_file();
         tree::check(root, |rule| match rule {
             _ if own_layout => true,
@@ -88,37 +87,43 @@ impl Host for MiniMax {
         }
         let (manifest, mut plugin) =
             files::manifest_with(root, &[OWN_MANIFEST, CLAUDE_MANIFEST, CODEX_MANIFEST], Bom::Skipped)?;
-        // Handlers of events that are never played count too.
-        let handlers = Cell::new(0);
+        // The count includes handlers of events that no scenario fires.
+        let handler_count = Cell::new(0);
         let handler = |hook: &mut Hook, handler: &Object, group: &Object| {
             matcher::refuse_null(group)?;
-            check_keys(hook, handler).or_else(|why| {
-                let strict = own_layout
-                    || unknowns
-                        .assumes_worst("which hook declarations MiniMax accepts in the Claude and Codex layouts");
-                if strict { Err(why) } else { Ok(()) }
-            })?;
+            if let Err(why) = check_keys(hook, handler) {
+                let question = "which hook declarations MiniMax accepts in the Claude and Codex layouts";
+                if own_layout || unknowns.assumes_worst(question) {
+                    return Err(why);
+                }
+            }
             read_handler(hook, handler)?;
-            require(handlers.replace(handlers.get() + 1) < MAX_HANDLERS, || {
-                format!("the limit of {MAX_HANDLERS} hooks is passed")
+            handler_count.set(handler_count.get() + 1);
+            require(handler_count.get() <= MAX_HANDLERS, || {
+                format!("the plugin is over the limit of {MAX_HANDLERS} hooks")
             })?;
             Ok(true)
         };
-        let grammar =
-            Grammar { events: Some(EVENTS), fault_costs: Cost::Handler, bom: Bom::Skipped, handler: &handler };
+        let grammar = Grammar {
+            events: Some(EVENTS),
+            drop_on_error: DropScope::Handler,
+            bom: Bom::Skipped,
+            inline_wrapper: InlineWrapper::Accepted,
+            handler: &handler,
+        };
         if own_layout {
             check_manifest(root, &manifest, &plugin)?;
             add_parts(&mut plugin, root, &manifest, &grammar, unknowns)?;
         } else {
-            add_foreign_parts(&mut plugin, root, &manifest, &grammar, unknowns);
+            add_parts_of_other_layout(&mut plugin, root, &manifest, &grammar, unknowns);
         }
         let declares = |key: &str| manifest.get(key).and_then(Value::as_array).is_some_and(|list| !list.is_empty());
-        let useful = declares("apps")
+        let has_valid_part = declares("apps")
             || declares("mcpServers")
-            || handlers.get() > 0
+            || handler_count.get() > 0
             || !plugin.servers.is_empty()
             || plugin.skills.iter().any(|skill| skill.unlisted.is_none());
-        require(useful, || {
+        require(has_valid_part, || {
             [&["it has no valid skill, server or hook".to_owned()], &plugin.dropped_hooks[..]].concat().join("; ")
         })?;
         Ok(plugin)
@@ -148,11 +153,11 @@ impl Host for MiniMax {
                 };
                 let server = Server { args: server.args.iter().map(absolute).collect(), ..server.clone() };
                 let mut installed = installed.clone();
-                put_own_programs_first(&mut installed.env, &installed.home);
+                prepend_host_bin(&mut installed.env, &installed.home);
                 launch::server(&server, &installed, &installed.home, str::to_owned)
             }
             CLAUDE_MANIFEST | CODEX_MANIFEST => servers::launch_undocumented(server, installed, unknowns),
-            _ => General.launch_server(server, installed, unknowns),
+            _ => agent_plugins::launch_server(server, installed),
         }
     }
 }
@@ -161,9 +166,10 @@ fn check_manifest(root: &Path, manifest: &Object, plugin: &LoadedPlugin) -> Resu
     let text = |key| files::string(manifest, key).unwrap_or_default();
     files::require_name(plugin, "^(?=.{1,80}$)[a-z][a-z0-9]*([._-][a-z0-9]+)*$")?;
     let icon = files::inside(root, text("icon")).filter(|icon| root.join(icon).is_file());
-    let picture = |icon: PathBuf| {
-        icon.extension()
-            .is_some_and(|kind| ["png", "jpg", "jpeg", "webp"].iter().any(|known| kind.eq_ignore_ascii_case(known)))
+    let is_image = |icon: PathBuf| {
+        icon.extension().is_some_and(|extension| {
+            ["png", "jpg", "jpeg", "webp"].iter().any(|known| extension.eq_ignore_ascii_case(known))
+        })
     };
     let fields = [
         (
@@ -173,14 +179,22 @@ fn check_manifest(root: &Path, manifest: &Object, plugin: &LoadedPlugin) -> Resu
         (semver::Version::parse(text("version")).is_ok(), "`version` must be full semver, such as 1.0.0".to_owned()),
         (!text("description").trim().is_empty(), "`description` must be a non-empty string".to_owned()),
         (!text("author").trim().is_empty(), "`author` must be a non-empty string".to_owned()),
-        (icon.is_some_and(picture), "`icon` must name an existing png, jpg, jpeg or webp file".to_owned()),
-        (CATEGORIES.contains(&text("category")), format!("`category` must be one of {}", files::listed(CATEGORIES))),
+        (icon.is_some_and(is_image), "`icon` must name an existing png, jpg, jpeg or webp file".to_owned()),
+        (
+            CATEGORIES.contains(&text("category")),
+            format!("`category` must be one of {}", files::quoted_list(CATEGORIES)),
+        ),
         (!manifest.contains_key("hostCapabilities"), "`hostCapabilities` is forbidden".to_owned()),
     ];
-    fields.into_iter().try_for_each(|(holds, rule)| require(holds, || rule))?;
-    ["exampleQueries", "apps"].iter().try_for_each(|key| list(manifest, key, "").map(drop))
+    for (is_valid, message) in fields {
+        require(is_valid, || message)?;
+    }
+    list(manifest, "exampleQueries", "")?;
+    list(manifest, "apps", "")?;
+    Ok(())
 }
 
+/// Reads a required list of strings, each of which must end in `ending`.
 fn list<'a>(manifest: &'a Object, key: &str, ending: &str) -> Result<Vec<&'a str>, String> {
     let items = manifest.get(key).filter(|value| value.is_array()).and_then(files::strings);
     let items = items.ok_or(format!("`{key}` must be a list of strings"))?;
@@ -190,6 +204,7 @@ fn list<'a>(manifest: &'a Object, key: &str, ending: &str) -> Result<Vec<&'a str
     Ok(items)
 }
 
+/// Adds the skills, servers and hooks of a plugin in MiniMax's own layout.
 fn add_parts(
     plugin: &mut LoadedPlugin,
     root: &Path,
@@ -198,16 +213,18 @@ fn add_parts(
     unknowns: &Unknowns,
 ) -> Result<(), String> {
     let declared = list(manifest, "skills", "/SKILL.md")?;
-    declared
-        .iter()
-        .try_for_each(|path| check_skill(root, path, unknowns).map_err(|why| format!("the skill `{path}`: {why}")))?;
+    for path in &declared {
+        check_skill(root, path, unknowns).map_err(|why| format!("the skill `{path}`: {why}"))?;
+    }
     let named = |path: &Path| {
         require(declared.iter().any(|named| Path::new(named) == path), || {
             "the manifest's `skills` does not name it".to_owned()
         })
     };
-    plugin.skills = skills::survey(root, &[], named);
-    list(manifest, "mcpServers", ".mcp.json")?.into_iter().try_for_each(|file| add_servers(plugin, root, file))?;
+    plugin.skills = skills::find_all(root, &[], named);
+    for file in list(manifest, "mcpServers", ".mcp.json")? {
+        add_servers(plugin, root, file)?;
+    }
     if manifest.contains_key("hooks") {
         for file in list(manifest, "hooks", ".json")? {
             grammar.add_file(plugin, root, file, Wrapper::Optional);
@@ -216,17 +233,17 @@ fn add_parts(
     Ok(())
 }
 
-fn add_foreign_parts(
+/// Adds the hooks, skills and servers of a plugin in the Claude or Codex layout.
+fn add_parts_of_other_layout(
     plugin: &mut LoadedPlugin,
     root: &Path,
     manifest: &Object,
     grammar: &Grammar,
     unknowns: &Unknowns,
 ) {
-    let default = root.join(DEFAULT_FILE).is_file().then(|| Value::from(DEFAULT_FILE));
+    let default = if root.join(DEFAULT_FILE).is_file() { Some(Value::from(DEFAULT_FILE)) } else { None };
     for declared in manifest.get("hooks").or(default.as_ref()).map_or(&[][..], files::one_or_many) {
-        // Inline hooks run with or without an outer `hooks` object.
-        grammar.add_declared(plugin, root, declared, Wrapper::Optional, &Unknowns::new(Assume::Best));
+        grammar.add_declared(plugin, root, declared, Wrapper::Optional, unknowns);
     }
     plugin.skills = skills::declared_or_default(root, manifest, unknowns);
     servers::add_undocumented(plugin, root, manifest);
@@ -240,37 +257,42 @@ fn check_skill(root: &Path, path: &str, unknowns: &Unknowns) -> Result<(), Strin
     require(skill.name.as_ref().is_none_or(|name| *name == skill.folder), || {
         "its `name` must equal its folder's".to_owned()
     })?;
-    skill.listable(unknowns)
+    skill.check_listable(unknowns)
 }
 
 fn add_servers(plugin: &mut LoadedPlugin, root: &Path, file: &str) -> Result<(), String> {
     require(files::inside(root, file).is_some(), || format!("`{file}` is outside the plugin"))?;
     let document = files::object_with(root, file, Bom::Skipped)?;
-    let declared = document
-        .get("mcpServers")
-        .and_then(Value::as_object)
-        .filter(|_| document.get("schemaVersion").is_some_and(|version| version == 1));
-    let declared = declared.ok_or(format!("`{file}` needs `schemaVersion` 1 and an `mcpServers` object"))?;
+    let is_version_1 = document.get("schemaVersion").is_some_and(|version| version == 1);
+    let declared = match document.get("mcpServers") {
+        Some(Value::Object(declared)) if is_version_1 => declared,
+        _ => return Err(format!("`{file}` needs `schemaVersion` 1 and an `mcpServers` object")),
+    };
     servers::add(plugin, declared, |server, entry| {
-        let unknown = files::unknown_key(entry, &["type", "command", "args", "env", "description", "timeout", "tools"]);
-        require(unknown.is_none(), || format!("the key `{}` is not allowed", unknown.unwrap_or_default()))?;
+        files::allow_only_keys(entry, &["type", "command", "args", "env", "description", "timeout", "tools"])?;
         require(files::string(entry, "type") == Some("stdio"), || "`type` must be `stdio`".to_owned())?;
         require(!server.command.contains(['/', '\\']), || "`command` must not have a slash".to_owned())?;
         require(!server.args.iter().any(|arg| arg.starts_with('/')), || {
             "`args` must not hold an absolute path".to_owned()
         })
     });
-    plugin.dropped_servers.pop().map_or(Ok(()), Err)
+    // One invalid server makes MiniMax refuse the whole plugin.
+    match plugin.dropped_servers.pop() {
+        Some(why) => Err(why),
+        None => Ok(()),
+    }
 }
 
 fn check_keys(hook: &Hook, handler: &Object) -> Result<(), String> {
     require(hook.matcher.as_deref() != Some(""), || "the group's `matcher` is empty".to_owned())?;
-    let unsupported = ["args", "shell", "if", "asyncRewake"].into_iter().find(|key| handler.contains_key(*key));
-    unsupported.map_or(Ok(()), |key| Err(format!("`{key}` is not supported")))
+    for key in ["args", "shell", "if", "asyncRewake"] {
+        require(!handler.contains_key(key), || format!("`{key}` is not supported"))?;
+    }
+    Ok(())
 }
 
 fn read_handler(hook: &mut Hook, handler: &Object) -> Result<bool, String> {
     require(!hook_file::flag(handler, "async")?, || "`async` is not supported".to_owned())?;
-    hook.timeout_ms = hook_file::whole_timeout(handler, 1..=10, 5)?;
+    hook.timeout_ms = hook_file::timeout_in_range(handler, 1..=10, 5)?;
     hook_file::read_command(hook, handler, &[])
 }

@@ -17,10 +17,11 @@ pub enum Rule {
     Other,
 }
 
-/// `applies` is asked about each rule that is broken.
+/// Checks every file and folder under `root`. For each broken rule, `applies` says whether the host enforces it.
 pub fn check(root: &Path, applies: impl Fn(Rule) -> bool) -> Result<(), String> {
-    let (mut files, mut bytes) = (0, 0);
-    // A working folder's history is not part of the release.
+    let mut files = 0;
+    let mut bytes = 0;
+    // The Git history is not part of a release.
     let released = WalkDir::new(root)
         .min_depth(1)
         .sort_by_file_name()
@@ -46,18 +47,22 @@ pub fn check(root: &Path, applies: impl Fn(Rule) -> bool) -> Result<(), String> 
             (bytes <= 64 * MIB, "is past the limit of 64 MiB in all"),
         ];
         let path = entry.path().strip_prefix(root).unwrap_or(entry.path()).display();
-        let mut rules = named.into_iter().chain(others.map(|other| (Rule::Other, other)));
-        rules.try_for_each(|(rule, (holds, breach))| {
-            require(holds || !applies(rule), || format!("`{path}` {breach}"))
-        })?;
+        let rules = named.into_iter().chain(others.map(|other| (Rule::Other, other)));
+        for (rule, (is_met, problem)) in rules {
+            require(is_met || !applies(rule), || format!("`{path}` {problem}"))?;
+        }
     }
     Ok(())
 }
 
-/// Every file of the copy that hooks run from is executable, whatever its mode in the release.
+/// Makes every file executable. MiniMax does this to the copy that hooks run from.
 pub fn make_executable(root: &Path) -> io::Result<()> {
-    let mut files = WalkDir::new(root).into_iter().flatten().filter(|entry| entry.file_type().is_file());
-    files.try_for_each(|file| fs::set_permissions(file.path(), fs::Permissions::from_mode(0o755)))
+    for entry in WalkDir::new(root).into_iter().flatten() {
+        if entry.file_type().is_file() {
+            fs::set_permissions(entry.path(), fs::Permissions::from_mode(0o755))?;
+        }
+    }
+    Ok(())
 }
 
 fn is_device_name(name: &str) -> bool {

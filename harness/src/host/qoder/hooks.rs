@@ -1,4 +1,4 @@
-//! Qoder's hooks: bash expands the variables, a top-level `additionalContext` is dropped, and `deny` continues a turn.
+//! Qoder's hooks. Bash expands the variables, a top-level `additionalContext` is ignored, and `deny` continues a turn.
 
 use std::path::PathBuf;
 
@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::load::Qoder;
 use crate::host::common::condition::Condition;
-use crate::host::common::reply::{Reply, first_text, js_trim};
+use crate::host::common::reply::{Reply, first_non_blank, js_trim};
 use crate::host::common::{launch, matcher, payload};
 use crate::host::{Behaviour, Effect, EventData, Finish, HookHost, Launch, Outcome, Turn, Unknowns};
 use crate::model::{Ending, Event, Hook, Output, Source};
@@ -29,10 +29,10 @@ impl HookHost for Qoder {
         let condition = hook.condition.as_deref().map(Condition::parse);
         match event_data {
             EventData::Tool { name, input, .. } => {
-                condition.is_none_or(|condition| matcher::matches(condition.tool, name) && condition.fits(input))
+                condition.is_none_or(|condition| matcher::matches(condition.tool, name) && condition.matches(input))
                     && matcher::regex_or_all(hook.matcher.as_deref(), event_data.subject())
             }
-            // The host tries an `if` wherever it tries a matcher, and finds no tool here.
+            // The host tests `if` on every event that has a matcher. SessionStart has no tool, so the test fails.
             EventData::Start { .. } if condition.is_some() => false,
             _ => matcher::names_or_regex(hook.matcher.as_deref(), event_data.subject(), &['|']),
         }
@@ -75,7 +75,7 @@ impl HookHost for Qoder {
             "session_id": turn.session_id, "transcript_path": transcript_path(turn), "cwd": turn.installed.project,
             "hook_event_name": event_data.event(), "permission_mode": "default",
         });
-        let own = match event_data {
+        let specific = match event_data {
             EventData::Start { source } => json!({"source": source}),
             EventData::Prompt { parts, image, .. } => {
                 json!({"prompt": parts.join("\n"), "image_urls": image.as_ref().map(|url| [url])})
@@ -83,7 +83,7 @@ impl HookHost for Qoder {
             EventData::Tool { name, input, id } => json!({"tool_use_id": id, "tool_name": name, "tool_input": input}),
             EventData::Stop { active, reply } => json!({"stop_hook_active": active, "last_assistant_message": reply}),
         };
-        payload::join([common, own])
+        payload::join([common, specific])
     }
 
     fn history(&self, _: &EventData, turn: &Turn) -> Vec<(PathBuf, String)> {
@@ -91,21 +91,22 @@ impl HookHost for Qoder {
     }
 
     fn read(&self, hook: &Hook, output: &Output, _: &Turn, unknowns: &Unknowns) -> Outcome {
-        let (event, printed) = (hook.event, js_trim(&output.stdout));
+        let event = hook.event;
+        let printed = js_trim(&output.stdout);
         match output.ending {
             Ending::Exit(0) => {}
             Ending::Exit(2) if event != Event::Start => {
-                return Outcome::block(first_text(&[&output.stderr, "Hook blocked with exit code 2"]));
+                return Outcome::block(first_non_blank(&[&output.stderr, "Hook blocked with exit code 2"]));
             }
             _ => return Outcome::NOTHING,
         }
         let invalid = |why: String| match event {
-            Event::Tool => Outcome { effect: Effect::Block(why.clone()), ..Outcome::void(why) },
-            _ => Outcome::void(why),
+            Event::Tool => Outcome { effect: Effect::Block(why.clone()), ..Outcome::ignored(why) },
+            _ => Outcome::ignored(why),
         };
         let Some(reply) = Reply::parse(printed) else {
             return match event {
-                Event::Start | Event::Prompt => plain(printed, event),
+                Event::Start | Event::Prompt => read_plain_text(printed, event),
                 Event::Tool if printed.starts_with('{') => invalid("it starts with `{` but is not JSON".to_owned()),
                 _ => Outcome::NOTHING,
             };
@@ -146,7 +147,7 @@ fn transcript_path(turn: &Turn) -> PathBuf {
     turn.installed.home.join(format!(".qoder/projects/project/{}.jsonl", turn.session_id))
 }
 
-fn plain(printed: &str, event: Event) -> Outcome {
+fn read_plain_text(printed: &str, event: Event) -> Outcome {
     let outcome = Outcome::context(printed).cut_at(MAX_CONTEXT);
     let Effect::Context(text) = &outcome.effect else { return outcome };
     let name = if event == Event::Start { event.name() } else { "" };

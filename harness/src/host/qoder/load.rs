@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use crate::host::common::files::{self, Bom, Object, require};
-use crate::host::common::hook_file::{self, Cost, DEFAULT_FILE, Grammar, Wrapper};
+use crate::host::common::hook_file::{self, DEFAULT_FILE, DropScope, Grammar, InlineWrapper, Wrapper};
 use crate::host::common::{market, servers, skills};
 use crate::host::{HookHost, Host, LoadError, Unknowns};
 use crate::model::{Evidence, Feature, Hook, HostInfo, LoadedPlugin, Promises, Store, folder_name};
@@ -34,7 +34,7 @@ impl Host for Qoder {
     }
 
     fn load(&self, folder: &Path, unknowns: &Unknowns) -> Result<LoadedPlugin, LoadError> {
-        let listing = market::find_unless_bare(folder, MARKETS, MANIFESTS)?;
+        let listing = market::find_unless_plugin(folder, MARKETS, MANIFESTS)?;
         let root = &folder.join(&listing.subfolder);
         let (manifest, mut plugin) = if files::first_existing(root, MANIFESTS).is_some() {
             let (manifest, plugin) = files::manifest(root, MANIFESTS)?;
@@ -46,11 +46,19 @@ impl Host for Qoder {
             (Object::new(), LoadedPlugin { name, ..LoadedPlugin::default() })
         };
         let handler = |hook: &mut Hook, handler: &Object, group: &Object| read_handler(hook, handler, group, unknowns);
-        let grammar = Grammar { events: None, fault_costs: Cost::Handler, bom: Bom::Refused, handler: &handler };
+        let grammar = Grammar {
+            events: None,
+            drop_on_error: DropScope::Handler,
+            bom: Bom::Refused,
+            inline_wrapper: InlineWrapper::Unknown,
+            handler: &handler,
+        };
         match manifest.get("hooks") {
-            Some(declared) => files::one_or_many(declared)
-                .iter()
-                .for_each(|one| grammar.add_declared(&mut plugin, root, one, Wrapper::Optional, unknowns)),
+            Some(declared) => {
+                for entry in files::one_or_many(declared) {
+                    grammar.add_declared(&mut plugin, root, entry, Wrapper::Optional, unknowns);
+                }
+            }
             None if root.join(DEFAULT_FILE).is_file() => {
                 grammar.add_file(&mut plugin, root, DEFAULT_FILE, Wrapper::Required)
             }
@@ -76,21 +84,24 @@ impl Host for Qoder {
 
 fn check_manifest(root: &Path, manifest: &Object, plugin: &LoadedPlugin) -> Result<(), String> {
     files::require_name(plugin, "^[^ ]+$")?;
-    let fits = |key: &str, test: fn(&Value) -> bool, shape: &str| {
-        require(manifest.get(key).is_none_or(test), || format!("`{key}` must be {shape}"))
-    };
-    fits("author", |author| author["name"].is_string(), "an object with a `name`")?;
-    fits("homepage", |page| page.as_str().is_some_and(|page| url::Url::parse(page).is_ok()), "a URL")?;
-    fits("version", Value::is_string, "a string")?;
-    let mut paths = manifest.get("hooks").map_or(&[][..], files::one_or_many).iter().filter_map(Value::as_str);
-    paths.try_for_each(|path| {
-        files::dotted_inside(root, path).map_err(|why| format!("in `hooks`, {why}"))?;
-        require(path.ends_with(".json"), || format!("in `hooks`, the path `{path}` must end in `.json`"))
-    })
+    files::check_field(manifest, "author", |author| author["name"].is_string(), "an object with a `name`")?;
+    files::check_field(
+        manifest,
+        "homepage",
+        |page| page.as_str().is_some_and(|page| url::Url::parse(page).is_ok()),
+        "a URL",
+    )?;
+    files::check_field(manifest, "version", Value::is_string, "a string")?;
+    let declared = manifest.get("hooks").map_or(&[][..], files::one_or_many);
+    for path in declared.iter().filter_map(Value::as_str) {
+        files::dot_path_inside(root, path).map_err(|why| format!("in `hooks`, {why}"))?;
+        require(path.ends_with(".json"), || format!("in `hooks`, the path `{path}` must end in `.json`"))?;
+    }
+    Ok(())
 }
 
 fn read_handler(hook: &mut Hook, handler: &Object, group: &Object, unknowns: &Unknowns) -> Result<bool, String> {
-    hook.timeout_ms = match hook_file::any_timeout(handler, "timeout", 1000.0) {
+    hook.timeout_ms = match hook_file::positive_timeout(handler, "timeout", 1000.0) {
         Err(why) if unknowns.assumes_worst("what Qoder does with a `timeout` that is not a positive number") => {
             return Err(why);
         }

@@ -1,4 +1,4 @@
-//! WorkBuddy's hooks: a timeout blocks the prompt, and a Stop reminder comes back as a prompt.
+//! WorkBuddy's hooks. A timeout blocks the prompt, and the prompt hooks also run on a Stop hook's reminder.
 
 use std::path::PathBuf;
 
@@ -39,31 +39,36 @@ impl HookHost for WorkBuddy {
     fn selects(&self, hook: &Hook, event_data: &EventData) -> bool {
         let is_name = |tool: &str| matcher::matches(r"^[A-Za-z_]\w*$", tool);
         let condition = hook.condition.as_deref().map(Condition::parse).filter(|condition| is_name(condition.tool));
-        let holds = match (condition, event_data) {
-            (Some(condition), EventData::Tool { name, input, .. }) => condition.tool == name && condition.fits(input),
+        let condition_matches = match (condition, event_data) {
+            (Some(condition), EventData::Tool { name, input, .. }) => {
+                condition.tool == name && condition.matches(input)
+            }
             _ => true,
         };
-        holds && matcher::regex_or_all(hook.matcher.as_deref(), event_data.subject())
+        condition_matches && matcher::regex_or_all(hook.matcher.as_deref(), event_data.subject())
     }
 
     fn launch(&self, hook: &Hook, turn: &Turn, _: &Unknowns) -> Launch {
         let installed = &turn.installed;
         let mut variables = launch::path_variables(PREFIXES, installed);
         variables.extend(launch::prefixed(PREFIXES, &[("SESSION_ID", turn.session_id.clone())]));
-        let baggage =
-            format!("codebuddy.session_id={},codebuddy.conversation_request_id={}", turn.session_id, generation(turn));
+        let baggage = format!(
+            "codebuddy.session_id={},codebuddy.conversation_request_id={}",
+            turn.session_id,
+            generation_id(turn)
+        );
         let others = [
-            ("CODEBUDDY_CONVERSATION_REQUEST_ID", generation(turn)),
+            ("CODEBUDDY_CONVERSATION_REQUEST_ID", generation_id(turn)),
             ("BAGGAGE", baggage),
             ("NODE_OPTIONS", String::new()),
         ];
         variables.extend(launch::prefixed(&[""], &others));
         if hook.shell.as_deref() == Some("powershell") {
-            let argv = POWERSHELL.split(' ').map(str::to_owned).chain([substituted(hook, turn)]).collect();
+            let argv = POWERSHELL.split(' ').map(str::to_owned).chain([expanded_command(hook, turn)]).collect();
             return launch::with_host_env(argv, &installed.project, installed, variables);
         }
         let shell = installed.env.get("SHELL").map_or("/bin/sh", String::as_str);
-        launch::in_shell(shell, substituted(hook, turn), &installed.project, installed, variables)
+        launch::in_shell(shell, expanded_command(hook, turn), &installed.project, installed, variables)
     }
 
     fn payload(&self, event_data: &EventData, turn: &Turn) -> Value {
@@ -72,7 +77,7 @@ impl HookHost for WorkBuddy {
             "session_id": turn.session_id, "transcript_path": transcript_path(turn),
             "cwd": (event != Event::Start).then_some(&turn.installed.project), "hook_event_name": event,
         });
-        let own = match event_data {
+        let specific = match event_data {
             EventData::Start { source } => json!({"source": source}),
             EventData::Prompt { parts, refired, .. } => {
                 let agent = (*refired || !turn.messages.is_empty()).then_some("cli");
@@ -90,9 +95,9 @@ impl HookHost for WorkBuddy {
         };
         let tail = json!({
             "permission_mode": "default", "client": "CLI", "version": VERSION,
-            "generation_id": (event != Event::Start).then(|| generation(turn)), "model": "custom-local:mock",
+            "generation_id": (event != Event::Start).then(|| generation_id(turn)), "model": "custom-local:mock",
         });
-        payload::join([head, own, tail])
+        payload::join([head, specific, tail])
     }
 
     fn history(&self, _: &EventData, turn: &Turn) -> Vec<(PathBuf, String)> {
@@ -114,21 +119,22 @@ impl HookHost for WorkBuddy {
         output::read(hook, output)
     }
 
-    /// The last `additionalContext` wins, and hides all plain output.
+    /// Keeps only the last `additionalContext`, which also replaces all plain output. Without one, the plain outputs
+    /// share one wrapper.
     fn combine(&self, runs: &mut [(&Output, Outcome)]) {
         let Some(winner) = runs.iter().rposition(|(output, _)| output::structured_context(output).is_some()) else {
             return wrapper::share(runs, OPENING, CLOSING);
         };
-        for (_, (_, outcome)) in runs.iter_mut().enumerate().filter(|(index, _)| *index != winner) {
-            if matches!(outcome.effect, Effect::Context(_)) {
-                *outcome = Outcome::void("another hook's `additionalContext` replaces it");
+        for (index, (_, outcome)) in runs.iter_mut().enumerate() {
+            if index != winner && matches!(outcome.effect, Effect::Context(_)) {
+                *outcome = Outcome::ignored("another hook's `additionalContext` replaces it");
             }
         }
     }
 
     fn frame(&self, source: Source, text: &str, hook: &Hook, turn: &Turn) -> String {
         match source {
-            Source::Reminder => format!("[{}]: {text}", substituted(hook, turn)),
+            Source::Reminder => format!("[{}]: {text}", expanded_command(hook, turn)),
             _ => format!("{OPENING}{text}{CLOSING}"),
         }
     }
@@ -157,15 +163,16 @@ impl HookHost for WorkBuddy {
     }
 }
 
+/// Returns the text inside `<user_query>`, or the whole message if it has no such wrapper.
 pub(crate) fn without_wrapper(message: &str) -> &str {
     between(message, "<user_query>", "</user_query>").unwrap_or(message)
 }
 
-fn substituted(hook: &Hook, turn: &Turn) -> String {
+fn expanded_command(hook: &Hook, turn: &Turn) -> String {
     launch::substitute(&hook.command, &launch::path_variables(PREFIXES, &turn.installed))
 }
 
-fn generation(turn: &Turn) -> String {
+fn generation_id(turn: &Turn) -> String {
     turn.id.replace('-', "")
 }
 

@@ -1,4 +1,4 @@
-//! WorkBuddy's marketplace, manifest and hook files. Installing reports success whatever is wrong with them.
+//! WorkBuddy's marketplace, manifest and hook files. The installation reports success even if they are invalid.
 
 use std::path::{Path, PathBuf};
 
@@ -6,9 +6,9 @@ use serde_json::Value;
 
 use super::hooks::PREFIXES;
 use crate::host::common::files::{self, Bom, Object};
-use crate::host::common::hook_file::{self, Cost, DEFAULT_FILE, Grammar, Wrapper};
+use crate::host::common::hook_file::{self, DEFAULT_FILE, DropScope, Grammar, InlineWrapper, Wrapper};
 use crate::host::common::{launch, market, matcher, servers, skills};
-use crate::host::{Assume, HookHost, Host, InstalledPlugin, Launch, LoadError, Unknowns};
+use crate::host::{HookHost, Host, InstalledPlugin, Launch, LoadError, Unknowns};
 use crate::model::{Evidence, Feature, Hook, HostInfo, LoadedPlugin, Promises, Server, Store, folder_name};
 
 pub struct WorkBuddy;
@@ -19,7 +19,13 @@ pub(crate) const MANIFESTS: &[&str] =
 pub(crate) const MARKETS: &[&str] =
     &[".codebuddy-plugin/marketplace.json", ".workbuddy-plugin/marketplace.json", ".claude-plugin/marketplace.json"];
 const DEFAULT_TIMEOUT_MS: u64 = 60_000;
-const GRAMMAR: Grammar = Grammar { events: None, fault_costs: Cost::File, bom: Bom::Refused, handler: &read_handler };
+const GRAMMAR: Grammar = Grammar {
+    events: None,
+    drop_on_error: DropScope::File,
+    bom: Bom::Refused,
+    inline_wrapper: InlineWrapper::Rejected,
+    handler: &read_handler,
+};
 
 impl Host for WorkBuddy {
     fn info(&self) -> &'static HostInfo {
@@ -51,12 +57,12 @@ impl Host for WorkBuddy {
         files::require_name(&plugin, "^[A-Za-z0-9][-A-Za-z0-9._]*$")?;
         files::require(!manifest.get("version").is_some_and(Value::is_number), || "`version` must be a string".into())?;
         let declared = manifest.get("hooks").map_or(&[][..], files::one_or_many);
-        // Inline hooks inside a further `hooks` object never run.
-        let known = Unknowns::new(Assume::Worst);
-        declared.iter().for_each(|one| GRAMMAR.add_declared(&mut plugin, root, one, Wrapper::Optional, &known));
+        for entry in declared {
+            GRAMMAR.add_declared(&mut plugin, root, entry, Wrapper::Optional, unknowns);
+        }
         let names_default = declared
             .iter()
-            .filter_map(|one| files::inside(root, one.as_str()?))
+            .filter_map(|entry| files::inside(root, entry.as_str()?))
             .any(|path| path == Path::new(DEFAULT_FILE));
         if root.join(DEFAULT_FILE).is_file() && !names_default {
             GRAMMAR.add_file(&mut plugin, root, DEFAULT_FILE, Wrapper::Optional);
@@ -88,20 +94,18 @@ impl Host for WorkBuddy {
 
     fn launch_server(&self, server: &Server, installed: &InstalledPlugin, _: &Unknowns) -> Launch {
         let variables = launch::path_variables(PREFIXES, installed);
-        let mut launch =
-            launch::server(server, installed, &installed.project, |text| launch::substitute(text, &variables));
-        launch.env.extend(variables);
-        launch
+        launch::server_with_variables(server, installed, &installed.project, variables)
     }
 }
 
-/// `async` and `once` are ignored. A timeout of 0 counts as none, and a negative one has run out at once.
+/// Reads one handler. WorkBuddy ignores `async` and `once`. A timeout of 0 means the default, and a negative timeout
+/// expires at once.
 fn read_handler(hook: &mut Hook, handler: &Object, group: &Object) -> Result<bool, String> {
     matcher::refuse_null(group)?;
     hook.timeout_ms = match handler.get("timeout").and_then(Value::as_f64) {
         Some(0.0) => DEFAULT_TIMEOUT_MS,
         Some(..0.0) => 1,
-        _ => hook_file::any_timeout(handler, "timeout", 1000.0)?.unwrap_or(DEFAULT_TIMEOUT_MS),
+        _ => hook_file::positive_timeout(handler, "timeout", 1000.0)?.unwrap_or(DEFAULT_TIMEOUT_MS),
     };
     hook.shell = files::string(handler, "shell").map(str::to_owned);
     hook.condition = files::string(handler, "if").map(str::to_owned);

@@ -1,11 +1,11 @@
-//! ZCode's hooks: they run one after another, and plain text is dropped.
+//! ZCode's hooks. They run one after another, and their plain text output is ignored.
 
 use std::path::PathBuf;
 
 use serde_json::{Value, json};
 
 use super::load::ZCode;
-use crate::host::common::reply::{Reply, first_text};
+use crate::host::common::reply::{Reply, first_non_blank};
 use crate::host::common::{launch, matcher, payload};
 use crate::host::{Behaviour, EventData, Finish, HookHost, Launch, Message, OnTimeout, Outcome, Turn, Unknowns};
 use crate::model::{Ending, Event, Hook, Output, Source};
@@ -51,10 +51,8 @@ impl HookHost for ZCode {
             .collect();
         let id = format!("{}@{}", installed.plugin.name, installed.plugin.market_name());
         variables.extend(launch::prefixed(&["ZCODE_PLUGIN_"], &[("ID", id), ("NAME", installed.plugin.name.clone())]));
-        let (shell, uses_skill_dir) = (
-            hook.shell.as_deref().unwrap_or("/bin/sh"),
-            SKILL_FOLDERS.iter().any(|name| words.concat().contains(name)),
-        );
+        let shell = hook.shell.as_deref().unwrap_or("/bin/sh");
+        let uses_skill_dir = SKILL_FOLDERS.iter().any(|name| words.concat().contains(name));
         match hook.args {
             _ if uses_skill_dir => launch::in_shell(
                 shell,
@@ -69,14 +67,15 @@ impl HookHost for ZCode {
     }
 
     fn payload(&self, event_data: &EventData, turn: &Turn) -> Value {
-        let (event, transcript) = (event_data.event(), transcript_path(event_data, turn));
+        let event = event_data.event();
+        let transcript = transcript_path(event_data, turn);
         let common = json!({
             "cwd": turn.installed.project, "hookEventName": event, "mode": "default", "sessionId": turn.session_id,
             "timestamp": format!("{:.3}", jiff::Timestamp::now()), "traceId": turn.id,
             "turnId": (event != Event::Start).then_some(&turn.id), "transcriptPath": transcript,
             "hook_event_name": event, "permission_mode": "default", "session_id": turn.session_id, "transcript_path": transcript,
         });
-        let own = match event_data {
+        let specific = match event_data {
             EventData::Start { source } => json!({"source": source, "model": "mock/mock"}),
             EventData::Prompt { parts, .. } => json!({"prompt": parts.join("\n")}),
             EventData::Tool { name, input, id } => json!({
@@ -88,10 +87,10 @@ impl HookHost for ZCode {
                 "last_assistant_message": reply, "stop_hook_active": active,
             }),
         };
-        payload::join([common, own])
+        payload::join([common, specific])
     }
 
-    /// The transcript is not the session's history: it holds only the message that this event is about.
+    /// Returns the transcript file. It holds only the message of this event, and not the whole session.
     fn history(&self, event_data: &EventData, turn: &Turn) -> Vec<(PathBuf, String)> {
         let line = |role: &str, text: &str| {
             format!("{}\n", json!({"message": {"content": [{"text": text, "type": "text"}], "role": role}}))
@@ -104,13 +103,16 @@ impl HookHost for ZCode {
         vec![(transcript_path(event_data, turn), content)]
     }
 
-    /// Its form is known only from the plugin that reads it.
+    /// Returns the rollout file and its new line. We know the format only from a plugin that reads it.
     fn rollout(&self, turn: &Turn) -> Option<(PathBuf, String)> {
-        let (reply, asked) = turn.messages.split_last()?;
-        let sent = |message: &Message| json!({"role": if message.role == "developer" { "system" } else { message.role }, "content": message.text});
+        let (reply, request_messages) = turn.messages.split_last()?;
+        let as_json = |message: &Message| {
+            let role = if message.role == "developer" { "system" } else { message.role };
+            json!({"role": role, "content": message.text})
+        };
         let line = json!({
             "type": "model_io", "sessionId": turn.session_id, "turnId": turn.id,
-            "request": {"messages": asked.iter().map(sent).collect::<Value>()},
+            "request": {"messages": request_messages.iter().map(as_json).collect::<Value>()},
             "response": {"text": reply.text, "toolCalls": [], "finishReason": "stop"},
         });
         Some((
@@ -131,21 +133,25 @@ impl HookHost for ZCode {
             Ending::Exit(2) if hook.event == Event::Start => return Outcome::NOTHING,
             Ending::Exit(2) => {
                 let reason: String =
-                    first_text(&[&output.stderr, &output.stdout, DEFAULT_REASON]).chars().take(4000).collect();
-                let denial = || format!("PreToolUse:{} hook error: [command hidden]: {reason}", self.shell_tool());
-                return Outcome { framed: (hook.event == Event::Tool).then(denial), ..Outcome::block(reason) };
+                    first_non_blank(&[&output.stderr, &output.stdout, DEFAULT_REASON]).chars().take(4000).collect();
+                let mut outcome = Outcome::block(&reason);
+                if hook.event == Event::Tool {
+                    outcome.framed =
+                        Some(format!("PreToolUse:{} hook error: [command hidden]: {reason}", self.shell_tool()));
+                }
+                return outcome;
             }
             _ => return failed(Outcome::NOTHING),
         }
         if output.stdout.len() > MAX_OUTPUT_BYTES
             && unknowns.assumes_worst("what ZCode does with output past 32,768 bytes")
         {
-            return Outcome::void("it is over 32,768 bytes");
+            return Outcome::ignored("it is over 32,768 bytes");
         }
         let Some(reply) = Reply::parse(&output.stdout) else { return Outcome::NOTHING };
         match reply.check_types(&["approve", "block"]).and_then(|()| reply.check_event_name(Some(hook.event))) {
             Ok(()) => interpret(&reply, hook.event).cut_at(MAX_CONTEXT),
-            Err(why) => failed(Outcome::void(why)),
+            Err(why) => failed(Outcome::ignored(why)),
         }
     }
 
@@ -180,9 +186,8 @@ fn interpret(reply: &Reply, event: Event) -> Outcome {
                 [reply.text("reason").or(reply.text("systemMessage")), context].into_iter().flatten().collect();
             if texts.is_empty() { Outcome::NOTHING } else { Outcome::block(texts.join("\n\n")) }
         }
-        Event::Stop => {
-            context.filter(|_| reply.flag("continue") == Some(true)).map_or(Outcome::NOTHING, Outcome::block)
-        }
+        Event::Stop if reply.flag("continue") == Some(true) => context.map_or(Outcome::NOTHING, Outcome::block),
+        Event::Stop => Outcome::NOTHING,
         Event::Tool if reply.denies() => Outcome::block(reply.denial_reason().unwrap_or(DEFAULT_REASON)),
         Event::Prompt | Event::Tool if reply.blocks() || reply.halts() => {
             Outcome::block(reason.unwrap_or(DEFAULT_REASON))

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use crate::host::common::files::{self, Bom, Object};
-use crate::host::common::hook_file::{self, Cost, DEFAULT_FILE, Grammar, Wrapper};
+use crate::host::common::hook_file::{self, DEFAULT_FILE, DropScope, Grammar, InlineWrapper, Wrapper};
 use crate::host::common::{market, servers, skills};
 use crate::host::interface::usual_promises_for;
 use crate::host::{HookHost, Host, LoadError, Unknowns};
@@ -25,8 +25,9 @@ const GRAMMAR: Grammar = Grammar {
         "PostToolUseFailure",
         "Stop",
     ]),
-    fault_costs: Cost::Group,
+    drop_on_error: DropScope::Group,
     bom: Bom::Refused,
+    inline_wrapper: InlineWrapper::Unknown,
     handler: &read_handler,
 };
 
@@ -49,7 +50,7 @@ impl Host for ZCode {
 
     fn promises_for(&self, engine: EngineKind) -> Option<Promises> {
         let usual = usual_promises_for(self.promises(), engine)?;
-        // A plugin that captures turns here also commits each one, and redirects reads of the engine's URIs.
+        // On ZCode, a plugin that captures turns also commits each turn, and redirects reads of the engine's URIs.
         Some(Promises { commits_each_turn: usual.capture, redirect: usual.capture, ..usual })
     }
 
@@ -94,13 +95,13 @@ impl Host for ZCode {
 }
 
 fn read_handler(hook: &mut Hook, handler: &Object, _: &Object) -> Result<bool, String> {
-    let mut timeout_ms = hook_file::any_timeout(handler, "timeoutMs", 1.0)?;
+    let mut timeout_ms = hook_file::positive_timeout(handler, "timeoutMs", 1.0)?;
     if files::string(handler, "type") == Some("process") {
         hook_file::read_program(hook, handler)?;
         hook.args = Some(hook_file::string_list(handler, "args").unwrap_or_default());
     } else {
         hook_file::read_command(hook, handler, &[])?;
-        timeout_ms = timeout_ms.or(hook_file::any_timeout(handler, "timeout", 1000.0)?);
+        timeout_ms = timeout_ms.or(hook_file::positive_timeout(handler, "timeout", 1000.0)?);
         hook.background = hook_file::is_true(handler, "async");
         hook.shell = files::string(handler, "shell").map(str::to_owned);
     }

@@ -1,4 +1,4 @@
-//! One user's files and sessions, and a request as it is carried out among them.
+//! One user's files and sessions, and the context in which a route works on them.
 
 use std::collections::BTreeMap;
 
@@ -8,14 +8,14 @@ use super::Response;
 use crate::model::{Captured, EngineCall};
 
 /// The score of every hit on a file that the scenario did not put there.
-const OWN_SCORE: f64 = 0.6;
+const WRITTEN_FILE_SCORE: f64 = 0.6;
 
 #[derive(Clone, Default)]
-pub struct Space {
-    /// By their path under `viking://user/<user>/`.
+pub struct UserData {
+    /// The files, by their path under `viking://user/<user>/`.
     pub files: BTreeMap<String, File>,
     pub sessions: BTreeMap<String, Session>,
-    /// How many messages a session had when it was last served a file, by session and path.
+    /// For each session and path, the number of messages that the session had when it last received the file.
     pub served: BTreeMap<(String, String), usize>,
 }
 
@@ -23,7 +23,7 @@ pub struct Space {
 pub struct File {
     pub text: String,
     pub score: f64,
-    /// Set for a memory of the scenario's.
+    /// The memory's id, if the file comes from the scenario.
     pub id: Option<String>,
 }
 
@@ -35,27 +35,30 @@ pub struct Session {
     pub commits: usize,
 }
 
-pub struct Visit<'a> {
+/// One request, with the data of the user who sent it. The routes are its methods.
+pub struct RequestContext<'a> {
     pub user: &'a str,
-    pub space: &'a mut Space,
+    pub data: &'a mut UserData,
     /// The JSON body, or the query's parameters as strings.
     pub body: &'a Value,
     pub call: &'a mut EngineCall,
+    /// Whether the scenario's memories are hidden, as in the engine state `empty`.
     pub hides_seeded: bool,
 }
 
 impl File {
     pub fn written(text: String) -> Self {
-        Self { text, score: OWN_SCORE, id: None }
+        Self { text, score: WRITTEN_FILE_SCORE, id: None }
     }
 }
 
-impl Visit<'_> {
+impl RequestContext<'_> {
     pub fn uri(&self, path: &str) -> String {
         format!("viking://user/{}/{path}", self.user).trim_end_matches('/').to_owned()
     }
 
-    /// The path of `uri` in the caller's space; `None` for the shared trees, which are empty here.
+    /// Returns the path of `uri` among the user's files. Returns `None` for the shared folders, which are empty in this
+    /// fake.
     pub fn path(&self, uri: &str) -> Result<Option<String>, Response> {
         let invalid = || Response::error(400, "INVALID_URI", &format!("Invalid URI: {uri}"));
         let parts: Vec<&str> = uri.strip_prefix("viking://").ok_or_else(invalid)?.split_terminator('/').collect();
@@ -73,7 +76,7 @@ impl Visit<'_> {
 
     pub fn files_under(&self, folder: &str) -> Vec<(String, File)> {
         let inside = |path: &str| std::path::Path::new(path).starts_with(folder);
-        let files = self.space.files.iter().filter(|(path, file)| inside(path) && !self.hides(file));
+        let files = self.data.files.iter().filter(|(path, file)| inside(path) && !self.hides(file));
         files.map(|(path, file)| (path.clone(), file.clone())).collect()
     }
 
