@@ -1,4 +1,4 @@
-//! What the harness knows of each engine without starting it.
+//! The description of each engine, which is available without starting the engine.
 
 use std::path::Path;
 
@@ -42,7 +42,7 @@ const RSRS: EngineProfile = EngineProfile {
     kind: EngineKind::Rsrs,
     name: "Respire",
     programs: &["rsrs", "respire", "rsrs-runtime"],
-    // With these, a real `rsrs` finds no Runtime and starts none.
+    // With these variables, a real `rsrs` neither finds nor starts a Runtime.
     protective_variables: &[("RSRS_RPC_PORT", "9"), ("RSRS_NO_AUTOSTART", "1")],
     port: RUNTIME_PORT,
     is_called_over_http: |promises| promises.runtime != RuntimeUse::Never,
@@ -59,14 +59,14 @@ const OPENVIKING: EngineProfile = EngineProfile {
     port: openviking::PORT,
     is_called_over_http: |_| true,
     promises_on_any_host: Some(Promises::openviking),
-    // These are its variables, its URI scheme and its search routes.
+    // The patterns are OpenViking's variables, its URI scheme and its search routes.
     is_addressed_by: |code| {
         ["OPENVIKING_", "viking://", "/api/v1/search/"].iter().any(|pattern| code.contains(pattern))
     },
     start: start_openviking,
 };
 
-/// The profile of the engine `kind`.
+/// Returns the profile of the engine `kind`.
 pub fn profile(kind: EngineKind) -> &'static EngineProfile {
     match kind {
         EngineKind::Rsrs => &RSRS,
@@ -84,7 +84,7 @@ pub fn detect(folder: &Path) -> EngineKind {
     EngineKind::default()
 }
 
-/// The names of all engines' programs.
+/// Returns the program names of all engines.
 pub fn programs() -> Vec<&'static str> {
     PROFILES.iter().flat_map(|profile| profile.programs).copied().collect()
 }

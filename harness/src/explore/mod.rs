@@ -5,6 +5,7 @@ mod conversation;
 mod generate;
 mod search;
 mod shrink;
+mod summary;
 mod to_scenario;
 
 pub use search::{Counterexample, Exploration, Search, SearchProgress};

@@ -11,15 +11,13 @@ use proptest::test_runner::{Config, RngSeed, TestRunner};
 
 use super::conversation::Conversation;
 use super::generate::{GenerateOptions, conversations};
-use super::{shrink, to_scenario};
+use super::{shrink, summary, to_scenario};
 use crate::host::Assume;
 use crate::model::{Finding, Rule, ScenarioRun, Verdict};
 use crate::run::Results;
 use crate::run::{Options, PluginUnderTest, RunEnv, RunError, run_suite};
 use crate::scenario::ScenarioFile;
 
-/// The scenario id for results that summarise all conversations.
-const ALL_CONVERSATIONS: &str = "explore";
 const CONVERSATIONS_PER_JOB: usize = 4;
 
 /// The settings of one search.
@@ -30,6 +28,7 @@ pub struct Search<'a> {
     pub budget: Duration,
     /// The most conversations to play. The search stops earlier if the time is up.
     pub conversations: usize,
+    /// Whether to generate steps in which the engine hangs.
     pub hangs: bool,
     /// The rules in the baseline. Their failures are already known, so they are not shrunk or saved.
     pub known: Vec<Rule>,
@@ -43,6 +42,7 @@ pub enum SearchProgress {
     Shrinking { rule: Rule, steps: usize },
 }
 
+/// The result of a search.
 pub struct Exploration {
     pub results: Results,
     pub finds: Vec<Counterexample>,
@@ -57,6 +57,7 @@ pub struct Counterexample {
 }
 
 impl Search<'_> {
+    /// Runs the search. A second thread tells it to stop when the time is up or the user interrupts.
     pub fn run(&self) -> Result<Exploration, RunError> {
         let began = Instant::now();
         let should_stop = AtomicBool::new(false);
@@ -65,8 +66,9 @@ impl Search<'_> {
         let exploration = std::thread::scope(|scope| {
             scope.spawn(|| {
                 while !should_stop.load(Ordering::Relaxed) {
-                    should_stop
-                        .fetch_or(began.elapsed() >= budget || interrupted.load(Ordering::Relaxed), Ordering::Relaxed);
+                    if began.elapsed() >= budget || interrupted.load(Ordering::Relaxed) {
+                        should_stop.store(true, Ordering::Relaxed);
+                    }
                     std::thread::sleep(Duration::from_millis(50));
                 }
             });
@@ -123,10 +125,12 @@ impl Search<'_> {
             });
             if let Some(finding) = worst {
                 let index = finding.scenario.parse::<usize>().unwrap_or_default();
-                examples.extend(self.shrink(batch[index].clone(), finding, options)?);
+                if let Some(example) = self.shrink(batch[index].clone(), finding, options)? {
+                    examples.push(example);
+                }
             }
             for finding in played.findings {
-                self.add_to_summary(&mut summary, finding);
+                summary::add(&mut summary, finding, &self.known);
             }
             if played.scenarios.is_empty() {
                 break;
@@ -224,32 +228,6 @@ impl Search<'_> {
         example.finding.scenario = id;
         example.finding.caused_by = None;
         example
-    }
-
-    /// Keeps the most severe finding for each rule over all conversations. A finding that is undetermined only because
-    /// of another rule ranks just above "not applicable".
-    fn add_to_summary(&self, summary: &mut BTreeMap<Rule, Finding>, finding: Finding) {
-        let (verdict, message) = match finding.verdict {
-            _ if finding.is_broken() && self.known.contains(&finding.rule) => (Verdict::Known, finding.message),
-            _ if finding.is_broken() => {
-                (finding.verdict, format!("in a conversation that was not saved: {}", finding.message))
-            }
-            verdict => (verdict, finding.message),
-        };
-        let severity = |finding: &Finding| {
-            if finding.verdict == Verdict::Undetermined && finding.caused_by.is_some() {
-                (Verdict::NotApplicable, 1)
-            } else {
-                (finding.verdict, 0)
-            }
-        };
-        let entry = Finding {
-            caused_by: if finding.detail.is_none() { finding.caused_by } else { None },
-            ..Finding::new(ALL_CONVERSATIONS, finding.rule, finding.level, verdict, message)
-        };
-        if summary.get(&entry.rule).is_none_or(|earlier| severity(&entry) > severity(earlier)) {
-            summary.insert(entry.rule, entry);
-        }
     }
 }
 

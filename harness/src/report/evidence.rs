@@ -7,22 +7,28 @@ use crate::text::{clip, seconds, shell_line};
 /// Returns the plugin's text as the model saw it, for one event or for all. Text that comes from the manifest is shown
 /// as a placeholder.
 pub fn model_view(step: &StepView, event: Option<Event>) -> String {
-    let belongs = |seen: &&Seen| match (event, seen.source) {
+    let belongs_to_event = |seen: &&Seen| match (event, seen.source) {
         (None, _) | (Some(Event::Stop), Source::Reminder) | (Some(Event::Tool), Source::Tool) => true,
         (Some(Event::Start), source) => source != Source::Reminder,
         (Some(Event::Prompt), source) => matches!(source, Source::Start | Source::Prompt | Source::Late),
         _ => false,
     };
-    let texts = step.seen.iter().filter(belongs).map(|seen| {
+    let mut lines = Vec::new();
+    if let Some(why) = &step.blocked {
+        lines.push(format!("[the prompt was blocked: {why}]"));
+    }
+    for seen in step.seen.iter().filter(belongs_to_event) {
         if seen.source == Source::Manifest {
-            "[text from the plugin's manifest]".to_owned()
+            lines.push("[text from the plugin's manifest]".to_owned());
         } else {
-            clip(&seen.framed, 500)
+            lines.push(clip(&seen.framed, 500));
         }
-    });
-    let blocked = step.blocked.iter().map(|why| format!("[the prompt was blocked: {why}]"));
-    let mut lines: Vec<String> =
-        blocked.chain(texts).chain(step.server.iter().filter_map(|server| server.result.clone())).collect();
+    }
+    if let Some(server) = &step.server
+        && let Some(result) = &server.result
+    {
+        lines.push(result.clone());
+    }
     lines.dedup();
     if lines.is_empty() { "[nothing from the plugin]".to_owned() } else { lines.join("\n") }
 }

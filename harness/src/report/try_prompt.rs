@@ -23,7 +23,8 @@ pub fn render_try(run: &Run) -> String {
     let unplayed = run.scenarios.iter().all(|scenario| scenario.conversation.is_empty());
     let mut notable: Vec<_> = run.results.iter().filter(|finding| finding.is_broken()).collect();
     if unplayed && notable.is_empty() {
-        notable.extend(run.results.iter().find(|finding| finding.verdict != Verdict::Pass));
+        // The first finding that is not a pass says why nothing was played.
+        notable = run.results.iter().filter(|finding| finding.verdict != Verdict::Pass).take(1).collect();
     }
     for finding in notable {
         page.blank();

@@ -69,13 +69,22 @@ pub fn merged(mut base: Value, keys: &Value) -> Value {
 
 /// Returns the map of events for a hook file. Each handler gets its own matcher group.
 pub fn event_map(handlers: &[(Event, Value)]) -> Value {
-    let group = |handler: &Value| {
-        let bare = merged(merged(json!({"type": "command"}), handler), &json!({"matcher": null}));
-        merged(json!({"hooks": [bare]}), &json!({"matcher": handler["matcher"]}))
-    };
-    let groups = |event| handlers.iter().filter(move |(own, _)| *own == event).map(|(_, handler)| group(handler));
-    let listed = Event::ALL.into_iter().map(|event| (event.name(), groups(event).collect::<Vec<_>>()));
-    listed.filter(|(_, groups)| !groups.is_empty()).collect()
+    let mut events = serde_json::Map::new();
+    for event in Event::ALL {
+        let handlers_of_event = handlers.iter().filter(|(handler_event, _)| *handler_event == event);
+        let groups: Vec<Value> = handlers_of_event.map(|(_, handler)| matcher_group(handler)).collect();
+        if !groups.is_empty() {
+            events.insert(event.name().to_owned(), groups.into());
+        }
+    }
+    events.into()
+}
+
+/// Returns a group that holds `handler`. The handler's `matcher` moves to the group.
+fn matcher_group(handler: &Value) -> Value {
+    let with_type = merged(json!({"type": "command"}), handler);
+    let without_matcher = merged(with_type, &json!({"matcher": null}));
+    merged(json!({"hooks": [without_matcher]}), &json!({"matcher": handler["matcher"]}))
 }
 
 impl ProbeLayout {

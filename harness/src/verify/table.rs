@@ -19,25 +19,36 @@ pub struct HookResult {
 }
 
 pub fn cases() -> Vec<Case> {
-    let cell = |event: Event, result: HookResult| {
-        let [stdout, stderr] = [&result.stdout, &result.stderr].map(|text| shell_line([expand_runs(text)]));
-        let ending = match result.exit {
-            None => "exec sleep 30".to_owned(),
-            Some(signal @ ..0) => format!("kill {signal} $$"),
-            Some(code) => format!("exit {code}"),
-        };
-        let script = format!("note {}; printf %s {stdout}; printf %s {stderr} >&2; {ending}", event.name());
-        Case {
-            name: format!("table/{}/{}", result.name, event.name()),
-            scripts: vec![(Event::Stop, "note Stop".to_owned()), (event, script)],
-            calls_tool: event == Event::Tool,
-            cell: Some((event, result)),
-            ..Case::default()
+    let mut cases = Vec::new();
+    for event in Event::ALL {
+        for result in results(event) {
+            cases.push(case(event, result));
         }
-    };
-    Event::ALL.into_iter().flat_map(|event| results(event).into_iter().map(move |result| cell(event, result))).collect()
+    }
+    cases
 }
 
+/// Returns the case in which the hook for `event` produces `result`.
+fn case(event: Event, result: HookResult) -> Case {
+    let stdout = shell_line([expand_runs(&result.stdout)]);
+    let stderr = shell_line([expand_runs(&result.stderr)]);
+    let ending = match result.exit {
+        None => "exec sleep 30".to_owned(),
+        Some(signal @ ..0) => format!("kill {signal} $$"),
+        Some(code) => format!("exit {code}"),
+    };
+    let script = format!("note {}; printf %s {stdout}; printf %s {stderr} >&2; {ending}", event.name());
+    Case {
+        name: format!("table/{}/{}", result.name, event.name()),
+        scripts: vec![(Event::Stop, "note Stop".to_owned()), (event, script)],
+        calls_tool: event == Event::Tool,
+        cell: Some((event, result)),
+        ..Case::default()
+    }
+}
+
+/// Returns all hook results for `event`. The recordings use their names, in which `ctx` means `additionalContext`, `pd`
+/// means `permissionDecision` and `cont` means `continue`. Texts that start with `MK_` are markers.
 fn results(event: Event) -> Vec<HookResult> {
     let marker = |kind: &str| format!("MK_{kind}_{}", event.name());
     let specific = |defaults: &Value, keys: Value| {

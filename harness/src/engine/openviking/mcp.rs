@@ -29,7 +29,7 @@ const TOOLS: [(&str, &[&str]); 15] = [
 ];
 
 pub fn refusal(status: u16, code: i32, message: &str) -> Response {
-    let id = (status != 401).then_some("server-error");
+    let id = if status == 401 { None } else { Some("server-error") };
     Response::json(status, &json!({"jsonrpc": "2.0", "id": id, "error": {"code": code, "message": message}}))
 }
 

@@ -42,9 +42,11 @@ impl HookHost for Codex {
     }
 
     fn payload(&self, event_data: &EventData, turn: &Turn) -> Value {
+        let event = event_data.event();
+        let turn_id = if event == Event::Start { None } else { Some(&turn.id) };
         let common = json!({
-            "session_id": turn.session_id, "turn_id": (event_data.event() != Event::Start).then_some(&turn.id),
-            "transcript_path": transcript_path(turn), "cwd": turn.installed.project, "hook_event_name": event_data.event(),
+            "session_id": turn.session_id, "turn_id": turn_id,
+            "transcript_path": transcript_path(turn), "cwd": turn.installed.project, "hook_event_name": event,
             "model": "mock", "permission_mode": "default",
         });
         let specific = match event_data {

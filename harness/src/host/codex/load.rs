@@ -119,7 +119,8 @@ fn add_hooks(plugin: &mut LoadedPlugin, root: &Path, manifest: &Object) {
     let path = |path: &str| files::dot_path_inside(root, path).map(|file| file.display().to_string());
     let declared = match manifest.get("hooks") {
         Some(Value::Object(inline)) if inline.contains_key("hooks") => {
-            return add_document(plugin, &plugin.manifest.clone(), inline.clone());
+            add_document(plugin, &plugin.manifest.clone(), inline.clone());
+            return;
         }
         Some(Value::Object(_)) => Err("its events must be inside a second `hooks` object".to_owned()),
         Some(paths) if paths != DEFAULT_FILE => files::strings(paths)

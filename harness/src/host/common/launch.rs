@@ -10,8 +10,13 @@ pub type Variables = BTreeMap<String, String>;
 
 /// Returns a variable for each name with each prefix, such as `ZCODE_PLUGIN_ROOT` and `CLAUDE_PLUGIN_ROOT`.
 pub fn prefixed(prefixes: &[&str], values: &[(&str, String)]) -> Variables {
-    let named = |prefix| values.iter().map(move |(name, value)| (format!("{prefix}{name}"), value.clone()));
-    prefixes.iter().flat_map(named).collect()
+    let mut variables = Variables::new();
+    for prefix in prefixes {
+        for (name, value) in values {
+            variables.insert(format!("{prefix}{name}"), value.clone());
+        }
+    }
+    variables
 }
 
 /// Returns the variables for the plugin's root, its data folder and the project folder.

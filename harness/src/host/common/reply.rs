@@ -123,8 +123,9 @@ impl Reply {
     pub fn check_keys(&self, extra: &[&str], specific: &[&str]) -> Result<(), String> {
         let top = [&["continue", "stopReason", "suppressOutput", "systemMessage"], extra].concat();
         let inner = [&["hookEventName"], specific].concat();
-        let unknown = files::unknown_key(&self.0, &top).or_else(|| files::unknown_key(self.specific()?, &inner));
-        match unknown {
+        let unknown_key_name =
+            files::unknown_key(&self.0, &top).or_else(|| files::unknown_key(self.specific()?, &inner));
+        match unknown_key_name {
             Some(key) => Err(format!("the key `{key}` is not allowed on this event")),
             None => Ok(()),
         }

@@ -55,22 +55,16 @@ pub fn add_undocumented(plugin: &mut LoadedPlugin, root: &Path, manifest: &Objec
 
 /// Returns the process of an MCP server for a host that does not document how it starts one.
 pub fn launch_undocumented(server: &Server, installed: &InstalledPlugin, unknowns: &Unknowns) -> Launch {
-    let names = server
-        .args
-        .iter()
-        .chain([&server.command])
-        .chain(server.env.values())
-        .chain(&server.cwd)
-        .flat_map(|text| text.split("${").skip(1));
-    let value = |name: &str| match name {
-        _ if name.ends_with("PLUGIN_ROOT") => Some(installed.root_text()),
-        _ if name.ends_with("PLUGIN_DATA") => Some(installed.data_text()),
-        _ => None,
-    };
-    let mut variables: launch::Variables = names
-        .filter_map(|rest| rest.split('}').next())
-        .filter_map(|name| Some((name.to_owned(), value(name)?)))
-        .collect();
+    let mut variables = launch::Variables::new();
+    let texts = server.args.iter().chain([&server.command]).chain(server.env.values()).chain(&server.cwd);
+    for after_opening in texts.flat_map(|text| text.split("${").skip(1)) {
+        let name = after_opening.split('}').next().unwrap_or_default();
+        if name.ends_with("PLUGIN_ROOT") {
+            variables.insert(name.to_owned(), installed.root_text());
+        } else if name.ends_with("PLUGIN_DATA") {
+            variables.insert(name.to_owned(), installed.data_text());
+        }
+    }
     if !variables.is_empty() && unknowns.assumes_worst("which placeholders the host replaces in an MCP declaration") {
         variables.clear();
     }

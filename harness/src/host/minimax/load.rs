@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use super::hooks::prepend_host_bin;
-use super::tree;
+use super::{own_layout, tree};
 use crate::host::common::files::{self, Bom, Object, require};
 use crate::host::common::hook_file::{self, DEFAULT_FILE, DropScope, Grammar, InlineWrapper, Wrapper};
 use crate::host::common::{agent_plugins, launch, matcher, servers, skills};
@@ -21,19 +21,6 @@ pub struct MiniMax;
 pub(crate) const OWN_MANIFEST: &str = ".minimax-plugin/plugin.json";
 pub(super) const CLAUDE_MANIFEST: &str = ".claude-plugin/plugin.json";
 pub(super) const CODEX_MANIFEST: &str = ".codex-plugin/plugin.json";
-const CATEGORIES: &[&str] = &[
-    "Office",
-    "Studio",
-    "Design & Sites",
-    "Code",
-    "Business",
-    "Sales",
-    "Productivity",
-    "Tools",
-    "Science & Healthcare",
-    "Education",
-    "Other",
-];
 const EVENTS: &[&str] = &[
     "SessionStart",
     "SessionEnd",
@@ -72,9 +59,9 @@ impl Host for MiniMax {
 
     fn load(&self, root: &Path, unknowns: &Unknowns) -> Result<LoadedPlugin, LoadError> {
         let portable = agent_plugins::load(root);
-        let own_layout = portable.is_err() && root.join(OWN_MANIFEST).is_file();
+        let is_own_layout = portable.is_err() && root.join(OWN_MANIFEST).is_file();
         tree::check(root, |rule| match rule {
-            _ if own_layout => true,
+            _ if is_own_layout => true,
             tree::Rule::NoSymlink if portable.is_err() => true,
             tree::Rule::PlainName if portable.is_err() => false,
             _ => unknowns.assumes_worst("whether all of MiniMax's rules for the file tree hold in the other layouts"),
@@ -93,7 +80,7 @@ impl Host for MiniMax {
             matcher::refuse_null(group)?;
             if let Err(why) = check_keys(hook, handler) {
                 let question = "which hook declarations MiniMax accepts in the Claude and Codex layouts";
-                if own_layout || unknowns.assumes_worst(question) {
+                if is_own_layout || unknowns.assumes_worst(question) {
                     return Err(why);
                 }
             }
@@ -111,9 +98,9 @@ impl Host for MiniMax {
             inline_wrapper: InlineWrapper::Accepted,
             handler: &handler,
         };
-        if own_layout {
-            check_manifest(root, &manifest, &plugin)?;
-            add_parts(&mut plugin, root, &manifest, &grammar, unknowns)?;
+        if is_own_layout {
+            own_layout::check_manifest(root, &manifest, &plugin)?;
+            own_layout::add_parts(&mut plugin, root, &manifest, &grammar, unknowns)?;
         } else {
             add_parts_of_other_layout(&mut plugin, root, &manifest, &grammar, unknowns);
         }
@@ -162,77 +149,6 @@ impl Host for MiniMax {
     }
 }
 
-fn check_manifest(root: &Path, manifest: &Object, plugin: &LoadedPlugin) -> Result<(), String> {
-    let text = |key| files::string(manifest, key).unwrap_or_default();
-    files::require_name(plugin, "^(?=.{1,80}$)[a-z][a-z0-9]*([._-][a-z0-9]+)*$")?;
-    let icon = files::inside(root, text("icon")).filter(|icon| root.join(icon).is_file());
-    let is_image = |icon: PathBuf| {
-        icon.extension().is_some_and(|extension| {
-            ["png", "jpg", "jpeg", "webp"].iter().any(|known| extension.eq_ignore_ascii_case(known))
-        })
-    };
-    let fields = [
-        (
-            manifest.get("schemaVersion").and_then(files::whole_number) == Some(1),
-            "`schemaVersion` must be the number 1".to_owned(),
-        ),
-        (semver::Version::parse(text("version")).is_ok(), "`version` must be full semver, such as 1.0.0".to_owned()),
-        (!text("description").trim().is_empty(), "`description` must be a non-empty string".to_owned()),
-        (!text("author").trim().is_empty(), "`author` must be a non-empty string".to_owned()),
-        (icon.is_some_and(is_image), "`icon` must name an existing png, jpg, jpeg or webp file".to_owned()),
-        (
-            CATEGORIES.contains(&text("category")),
-            format!("`category` must be one of {}", files::quoted_list(CATEGORIES)),
-        ),
-        (!manifest.contains_key("hostCapabilities"), "`hostCapabilities` is forbidden".to_owned()),
-    ];
-    for (is_valid, message) in fields {
-        require(is_valid, || message)?;
-    }
-    list(manifest, "exampleQueries", "")?;
-    list(manifest, "apps", "")?;
-    Ok(())
-}
-
-/// Reads a required list of strings, each of which must end in `ending`.
-fn list<'a>(manifest: &'a Object, key: &str, ending: &str) -> Result<Vec<&'a str>, String> {
-    let items = manifest.get(key).filter(|value| value.is_array()).and_then(files::strings);
-    let items = items.ok_or(format!("`{key}` must be a list of strings"))?;
-    require(items.iter().all(|item| item.ends_with(ending)), || {
-        format!("each path in `{key}` must end in `{ending}`")
-    })?;
-    Ok(items)
-}
-
-/// Adds the skills, servers and hooks of a plugin in MiniMax's own layout.
-fn add_parts(
-    plugin: &mut LoadedPlugin,
-    root: &Path,
-    manifest: &Object,
-    grammar: &Grammar,
-    unknowns: &Unknowns,
-) -> Result<(), String> {
-    let declared = list(manifest, "skills", "/SKILL.md")?;
-    for path in &declared {
-        check_skill(root, path, unknowns).map_err(|why| format!("the skill `{path}`: {why}"))?;
-    }
-    let named = |path: &Path| {
-        require(declared.iter().any(|named| Path::new(named) == path), || {
-            "the manifest's `skills` does not name it".to_owned()
-        })
-    };
-    plugin.skills = skills::find_all(root, &[], named);
-    for file in list(manifest, "mcpServers", ".mcp.json")? {
-        add_servers(plugin, root, file)?;
-    }
-    if manifest.contains_key("hooks") {
-        for file in list(manifest, "hooks", ".json")? {
-            grammar.add_file(plugin, root, file, Wrapper::Optional);
-        }
-    }
-    Ok(())
-}
-
 /// Adds the hooks, skills and servers of a plugin in the Claude or Codex layout.
 fn add_parts_of_other_layout(
     plugin: &mut LoadedPlugin,
@@ -247,40 +163,6 @@ fn add_parts_of_other_layout(
     }
     plugin.skills = skills::declared_or_default(root, manifest, unknowns);
     servers::add_undocumented(plugin, root, manifest);
-}
-
-fn check_skill(root: &Path, path: &str, unknowns: &Unknowns) -> Result<(), String> {
-    require(path.starts_with("skills/") && path.split('/').count() == 3, || {
-        "its path must be `skills/<name>/SKILL.md`".to_owned()
-    })?;
-    let skill = skills::read(root, Path::new(path))?;
-    require(skill.name.as_ref().is_none_or(|name| *name == skill.folder), || {
-        "its `name` must equal its folder's".to_owned()
-    })?;
-    skill.check_listable(unknowns)
-}
-
-fn add_servers(plugin: &mut LoadedPlugin, root: &Path, file: &str) -> Result<(), String> {
-    require(files::inside(root, file).is_some(), || format!("`{file}` is outside the plugin"))?;
-    let document = files::object_with(root, file, Bom::Skipped)?;
-    let is_version_1 = document.get("schemaVersion").is_some_and(|version| version == 1);
-    let declared = match document.get("mcpServers") {
-        Some(Value::Object(declared)) if is_version_1 => declared,
-        _ => return Err(format!("`{file}` needs `schemaVersion` 1 and an `mcpServers` object")),
-    };
-    servers::add(plugin, declared, |server, entry| {
-        files::allow_only_keys(entry, &["type", "command", "args", "env", "description", "timeout", "tools"])?;
-        require(files::string(entry, "type") == Some("stdio"), || "`type` must be `stdio`".to_owned())?;
-        require(!server.command.contains(['/', '\\']), || "`command` must not have a slash".to_owned())?;
-        require(!server.args.iter().any(|arg| arg.starts_with('/')), || {
-            "`args` must not hold an absolute path".to_owned()
-        })
-    });
-    // One invalid server makes MiniMax refuse the whole plugin.
-    match plugin.dropped_servers.pop() {
-        Some(why) => Err(why),
-        None => Ok(()),
-    }
 }
 
 fn check_keys(hook: &Hook, handler: &Object) -> Result<(), String> {

@@ -2,6 +2,8 @@
 
 pub(crate) mod hooks;
 pub(crate) mod load;
+mod output;
+mod own_layout;
 mod tree;
 
 pub use load::MiniMax;

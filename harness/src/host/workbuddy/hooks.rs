@@ -73,14 +73,16 @@ impl HookHost for WorkBuddy {
 
     fn payload(&self, event_data: &EventData, turn: &Turn) -> Value {
         let event = event_data.event();
+        let cwd = if event == Event::Start { None } else { Some(&turn.installed.project) };
+        let generation = if event == Event::Start { None } else { Some(generation_id(turn)) };
         let head = json!({
             "session_id": turn.session_id, "transcript_path": transcript_path(turn),
-            "cwd": (event != Event::Start).then_some(&turn.installed.project), "hook_event_name": event,
+            "cwd": cwd, "hook_event_name": event,
         });
         let specific = match event_data {
             EventData::Start { source } => json!({"source": source}),
             EventData::Prompt { parts, refired, .. } => {
-                let agent = (*refired || !turn.messages.is_empty()).then_some("cli");
+                let agent = if *refired || !turn.messages.is_empty() { Some("cli") } else { None };
                 let prompt = parts.join("\n").replace(['\r', '\n'], "");
                 json!({"prompt": js_trim(&prompt), "is_internal_continuation": false, "agent_type": agent})
             }
@@ -95,17 +97,20 @@ impl HookHost for WorkBuddy {
         };
         let tail = json!({
             "permission_mode": "default", "client": "CLI", "version": VERSION,
-            "generation_id": (event != Event::Start).then(|| generation_id(turn)), "model": "custom-local:mock",
+            "generation_id": generation, "model": "custom-local:mock",
         });
         payload::join([head, specific, tail])
     }
 
     fn history(&self, _: &EventData, turn: &Turn) -> Vec<(PathBuf, String)> {
         let line = |index: usize, role: &str, text: &str| {
-            let text = without_wrapper(text);
-            (role != "developer").then_some(json!({
-                "id": format!("{}-{index}", turn.session_id), "timestamp": turn.session_began.as_millisecond(), "type": "message",
-                "role": role, "content": [{"type": payload::text_part_type(role), "text": text}],
+            if role == "developer" {
+                return None;
+            }
+            let content = json!([{"type": payload::text_part_type(role), "text": without_wrapper(text)}]);
+            Some(json!({
+                "id": format!("{}-{index}", turn.session_id), "timestamp": turn.session_began.as_millisecond(),
+                "type": "message", "role": role, "content": content,
             }))
         };
         vec![(transcript_path(turn), payload::history_lines(turn, line))]
@@ -123,7 +128,8 @@ impl HookHost for WorkBuddy {
     /// share one wrapper.
     fn combine(&self, runs: &mut [(&Output, Outcome)]) {
         let Some(winner) = runs.iter().rposition(|(output, _)| output::structured_context(output).is_some()) else {
-            return wrapper::share(runs, OPENING, CLOSING);
+            wrapper::share(runs, OPENING, CLOSING);
+            return;
         };
         for (index, (_, outcome)) in runs.iter_mut().enumerate() {
             if index != winner && matches!(outcome.effect, Effect::Context(_)) {

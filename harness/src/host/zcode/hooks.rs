@@ -69,11 +69,13 @@ impl HookHost for ZCode {
     fn payload(&self, event_data: &EventData, turn: &Turn) -> Value {
         let event = event_data.event();
         let transcript = transcript_path(event_data, turn);
+        let turn_id = if event == Event::Start { None } else { Some(&turn.id) };
         let common = json!({
             "cwd": turn.installed.project, "hookEventName": event, "mode": "default", "sessionId": turn.session_id,
             "timestamp": format!("{:.3}", jiff::Timestamp::now()), "traceId": turn.id,
-            "turnId": (event != Event::Start).then_some(&turn.id), "transcriptPath": transcript,
-            "hook_event_name": event, "permission_mode": "default", "session_id": turn.session_id, "transcript_path": transcript,
+            "turnId": turn_id, "transcriptPath": transcript,
+            "hook_event_name": event, "permission_mode": "default", "session_id": turn.session_id,
+            "transcript_path": transcript,
         });
         let specific = match event_data {
             EventData::Start { source } => json!({"source": source, "model": "mock/mock"}),
