@@ -4,24 +4,31 @@ use super::layout::Page;
 use crate::model::{EngineCall, Event, HookRun, Seen, Source, StepView};
 use crate::text::{clip, seconds, shell_line};
 
-/// The plugin's text in its host's wrappers, for one event or for all. Standing text is only named.
+/// Returns the plugin's text as the model saw it, for one event or for all. Text that comes from the manifest is shown
+/// as a placeholder.
 pub fn model_view(step: &StepView, event: Option<Event>) -> String {
-    let belongs = |seen: &&Seen| match (event, seen.source) {
+    let belongs_to_event = |seen: &&Seen| match (event, seen.source) {
         (None, _) | (Some(Event::Stop), Source::Reminder) | (Some(Event::Tool), Source::Tool) => true,
         (Some(Event::Start), source) => source != Source::Reminder,
         (Some(Event::Prompt), source) => matches!(source, Source::Start | Source::Prompt | Source::Late),
         _ => false,
     };
-    let texts = step.seen.iter().filter(belongs).map(|seen| {
+    let mut lines = Vec::new();
+    if let Some(why) = &step.blocked {
+        lines.push(format!("[the prompt was blocked: {why}]"));
+    }
+    for seen in step.seen.iter().filter(belongs_to_event) {
         if seen.source == Source::Manifest {
-            "[the plugin's standing text]".to_owned()
+            lines.push("[text from the plugin's manifest]".to_owned());
         } else {
-            clip(&seen.framed, 500)
+            lines.push(clip(&seen.framed, 500));
         }
-    });
-    let blocked = step.blocked.iter().map(|why| format!("[the prompt was blocked: {why}]"));
-    let mut lines: Vec<String> =
-        blocked.chain(texts).chain(step.server.iter().filter_map(|server| server.result.clone())).collect();
+    }
+    if let Some(server) = &step.server
+        && let Some(result) = &server.result
+    {
+        lines.push(result.clone());
+    }
     lines.dedup();
     if lines.is_empty() { "[nothing from the plugin]".to_owned() } else { lines.join("\n") }
 }
@@ -38,12 +45,17 @@ pub fn show_calls(page: &mut Page, step: &StepView) {
 }
 
 pub fn show_hook(page: &mut Page, hook: &HookRun, with_stdout: bool) {
-    let (name, output) = (hook.event.name(), &hook.output);
+    let name = hook.event.name();
+    let output = &hook.output;
     page.field(
         "hook",
         &format!("{name}: {} after {} of {}", output.ending, seconds(hook.took_ms), seconds(hook.limit_ms)),
     );
-    page.field("stdout", &if with_stdout { clip(&output.stdout, 400) } else { String::new() });
+    if with_stdout {
+        page.field("stdout", &clip(&output.stdout, 400));
+    }
     page.field("stderr", &clip(&output.stderr, 800));
-    hook.replay.iter().for_each(|command| page.unwrapped("replay", command));
+    if let Some(command) = &hook.replay {
+        page.unwrapped("replay", command);
+    }
 }

@@ -1,4 +1,4 @@
-//! The report of `try`: each payload, the engine's calls, and the model's view.
+//! The report of the `try` command: each payload, the engine calls, and what the model saw.
 
 use super::evidence::{model_view, show_calls, show_hook};
 use super::layout::Page;
@@ -14,7 +14,7 @@ pub fn render_try(run: &Run) -> String {
             show_hook(&mut page, hook, true);
             page.blank();
         }
-        page.heading("The engine was asked");
+        page.heading("Calls to the engine");
         show_calls(&mut page, step);
         page.blank();
         page.heading("The model saw");
@@ -23,7 +23,8 @@ pub fn render_try(run: &Run) -> String {
     let unplayed = run.scenarios.iter().all(|scenario| scenario.conversation.is_empty());
     let mut notable: Vec<_> = run.results.iter().filter(|finding| finding.is_broken()).collect();
     if unplayed && notable.is_empty() {
-        notable.extend(run.results.iter().find(|finding| finding.verdict != Verdict::Pass));
+        // The first finding that is not a pass says why nothing was played.
+        notable = run.results.iter().filter(|finding| finding.verdict != Verdict::Pass).take(1).collect();
     }
     for finding in notable {
         page.blank();
