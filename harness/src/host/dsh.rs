@@ -34,7 +34,7 @@ const DRIVER: Driver = Driver {
         ("dsh/llm.mjs", include_str!("../../drivers/dsh/llm.mjs")),
         ("dsh/schemastery.mjs", include_str!("../../drivers/dsh/schemastery.mjs")),
         ("dsh/subprocess.mjs", include_str!("../../drivers/dsh/subprocess.mjs")),
-        ("lending.mjs", include_str!("../../drivers/lending.mjs")),
+        ("host_stubs.mjs", include_str!("../../drivers/host_stubs.mjs")),
         ("resolver.mjs", include_str!("../../drivers/resolver.mjs")),
     ],
     shared: true,

@@ -35,7 +35,7 @@ const DRIVER: Driver = Driver {
         ("openclaw/driver.mjs", include_str!("../../drivers/openclaw/driver.mjs")),
         ("openclaw/loader.mjs", include_str!("../../drivers/openclaw/loader.mjs")),
         ("openclaw/plugin-entry.mjs", include_str!("../../drivers/openclaw/plugin-entry.mjs")),
-        ("lending.mjs", include_str!("../../drivers/lending.mjs")),
+        ("host_stubs.mjs", include_str!("../../drivers/host_stubs.mjs")),
         ("resolver.mjs", include_str!("../../drivers/resolver.mjs")),
     ],
     shared: true,
