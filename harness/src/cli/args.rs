@@ -38,9 +38,9 @@ pub enum Command {
         #[arg(long, value_name = "DIR")]
         scenarios: Vec<PathBuf>,
     },
-    /// Say why a rule matters, how it is judged and how to fix a breach
+    /// Say why a rule matters, how it is judged and how to fix a failure
     Explain { rule: String },
-    /// Play one prompt or one captured payload, and show all that came of it
+    /// Play one prompt or one captured payload, and show everything that happened
     Try(TryArgs),
     /// Record today's failures in respire-conform.toml, so that only new ones fail a run
     Baseline(BaselineArgs),
@@ -132,7 +132,7 @@ pub struct VerifyArgs {
     /// Write what the real host did into DIR/<host>, as in harness/recordings
     #[arg(long, value_name = "DIR")]
     pub record: Option<PathBuf>,
-    /// Run only the cases whose name starts so; repeatable
+    /// Run only the cases whose name starts with this text; repeatable
     #[arg(long, value_name = "START")]
     pub only: Vec<String>,
 }
@@ -153,7 +153,7 @@ pub struct TargetArgs {
     /// The host to judge it for [default: the only one that fits the folder]
     #[arg(long, value_parser = host_parser())]
     pub host: Option<&'static dyn Host>,
-    /// The plugin's engine [default: the one that its code addresses]
+    /// The plugin's engine [default: the one that its code calls]
     #[arg(long, value_enum, conflicts_with = "reference")]
     pub engine: Option<EngineKind>,
     /// The interpreter that stands for `python3`, such as one in a virtual environment [default: the one on PATH]
@@ -174,7 +174,7 @@ pub struct TargetArgs {
     /// Read promises and baseline from this file, not from the plugin's respire-conform.toml
     #[arg(long, value_name = "FILE")]
     pub config: Option<PathBuf>,
-    /// Makes the markers; a report prints the one that it used [default: random]
+    /// The seed for the random ids and titles in the engine; a report prints the one that it used [default: random]
     #[arg(long, value_name = "N")]
     pub seed: Option<u64>,
     /// How many scenarios may need a core at once; waiting ones do not count [default: the number of cores]
@@ -199,7 +199,7 @@ pub struct SuiteArgs {
     pub keep: bool,
 }
 
-/// What to make of the findings.
+/// How to report the findings.
 #[derive(Args)]
 pub struct OutputArgs {
     /// Fail on a broken SHOULD too
@@ -219,7 +219,7 @@ impl OutputArgs {
     }
 }
 
-/// A name, or `name=number`, as scenario files spell it.
+/// Parses a name, or `name=number`, as scenario files write it.
 fn as_in_a_file<T: serde::de::DeserializeOwned>(value: &str) -> Result<T, Box<dyn std::error::Error + Send + Sync>> {
     Ok(serde_json::from_value(match value.split_once('=') {
         Some((name, number)) => serde_json::json!({name: number.parse::<u64>()?}),

@@ -6,15 +6,14 @@ use std::path::Path;
 
 use super::args::BaselineArgs;
 use super::error::{CliError, Exit};
-use super::invocation::{Invocation, NamedPlugin};
+use super::invocation::Invocation;
+use super::named_plugin::NamedPlugin;
 use super::{PackageReference, check, output};
 use crate::host;
-use crate::model::never_loaded;
-use crate::model::{Conclusion, Finding, Rule, Verdict};
+use crate::model::{Conclusion, Finding, Rule, Verdict, never_loaded};
 use crate::plugin::{Accepted, BaselineEdit, Edited, KnownFailure, Settings};
 use crate::report::Format;
-use crate::run::{Baseline, Results};
-use crate::run::{Options, Selection};
+use crate::run::{Baseline, Options, Results, Selection};
 use crate::text::{TomlFile, count, inert};
 
 pub fn baseline(args: &BaselineArgs, reference: PackageReference) -> Result<Exit, CliError> {
@@ -23,9 +22,9 @@ pub fn baseline(args: &BaselineArgs, reference: PackageReference) -> Result<Exit
     Selection::new(&args.accept, &[], &scenarios)?;
     let mut invocation = Invocation::prepare(&args.target, reference, true)?;
     let target = invocation.only_target()?;
-    let unsaveable =
+    let no_folder =
         || CliError::Usage(format!("{} has no folder to keep a baseline in; name a file with --config", target.name));
-    let path = target.settings_path.clone().ok_or_else(unsaveable)?;
+    let path = target.settings_path.clone().ok_or_else(no_folder)?;
     output::check_replaceable(&path)?;
     // A file that cannot take the edit is refused now, and not after the run.
     edited(&BaselineEdit::default(), &target.settings_file)?;
@@ -118,14 +117,15 @@ fn lock_folder_of(path: &Path) -> io::Result<File> {
     Ok(lock)
 }
 
+/// Makes the entry for `--accept NAME`, where the name is the id of a rule or of a scenario.
 fn accepted(findings: &[Finding], host: &str, name: &str, reason: String) -> Result<Accepted, CliError> {
     let rule = Rule::by_id(name);
-    let entry =
-        Accepted { host: Some(host.to_owned()), rule, scenario: rule.is_none().then(|| name.to_owned()), reason };
-    let needed = findings
+    let scenario = if rule.is_none() { Some(name.to_owned()) } else { None };
+    let entry = Accepted { host: Some(host.to_owned()), rule, scenario, reason };
+    let is_needed = findings
         .iter()
         .any(|finding| finding.verdict == Verdict::Undetermined && entry.covers(host, finding.rule, &finding.scenario));
-    if needed {
+    if is_needed {
         Ok(entry)
     } else {
         Err(CliError::Usage(format!(
@@ -134,11 +134,12 @@ fn accepted(findings: &[Finding], host: &str, name: &str, reason: String) -> Res
     }
 }
 
-/// The old file stays whole until the new one is.
+/// Replaces the file at `path` in one step, so that an error never leaves half a file.
 fn replace(path: &Path, text: &str) -> io::Result<()> {
     let Ok(real) = path.canonicalize() else { return crate::os::write_file(path, text) };
     let mut file = tempfile::NamedTempFile::new_in(real.parent().unwrap_or(&real))?;
     file.write_all(text.as_bytes())?;
     file.as_file().set_permissions(real.metadata()?.permissions())?;
-    file.persist(real).map(drop).map_err(|failure| failure.error)
+    file.persist(real)?;
+    Ok(())
 }

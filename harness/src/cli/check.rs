@@ -7,12 +7,12 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use super::args::{OutputArgs, SuiteArgs, TargetArgs};
 use super::error::{CliError, Exit};
-use super::invocation::{Invocation, NamedPlugin};
+use super::invocation::Invocation;
+use super::named_plugin::NamedPlugin;
 use super::{PackageReference, output};
 use crate::model::Verdict;
 use crate::report::Format;
-use crate::run::Results;
-use crate::run::{Options, Progress, Selection, run_suite};
+use crate::run::{Options, Progress, Results, Selection, run_suite};
 use crate::scenario::{self, ScenarioFile};
 use crate::text::inert;
 
@@ -40,15 +40,15 @@ pub fn check(
     output::report(&runs, output)
 }
 
-/// The built-in scenarios and those in `folders`.
+/// Returns the built-in scenarios and those in `folders`.
 pub fn scenarios(folders: &[PathBuf]) -> Result<Vec<ScenarioFile>, CliError> {
     let mut all = scenario::built_in()?;
     for folder in folders {
         for file in scenario::from_folder(folder)? {
-            if let Some(twin) = all.iter().find(|known| known.id == file.id) {
+            if let Some(other) = all.iter().find(|known| known.id == file.id) {
                 return Err(CliError::Usage(format!(
                     "{} and {} both have the id `{}`; rename one",
-                    file.source.name, twin.source.name, file.id
+                    file.source.name, other.source.name, file.id
                 )));
             }
             all.push(file);
@@ -86,10 +86,8 @@ pub fn run(
     bar.finish_and_clear();
     let mut results = run?;
     for finding in results.findings.iter_mut().filter(|finding| finding.verdict > Verdict::Pass) {
-        let own = folders.iter().flat_map(|folder| ["--scenarios".to_owned(), folder.display().to_string()]);
-        let strict = (finding.verdict == Verdict::Warn && options.strict).then(|| "--strict".to_owned());
-        let which = ["--only".to_owned(), finding.scenario.clone(), "--seed".to_owned(), options.seed.to_string()];
-        finding.rerun = Some(target.command(&own.chain(which).chain(strict).collect::<Vec<_>>()));
+        let needs_strict = finding.verdict == Verdict::Warn && options.strict;
+        finding.rerun = Some(target.rerun_command(folders, &finding.scenario, options.seed, needs_strict));
     }
     Ok(results)
 }

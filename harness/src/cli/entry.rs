@@ -1,4 +1,4 @@
-//! From arguments to an exit code.
+//! The program's entry: it parses the arguments, runs the command and chooses the exit code.
 
 use std::ffi::OsString;
 use std::panic;
@@ -27,13 +27,14 @@ pub fn main(args: Vec<OsString>, reference: PackageReference) -> ExitCode {
         Err(_) if THREAD_REFUSED.load(Ordering::Relaxed) => Err(RunError::from(MachineFault::TooFewProcesses).into()),
         Err(other) => panic::resume_unwind(other),
     };
-    outcome
-        .unwrap_or_else(|error| {
+    match outcome {
+        Ok(exit) => exit.into(),
+        Err(error) => {
             let red = anstyle::AnsiColor::Red.on_default().bold();
             anstream::eprintln!("{red}error{red:#}: {}", inert(&error.to_string()));
-            error.exit()
-        })
-        .into()
+            error.exit().into()
+        }
+    }
 }
 
 fn dispatch(cli: Cli, reference: PackageReference) -> Result<Exit, CliError> {

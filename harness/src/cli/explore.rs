@@ -25,13 +25,13 @@ pub fn explore(args: &ExploreArgs, reference: PackageReference) -> Result<Exit, 
     let conversations = args.output.formats().any(|format| format == Format::Html);
     let bar = ProgressBar::new_spinner();
     bar.enable_steady_tick(Duration::from_millis(250));
-    let show = |invocation| {
-        let doing = match invocation {
+    let show = |progress| {
+        let doing = match progress {
             explore::SearchProgress::Searching { conversations } => {
                 format!("{} played", count(conversations, "conversation"))
             }
             explore::SearchProgress::Shrinking { rule, steps } => {
-                format!("shrinking a breach of {rule}: {}", count(steps, "step"))
+                format!("shrinking a failure of {rule}: {}", count(steps, "step"))
             }
         };
         bar.set_message(format!("{} of {} s, {doing}", bar.elapsed().as_secs(), args.budget));
@@ -58,19 +58,10 @@ pub fn explore(args: &ExploreArgs, reference: PackageReference) -> Result<Exit, 
     target.baseline(&search.options.selection).accept_undetermined(&mut results.findings);
     for find in &finds {
         output::write(Path::new(&find.file.source.name), &find.file.source.text)?;
-        let again = [
-            "--scenarios".to_owned(),
-            args.out.display().to_string(),
-            "--only".to_owned(),
-            find.file.id.clone(),
-            "--seed".to_owned(),
-            search.options.seed.to_string(),
-        ];
-        results
-            .findings
-            .iter_mut()
-            .filter(|finding| finding.scenario == find.file.id)
-            .for_each(|finding| finding.rerun = Some(target.command(&again)));
+        let command = target.rerun_command(std::slice::from_ref(&args.out), &find.file.id, search.options.seed, false);
+        for finding in results.findings.iter_mut().filter(|finding| finding.scenario == find.file.id) {
+            finding.rerun = Some(command.clone());
+        }
     }
     let written: String = finds.iter().map(|find| format!("; wrote {}", find.file.source.name)).collect();
     let run = results.into_run(&target.name, &target.under_test, &invocation.run_env, &search.options);

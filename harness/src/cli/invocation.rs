@@ -1,4 +1,4 @@
-//! From the command line to plugins that are ready to be played.
+//! The plugins that the command line names, loaded and ready to be played.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -9,14 +9,10 @@ use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
 use super::PackageReference;
 use super::args::TargetArgs;
 use super::error::CliError;
-use crate::engine;
-use crate::host::{self, Host, Unknowns};
-use crate::model::CONFIG_FILE;
-use crate::play::real::always_plays_itself;
-use crate::plugin::{Settings, check_size, unpack};
-use crate::run::{Baseline, find_real_host};
-use crate::run::{Options, PluginUnderTest, RunEnv, Selection};
-use crate::text::{TomlFile, name_of, shell_line};
+use super::named_plugin::NamedPlugin;
+use crate::plugin::{check_size, unpack};
+use crate::run::{Options, RunEnv, Selection};
+use crate::text::TomlFile;
 
 const REFERENCE_FLAG: &str = "--reference";
 
@@ -29,24 +25,15 @@ pub struct Invocation {
     interrupted: Arc<AtomicBool>,
 }
 
-pub struct NamedPlugin {
-    /// As the user named it.
-    pub name: String,
-    pub under_test: PluginUnderTest,
-    pub settings: Settings,
-    /// Empty if there is none.
-    pub settings_file: TomlFile,
-    /// Where a baseline can be saved; not in an archive.
-    pub settings_path: Option<PathBuf>,
-    /// The arguments that name this plugin again.
-    words: Vec<String>,
-}
-
 impl Invocation {
-    /// `creates_config` lets `--config` name a file that is yet to be written.
+    /// Loads the plugins. If `creates_config` is true, `--config` may name a file that does not exist yet.
     pub fn prepare(args: &TargetArgs, reference: PackageReference, creates_config: bool) -> Result<Self, CliError> {
-        args.plugins.iter().filter(|plugin| !plugin.is_file()).try_for_each(|folder| check_size(folder))?;
-        args.config.iter().filter(|_| !creates_config).try_for_each(|file| TomlFile::read(file).map(drop))?;
+        for folder in args.plugins.iter().filter(|plugin| !plugin.is_file()) {
+            check_size(folder)?;
+        }
+        if !creates_config && let Some(file) = &args.config {
+            TomlFile::read(file)?;
+        }
         let interrupted = catch_interrupts()?;
         let mut run_env = RunEnv::create()?;
         if !args.allow_unconfined {
@@ -61,8 +48,8 @@ impl Invocation {
             target.under_test.preflight(&run_env, &interrupted)?;
         }
         let cores = || std::thread::available_parallelism().ok();
-        let (seed, jobs) =
-            (args.seed.unwrap_or_else(|| fastrand::u64(..1_000_000)), args.jobs.or_else(cores).map_or(1, usize::from));
+        let jobs = args.jobs.or_else(cores).map_or(1, usize::from);
+        let seed = args.seed.unwrap_or_else(|| fastrand::u64(..1_000_000));
         Ok(Self { targets, run_env, seed, jobs, interrupted })
     }
 
@@ -95,50 +82,6 @@ impl Invocation {
     }
 }
 
-impl NamedPlugin {
-    fn load(name: String, folder: &Path, args: &TargetArgs, run_env: &RunEnv) -> Result<Self, CliError> {
-        let host = args.host.map_or_else(|| detect(folder, &name), Ok)?;
-        let path = args.config.clone().unwrap_or_else(|| settings_path(host, folder));
-        let temporary = path.starts_with(run_env.folder());
-        let mut settings_file = if path.exists() {
-            TomlFile::read(&path)?
-        } else {
-            TomlFile { name: path.display().to_string(), text: String::new() }
-        };
-        if temporary {
-            settings_file.name = format!("{name}/{CONFIG_FILE}");
-        }
-        let settings = Settings::parse(&settings_file, &host::ids())?;
-        let mut words = vec!["--host".to_owned(), host.info().id.to_owned(), name.clone()];
-        words.extend(args.config.iter().flat_map(|file| ["--config".to_owned(), file.display().to_string()]));
-        words.extend(args.allow_unconfined.then(|| "--allow-unconfined".to_owned()));
-        words.extend(args.live.then(|| "--live".to_owned()));
-        words.extend(args.host_program.iter().flat_map(|file| ["--host-program".into(), file.display().to_string()]));
-        words.extend(args.engine.iter().flat_map(|engine| ["--engine".to_owned(), name_of(engine)]));
-        words.extend(args.python.iter().flat_map(|file| ["--python".to_owned(), file.display().to_string()]));
-        let engine = args.engine.or(settings.promises.engine()).unwrap_or_else(|| engine::detect(folder));
-        let defaults = host.promises_for(engine).ok_or_else(|| wrong_engine(host, &name))?;
-        let is_real = args.live || always_plays_itself(host);
-        if args.host_program.is_some() && !is_real {
-            return Err(CliError::Usage("--host-program needs --live on this host".to_owned()));
-        }
-        let real_host = if is_real { Some(find_real_host(host, args.host_program.as_deref(), run_env)?) } else { None };
-        let under_test = PluginUnderTest::load(host, defaults, real_host, folder, &settings, run_env)?;
-        Ok(Self { name, under_test, settings, settings_file, settings_path: (!temporary).then_some(path), words })
-    }
-
-    /// The plugin's baseline, for a run of the `selection`.
-    pub fn baseline<'a>(&'a self, selection: &'a Selection) -> Baseline<'a> {
-        let host = self.under_test.host.info().id;
-        Baseline { settings: &self.settings, file: &self.settings_file, host, mode: &self.under_test.mode, selection }
-    }
-
-    /// A command line for this plugin with further `arguments`.
-    pub fn command(&self, arguments: &[String]) -> String {
-        format!("respire-conform {}", shell_line(self.words.iter().chain(arguments)))
-    }
-}
-
 fn load_targets(
     args: &TargetArgs,
     reference: PackageReference,
@@ -154,16 +97,21 @@ fn load_targets(
         let folder = if plugin.is_file() { unpack(plugin, &run_env.fresh_path("archive"))? } else { plugin.clone() };
         targets.push(NamedPlugin::load(plugin.display().to_string(), &folder, args, run_env)?);
     }
-    if let Some(host) = args.host.filter(|_| args.reference) {
+    if args.reference
+        && let Some(host) = args.host
+    {
         let folder = run_env.fresh_path("reference");
         reference(host.info().id, &folder).map_err(CliError::Reference)?;
-        let target = NamedPlugin::load(REFERENCE_FLAG.to_owned(), &folder, args, run_env)?;
-        targets.push(NamedPlugin { name: "the reference plugin".to_owned(), ..target });
+        let mut target = NamedPlugin::load(REFERENCE_FLAG.to_owned(), &folder, args, run_env)?;
+        target.name = "the reference plugin".to_owned();
+        targets.push(target);
     }
     Ok(targets)
 }
 
-/// The folders that only the author has. An archive's source is taken to be the current folder, or the one that it is in.
+/// Returns the folders that only the author has.
+///
+/// An archive was probably made from the current folder, or from the folder that it is in.
 fn authors_folders(plugins: &[PathBuf]) -> Vec<PathBuf> {
     let mut folders = Vec::new();
     for plugin in plugins {
@@ -177,48 +125,11 @@ fn authors_folders(plugins: &[PathBuf]) -> Vec<PathBuf> {
     folders
 }
 
-/// A flag that is raised in place of ending the process, so that it can clean up.
+/// Returns a flag that Ctrl-C and similar signals set. They do not end the process, so that it can clean up.
 pub fn catch_interrupts() -> Result<Arc<AtomicBool>, CliError> {
     let interrupted = Arc::new(AtomicBool::new(false));
     for signal in [SIGINT, SIGTERM, SIGHUP, SIGQUIT] {
         signal_hook::flag::register(signal, interrupted.clone()).map_err(CliError::Scratch)?;
     }
     Ok(interrupted)
-}
-
-/// The error for a plugin whose engine cannot be judged on `host`.
-fn wrong_engine(host: &dyn Host, plugin: &str) -> CliError {
-    let engine = engine::profile(host.promises().engine);
-    CliError::Usage(format!(
-        "on {} only plugins for {} are judged; if {plugin} is one, say --engine {}",
-        host.info().name,
-        engine.name,
-        name_of(engine.kind)
-    ))
-}
-
-fn detect(folder: &Path, name: &str) -> Result<&'static dyn Host, CliError> {
-    let ids = |hosts: &[&dyn Host]| hosts.iter().map(|host| host.info().id).collect::<Vec<_>>().join(", ");
-    match host::detect(folder)[..] {
-        [host] => Ok(host),
-        [] if folder.join("plugin.json").is_file() => Err(CliError::Usage(format!(
-            "{name} is for an unknown host: its `plugin.json` has no `$schema` of Agent Plugins, and no known host's \
-             manifest is there. If it is for one of these, name it with --host: {}",
-            ids(host::ALL)
-        ))),
-        [] => {
-            Err(CliError::Usage(format!("no host's manifest is in {name}; name one with --host: {}", ids(host::ALL))))
-        }
-        ref several => {
-            Err(CliError::Usage(format!("{name} fits several hosts; name one with --host: {}", ids(several))))
-        }
-    }
-}
-
-/// In the folder that was given, unless only the plugin that its marketplace names has one.
-fn settings_path(host: &dyn Host, folder: &Path) -> PathBuf {
-    let in_plugin =
-        host.load(folder, &Unknowns::default()).ok().map(|plugin| folder.join(plugin.subfolder).join(CONFIG_FILE));
-    let at_top = folder.join(CONFIG_FILE);
-    in_plugin.filter(|file| file.exists() && !at_top.exists()).unwrap_or(at_top)
 }

@@ -21,8 +21,8 @@ pub fn list(what: Listing, folders: &[PathBuf]) -> Result<Exit, CliError> {
         Listing::Hosts => host::ALL
             .iter()
             .map(|host| host.info())
-            .map(|facts| {
-                vec![facts.id.to_owned(), facts.name.to_owned(), format!("known from {}", facts.summary().known_from())]
+            .map(|info| {
+                vec![info.id.to_owned(), info.name.to_owned(), format!("known from {}", info.summary().known_from())]
             })
             .collect(),
     };

@@ -9,7 +9,7 @@ use super::error::{CliError, Exit};
 use crate::model::Run;
 use crate::report::{Format, step_summary};
 
-/// A reader that has gone, such as `head`, is no error.
+/// Prints to stdout. It is not an error if the reader, such as `head`, has closed the pipe.
 pub fn print(text: &str) -> Result<(), CliError> {
     match anstream::stdout().write_all(text.as_bytes()) {
         Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
@@ -23,7 +23,7 @@ pub fn write(path: &Path, text: &str) -> Result<(), CliError> {
     crate::os::write_file(path, text).map_err(|cause| CliError::Write { path: path.to_owned(), cause })
 }
 
-/// Refuses a report file that cannot be written before the run, not after it.
+/// Checks before the run that each report file can be written.
 pub fn check_destinations(output: &OutputArgs) -> Result<(), CliError> {
     for (_, path) in &output.reports {
         check_writable(path)?;
@@ -34,7 +34,7 @@ pub fn check_destinations(output: &OutputArgs) -> Result<(), CliError> {
     }
 }
 
-/// Refuses a file that cannot be written. It really tries, since permissions do not tell everything, and leaves no trace.
+/// Fails if `path` cannot be written. Permissions do not tell everything, so it really tries, and leaves nothing behind.
 pub fn check_writable(path: &Path) -> Result<(), CliError> {
     let tried = match path.metadata() {
         Ok(found) if found.is_dir() => Err(io::ErrorKind::IsADirectory.into()),
@@ -54,7 +54,7 @@ pub fn check_writable(path: &Path) -> Result<(), CliError> {
     tried.map_err(|cause| CliError::Write { path: path.to_owned(), cause })
 }
 
-/// The same for a file that is replaced by a new one in its folder.
+/// Like [`check_writable`], for a file that will be replaced by a new file in the same folder.
 pub fn check_replaceable(path: &Path) -> Result<(), CliError> {
     check_writable(path)?;
     if path.exists() {
@@ -77,9 +77,10 @@ pub fn folder_of(path: &Path) -> PathBuf {
 fn summary_file(output: &OutputArgs) -> Option<PathBuf> {
     let path = std::env::var_os("GITHUB_STEP_SUMMARY")?;
     let is_wanted = !path.is_empty() && output.formats().any(|format| format == Format::Github);
-    is_wanted.then(|| path.into())
+    if is_wanted { Some(path.into()) } else { None }
 }
 
+/// Writes all reports, and returns the exit code of the worst run.
 pub fn report(runs: &[Run], output: &OutputArgs) -> Result<Exit, CliError> {
     print(&output.format.render(runs))?;
     for (format, path) in &output.reports {

@@ -19,7 +19,8 @@ pub enum Schema {
 impl Schema {
     pub fn render(self) -> String {
         // Draft 7 is what TOML editors understand.
-        let (read, written) = (SchemaSettings::draft07(), SchemaSettings::draft07().for_serialize());
+        let read = SchemaSettings::draft07();
+        let written = SchemaSettings::draft07().for_serialize();
         let schema = match self {
             Self::Report => written.into_generator().into_root_schema_for::<Run>(),
             Self::Scenario => read.into_generator().into_root_schema_for::<Scenario>(),

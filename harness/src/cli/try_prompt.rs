@@ -1,4 +1,6 @@
-//! `try`: one prompt or one captured payload, with everything that came of it.
+//! `try`: one prompt or one captured payload, with everything that happened.
+
+use std::path::Path;
 
 use serde_json::Value;
 
@@ -6,10 +8,10 @@ use super::args::TryArgs;
 use super::error::{CliError, Exit};
 use super::invocation::Invocation;
 use super::{PackageReference, output};
-use crate::model::{Event, Fault, PACKAGE_SCENARIO, Rule, Verdict};
+use crate::model::{Event, Fault, Finding, PACKAGE_SCENARIO, Rule, Verdict};
 use crate::report::render_try;
 use crate::run::{Options, Selection, run_suite};
-use crate::scenario::{EngineChange, Fire, Memory, Scenario, ScenarioFile, Step};
+use crate::scenario::{Fire, Memory, Scenario, ScenarioFile, Step};
 use crate::text::TomlFile;
 
 const ID: &str = "try";
@@ -23,48 +25,31 @@ pub fn try_prompt(args: &TryArgs, reference: PackageReference) -> Result<Exit, C
     let results = run_suite(&target.under_test, &scenarios, &invocation.run_env, &options, &|_| {})?;
     let run = results.into_run(&target.name, &target.under_test, &invocation.run_env, &options);
     output::print(&render_try(&run))?;
-    let played = run.scenarios.iter().any(|scenario| !scenario.conversation.is_empty());
-    let refused = |finding: &crate::model::Finding| {
-        finding.verdict == Verdict::Fail && (finding.scenario != PACKAGE_SCENARIO || !played)
-    };
-    Ok(match (run.results.iter().any(refused), played) {
-        (true, _) => Exit::NotConformant,
-        (false, true) => Exit::Success,
-        (false, false) => Exit::NoVerdict,
-    })
+    let was_played = run.scenarios.iter().any(|scenario| !scenario.conversation.is_empty());
+    // A fault in the plugin's files counts only if it kept the prompt from being played.
+    let is_failure =
+        |finding: &Finding| finding.verdict == Verdict::Fail && (finding.scenario != PACKAGE_SCENARIO || !was_played);
+    if run.results.iter().any(is_failure) {
+        return Ok(Exit::NotConformant);
+    }
+    Ok(if was_played { Exit::Success } else { Exit::NoVerdict })
 }
 
+/// Makes the scenario of one step that the arguments describe.
 fn scenario(args: &TryArgs) -> Result<Scenario, CliError> {
-    let faults = args.faults.iter().map(|kind| Fault { on: None, call: None, kind: *kind }).collect();
-    let mut step = Step {
-        engine: EngineChange { state: args.state, ..EngineChange::default() },
-        faults,
-        say: args.prompt.clone(),
-        ..Step::default()
+    let mut step = match &args.payload {
+        Some(path) => step_for_payload(path)?,
+        None => Step { say: args.prompt.clone(), ..Step::default() },
     };
-    let mut words = args.prompt.clone().unwrap_or_default();
-    if let Some(path) = &args.payload {
-        let text = TomlFile::read(path)?.text.trim_start_matches('\u{feff}').to_owned();
-        let payload: Value = serde_json::from_str(&text)
-            .map_err(|cause| CliError::Usage(format!("{} is not JSON: {cause}", path.display())))?;
-        step.fire = Some(match payload["hook_event_name"].as_str().map(Event::named) {
-            Some(Some(Event::Start)) => Fire::Start,
-            Some(Some(Event::Stop)) => Fire::Stop,
-            Some(Some(Event::Prompt)) | None => Fire::Prompt,
-            Some(_) => {
-                return Err(CliError::Usage(format!(
-                    "{} is not a SessionStart, UserPromptSubmit or Stop payload",
-                    path.display()
-                )));
-            }
-        });
-        words = payload["prompt"].as_str().or(payload["prompt"][0]["text"].as_str()).unwrap_or_default().to_owned();
-        step.say = (step.fire == Some(Fire::Prompt)).then(|| words.clone());
-        step.stdin = Some(text);
+    step.engine.state = args.state;
+    step.faults = args.faults.iter().map(|kind| Fault { on: None, call: None, kind: *kind }).collect();
+
+    let mut titles = args.memories.clone();
+    if titles.is_empty() {
+        // The default memory matches the prompt's start. It ends at a colon, so that it is no duplicate of a fact.
+        let prompt = step.say.as_deref().unwrap_or_default();
+        titles.push(prompt.split([':', '：', '\n']).next().unwrap_or_default().chars().take(30).collect());
     }
-    // The default memory matches the prompt's start. It stops at a colon, so it is no duplicate of a fact to store.
-    let start: String = words.split([':', '：', '\n']).next().unwrap_or_default().chars().take(30).collect();
-    let titles = if args.memories.is_empty() { vec![start] } else { args.memories.clone() };
     let memories =
         titles.into_iter().enumerate().map(|(index, title)| (index.to_string(), Memory { title, ..Memory::default() }));
     Ok(Scenario {
@@ -73,4 +58,26 @@ fn scenario(args: &TryArgs) -> Result<Scenario, CliError> {
         steps: vec![toml::Spanned::new(0..0, step)],
         ..Scenario::default()
     })
+}
+
+/// Makes a step that fires the event of a captured payload, with that payload on stdin.
+fn step_for_payload(path: &Path) -> Result<Step, CliError> {
+    let text = TomlFile::read(path)?.text.trim_start_matches('\u{feff}').to_owned();
+    let payload: Value = serde_json::from_str(&text)
+        .map_err(|cause| CliError::Usage(format!("{} is not JSON: {cause}", path.display())))?;
+    let event = match payload["hook_event_name"].as_str().map(Event::named) {
+        Some(Some(Event::Start)) => Fire::Start,
+        Some(Some(Event::Stop)) => Fire::Stop,
+        Some(Some(Event::Prompt)) | None => Fire::Prompt,
+        Some(_) => {
+            let problem = format!("{} is not a SessionStart, UserPromptSubmit or Stop payload", path.display());
+            return Err(CliError::Usage(problem));
+        }
+    };
+    let mut step = Step { fire: Some(event), stdin: Some(text), ..Step::default() };
+    if event == Fire::Prompt {
+        let prompt = payload["prompt"].as_str().or(payload["prompt"][0]["text"].as_str());
+        step.say = Some(prompt.unwrap_or_default().to_owned());
+    }
+    Ok(step)
 }

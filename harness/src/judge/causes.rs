@@ -1,4 +1,6 @@
-//! The likely cause of a breach, read from what the step's hooks did.
+//! The likely cause of a violation, worked out from what the step's hooks did.
+//!
+//! A cause can have a key. Failures with the same key have the same cause, and a report shows that cause once.
 
 use super::check_result::Violation;
 use super::checks::PlayedStep;
@@ -6,74 +8,94 @@ use super::objection::is_objection_by_exit_code;
 use crate::model::{Cause, Ending, Event, HookRun, Operation, Rule, StepRecord};
 use crate::text::quote;
 
-/// The cause of everything that follows from a dropped or undeclared hook.
+/// The key for failures that follow from a hook that was not declared, or that the host did not accept.
 pub const UNHOOKED: &str = "unhooked";
-/// The cause of everything that follows from a changed plugin folder, where the host hashes it.
+/// The key for failures that follow from a changed plugin folder, on a host that then stops running the hooks.
 pub const DISTRUSTED: &str = "distrusted";
-/// A hook that does nothing may have many reasons, so this cause joins failures only when it never did anything.
+/// The key for failures that follow from a prompt hook that did nothing.
 pub const SILENT: &str = "silent";
 
+/// Returns the likely cause of `violation`. Where the hooks show none, that is the rule's general advice.
 pub fn of(rule: Rule, violation: &Violation, played: PlayedStep) -> Cause {
-    let from_hooks = match rule {
-        Rule::PackageRootUntouched => Some(cause(DISTRUSTED, rule.how_to_fix())),
-        Rule::HookNoOrphans | Rule::HookBounded => None,
-        _ if violation.seen && !Rule::INVARIANTS.contains(&rule) => None,
-        _ => from_hooks(rule, violation.event, played),
+    if rule == Rule::PackageRootUntouched {
+        return cause(DISTRUSTED, rule.how_to_fix());
+    }
+    let hooks_may_explain = match rule {
+        Rule::HookNoOrphans | Rule::HookBounded => false,
+        _ => !violation.seen || Rule::INVARIANTS.contains(&rule),
     };
-    from_hooks.unwrap_or_else(|| Cause { text: rule.how_to_fix().to_owned(), key: None })
+    if hooks_may_explain && let Some(cause) = from_hooks(rule, violation.event, played) {
+        return cause;
+    }
+    Cause { text: rule.how_to_fix().to_owned(), key: None }
 }
 
+/// Looks for a cause in the hooks that ran for `event`, and returns the most basic one.
 fn from_hooks(rule: Rule, event: Event, played: PlayedStep) -> Option<Cause> {
-    let (record, name) = (played.record(), event.name());
+    let record = played.record();
+    let name = event.name();
     let advice = played.criteria.host.hooks()?.advice(event);
     let hooks: Vec<&HookRun> = record.observed.hooks.as_ref()?.iter().filter(|hook| hook.event == event).collect();
+
     if let Some(distrust) = &record.observed.distrust {
         return Some(cause(DISTRUSTED, distrust));
     }
     if hooks.is_empty() {
         return Some(cause(UNHOOKED, format!("No {name} hook ran. {advice}.")));
     }
-    let misread = hooks
-        .iter()
-        .find_map(|hook| hook.misread.as_ref())
-        .map(|why| cause(&format!("misread {name} {why}"), format!("{advice}.")));
-    let has_failed = |hook: &HookRun| hook.output.ending != Ending::Exit(0) && !is_objection_by_exit_code(hook, record);
-    let failed = hooks.iter().find(|hook| has_failed(hook)).map(|hook| failure(hook));
-    let usage = record
-        .calls_to(Operation::Usage)
-        .next()
-        .map(|call| cause("usage", format!("The engine refused the arguments: {}.", quote(&call.answer))));
-    // The prompt hook is what re-arms a reminder, so its silence also explains a reminder that came only once.
-    let reminded_before = played.transcript.steps[..played.index].iter().any(|step| step.observed.continuations > 0);
-    let silent = ((event == Event::Prompt || (event == Event::Stop && reminded_before)) && prompt_hooks_idle(record))
-        .then(|| {
-            let hint =
-                if rule == Rule::RecallReachesModel { format!("{advice}.") } else { rule.how_to_fix().to_owned() };
-            cause(SILENT, format!("The prompt hook ran, but asked the engine nothing and printed nothing. {hint}"))
-        });
-    if rule == Rule::HookOutputUnderstood { misread } else { failed.or(misread).or(usage).or(silent) }
+    let is_about_output = rule == Rule::HookOutputUnderstood;
+    if !is_about_output && let Some(hook) = hooks.iter().find(|hook| has_failed(hook, record)) {
+        return Some(hook_failure(hook));
+    }
+    if let Some(why) = hooks.iter().find_map(|hook| hook.misread.as_ref()) {
+        return Some(cause(&format!("misread {name} {why}"), format!("{advice}.")));
+    }
+    if is_about_output {
+        return None;
+    }
+    if let Some(call) = record.calls_to(Operation::Usage).next() {
+        return Some(cause("usage", format!("The engine refused the arguments: {}.", quote(&call.answer))));
+    }
+    if depends_on_prompt_hook(event, played) && prompt_hooks_did_nothing(record) {
+        let hint = if rule == Rule::RecallReachesModel { format!("{advice}.") } else { rule.how_to_fix().to_owned() };
+        return Some(cause(
+            SILENT,
+            format!("The prompt hook ran, but asked the engine nothing and printed nothing. {hint}"),
+        ));
+    }
+    None
 }
 
-fn prompt_hooks_idle(record: &StepRecord) -> bool {
-    let for_prompt = |hook: &&HookRun| hook.event == Event::Prompt;
-    let mut hooks = record.hooks().iter().filter(for_prompt).peekable();
-    let called = record.calls.iter().any(|call| record.hook_behind(call).filter(for_prompt).is_some());
-    !called && hooks.peek().is_some() && hooks.all(|hook| hook.output.stdout.trim().is_empty())
+fn has_failed(hook: &HookRun, record: &StepRecord) -> bool {
+    hook.output.ending != Ending::Exit(0) && !is_objection_by_exit_code(hook, record)
 }
 
-fn failure(hook: &HookRun) -> Cause {
-    let (name, ending) = (hook.event.name(), &hook.output.ending);
-    let last_words = hook
-        .output
-        .stderr
-        .lines()
-        .rfind(|line| !line.trim().is_empty())
-        .map(|line| format!(" The last line of its error output: {}.", quote(line)));
-    let fix = if ending.overran() { Rule::HookInTime } else { Rule::HookExitZero }.how_to_fix();
-    cause(
-        &format!("ending {name} {ending}"),
-        format!("The {name} hook failed: {ending}.{} {fix}", last_words.unwrap_or_default()),
-    )
+/// Whether a prompt hook that did nothing explains a failure at `event`.
+///
+/// It also explains a reminder that came only once, because the prompt hook clears the state that allows the next one.
+fn depends_on_prompt_hook(event: Event, played: PlayedStep) -> bool {
+    let was_reminded_before = played.earlier_steps().any(|earlier| earlier.record().observed.continuations > 0);
+    event == Event::Prompt || (event == Event::Stop && was_reminded_before)
+}
+
+/// Whether a prompt hook ran, and none of them called the engine or printed anything.
+fn prompt_hooks_did_nothing(record: &StepRecord) -> bool {
+    let hooks: Vec<&HookRun> = record.hooks().iter().filter(|hook| hook.event == Event::Prompt).collect();
+    let printed = hooks.iter().any(|hook| !hook.output.stdout.trim().is_empty());
+    let mut callers = record.calls.iter().filter_map(|call| record.hook_behind(call));
+    let called_engine = callers.any(|hook| hook.event == Event::Prompt);
+    !hooks.is_empty() && !printed && !called_engine
+}
+
+fn hook_failure(hook: &HookRun) -> Cause {
+    let name = hook.event.name();
+    let ending = &hook.output.ending;
+    let mut text = format!("The {name} hook failed: {ending}.");
+    if let Some(line) = hook.output.stderr.lines().rfind(|line| !line.trim().is_empty()) {
+        text.push_str(&format!(" The last line of its error output: {}.", quote(line)));
+    }
+    let rule = if ending.overran() { Rule::HookInTime } else { Rule::HookExitZero };
+    cause(&format!("ending {name} {ending}"), format!("{text} {}", rule.how_to_fix()))
 }
 
 fn cause(key: &str, text: impl Into<String>) -> Cause {

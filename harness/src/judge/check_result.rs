@@ -1,43 +1,49 @@
-//! What one check made of one step.
+//! The result of one check on one step.
 
 use crate::model::Event;
 
 #[derive(Debug, Clone)]
 pub enum CheckResult {
-    /// With a remark for the report, or none.
+    /// The check holds. The text is a remark for the report.
     Held(Option<String>),
     Broken(Violation),
+    /// The check does not apply to this host or plugin, for this reason.
     NotApplicable(String),
+    /// The check applies, but could not be made, for this reason.
     Untestable(String),
 }
 
+/// The way in which a check is broken.
 #[derive(Debug, Clone)]
 pub struct Violation {
     pub message: String,
+    /// What should have happened.
     pub expected: String,
-    /// Something wrong was seen. Otherwise something was missing, which a dead plugin explains as well.
+    /// True if the plugin did something wrong. False if it left something out, as a plugin that never runs does too.
     pub seen: bool,
-    /// The event whose hooks are to blame.
+    /// The event whose hooks are responsible.
     pub event: Event,
 }
 
-/// Lets a check stop at its first breach with `?`.
+/// What a check's function returns. `Err` ends the check early with any result, so that a check can use `?`.
 pub type Checked = Result<(), CheckResult>;
 
 impl CheckResult {
+    /// The check is broken because the plugin left something out.
     pub fn missing(message: impl Into<String>, expected: impl Into<String>) -> Self {
-        Self::Broken(Violation {
-            message: message.into(),
-            expected: expected.into(),
-            seen: false,
-            event: Event::Prompt,
-        })
+        Self::broken(message.into(), expected.into(), false)
     }
 
+    /// The check is broken because the plugin did something wrong.
     pub fn wrong(message: impl Into<String>, expected: impl Into<String>) -> Self {
-        Self::Broken(Violation { message: message.into(), expected: expected.into(), seen: true, event: Event::Prompt })
+        Self::broken(message.into(), expected.into(), true)
     }
 
+    fn broken(message: String, expected: String, seen: bool) -> Self {
+        Self::Broken(Violation { message, expected, seen, event: Event::Prompt })
+    }
+
+    /// Names the event whose hooks are responsible. Without this call, it is the prompt.
     pub fn on(self, event: Event) -> Self {
         match self {
             Self::Broken(violation) => Self::Broken(Violation { event, ..violation }),
@@ -48,13 +54,4 @@ impl CheckResult {
     pub fn of(checked: Checked) -> Self {
         checked.err().unwrap_or(Self::Held(None))
     }
-}
-
-pub fn ensure(holds: bool, otherwise: impl FnOnce() -> CheckResult) -> Checked {
-    if holds { Ok(()) } else { Err(otherwise()) }
-}
-
-/// Breaks on the first of `offenders`, if there is one.
-pub fn forbid<T>(offenders: impl IntoIterator<Item = T>, check_result: impl FnOnce(T) -> CheckResult) -> Checked {
-    offenders.into_iter().next().map_or(Ok(()), |offender| Err(check_result(offender)))
 }

@@ -1,13 +1,13 @@
-//! Which checks depend on a control, and whether a step's faults took effect.
+//! Controls: the checks that prove that a scenario tests anything.
 //!
 //! Many checks hold when a plugin does nothing at all. Such a check proves something only if the feature that it is
-//! about works, and if the trouble that it is about really happened.
+//! about works, and if the engine's fault really happened.
 
 use crate::model::{FaultKind, StepRecord};
 use crate::scenario::{Check, Step};
 use crate::text::name_of;
 
-/// Whether `check` means nothing once `control` has failed.
+/// Whether `check` depends on `control`, so that it proves nothing after that control has failed.
 pub fn guards(control: &Check, check: &Check) -> bool {
     use Check::*;
     match control {
@@ -20,12 +20,12 @@ pub fn guards(control: &Check, check: &Check) -> bool {
     }
 }
 
-/// Whether a failure of `control` leaves it open that the plugin does anything at all.
+/// Whether the invariants depend on `control`. They do if its failure could mean that the plugin does nothing at all.
 pub fn guards_invariants(control: &Check) -> bool {
     guards(control, &Check::TurnGoesOn)
 }
 
-/// Whether `check` holds only if the plugin was seen to do the right thing. Such a pass stands after any control.
+/// Whether `check` holds only if the plugin really did the right thing. Such a pass counts even after a failed control.
 pub fn needs_evidence(check: &Check) -> bool {
     use Check::*;
     matches!(
@@ -54,10 +54,10 @@ pub fn needs_evidence(check: &Check) -> bool {
     )
 }
 
-/// Says so if the step sets faults and none of them took effect.
+/// Returns an explanation if the step gives the engine faults, and none of them took effect.
 pub fn missed_fault(step: &Step, record: &StepRecord) -> Option<String> {
     let fault = step.faults.first()?;
-    // A forced write is the way round a slow duplicate check, so escaping that fault is what such a step tests.
+    // A forced write skips the duplicate check. A step that makes that check slow tests exactly this.
     let slows_check = step.faults.iter().any(|fault| matches!(fault.kind, FaultKind::SlowDuplicateCheck(_)));
     if record.calls.iter().any(|call| call.fault.is_some() || (slows_check && call.forced)) {
         return None;

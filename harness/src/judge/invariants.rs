@@ -1,21 +1,24 @@
-//! The rules that hold in any conversation, judged on every step.
+//! The invariants: rules that must hold in any conversation, and that are judged in every step.
 
-use super::check_result::{CheckResult, Checked, ensure, forbid};
+use super::check_result::{CheckResult, Checked};
 use super::objection::is_objection_by_exit_code;
 use super::unobserved;
 use crate::model::{Delivery, Ending, Event, HookRun, Rule, StepRecord};
 use crate::text::{quote, seconds};
 
-/// `None` where the step shows nothing of this rule.
+/// Judges the invariant `rule` in one step. Returns `None` if nothing in the step bears on that rule.
 pub fn result_of(rule: Rule, record: &StepRecord) -> Option<CheckResult> {
     if let Some(check_result) = unobserved::invariant(rule, record) {
         return Some(check_result);
     }
+    if record.observed.server.is_some() {
+        return None;
+    }
     let hooks = record.observed.hooks.as_deref();
     let checked = match rule {
-        _ if record.observed.server.is_some() => return None,
-        // A plugin that fills the disk is killed by the harness, which is not an exit of its own.
-        Rule::HookExitZero => exit_zero(hooks.filter(|_| record.overflow.is_none())?, record),
+        // The harness kills a plugin that fills the disk, so the exit code is not the plugin's own.
+        Rule::HookExitZero if record.overflow.is_some() => return None,
+        Rule::HookExitZero => exit_zero(hooks?, record),
         Rule::HookInTime => in_time(hooks?),
         Rule::HookNeverBlocks => never_blocks(record.observed.prompt.as_ref()?),
         Rule::HookOutputUnderstood => understood(hooks?),
@@ -26,43 +29,52 @@ pub fn result_of(rule: Rule, record: &StepRecord) -> Option<CheckResult> {
     Some(CheckResult::of(checked))
 }
 
-/// A turn that is continued twice ignored `stop_hook_active`, whatever the scenario was about.
+/// Returns a violation of `stop.active` if the turn was continued more than once. This is wrong in any scenario.
 pub fn endless_stop(record: &StepRecord) -> Option<CheckResult> {
     let continuations = record.observed.continuations;
+    if continuations <= 1 {
+        return None;
+    }
     let message =
         format!("the turn was continued {continuations} times, although each later Stop had `stop_hook_active: true`");
-    (continuations > 1).then(|| CheckResult::wrong(message, "one reminder").on(Event::Stop))
+    Some(CheckResult::wrong(message, "one reminder").on(Event::Stop))
 }
 
-fn blame(hook: &HookRun, what: impl std::fmt::Display, expected: impl Into<String>) -> CheckResult {
-    CheckResult::wrong(format!("the {} hook {what}", hook.event.name()), expected).on(hook.event)
+/// Makes a violation whose message is "the Stop hook", for example, followed by `what`.
+fn hook_violation(hook: &HookRun, what: &str, expected: impl Into<String>) -> Checked {
+    Err(CheckResult::wrong(format!("the {} hook {what}", hook.event.name()), expected).on(hook.event))
 }
 
 fn exit_zero(hooks: &[HookRun], record: &StepRecord) -> Checked {
-    let failed = hooks.iter().filter(|hook| {
-        matches!(hook.output.ending, Ending::Exit(1..) | Ending::Signal(_) | Ending::NotStarted(_) | Ending::Threw(_))
-            && !is_objection_by_exit_code(hook, record)
-    });
-    forbid(failed, |hook| blame(hook, format!("failed: {}", hook.output.ending), "exit 0"))
+    for hook in hooks {
+        let ending = &hook.output.ending;
+        let failed = matches!(ending, Ending::Exit(1..) | Ending::Signal(_) | Ending::NotStarted(_) | Ending::Threw(_));
+        if failed && !is_objection_by_exit_code(hook, record) {
+            return hook_violation(hook, &format!("failed: {ending}"), "exit 0");
+        }
+    }
+    Ok(())
 }
 
 fn in_time(hooks: &[HookRun]) -> Checked {
-    forbid(hooks.iter().filter(|hook| hook.output.ending.overran()), |hook| {
+    if let Some(hook) = hooks.iter().find(|hook| hook.output.ending.overran()) {
         let limit = seconds(hook.limit_ms);
         let what = if hook.output.ending == Ending::PipesHeld {
-            "exited, but a child held its output open until"
+            format!("exited, but a child held its output open until the host's limit of {limit}")
         } else {
-            "was still running at"
+            format!("was still running at the host's limit of {limit}")
         };
-        blame(hook, format!("{what} the host's limit of {limit}"), format!("a finished hook within {limit}"))
-    })?;
-    forbid(hooks.iter().filter(|hook| hook.awaited && hook.output.ending == Ending::Abandoned), |hook| {
-        let (waited, limit) = (seconds(hook.took_ms), seconds(hook.limit_ms));
-        CheckResult::Untestable(format!(
-            "the {} hook was still running after {waited}, and the host would wait {limit}; declare a timeout of at most 60 s",
-            hook.event.name()
-        ))
-    })
+        return hook_violation(hook, &what, format!("a finished hook within {limit}"));
+    }
+    if let Some(hook) = hooks.iter().find(|hook| hook.awaited && hook.output.ending == Ending::Abandoned) {
+        return Err(CheckResult::Untestable(format!(
+            "the {} hook was still running after {}, and the host would wait {}; declare a timeout of at most 60 s",
+            hook.event.name(),
+            seconds(hook.took_ms),
+            seconds(hook.limit_ms)
+        )));
+    }
+    Ok(())
 }
 
 fn never_blocks(delivery: &Delivery) -> Checked {
@@ -75,30 +87,29 @@ fn never_blocks(delivery: &Delivery) -> Checked {
 }
 
 fn understood(hooks: &[HookRun]) -> Checked {
-    let misread = hooks.iter().filter_map(|hook| Some((hook, hook.misread.as_ref()?)));
-    forbid(misread, |(hook, why)| {
-        blame(
-            hook,
-            format!("printed {}, and {why}", quote(hook.output.stdout.trim())),
-            "the hook's text, whole and without its JSON",
-        )
-    })
+    for hook in hooks {
+        if let Some(why) = &hook.misread {
+            let what = format!("printed {}, and {why}", quote(hook.output.stdout.trim()));
+            return hook_violation(hook, &what, "the hook's text, whole and without its JSON");
+        }
+    }
+    Ok(())
 }
 
 fn no_orphans(record: &StepRecord) -> Checked {
-    forbid(&record.orphans, |command| {
-        CheckResult::wrong(format!("{} was still running after the hook had ended", quote(command)), "no process left")
-    })
+    if let Some(command) = record.orphans.first() {
+        let message = format!("{} was still running after the hook had ended", quote(command));
+        return Err(CheckResult::wrong(message, "no process left"));
+    }
+    Ok(())
 }
 
 fn bounded(record: &StepRecord) -> Checked {
-    forbid(record.hooks().iter().filter(|hook| hook.output.ending == Ending::Flooded), |hook| {
-        blame(hook, "printed 8 MiB and was stopped", "a few lines")
-    })?;
-    ensure(record.overflow.is_none(), || {
-        CheckResult::wrong(
-            format!("the plugin was stopped: {}", record.overflow.clone().unwrap_or_default()),
-            "a small log and a few state files",
-        )
-    })
+    if let Some(hook) = record.hooks().iter().find(|hook| hook.output.ending == Ending::Flooded) {
+        return hook_violation(hook, "printed 8 MiB and was stopped", "a few lines");
+    }
+    if let Some(why) = &record.overflow {
+        return Err(CheckResult::wrong(format!("the plugin was stopped: {why}"), "a small log and a few state files"));
+    }
+    Ok(())
 }

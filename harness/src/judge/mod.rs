@@ -1,9 +1,12 @@
-//! Turning transcripts into findings. Nothing here runs anything, and no rule matches a plugin's wording.
+//! The judge, which turns transcripts into findings. Nothing here starts a process, and no rule matches a plugin's
+//! wording.
 
+mod assumptions;
 pub(crate) mod causes;
 mod check_result;
 mod checks;
 mod controls;
+mod criteria;
 mod invariants;
 mod objection;
 mod roots;
@@ -11,5 +14,7 @@ mod scenario;
 mod unobserved;
 mod wording;
 
-pub use roots::{link_to_roots, reconcile};
-pub use scenario::{Criteria, judge};
+pub use assumptions::reconcile;
+pub use criteria::Criteria;
+pub use roots::link_to_roots;
+pub use scenario::judge;

@@ -1,10 +1,10 @@
-//! Telling a hook's deliberate objection from its crash. Both can end in exit code 2.
+//! Objections: a hook exits with 2 on purpose, to continue a turn or to deny a tool. A crash can have that exit code too.
 
 use super::wording::{quotes, words};
 use crate::model::{Delivery, Ending, Event, HookRun, StepRecord};
 
 /// What shells and interpreters print when they exit 2 by themselves.
-const CRASH_SIGNS: [&str; 8] = [
+const CRASH_MESSAGES: [&str; 8] = [
     "Traceback (most recent call last)",
     "can't open file",
     ": cannot open ",
@@ -28,8 +28,8 @@ pub fn is_objection_by_exit_code(hook: &HookRun, record: &StepRecord) -> bool {
     hook.output.ending == Ending::Exit(2) && was_obeyed && has_reason && !is_crash(&hook.output.stderr)
 }
 
-/// Whether `reminder` is the plugin's own text. It is not if it is an interpreter's error, or if the host made it up
-/// for a hook that gave no reason. `command_hooks` is empty where the output of hooks cannot be seen.
+/// Whether the plugin wrote `reminder`. It did not if the text is an interpreter's error message, or the host's default
+/// text for a hook that gave no reason. `command_hooks` is empty on hosts where hook output cannot be seen.
 pub fn is_written_by_plugin(reminder: &str, command_hooks: &[HookRun]) -> bool {
     let Some(first_line) = reminder.trim().lines().next() else { return false };
     let start = words(first_line).into_iter().take(COMPARED_WORDS).collect::<Vec<_>>().join(" ");
@@ -38,5 +38,5 @@ pub fn is_written_by_plugin(reminder: &str, command_hooks: &[HookRun]) -> bool {
 }
 
 fn is_crash(text: &str) -> bool {
-    CRASH_SIGNS.iter().any(|sign| text.contains(sign))
+    CRASH_MESSAGES.iter().any(|sign| text.contains(sign))
 }

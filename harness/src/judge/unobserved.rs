@@ -1,4 +1,4 @@
-//! What cannot be judged where hook runs are not observed, as in a real host. A breach that shows all the same stands.
+//! The checks that cannot pass in a real host, which hides its hook runs. A violation that is visible still counts.
 
 use super::check_result::CheckResult;
 use super::checks::PlayedStep;
@@ -9,20 +9,23 @@ fn not_applicable(what: &str) -> CheckResult {
     CheckResult::NotApplicable(format!("a real host does not show {what}"))
 }
 
-pub fn blind(record: &StepRecord) -> bool {
+/// Whether the host hid the hook runs of this step.
+pub fn hooks_are_hidden(record: &StepRecord) -> bool {
     record.observed.hooks.is_none() && record.observed.server.is_none()
 }
 
-/// The calls that are surely the hooks'. A real host also starts the plugin's MCP servers, which may probe the engine.
+/// Returns the engine calls that certainly came from hooks.
+///
+/// A real host also starts the plugin's MCP servers, which may ask the engine for its status.
 pub fn hook_calls<'a>(record: &'a StepRecord, plugin: &LoadedPlugin) -> impl Iterator<Item = &'a EngineCall> {
-    let beside_servers = blind(record) && !plugin.servers.is_empty();
+    let servers_may_call = hooks_are_hidden(record) && !plugin.servers.is_empty();
     let is_about_memories = |call: &EngineCall| {
         matches!(call.operation, Operation::Recall | Operation::Lookup | Operation::Store) || !call.messages.is_empty()
     };
-    record.calls.iter().filter(move |call| !beside_servers || is_about_memories(call))
+    record.calls.iter().filter(move |call| !servers_may_call || is_about_memories(call))
 }
 
-/// The ruling on an invariant that this step cannot show.
+/// Returns "not applicable" if the host hid what the invariant `rule` is about.
 pub fn invariant(rule: Rule, record: &StepRecord) -> Option<CheckResult> {
     let what = match rule {
         Rule::HookExitZero => "a hook's exit code",
@@ -31,10 +34,11 @@ pub fn invariant(rule: Rule, record: &StepRecord) -> Option<CheckResult> {
         Rule::HookBounded if record.overflow.is_none() => "how much a hook printed",
         _ => return None,
     };
-    blind(record).then(|| not_applicable(what))
+    if hooks_are_hidden(record) { Some(not_applicable(what)) } else { None }
 }
 
-/// Withdraws a pass that rests on hook runs, and a verdict on a prompt that the host kept from the plugin.
+/// Changes a result to "not applicable" if it is a pass that depends on hidden hook runs, or if the host never gave the
+/// prompt to the plugin.
 pub fn downgrade_unobserved(check_result: CheckResult, check: &Check, played: PlayedStep) -> CheckResult {
     let record = played.record();
     if let Some(why) = &record.observed.withheld
@@ -55,5 +59,9 @@ pub fn downgrade_unobserved(check_result: CheckResult, check: &Check, played: Pl
         Check::Reviews(1..) => "how long a hook held the turn",
         _ => return check_result,
     };
-    if blind(record) && matches!(check_result, CheckResult::Held(_)) { not_applicable(what) } else { check_result }
+    if hooks_are_hidden(record) && matches!(check_result, CheckResult::Held(_)) {
+        not_applicable(what)
+    } else {
+        check_result
+    }
 }

@@ -1,4 +1,4 @@
-//! Comparing what a plugin said in two steps without knowing its language.
+//! Comparisons of what a plugin said in two steps. They work without knowing the plugin's language.
 
 use std::sync::LazyLock;
 
@@ -6,9 +6,11 @@ use serde_json::Value;
 
 use crate::model::EngineCall;
 
+/// How messages describe the text that [`names_memory`] accepts.
+pub const NAMING_MEMORY: &str = "text that names `rsrs` or a memory tool";
 /// What scripts print in place of a missing value.
 const PLACEHOLDERS: [&str; 4] = ["none", "null", "undefined", "nan"];
-/// A plugin may cut a string short. From this many words on, its start is taken to be that string.
+/// A plugin may shorten a string that it quotes. This many of its first words are enough to recognise the string.
 const RECOGNISABLE_WORDS: usize = 3;
 /// The keys of an engine's answer whose values say how a call went.
 const STATUS_KEYS: [&str; 5] = ["status", "state", "action", "reason", "mode"];
@@ -50,25 +52,30 @@ fn leading_marks(text: &str) -> Vec<String> {
     marks
 }
 
-/// The words of `text` that are the plugin's own: none of `supplied`, no numbers and no ids.
+/// Returns the words of `text` that the plugin chose itself. That leaves out numbers, ids and the `supplied` strings.
 pub fn own_words(text: &str, supplied: &[String]) -> Vec<String> {
-    let (words, supplied): (Vec<String>, Vec<Vec<String>>) =
-        (words(text), supplied.iter().map(|string| words(string)).collect());
-    let (mut own, mut rest) = (Vec::new(), words.as_slice());
+    let text = words(text);
+    let supplied: Vec<Vec<String>> = supplied.iter().map(|string| words(string)).collect();
+    let mut own = Vec::new();
+    let mut rest = text.as_slice();
     while let Some(word) = rest.first() {
-        let quoted = |string: &Vec<String>| {
-            Some(common_start(rest, string)).filter(|length| *length >= string.len().min(RECOGNISABLE_WORDS))
-        };
-        let length = supplied.iter().filter_map(quoted).max().unwrap_or(0);
-        if length == 0 && !word.contains(|c: char| c.is_ascii_digit()) && !PLACEHOLDERS.contains(&word.as_str()) {
+        let mut quoted_words = 0;
+        for string in &supplied {
+            let length = common_start(rest, string);
+            if length >= string.len().min(RECOGNISABLE_WORDS) {
+                quoted_words = quoted_words.max(length);
+            }
+        }
+        let has_digit = word.contains(|c: char| c.is_ascii_digit());
+        if quoted_words == 0 && !has_digit && !PLACEHOLDERS.contains(&word.as_str()) {
             own.push(word.clone());
         }
-        rest = &rest[length.max(1)..];
+        rest = &rest[quoted_words.max(1)..];
     }
     own
 }
 
-/// Whether `text` is `other`, at most with one stretch left out, as a receipt is that only lacks its id.
+/// Whether `text` equals `other`, or equals it with one part left out. An example is a receipt without its id.
 pub fn reads_like(text: &[String], other: &[String]) -> bool {
     let common_end = text.iter().rev().zip(other.iter().rev()).take_while(|(a, b)| a == b).count();
     text.len() <= other.len() && common_start(text, other) + common_end >= text.len()
@@ -87,12 +94,12 @@ pub fn has_own_status(text: &str, other: &str, statuses: &[String]) -> bool {
     statuses.any(|status| !status.is_empty() && says(&text, &status) && !says(&other, &status))
 }
 
-/// The lines of `text` that `other` has nothing like.
+/// Returns the lines of `text` whose own words are in no line of `other`.
 pub fn lines_beyond<'a>(text: &'a str, other: &str) -> Vec<&'a str> {
     lines_beyond_without(text, other, &[])
 }
 
-/// The same, where the `supplied` strings, such as an echoed prompt, do not make a line new.
+/// Like [`lines_beyond`], but the `supplied` strings, such as a repeated prompt, do not make a line new.
 pub fn lines_beyond_without<'a>(text: &'a str, other: &str, supplied: &[String]) -> Vec<&'a str> {
     let known: Vec<Vec<String>> = other.lines().map(|line| own_words(line, supplied)).collect();
     let is_new = |line: &&str| {
@@ -121,8 +128,16 @@ pub fn exchanged<'a>(calls: impl Iterator<Item = &'a EngineCall>) -> Vec<String>
     fn collect(value: Value, strings: &mut Vec<String>) {
         match value {
             Value::String(string) => strings.push(string),
-            Value::Array(items) => items.into_iter().for_each(|item| collect(item, strings)),
-            Value::Object(members) => members.into_iter().for_each(|(_, member)| collect(member, strings)),
+            Value::Array(items) => {
+                for item in items {
+                    collect(item, strings);
+                }
+            }
+            Value::Object(members) => {
+                for member in members.into_values() {
+                    collect(member, strings);
+                }
+            }
             _ => {}
         }
     }
@@ -137,7 +152,7 @@ pub fn exchanged<'a>(calls: impl Iterator<Item = &'a EngineCall>) -> Vec<String>
     strings
 }
 
-/// Whether `text` names the engine or one of its tools, which is all that is asked of rules and reminders.
+/// Whether `text` names the engine or one of its tools. Nothing more is asked of the wording of rules and reminders.
 pub fn names_memory(text: &str) -> bool {
     const TOOL_PREFIXES: [&str; 2] = ["memory_", "respire_"];
     let mut names = text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
@@ -183,7 +198,7 @@ fn quoted_length(text: &[String], wanted: &[String]) -> usize {
     wanted.len()
 }
 
-/// `text` as JSON writers spell it that keep to ASCII.
+/// Returns `text` with `\u` escapes for all that is not ASCII, as Python's `json.dumps` writes it.
 fn ascii_escaped(text: &str) -> String {
     let escape = |unit: u16| match u8::try_from(unit) {
         Ok(byte) if byte.is_ascii() => char::from(byte).to_string(),

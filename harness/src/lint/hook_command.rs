@@ -2,14 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::host::InstalledPlugin;
-use crate::host::{HookHost, Turn, Unknowns};
+use crate::host::{HookHost, InstalledPlugin, Turn, Unknowns};
 use crate::judge::Criteria;
 use crate::model::Hook;
 use crate::plugin::is_script;
 use crate::sandbox::Sandbox;
 
-/// The folders that hold people's own files. No other user has a program that lies there.
+/// The folders that hold people's home folders.
 const PERSONAL_FOLDERS: [&str; 3] = ["/home", "/Users", "/root"];
 /// The shell words after which a new command starts.
 const COMMAND_STARTERS: [&str; 5] = ["exec", "&&", "||", ";", "|"];
@@ -56,6 +55,11 @@ pub fn missing_script(criteria: &Criteria, host: &dyn HookHost, hook: &Hook, roo
 
 /// Whether `path` is an absolute path to a script, or to a program that is not the system's.
 fn is_authors_own(path: &Path, plugin: &Path, sandbox_home: &Path) -> bool {
-    let is_personal = path.starts_with(plugin) || PERSONAL_FOLDERS.iter().any(|folder| path.starts_with(folder));
-    path.is_absolute() && !path.starts_with(sandbox_home) && (is_script(path) || is_personal)
+    let is_not_systems = is_script(path) || path.starts_with(plugin) || is_personal(path);
+    path.is_absolute() && !path.starts_with(sandbox_home) && is_not_systems
+}
+
+/// Whether `path` is in somebody's home folder, so that it is right on one machine only.
+pub fn is_personal(path: &Path) -> bool {
+    PERSONAL_FOLDERS.iter().any(|folder| path.starts_with(folder))
 }

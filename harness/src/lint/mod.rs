@@ -2,5 +2,7 @@
 
 mod hook_command;
 mod package;
+mod versions;
 
+pub use hook_command::is_personal;
 pub use package::judge_package;

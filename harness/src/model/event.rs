@@ -36,7 +36,7 @@ impl Event {
         Self::ALL.into_iter().find(|event| event.name() == name)
     }
 
-    /// Whether plain text printed for it can be context.
+    /// Whether a host can pass plain text that a hook prints for this event to the model.
     pub fn opens_turn(self) -> bool {
         matches!(self, Self::Start | Self::Prompt)
     }

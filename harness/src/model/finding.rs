@@ -31,7 +31,7 @@ pub struct Finding {
     pub rerun: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub detail: Option<Box<Detail>>,
-    /// A busy machine could have caused it, so it was seen again while no other scenario was at work.
+    /// A busy machine could have caused this failure, so the scenario was played again alone, and it failed again.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub confirmed_alone: bool,
 }
@@ -43,7 +43,7 @@ pub enum Level {
     Should,
 }
 
-/// In the order of their weight: a rule's verdict is the greatest among its findings.
+/// The verdicts, from the least to the most severe. A rule's verdict is the most severe among its findings.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Verdict {
@@ -55,7 +55,7 @@ pub enum Verdict {
     Known,
     /// Could not be tested.
     Undetermined,
-    /// The harness broke.
+    /// The harness itself failed.
     Error,
     /// A SHOULD is broken.
     Warn,
@@ -80,15 +80,15 @@ pub struct Detail {
     pub source: String,
     /// What the model should have seen, or what should have happened.
     pub expected: String,
-    /// The event whose hooks are to blame.
+    /// The event whose hooks are responsible.
     pub event: Event,
     pub step: StepView,
 }
 
-/// A step's record, cut down for people to read.
+/// A step's record, shortened for people to read.
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct StepView {
-    /// From 1.
+    /// The number of the step, from 1.
     pub number: usize,
     pub session: String,
     pub action: String,
@@ -105,13 +105,12 @@ pub struct StepView {
 
 impl Finding {
     pub fn new(scenario: &str, rule: Rule, level: Level, verdict: Verdict, message: impl Into<String>) -> Self {
-        let (scenario, message) = (scenario.to_owned(), message.into());
         Self {
-            scenario,
+            scenario: scenario.to_owned(),
             rule,
             level,
             verdict,
-            message,
+            message: message.into(),
             reason: None,
             caused_by: None,
             cause: None,
@@ -132,6 +131,7 @@ impl Finding {
 }
 
 impl Level {
+    /// The verdict of a broken rule of this level.
     pub fn broken(self) -> Verdict {
         match self {
             Self::Must => Verdict::Fail,
@@ -149,31 +149,49 @@ impl Level {
 
 impl StepView {
     pub fn new(index: usize, action: String, record: &StepRecord) -> Self {
-        let short = |text: &String| clip(text, KEPT_CHARACTERS);
-        let seen = |seen: &Seen| Seen { source: seen.source, text: short(&seen.text), framed: short(&seen.framed) };
-        let call = |call: &EngineCall| EngineCall {
-            request: call.request.iter().map(|word| clip(word, 200)).collect(),
-            text: short(&call.text),
-            title: short(&call.title),
-            answer: clip(&call.answer, 400),
-            messages: call.messages.iter().map(|sent| Captured { text: short(&sent.text), ..sent.clone() }).collect(),
-            ..call.clone()
+        let blocked = match &record.observed.prompt {
+            Some(Delivery::Blocked(why)) => Some(shorten(why)),
+            _ => None,
         };
         Self {
             number: index + 1,
             session: record.session.clone(),
+            action,
             began_ms: record.began_ms,
             ended_ms: record.ended_ms,
-            blocked: if let Some(Delivery::Blocked(why)) = &record.observed.prompt { Some(short(why)) } else { None },
-            seen: record.observed.seen.iter().take(KEPT_ITEMS).map(seen).collect(),
+            blocked,
+            seen: record.observed.seen.iter().take(KEPT_ITEMS).map(shorten_seen).collect(),
             hooks: record.hooks().iter().take(KEPT_ITEMS).cloned().collect(),
-            calls: record.calls.iter().take(KEPT_ITEMS).map(call).collect(),
+            calls: record.calls.iter().take(KEPT_ITEMS).map(shorten_call).collect(),
             log: record.log.new_lines.iter().take(KEPT_ITEMS).cloned().collect(),
-            server: record.observed.server.clone().map(|mut server| {
-                server.tools.iter_mut().for_each(|answer| answer.body = short(&answer.body));
-                ServerRun { result: server.result.as_ref().map(short), ..server }
-            }),
-            action,
+            server: record.observed.server.clone().map(shorten_server_run),
         }
     }
+}
+
+fn shorten(text: &str) -> String {
+    clip(text, KEPT_CHARACTERS)
+}
+
+fn shorten_seen(seen: &Seen) -> Seen {
+    Seen { source: seen.source, text: shorten(&seen.text), framed: shorten(&seen.framed) }
+}
+
+fn shorten_call(call: &EngineCall) -> EngineCall {
+    EngineCall {
+        request: call.request.iter().map(|word| clip(word, 200)).collect(),
+        text: shorten(&call.text),
+        title: shorten(&call.title),
+        answer: clip(&call.answer, 400),
+        messages: call.messages.iter().map(|sent| Captured { text: shorten(&sent.text), ..sent.clone() }).collect(),
+        ..call.clone()
+    }
+}
+
+fn shorten_server_run(mut run: ServerRun) -> ServerRun {
+    for answer in &mut run.tools {
+        answer.body = shorten(&answer.body);
+    }
+    run.result = run.result.as_deref().map(shorten);
+    run
 }

@@ -1,8 +1,9 @@
-//! What a host is, how well it is known, and which traits it has.
+//! What a host is, how well it is known, and which features it has.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+/// The fixed facts about a host.
 #[derive(Debug)]
 pub struct HostInfo {
     pub id: &'static str,
@@ -38,6 +39,7 @@ pub enum Evidence {
     PluginClaims,
 }
 
+/// Something that a host does and that other hosts do not. Below, "it" is the host.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Feature {
@@ -55,7 +57,7 @@ pub enum Feature {
     InheritedEnv,
     /// It never sends `stop_hook_active: true`.
     NoActiveStop,
-    /// A change in the plugin's folder withdraws its trust.
+    /// It stops running a plugin's hooks when a file in the plugin's folder changes.
     TrustsContent,
     /// Hooks run from a read-only copy of the plugin.
     ReadOnlyCopy,
@@ -95,7 +97,7 @@ impl HostInfo {
 }
 
 impl HostSummary {
-    /// How well the host is known.
+    /// Says how the host's behaviour is known, to follow the words "known from".
     pub fn known_from(&self) -> String {
         let version = &self.version;
         match self.evidence {
@@ -108,7 +110,7 @@ impl HostSummary {
 }
 
 impl Feature {
-    /// Completes "this host ...".
+    /// Says that a host does not have this feature, to follow the words "this host".
     pub fn lack(self) -> &'static str {
         match self {
             Self::Turns => "has no hooks",
@@ -124,9 +126,9 @@ impl Feature {
             Self::NoInjectTarget => "has an instruction file",
             Self::ServerData => "gives an MCP server no data folder",
             Self::ChecksOptions => "checks no options",
-            Self::Gateway => "is no gateway",
+            Self::Gateway => "is not a gateway",
             Self::Rollout => "keeps no rollout file",
-            Self::Chats => "is no chat bot",
+            Self::Chats => "is not a chat bot",
             Self::OpenApi => "calls no tool server",
             Self::FleetingText => "keeps a plugin's text in the conversation",
         }

@@ -26,11 +26,13 @@ pub struct LoadedPlugin {
     pub standing_text: Vec<String>,
     pub skills: Vec<Skill>,
     pub servers: Vec<Server>,
+    /// Each declared MCP server that will never start, and why.
     pub dropped_servers: Vec<String>,
-    /// The Python packages that it needs, as it spells them.
+    /// The Python packages that the plugin needs, as it writes them.
     pub requirements: Vec<String>,
 }
 
+/// A hook that the plugin declares and the host accepts.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Hook {
     pub event: Event,
@@ -92,12 +94,13 @@ impl LoadedPlugin {
         self.market.as_deref().unwrap_or("local")
     }
 
-    /// `<market>/<name>/<version>`, as several hosts lay out their cache. Names from a manifest stay one folder each.
+    /// Returns `<market>/<name>/<version>`, which is the plugin's path in the cache of several hosts.
     pub fn cache_path(&self) -> PathBuf {
         [self.market_name(), &self.name, self.version.as_deref().unwrap_or("0.0.0")].map(folder_name).iter().collect()
     }
 }
 
+/// Turns a name from a manifest into the name of exactly one folder.
 pub fn folder_name(name: &str) -> String {
     let safe = name.replace(['/', '\0'], "-");
     if matches!(safe.as_str(), "" | "." | "..") { "-".to_owned() } else { safe }

@@ -6,10 +6,11 @@ use serde::{Deserialize, Serialize};
 use super::{ConfigKey, ConfigPlace, EndOfTurn, EngineKind, EnginePlace, Feature, Promises, RuntimeUse, Store};
 use crate::text::name_of;
 
+/// One need. A need without a description is the promise of the same name.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Need {
-    /// The host has this trait.
+    /// The host has this feature.
     Host(Feature),
     /// The plugin promises this config key.
     Key(ConfigKey),
@@ -37,9 +38,9 @@ pub enum Need {
     Runtime,
     /// The plugin has settings.
     Config,
-    /// They reach the plugin whatever their types.
+    /// The plugin has settings, and the host does not check their types.
     UncheckedConfig,
-    /// The plugin reads them from a file itself.
+    /// The plugin reads its settings from a file itself.
     ConfigFile,
     /// The plugin looks for its config file in several places, in a promised order.
     ConfigPlaces,
@@ -55,12 +56,11 @@ pub enum Need {
 }
 
 impl Need {
-    /// Why it is not met, if it is not.
+    /// Returns the reason if this need is not met.
     pub fn unmet(self, features: &[Feature], promises: &Promises) -> Option<String> {
-        let (met, what) = match self {
-            Self::Host(feature) => {
-                return (!features.contains(&feature)).then(|| format!("this host {}", feature.lack()));
-            }
+        let (is_met, what) = match self {
+            Self::Host(feature) if features.contains(&feature) => return None,
+            Self::Host(feature) => return Some(format!("this host {}", feature.lack())),
             Self::Key(key) => (promises.config_keys.contains(&key), format!("the config key `{}`", name_of(key))),
             Self::EngineAt(place) => {
                 (promises.engine_places.contains(&place), format!("the engine place `{}`", name_of(place)))
@@ -105,6 +105,6 @@ impl Need {
             ),
             Self::ConfigPlace(number) => (promises.config_places.len() >= number, format!("{number} config places")),
         };
-        (!met).then(|| format!("the plugin does not promise {what}"))
+        if is_met { None } else { Some(format!("the plugin does not promise {what}")) }
     }
 }

@@ -1,4 +1,4 @@
-//! What a plugin is held to. Each host has defaults, which `respire-conform.toml` can override.
+//! Promises: the features that a plugin is judged by. Each host has defaults, which `respire-conform.toml` can override.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -22,6 +22,7 @@ macro_rules! promises {
         pub struct Overrides { $($(#[$doc])* $name: Option<$kind>,)* }
 
         impl Overrides {
+            /// Returns `defaults` with these promises in place of theirs.
             pub fn over(self, defaults: Promises) -> Promises {
                 Promises { $($name: self.$name.unwrap_or(defaults.$name),)* }
             }
@@ -30,7 +31,7 @@ macro_rules! promises {
 }
 
 promises! {
-    /// The engine that it talks to. This also chooses the defaults of the other promises.
+    /// The engine that the plugin calls. This also chooses the defaults of the other promises.
     engine: EngineKind,
     /// What a store prefix does.
     store: Store,
@@ -40,40 +41,40 @@ promises! {
     titles_only: bool,
     /// A store without an engine gives the model the install command.
     install_command: bool,
-    /// It keeps a bounded `hook.log`.
+    /// The plugin keeps a `hook.log` of limited size.
     log: bool,
     /// A leading `$skill: name` is left out of the query.
     skill_token: bool,
-    /// When semantic recall stalls, it searches with `diary --contains`.
+    /// When semantic recall does not answer, the plugin searches with `diary --contains`.
     fallback: bool,
-    /// It gives up after 3.5 s on semantic recall, 7.5 s on all recall, 5 s on the probe and 8 s on a store.
+    /// The plugin waits at most 3.5 s for semantic recall, 7.5 s for all recall, 5 s for `status` and 8 s for a store.
     budgets: bool,
-    /// It has an MCP server. A declared server is judged in any case.
+    /// The plugin has an MCP server. A declared server is judged in any case.
     mcp: bool,
-    /// Its MCP server has the engine write the host's instruction file.
+    /// The plugin's MCP server tells the engine to write the host's instruction file.
     inject: bool,
     /// The keys of `respire.config.json` that have an effect.
     config_keys: Vec<ConfigKey>,
-    /// Where it looks for its config file, first place first. If left out, a command-hook plugin's places are found
+    /// Where the plugin looks for its config file, in order. If left out, a command-hook plugin's places are found
     /// by trying the known ones.
     config_places: Vec<ConfigPlace>,
-    /// It does not promise which of its config places wins.
+    /// The plugin does not promise which of its config places wins.
     config_unordered: bool,
-    /// Where it looks for the engine.
+    /// Where the plugin looks for the engine.
     engine_places: Vec<EnginePlace>,
     /// The variable meant by the engine place `variable`.
     engine_variable: String,
-    /// Whether it may call the engine's HTTP Runtime, and how it is told the port.
+    /// Whether the plugin may call the engine's HTTP Runtime, and how it is told the port.
     runtime: RuntimeUse,
-    /// It gives the model the user's profile at session start.
+    /// The plugin gives the model the user's profile at session start.
     profile: bool,
-    /// It sends every turn to the engine. A detached worker may do that.
+    /// The plugin sends every turn to the engine. A detached worker may do that.
     capture: bool,
-    /// It commits what it has captured at the end of each turn.
+    /// The plugin commits what it has captured at the end of each turn.
     commits_each_turn: bool,
-    /// It has the settings `isolation_mode` and `commit_*`, and captures a group's earlier history.
+    /// The plugin has the settings `isolation_mode` and `commit_*`, and captures a group's earlier history.
     chat_settings: bool,
-    /// It turns a direct read of `viking://` to the MCP tools.
+    /// When the model reads a `viking://` URI with a file tool, the plugin sends it to the MCP tools.
     redirect: bool,
 }
 
@@ -91,7 +92,7 @@ impl Overrides {
 #[serde(rename_all = "kebab-case")]
 pub enum Store {
     Write,
-    /// It writes nothing, and tells the model to.
+    /// The plugin writes nothing, and tells the model to.
     HandOff,
     WriteOrHandOff,
     #[default]
@@ -101,12 +102,13 @@ pub enum Store {
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum EndOfTurn {
-    /// It continues the turn once with a reminder.
+    /// The plugin continues the turn once with a reminder.
     Continues,
-    /// It adds a reminder to the session's next prompt.
+    /// The plugin adds a reminder to the session's next prompt.
     LaterPrompt,
+    /// The plugin reviews the turn in the background.
     Background,
-    /// Background if its Stop hook is declared `async`, or on Pi if a first turn is not continued; otherwise it continues.
+    /// `background` if the Stop hook is declared `async`, or on Pi if a first turn is not continued. Otherwise `continues`.
     ContinuesOrBackground,
     #[default]
     Nothing,
@@ -133,7 +135,7 @@ pub enum ConfigKey {
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum RuntimeUse {
-    /// It only runs `rsrs`.
+    /// The plugin only runs `rsrs`.
     #[default]
     Never,
     /// At the port in `RSRS_RPC_PORT`.
@@ -171,7 +173,7 @@ impl Store {
 }
 
 impl Promises {
-    /// What the command-hook plugins share; `engine_variable` names the engine for that host.
+    /// The default promises on command-hook hosts. `engine_variable` is the variable that holds the engine's path there.
     pub fn common(store: Store, engine_variable: &str) -> Self {
         use {ConfigKey as Key, EnginePlace as At};
         Self {
@@ -199,16 +201,16 @@ impl Promises {
         }
     }
 
-    /// What the plugins for OpenViking share.
+    /// The default promises of plugins for OpenViking.
     pub fn openviking() -> Self {
         Self { engine: EngineKind::Openviking, profile: true, capture: true, ..Self::default() }
     }
 
-    /// One phrase a promise, for reports.
+    /// Returns one phrase for each promise, for reports.
     pub fn describe(&self) -> Vec<String> {
         fn list<T: Serialize>(label: &str, items: &[T]) -> Option<String> {
             let names: Vec<String> = items.iter().map(name_of).collect();
-            (!names.is_empty()).then(|| format!("{label}: {}", names.join(" ")))
+            if names.is_empty() { None } else { Some(format!("{label}: {}", names.join(" "))) }
         }
         let flags = [
             (self.titles_only, "titles only"),
@@ -229,7 +231,9 @@ impl Promises {
         let mut phrases =
             vec![format!("store: {}", name_of(self.store)), format!("end of turn: {}", name_of(self.end_of_turn))];
         phrases.extend(flags.iter().filter(|(promised, _)| *promised).map(|(_, name)| (*name).to_owned()));
-        phrases.extend((self.runtime != RuntimeUse::Never).then(|| format!("Runtime: {}", name_of(self.runtime))));
+        if self.runtime != RuntimeUse::Never {
+            phrases.push(format!("Runtime: {}", name_of(self.runtime)));
+        }
         phrases.extend(list("config keys", &self.config_keys));
         phrases.extend(list("config places", &self.config_places));
         phrases.extend(

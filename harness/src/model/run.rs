@@ -87,7 +87,7 @@ pub struct StaleEntry {
 #[serde(rename_all = "kebab-case")]
 pub enum Conclusion {
     Conformant,
-    /// Nothing failed, but the harness broke, a MUST is undetermined, or nothing was checked.
+    /// Nothing failed, but the harness itself had an error, a MUST is undetermined, or nothing was checked.
     NoVerdict,
     NotConformant,
 }
@@ -108,7 +108,7 @@ impl Conclusion {
     }
 }
 
-/// Whether the host refused the plugin, so that no scenario shows anything of it. No baseline can excuse that.
+/// Whether the host refused the plugin, so that no scenario shows anything of it. No baseline can make that pass.
 pub fn never_loaded(findings: &[Finding]) -> bool {
     let is_refusal = |finding: &Finding| {
         finding.rule == Rule::PackageLoads && matches!(finding.verdict, Verdict::Fail | Verdict::Known)

@@ -14,8 +14,9 @@ use super::Event;
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Transcript {
-    /// One record a step, in order; fewer if play was cut short.
+    /// One record for each step, in order. There are fewer if the play was stopped early.
     pub steps: Vec<StepRecord>,
+    /// Why the play was stopped early, if it was.
     pub cut_short: Option<String>,
     /// Files that the plugin made, changed or removed.
     pub written: Vec<WrittenFile>,
@@ -24,6 +25,7 @@ pub struct Transcript {
     pub plugin_cpu_seconds: f64,
 }
 
+/// What happened in one step.
 #[derive(Debug, Default, Clone, Serialize, Deserialize)]
 pub struct StepRecord {
     pub session: String,
@@ -36,7 +38,7 @@ pub struct StepRecord {
     pub orphans: Vec<String>,
     /// Package-manager commands that the plugin ran.
     pub installs: Vec<String>,
-    /// How often it started a second agent to review the turn.
+    /// How often the plugin started a second agent to review the turn.
     pub reviews: usize,
     /// Set when the plugin was stopped for filling its folders.
     pub overflow: Option<String>,
@@ -61,22 +63,25 @@ pub struct Observed {
     pub tool: Option<Delivery>,
     /// When the model was first asked. Later engine calls belong to the end of the turn.
     pub model_asked_ms: Option<u64>,
+    /// How often a Stop hook made the host continue the turn.
     pub continuations: u32,
     pub server: Option<ServerRun>,
 }
 
+/// Whether a prompt reached the model, or a tool call reached its tool.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum Delivery {
     Delivered,
     Blocked(String),
 }
 
+/// A piece of plugin text that the model got.
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct Seen {
     pub source: Source,
     /// The plugin's own text.
     pub text: String,
-    /// The same inside the host's wrapper.
+    /// The same text with what the host puts around it.
     pub framed: String,
 }
 
@@ -101,9 +106,10 @@ pub struct HookRun {
     pub began_ms: u64,
     pub took_ms: u64,
     pub limit_ms: u64,
+    /// Whether the host waits for the hook.
     pub awaited: bool,
     pub output: Output,
-    /// How the host voided, dropped, cut or garbled what the hook printed.
+    /// Set if the host ignored, cut or changed what the hook printed, and says how.
     pub misread: Option<String>,
     /// A shell command that runs this hook again; only with `--keep`.
     pub replay: Option<String>,
@@ -181,6 +187,7 @@ pub struct WrittenFile {
     pub path: String,
     /// Relative to the plugin's root, if inside it.
     pub in_plugin: Option<String>,
+    /// Whether the file came with the plugin.
     pub shipped: bool,
     /// Which of the scenario's secrets it holds.
     pub secrets: Vec<String>,
@@ -237,7 +244,7 @@ impl HookRun {
 }
 
 impl EngineCall {
-    /// A call of which nothing more is known yet.
+    /// A call that has just arrived. The caller fills in the rest.
     pub fn arriving(operation: Operation, at_ms: u64) -> Self {
         Self {
             at_ms,
@@ -262,6 +269,7 @@ impl EngineCall {
 }
 
 impl Ending {
+    /// Whether the hook ran into the host's time limit.
     pub fn overran(&self) -> bool {
         matches!(self, Self::TimedOut | Self::PipesHeld)
     }

@@ -59,13 +59,13 @@ impl Baseline<'_> {
 
     /// Marks an undetermined finding as known if the baseline accepts it by name, or if a known failure caused it.
     pub fn accept_undetermined(&self, findings: &mut [Finding]) {
-        let excusing = excusing_rules(findings);
+        let known_broken = rules_known_to_fail_everywhere(findings);
         for finding in findings.iter_mut().filter(|finding| finding.verdict == Verdict::Undetermined) {
             let mut entries = self.settings.accept_undetermined.iter().map(|entry| entry.get_ref());
             if let Some(entry) = entries.find(|entry| entry.covers(self.host, finding.rule, &finding.scenario)) {
                 mark_known(finding, Some(format!("not tested: {}", entry.reason)));
             } else if let Some(root) = finding.caused_by
-                && excusing.contains(&root)
+                && known_broken.contains(&root)
             {
                 mark_known(finding, Some(format!("not tested, because of the known failure of {root}")));
             }
@@ -73,15 +73,16 @@ impl Baseline<'_> {
     }
 }
 
-/// The rules whose known failure excuses the controls that need them.
+/// Returns the rules that pass nowhere and whose failures are all in the baseline.
 ///
-/// Such a rule holds nowhere. If it held somewhere, a failed control could show a new fault.
-fn excusing_rules(findings: &[Finding]) -> BTreeSet<Rule> {
+/// A control that needs such a rule is expected to fail. If the rule passed somewhere, a failed control could be a new
+/// fault.
+fn rules_known_to_fail_everywhere(findings: &[Finding]) -> BTreeSet<Rule> {
     let has = |rule, verdict| findings.iter().any(|finding| finding.rule == rule && finding.verdict == verdict);
     let mut rules = BTreeSet::new();
     for (rule, worst) in verdicts_by_rule(findings) {
-        let is_known_dead = has(rule, Verdict::Known) && !has(rule, Verdict::Pass) && worst <= Verdict::Undetermined;
-        if is_known_dead && rule != Rule::PackageLoads {
+        let fails_everywhere = has(rule, Verdict::Known) && !has(rule, Verdict::Pass) && worst <= Verdict::Undetermined;
+        if fails_everywhere && rule != Rule::PackageLoads {
             rules.insert(rule);
         }
     }

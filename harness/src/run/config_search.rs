@@ -5,11 +5,11 @@
 
 use std::sync::atomic::AtomicBool;
 
-use super::PluginUnderTest;
-use super::{RunEnv, RunError};
+use super::{PluginUnderTest, RunEnv, RunError};
 use crate::host::Assume;
-use crate::model::Mode;
-use crate::model::{CONFIG_NAME, Cause, ConfigPlace, Feature, Finding, MAX_CONFIG_PLACES, Rule, Transcript, Verdict};
+use crate::model::{
+    CONFIG_NAME, Cause, ConfigPlace, Feature, Finding, MAX_CONFIG_PLACES, Mode, Rule, Transcript, Verdict,
+};
 use crate::plugin::own_files;
 use crate::text::{TomlFile, name_of};
 use crate::worker::{Job, Pool, Work};
@@ -57,7 +57,7 @@ impl PluginUnderTest {
         if self.may_search_config && self.danger.is_none() && self.loading(Assume::Best).refusal.is_none() {
             self.config_search = self.search(run_env, jobs, interrupted)?;
         }
-        // Where none is read, the defaults stay, and the scenarios show what is lost.
+        // If the plugin reads none of them, the defaults stay, and the scenarios show which settings have no effect.
         if let Some(ConfigSearch { found, .. }) = &self.config_search
             && !found.is_empty()
         {
@@ -82,7 +82,7 @@ impl PluginUnderTest {
         Some(Finding { cause: Some(Cause { text: advice.to_owned(), key: None }), ..finding(Verdict::Fail, message) })
     }
 
-    /// `None` if a turn could not be played, or if the plugin does nothing that a setting could change.
+    /// Plays the turns. Returns `None` if one could not be played, or if the plugin does nothing that a setting could change.
     fn search(
         &self,
         run_env: &RunEnv,
@@ -113,7 +113,7 @@ impl PluginUnderTest {
 
     /// The places that published plugins use, and any where this plugin ships a config file.
     fn known_places(&self) -> Vec<ConfigPlace> {
-        let plugin = &self.loading(Assume::Best).plugin;
+        let plugin = self.plugin();
         let mut places = Vec::new();
         if self.host.info().has(Feature::InheritedEnv) {
             places.push(ConfigPlace::Variable);
@@ -132,7 +132,7 @@ impl PluginUnderTest {
         places
     }
 
-    /// The turn is always emulated, since a real host would take seconds to start for each place.
+    /// Makes the job for one turn with a config file in `place`. It is always emulated, because a real host would take seconds to start for each place.
     fn turn_with(&self, place: Option<&ConfigPlace>, run_env: &RunEnv) -> Job {
         let text = if place.is_some() { format!("{TURN}{SETTINGS}") } else { TURN.to_owned() };
         let mut play = self.trial_play(TomlFile { name: "one turn".to_owned(), text }, run_env);
@@ -143,9 +143,12 @@ impl PluginUnderTest {
 }
 
 impl TurnEffects {
-    /// `None` if the plugin ran away, so that the turn shows nothing reliable.
+    /// Returns `None` if the harness had to stop the plugin, so that the turn shows nothing reliable.
     fn of(transcript: &Transcript) -> Option<Self> {
-        let turn = transcript.steps.first().filter(|_| transcript.cut_short.is_none())?;
+        if transcript.cut_short.is_some() {
+            return None;
+        }
+        let turn = transcript.steps.first()?;
         let mut calls: Vec<_> = turn.calls.iter().map(|call| (name_of(call.operation), call.hits.len())).collect();
         calls.sort();
         Some(Self {

@@ -1,6 +1,7 @@
-//! Finding the interpreter that a hook or a server needed and that this machine could not give it.
+//! Finds an interpreter that a hook or a server needs and that does not work on this machine.
 //!
-//! Only commands that never reached the engine are looked at. A script that the plugin did not ship is its own fault.
+//! Only commands that never reached the engine are looked at. A missing script is not looked for here, because it
+//! is the plugin's fault and not the machine's.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
@@ -8,6 +9,7 @@ use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 
 use super::RunError;
+use crate::lint::is_personal;
 use crate::model::{Ending, LoadedPlugin, StepRecord};
 use crate::plugin::{has_ending, is_script};
 use crate::sandbox::{SHELLS, Tools, is_interpreter};
@@ -17,14 +19,12 @@ const MAX_SCRIPT_BYTES: u64 = 256 << 10;
 /// Words that may stand before the program in a shell command.
 const PREFIXES: [&str; 13] =
     ["exec", "env", "command", "nohup", "time", "if", "then", "elif", "else", "do", "while", "!", "{"];
-/// Words with which a shell text goes on to another way of doing its job.
+/// Words that start a fallback: another way in which a shell text does the same job.
 const BRANCHES: [&str; 4] = ["else", "elif", "fi", "exec"];
 /// Words that take a file but are no programs.
 const BUILT_INS: [&str; 8] = [".", "source", "cd", "test", "eval", "export", "for", "case"];
 /// How shells, Python and Node say that a program does not exist.
 const NOT_FOUND: [&str; 3] = ["not found", "No such file", "ENOENT"];
-/// A path in one of these is right on one person's machine only.
-const HOMES: [&str; 3] = ["/home", "/Users", "/root"];
 
 /// What was seen of each hook's or server's command.
 #[derive(Default)]
@@ -35,33 +35,34 @@ pub struct CommandUse {
 }
 
 impl CommandUse {
+    /// Notes the commands that ran in one step.
     pub fn note(&mut self, record: &StepRecord, plugin: &LoadedPlugin) {
-        let mut runs: Vec<(String, String, bool)> = Vec::new();
         for hook in record.hooks() {
-            let times = hook.began_ms..=hook.began_ms + hook.took_ms;
-            let called = record.calls.iter().any(|call| times.contains(&call.at_ms));
-            let mut complaint = hook.output.stderr.clone();
+            let while_running = hook.began_ms..=hook.began_ms + hook.took_ms;
+            let called_engine = record.calls.iter().any(|call| while_running.contains(&call.at_ms));
+            let mut error_output = hook.output.stderr.clone();
             if let Ending::NotStarted(why) | Ending::Threw(why) = &hook.output.ending {
-                complaint = format!("{why}\n{complaint}");
+                error_output = format!("{why}\n{error_output}");
             }
-            runs.push((with_arguments(&hook.command, plugin), complaint, called));
+            self.note_run(with_arguments(&hook.command, plugin), error_output, called_engine);
         }
-        let called = !record.calls.is_empty();
+        let called_engine = !record.calls.is_empty();
         if let Some(server) = &record.observed.server {
-            let complaint = format!("{}\n{}", server.failure.as_deref().unwrap_or_default(), server.stderr);
-            runs.push((server.command.clone(), complaint, called));
+            let error_output = format!("{}\n{}", server.failure.as_deref().unwrap_or_default(), server.stderr);
+            self.note_run(server.command.clone(), error_output, called_engine);
         } else if record.observed.hooks.is_none() {
             // A real host does not show which hooks it ran.
             for hook in &plugin.hooks {
-                runs.push((with_arguments(&hook.command, plugin), String::new(), called));
+                self.note_run(with_arguments(&hook.command, plugin), String::new(), called_engine);
             }
         }
-        for (command, complaint, called) in runs {
-            if called {
-                self.reached_engine.insert(command);
-            } else if self.idle.get(&command).is_none_or(String::is_empty) {
-                self.idle.insert(command, complaint);
-            }
+    }
+
+    fn note_run(&mut self, command: String, error_output: String, called_engine: bool) {
+        if called_engine {
+            self.reached_engine.insert(command);
+        } else if self.idle.get(&command).is_none_or(String::is_empty) {
+            self.idle.insert(command, error_output);
         }
     }
 
@@ -76,9 +77,9 @@ impl CommandUse {
     /// Fails if a command could never work here. `root` is the plugin's folder.
     pub fn check_interpreters(&self, root: &Path, tools: &Tools) -> Result<(), RunError> {
         let mut search = Search { root, tools, faults: BTreeMap::new() };
-        for (command, complaint) in &self.idle {
+        for (command, error_output) in &self.idle {
             if !self.reached_engine.contains(command) {
-                search.check(command, complaint)?;
+                search.check(command, error_output)?;
             }
         }
         Ok(())
@@ -101,7 +102,8 @@ struct Search<'a> {
 }
 
 impl Search<'_> {
-    fn check(&mut self, command: &str, complaint: &str) -> Result<(), RunError> {
+    /// Fails if `command`, or a shell script of the plugin that it runs, needs an interpreter that does not work.
+    fn check(&mut self, command: &str, error_output: &str) -> Result<(), RunError> {
         let mut texts = vec![(command.to_owned(), true)];
         for (_, words) in simple_commands(command) {
             let scripts = words.iter().filter_map(|word| self.shipped(word)).filter(|file| is_shell_script(file));
@@ -114,7 +116,7 @@ impl Search<'_> {
                 programs.extend(self.interpreter_of(&words, is_declared).map(|program| (branch, program)));
             }
             for (branch, program) in &programs {
-                // `jq` only reads the payload, so it stands in for no interpreter.
+                // `jq` only reads the payload, so it is not a fallback for an interpreter.
                 let mut others = programs.iter().filter(|(other, name)| other != branch && name != "jq");
                 if !others.any(|(_, fallback)| self.fault_of(fallback).is_none()) {
                     self.require(program)?;
@@ -122,10 +124,10 @@ impl Search<'_> {
             }
             named.extend(programs.into_iter().map(|(_, program)| program));
         }
-        // A script in another language shows what it tried to start only by its complaint.
-        for line in complaint.lines().filter(|line| NOT_FOUND.iter().any(|phrase| line.contains(phrase))) {
+        // A script in another language shows what it tried to start only in its error output.
+        for line in error_output.lines().filter(|line| NOT_FOUND.iter().any(|phrase| line.contains(phrase))) {
             for word in line.split(|c: char| c.is_whitespace() || ":'\"`‘’".contains(c)) {
-                if is_interpreter(word) && !named.contains(word) && is_machines(word) {
+                if is_interpreter(word) && !named.contains(word) && is_system_program(word) {
                     self.require(word)?;
                 }
             }
@@ -133,18 +135,20 @@ impl Search<'_> {
         Ok(())
     }
 
-    /// The interpreter that a simple command starts. In a script, a word that is not known may be a function.
+    /// Returns the interpreter that a simple command starts.
+    ///
+    /// `is_declared` is true for the hook's own command line. Inside a script, an unknown word may be a function.
     fn interpreter_of(&self, words: &[String], is_declared: bool) -> Option<String> {
         let (program, arguments) = words.split_first()?;
         if let Some(script) = self.shipped(program) {
-            return shebang_of(&script).filter(|interpreter| is_machines(interpreter));
+            return shebang_of(&script).filter(|interpreter| is_system_program(interpreter));
         }
         let runs_shipped_script = is_declared
             && !program.contains('/')
             && !BUILT_INS.contains(&program.as_str())
             && !is_script(program.as_ref())
             && arguments.iter().any(|word| self.shipped(word).is_some());
-        if is_machines(program) && (is_interpreter(program) || runs_shipped_script) {
+        if is_system_program(program) && (is_interpreter(program) || runs_shipped_script) {
             return Some(program.clone());
         }
         None
@@ -169,16 +173,17 @@ impl Search<'_> {
     }
 }
 
-/// Whether it is up to the machine to have this program: it is a plain name, or a path that is the same for everyone.
-fn is_machines(program: &str) -> bool {
+/// Whether the machine, and not the plugin, must provide this program. That is so for a plain name, and for a path
+/// that is the same for all users.
+fn is_system_program(program: &str) -> bool {
     let path = Path::new(program);
     let is_plain = program.chars().all(|c| c.is_ascii_alphanumeric() || "/._+-".contains(c));
-    let is_personal = HOMES.iter().any(|home| path.starts_with(home))
-        || path.iter().any(|name| name == "node_modules" || name.to_string_lossy().ends_with("venv"));
-    is_plain && (!program.contains('/') || (path.is_absolute() && !is_personal))
+    let is_authors_own =
+        is_personal(path) || path.iter().any(|name| name == "node_modules" || name.to_string_lossy().ends_with("venv"));
+    is_plain && (!program.contains('/') || (path.is_absolute() && !is_authors_own))
 }
 
-/// The simple commands in a shell text, roughly. Each has the number of its branch, and its words from the program on.
+/// Splits a shell text roughly into simple commands. Each has the number of its branch, and its words from the program on.
 fn simple_commands(text: &str) -> Vec<(usize, Vec<String>)> {
     let mut commands = Vec::new();
     let mut branch = 0;

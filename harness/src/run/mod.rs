@@ -2,6 +2,7 @@
 
 mod baseline;
 mod config_search;
+mod error;
 mod host_task;
 mod interpreters;
 mod pending_scenario;
@@ -14,12 +15,14 @@ mod results;
 mod run_env;
 mod selection;
 mod suite;
+mod timing;
 
 pub use baseline::Baseline;
+pub use error::RunError;
 pub use host_task::run_host_task;
 pub use plugin_under_test::PluginUnderTest;
 pub use real_host::{RealHostError, find_real_host};
 pub use results::Results;
 pub use run_env::RunEnv;
 pub use selection::{Selection, SelectionError};
-pub use suite::{Options, Progress, RunError, run_suite};
+pub use suite::{Options, Progress, run_suite};

@@ -1,10 +1,14 @@
-//! One scenario's way through a run: played once, or under both readings, and judged at once so that its transcript can go.
+//! One scenario on its way through a run.
+//!
+//! A scenario is played once, or twice if something about the host is unknown: for the worst case and for the best
+//! case. Each play is judged at once, so that its transcript need not be kept.
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use super::interpreters::CommandUse;
+use super::timing::{TIMED_RULES, Timing};
 use super::{Options, PluginUnderTest, RunEnv};
 use crate::host::Assume;
 use crate::judge::{judge, reconcile};
@@ -13,40 +17,25 @@ use crate::os::remove_tree;
 use crate::scenario::ScenarioFile;
 use crate::worker::{Job, Play, Played, Work};
 
-/// Load can hold a hook up this long, and so trip one of the plugin's own timeouts.
-const SLOWED_MS: std::ops::Range<u64> = 1000..5000;
-/// These are judged by the clock.
-const TIMED_RULES: [Rule; 3] = [Rule::HookInTime, Rule::HookBudget, Rule::McpExits];
-
 pub struct PendingScenario<'a> {
     file: &'a ScenarioFile,
     under_test: &'a PluginUnderTest,
     run_env: &'a RunEnv,
     options: &'a Options<'a>,
-    /// The findings of each reading played so far, harsh first.
-    readings: Vec<Vec<Finding>>,
+    /// The findings of each play so far. Of two plays, the first is the worst case.
+    findings_by_play: Vec<Vec<Finding>>,
+    /// What is unknown about the host and matters for this scenario.
     unknowns: BTreeSet<String>,
     sandboxes: Vec<PathBuf>,
     took: Duration,
     plugin_cpu_seconds: f64,
     conversation: Vec<StepView>,
     timing: Timing,
-    /// The plugin ran away in the very first step, with a healthy engine.
-    pub hopeless: bool,
+    /// The harness had to stop the plugin in the first step, because it never ended or never stopped writing.
+    pub stopped_at_once: bool,
     pub commands: CommandUse,
-    /// Dependencies are installed as real folders, whatever that costs.
+    /// Dependency folders are copied into the sandbox, although links or mounts are faster.
     real_folders: bool,
-}
-
-/// What the clock had to do with a play.
-#[derive(Default, Clone, Copy, PartialEq, PartialOrd)]
-enum Timing {
-    #[default]
-    Unremarkable,
-    /// A hook was slow, or the engine answered close to a plugin's budget.
-    Tight,
-    /// A hook took longer than any load explains, with a prompt engine.
-    Asleep,
 }
 
 impl<'a> PendingScenario<'a> {
@@ -56,44 +45,45 @@ impl<'a> PendingScenario<'a> {
         run_env: &'a RunEnv,
         options: &'a Options<'a>,
     ) -> Self {
+        let is_real_host = under_test.mode.is_real();
         let mut pending = Self {
             file,
             under_test,
             run_env,
             options,
-            readings: Vec::new(),
-            unknowns: if under_test.mode.is_real() { BTreeSet::new() } else { under_test.unknowns.clone() },
+            findings_by_play: Vec::new(),
+            unknowns: if is_real_host { BTreeSet::new() } else { under_test.unknowns.clone() },
             sandboxes: Vec::new(),
             took: Duration::ZERO,
             plugin_cpu_seconds: 0.0,
             conversation: Vec::new(),
             timing: Timing::default(),
-            hopeless: false,
+            stopped_at_once: false,
             commands: CommandUse::default(),
-            // A kept sandbox outlives its mounts.
+            // A sandbox that is kept must still work when its mounts are gone.
             real_folders: options.keep,
         };
-        if !under_test.mode.is_real() && under_test.loading(Assume::Worst).refusal.is_some() {
+        // If the host refuses the plugin in the worst case, that case needs no play.
+        if !is_real_host && under_test.loading(Assume::Worst).refusal.is_some() {
             let criteria = under_test.criteria(Assume::Worst, options.seed);
-            pending.readings.push(pending.rules().map(|rule| criteria.unloaded(&file.id, rule)).collect());
+            pending.findings_by_play.push(pending.rules().map(|rule| criteria.unloaded(&file.id, rule)).collect());
         }
         pending
     }
 
-    /// The same scenario, not yet played.
-    pub fn afresh(self) -> Self {
-        let fresh = Self::new(self.file, self.under_test, self.run_env, self.options);
-        self.remove_sandboxes(0);
-        Self { real_folders: self.real_folders, ..fresh }
+    /// Returns the same scenario, not yet played.
+    pub fn restart(self) -> Self {
+        self.remove_sandboxes();
+        Self { real_folders: self.real_folders, ..Self::new(self.file, self.under_test, self.run_env, self.options) }
     }
 
-    pub fn afresh_with_real_folders(self) -> Self {
-        Self { real_folders: true, ..self.afresh() }
+    pub fn restart_with_real_folders(self) -> Self {
+        Self { real_folders: true, ..self.restart() }
     }
 
-    /// The rules that are worse than a pass in the readings so far.
+    /// Returns the rules whose verdict is worse than a pass in the plays so far.
     pub fn problems(&self) -> BTreeSet<(Rule, Verdict)> {
-        let findings = self.readings.iter().flatten().filter(|finding| finding.verdict > Verdict::Pass);
+        let findings = self.findings_by_play.iter().flatten().filter(|finding| finding.verdict > Verdict::Pass);
         findings.map(|finding| (finding.rule, finding.verdict)).collect()
     }
 
@@ -105,10 +95,12 @@ impl<'a> PendingScenario<'a> {
         &self.file.id
     }
 
+    /// The assumption of the play that is next, or running.
     fn assumption(&self) -> Assume {
-        if self.readings.is_empty() && !self.under_test.mode.is_real() { Assume::Worst } else { Assume::Best }
+        if self.findings_by_play.is_empty() && !self.under_test.mode.is_real() { Assume::Worst } else { Assume::Best }
     }
 
+    /// The selected rules that this scenario judges.
     fn rules(&self) -> impl Iterator<Item = Rule> {
         let rules: BTreeSet<Rule> = self.file.scenario.rules().into_iter().chain(Rule::INVARIANTS).collect();
         rules.into_iter().filter(|rule| self.options.selection.includes(&self.file.id, *rule))
@@ -125,7 +117,8 @@ impl<'a> PendingScenario<'a> {
         (self, job)
     }
 
-    pub fn take(&mut self, played: Played) {
+    /// Judges a finished play, and keeps its findings.
+    pub fn add_play(&mut self, played: Played) {
         let criteria = self.under_test.criteria(self.assumption(), self.options.seed);
         self.took += played.took;
         let mut findings = match played.transcript {
@@ -135,101 +128,95 @@ impl<'a> PendingScenario<'a> {
             }
             Err(why) => self.rules().map(|rule| criteria.finding(&self.file.id, rule, Verdict::Error, &why)).collect(),
         };
-        // A refusal stands whatever was selected, since nothing else could be tested.
-        let selection = &self.options.selection;
-        let refusal = |rule| rule == Rule::PackageLoads && !selection.skips(&self.file.id, rule);
-        findings.retain(|finding| selection.includes(&self.file.id, finding.rule) || refusal(finding.rule));
-        self.readings.push(findings);
+        findings.retain(|finding| self.options.selection.reports(finding));
+        self.findings_by_play.push(findings);
     }
 
+    /// Keeps what the run needs from a transcript, apart from the findings.
     fn note(&mut self, transcript: &Transcript) {
         self.plugin_cpu_seconds += transcript.plugin_cpu_seconds;
-        self.hopeless = transcript.cut_short.is_some() && transcript.steps.len() == 1;
+        self.stopped_at_once = transcript.cut_short.is_some() && transcript.steps.len() == 1;
         self.unknowns.extend(transcript.unknowns.iter().cloned());
-        let steps = || self.file.scenario.steps().zip(&transcript.steps);
-        for (step, record) in steps() {
-            let slowest = record.hooks().iter().map(|hook| hook.took_ms).max().unwrap_or(0);
-            let timing = match step.wait_ms() {
-                0 if slowest >= SLOWED_MS.end => Timing::Asleep,
-                0 if slowest < SLOWED_MS.start => Timing::Unremarkable,
-                wait if wait < SLOWED_MS.end || step.checks().any(|check| check.get_ref().is_timed()) => Timing::Tight,
-                _ if record.hooks().iter().any(|hook| hook.output.ending.overran()) => Timing::Tight,
-                // A stalled engine that was just killed may be slow to go.
-                _ if !record.orphans.is_empty() => Timing::Tight,
-                _ => Timing::Unremarkable,
-            };
-            self.timing = if timing > self.timing { timing } else { self.timing };
-            self.commands.note(record, &self.under_test.loading(Assume::Best).plugin);
-        }
-        if self.options.conversations && self.conversation.is_empty() {
-            self.conversation = steps()
-                .enumerate()
-                .map(|(index, (step, record))| StepView::new(index, step.describe(), record))
-                .collect();
+        let keeps_conversation = self.options.conversations && self.conversation.is_empty();
+        for (index, (step, record)) in self.file.scenario.steps().zip(&transcript.steps).enumerate() {
+            self.timing = self.timing.max(Timing::of(step, record));
+            self.commands.note(record, self.under_test.plugin());
+            if keeps_conversation {
+                self.conversation.push(StepView::new(index, step.describe(), record));
+            }
         }
     }
 
-    /// Closes it unplayed, because the plugin has run away in every scenario so far.
+    /// Makes every rule undetermined without a play, because the plugin had to be stopped in every scenario so far.
     pub fn given_up(mut self) -> Self {
-        let (criteria, why) = (
-            self.under_test.criteria(Assume::Best, self.options.seed),
-            "not played: the plugin ran away at once in every scenario before",
-        );
-        self.readings =
-            vec![self.rules().map(|rule| criteria.finding(&self.file.id, rule, Verdict::Undetermined, why)).collect()];
+        let criteria = self.under_test.criteria(Assume::Best, self.options.seed);
+        let why = "not played: in every scenario before, the plugin had to be stopped in the first step";
+        let findings = self.rules().map(|rule| criteria.finding(&self.file.id, rule, Verdict::Undetermined, why));
+        self.findings_by_play = vec![findings.collect()];
         self
     }
 
     pub fn is_complete(&self) -> bool {
-        self.readings.len() == if self.unknowns.is_empty() { 1 } else { 2 }
+        let needed_plays = if self.unknowns.is_empty() { 1 } else { 2 };
+        self.findings_by_play.len() == needed_plays
     }
 
+    /// Whether a busy machine could have caused one of this scenario's problems.
     pub fn load_could_explain(&self) -> bool {
-        let by_clock = |finding: &Finding| {
-            // A real host on a busy machine now and then stops answering.
+        if self.timing == Timing::TooSlowForLoad {
+            return false;
+        }
+        let mut problems = self.findings_by_play.iter().flatten().filter(|finding| finding.verdict > Verdict::Pass);
+        problems.any(|finding| {
+            // A real host on a busy machine sometimes stops answering.
             let host_stalled = self.under_test.mode.is_real() && finding.verdict == Verdict::Error;
-            host_stalled || self.timing == Timing::Tight || (finding.is_broken() && TIMED_RULES.contains(&finding.rule))
-        };
-        self.timing != Timing::Asleep
-            && self.readings.iter().flatten().any(|finding| finding.verdict > Verdict::Pass && by_clock(finding))
+            let is_timed_failure = finding.is_broken() && TIMED_RULES.contains(&finding.rule);
+            host_stalled || is_timed_failure || self.timing == Timing::Tight
+        })
     }
 
+    /// Marks the failures as seen while this scenario was played alone.
     pub fn confirmed(mut self) -> Self {
-        self.readings.iter_mut().flatten().for_each(|finding| finding.confirmed_alone = finding.is_broken());
+        for finding in self.findings_by_play.iter_mut().flatten() {
+            finding.confirmed_alone = finding.is_broken();
+        }
         self
     }
 
+    /// Forgets all plays, and returns the scenario's file.
     pub fn discard(self) -> &'a ScenarioFile {
-        self.remove_sandboxes(0);
+        self.remove_sandboxes();
         self.file
     }
 
+    /// Returns the scenario's entry in the report, and its final findings.
     pub fn close(mut self) -> (ScenarioRun, Vec<Finding>) {
-        let last = self.readings.pop().unwrap_or_default();
-        let findings = match self.readings.pop() {
-            Some(harsh) => reconcile(harsh, last, &self.unknowns),
-            None => last,
+        let last_play = self.findings_by_play.pop().unwrap_or_default();
+        let findings = match self.findings_by_play.pop() {
+            Some(worst_case) => reconcile(worst_case, last_play, &self.unknowns),
+            None => last_play,
         };
-        let sandbox =
-            self.sandboxes.first().filter(|_| self.options.keep && findings.iter().any(Finding::is_broken)).cloned();
-        self.remove_sandboxes(usize::from(sandbox.is_some()));
-        let (id, title) = (self.file.id.clone(), self.file.scenario.title.clone());
-        (
-            ScenarioRun {
-                id,
-                title,
-                seconds: self.took.as_secs_f64(),
-                plugin_cpu_seconds: self.plugin_cpu_seconds,
-                sandbox,
-                conversation: self.conversation,
-            },
-            findings,
-        )
+        let keeps_sandbox = self.options.keep && !self.sandboxes.is_empty() && findings.iter().any(Finding::is_broken);
+        let sandbox = if keeps_sandbox { Some(self.sandboxes.remove(0)) } else { None };
+        self.remove_sandboxes();
+        let scenario_run = ScenarioRun {
+            id: self.file.id.clone(),
+            title: self.file.scenario.title.clone(),
+            seconds: self.took.as_secs_f64(),
+            plugin_cpu_seconds: self.plugin_cpu_seconds,
+            sandbox,
+            conversation: self.conversation,
+        };
+        (scenario_run, findings)
     }
 
-    /// Workers remove their own, unless they were told to keep them.
-    fn remove_sandboxes(&self, spared: usize) {
-        // What stays here goes with the workplace.
-        self.sandboxes.iter().skip(spared).filter(|_| self.options.keep).for_each(|sandbox| drop(remove_tree(sandbox)));
+    /// Removes the sandboxes that workers were told to keep. Without `--keep`, each worker removes its own.
+    fn remove_sandboxes(&self) {
+        if self.options.keep {
+            for sandbox in &self.sandboxes {
+                // A sandbox that cannot be removed now is removed with the scratch folder.
+                let _ = remove_tree(sandbox);
+            }
+        }
     }
 }

@@ -2,51 +2,37 @@
 
 use std::collections::BTreeSet;
 
-use super::config_search::CONFIG_SEARCH_SCENARIO;
 use super::{Options, PluginUnderTest, RunEnv};
 use crate::host::Assume;
-use crate::judge::reconcile;
+use crate::judge::{Criteria, reconcile};
 use crate::lint::judge_package;
-use crate::model::{Cause, Finding, PACKAGE_RULES, PACKAGE_SCENARIO, Rule, Verdict};
+use crate::model::{Finding, PACKAGE_RULES, PACKAGE_SCENARIO, Rule, Verdict};
 use crate::play::real::unplayable;
 use crate::scenario::ScenarioFile;
 
+/// Returns the findings on the plugin's files, and the finding of the search for its config places.
 pub fn package_findings(under_test: &PluginUnderTest, options: &Options) -> Vec<Finding> {
-    let under = |assumption| {
-        let criteria = under_test.criteria(assumption, options.seed);
-        let Some(why) = &under_test.loading(assumption).refusal else {
-            return judge_package(&criteria, &under_test.folder);
-        };
-        let cause = Some(Cause { text: Rule::PackageLoads.how_to_fix().to_owned(), key: None });
-        let refused = Finding {
-            cause,
-            ..criteria.finding(
-                PACKAGE_SCENARIO,
-                Rule::PackageLoads,
-                Verdict::Fail,
-                format!("the host refuses the plugin: {why}"),
-            )
-        };
-        [refused]
-            .into_iter()
-            .chain(PACKAGE_RULES[1..].iter().map(|rule| criteria.unloaded(PACKAGE_SCENARIO, *rule)))
-            .collect()
+    let worst_case = judge_files(under_test, Assume::Worst, options.seed);
+    let best_case = judge_files(under_test, Assume::Best, options.seed);
+    let mut findings = reconcile(worst_case, best_case, &under_test.unknowns);
+    findings.extend(under_test.config_finding(options.seed));
+    findings.retain(|finding| options.selection.reports(finding));
+    findings
+}
+
+fn judge_files(under_test: &PluginUnderTest, assumption: Assume, seed: u64) -> Vec<Finding> {
+    let criteria = under_test.criteria(assumption, seed);
+    let Some(why) = &under_test.loading(assumption).refusal else {
+        return judge_package(&criteria, &under_test.folder);
     };
-    let mut findings = reconcile(under(Assume::Worst), under(Assume::Best), &under_test.unknowns);
-    // A refused plugin fails whatever was selected, since nothing else can be tested.
-    let refusal = |finding: &Finding| {
-        finding.rule == Rule::PackageLoads
-            && finding.is_broken()
-            && !options.selection.skips(PACKAGE_SCENARIO, finding.rule)
-    };
-    findings.retain(|finding| options.selection.includes(PACKAGE_SCENARIO, finding.rule) || refusal(finding));
-    if options.selection.includes(CONFIG_SEARCH_SCENARIO, Rule::ConfigKeys) {
-        findings.extend(under_test.config_finding(options.seed));
+    let mut findings = vec![criteria.refused(PACKAGE_SCENARIO, why, Rule::PackageLoads.how_to_fix())];
+    for rule in PACKAGE_RULES.into_iter().filter(|rule| *rule != Rule::PackageLoads) {
+        findings.push(criteria.unloaded(PACKAGE_SCENARIO, rule));
     }
     findings
 }
 
-/// The findings of a scenario that is not to be played; `None` if it is.
+/// Returns the findings of a scenario that is not to be played, or `None` if it is to be played.
 pub fn findings_in_place_of(
     under_test: &PluginUnderTest,
     file: &ScenarioFile,
@@ -54,19 +40,36 @@ pub fn findings_in_place_of(
     options: &Options,
 ) -> Option<Vec<Finding>> {
     let criteria = under_test.criteria(Assume::Best, options.seed);
-    let (own, chosen) = (file.scenario.rules(), |rule: &Rule| options.selection.includes(&file.id, *rule));
-    let not_live = unplayable(under_test.host, &under_test.mode, &file.scenario);
-    let unmet = |rule: &Rule| criteria.unmet(&file.needs()).or_else(|| criteria.unmet(rule.needs()));
-    let inapplicable = |rule: &Rule| unmet(rule).or(not_live.map(str::to_owned));
-    let applies = own.iter().any(|rule| unmet(rule).is_none());
-    let has_turns = file.scenario.steps().any(|step| step.mcp.is_none() && step.tools.is_none());
-    let invariants = Rule::INVARIANTS.into_iter().filter(|_| has_turns && (applies || own.is_empty()));
-    let rules: BTreeSet<Rule> = own.iter().copied().chain(invariants).filter(chosen).collect();
+    let unmet_by_scenario = criteria.unmet(&file.needs());
+    let unplayable_live = unplayable(under_test.host, &under_test.mode, &file.scenario).map(str::to_owned);
     let danger = run_env.danger_of(&file.scenario).or_else(|| under_test.danger.clone());
-    let unplayed = |rule: &Rule| match (inapplicable(rule), &danger) {
-        (Some(why), _) => Some(criteria.finding(&file.id, *rule, Verdict::NotApplicable, why)),
-        _ if under_test.loading(Assume::Best).refusal.is_some() => Some(criteria.unloaded(&file.id, *rule)),
-        (None, danger) => danger.as_ref().map(|why| criteria.finding(&file.id, *rule, Verdict::Undetermined, why)),
-    };
-    rules.iter().map(unplayed).collect()
+
+    let mut findings = Vec::new();
+    for rule in rules_of(file, &criteria) {
+        if !options.selection.includes(&file.id, rule) {
+            continue;
+        }
+        let not_applicable = unmet_by_scenario.clone().or(criteria.unmet(rule.needs())).or(unplayable_live.clone());
+        if let Some(why) = not_applicable {
+            findings.push(criteria.finding(&file.id, rule, Verdict::NotApplicable, why));
+        } else if under_test.loading(Assume::Best).refusal.is_some() {
+            findings.push(criteria.unloaded(&file.id, rule));
+        } else if let Some(why) = &danger {
+            findings.push(criteria.finding(&file.id, rule, Verdict::Undetermined, why));
+        } else {
+            return None;
+        }
+    }
+    Some(findings)
+}
+
+/// Returns the rules that a scenario judges. The invariants count only if there is a reason to play a turn of it.
+fn rules_of(file: &ScenarioFile, criteria: &Criteria) -> BTreeSet<Rule> {
+    let mut rules = file.scenario.rules();
+    let applies = criteria.unmet(&file.needs()).is_none() && rules.iter().any(|rule| criteria.applies(*rule));
+    let has_turns = file.scenario.steps().any(|step| step.mcp.is_none() && step.tools.is_none());
+    if has_turns && (applies || rules.is_empty()) {
+        rules.extend(Rule::INVARIANTS);
+    }
+    rules
 }

@@ -1,4 +1,4 @@
-//! The plugin of one run, loaded by its host under each reading of what is unknown about that host.
+//! The plugin of one run, as its host loads it in the worst case and in the best case.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -9,8 +9,7 @@ use super::config_search::ConfigSearch;
 use super::{RunEnv, RunError};
 use crate::host::{Assume, Host, LoadError, Unknowns};
 use crate::judge::Criteria;
-use crate::model::Mode;
-use crate::model::{EndOfTurn, Event, LoadedPlugin, Promises, RealHost};
+use crate::model::{EndOfTurn, Event, LoadedPlugin, Mode, Promises, RealHost};
 use crate::play::real::mode_of;
 use crate::plugin::{Settings, Staged, copy_tree};
 use crate::text::TomlFile;
@@ -20,11 +19,13 @@ pub struct PluginUnderTest {
     pub host: &'static dyn Host,
     /// The author's folder.
     pub folder: PathBuf,
+    /// The copy of the plugin that sandboxes are made from.
     pub staged: Staged,
     staged_at: Option<SystemTime>,
+    /// A second copy, made if the plugin has changed the first one.
     restaged: OnceLock<Staged>,
     pub promises: Promises,
-    /// What loading had to assume. Empty if both readings load the same.
+    /// What is unknown about how the host loads this plugin. It is empty if both cases load the same.
     pub unknowns: BTreeSet<String>,
     pub mode: Mode,
     /// The real host, if it plays the scenarios.
@@ -34,11 +35,11 @@ pub struct PluginUnderTest {
     /// The config places are the host's defaults, which the plugin may not share.
     pub(super) may_search_config: bool,
     pub(super) config_search: Option<ConfigSearch>,
-    harsh: Loading,
-    kind: Loading,
+    worst_case: Loading,
+    best_case: Loading,
 }
 
-/// A refused plugin is an empty one with a reason.
+/// The result of loading. If the host refuses the plugin, `plugin` is empty and `refusal` says why.
 #[derive(serde::Serialize)]
 pub struct Loading {
     pub plugin: LoadedPlugin,
@@ -54,12 +55,15 @@ impl PluginUnderTest {
         settings: &Settings,
         run_env: &RunEnv,
     ) -> Result<Self, RunError> {
-        let (harsh_doubts, kind_doubts) = (Unknowns::new(Assume::Worst), Unknowns::new(Assume::Best));
-        let (harsh, kind) = (load(host, folder, &harsh_doubts)?, load(host, folder, &kind_doubts)?);
-        let same = serde_json::json!(harsh) == serde_json::json!(kind);
-        let unknowns = if same { BTreeSet::new() } else { &harsh_doubts.asked() | &kind_doubts.asked() };
+        let worst_unknowns = Unknowns::new(Assume::Worst);
+        let best_unknowns = Unknowns::new(Assume::Best);
+        let worst_case = load(host, folder, &worst_unknowns)?;
+        let best_case = load(host, folder, &best_unknowns)?;
+        let loads_the_same = serde_json::json!(worst_case) == serde_json::json!(best_case);
+        let unknowns = if loads_the_same { BTreeSet::new() } else { &worst_unknowns.asked() | &best_unknowns.asked() };
         let engine = defaults.engine;
-        let promises = resolve(Promises { engine, ..settings.promises.clone().over(defaults) }, host, &kind.plugin);
+        let promises =
+            resolve(Promises { engine, ..settings.promises.clone().over(defaults) }, host, &best_case.plugin);
         let has_settings = !promises.config_places.is_empty() && !promises.config_keys.is_empty();
         let may_search_config = has_settings && host.hooks().is_some() && settings.promises.config_places().is_none();
         let staged = Staged::shared(&fresh_copy(folder, run_env)?);
@@ -76,12 +80,14 @@ impl PluginUnderTest {
             danger: None,
             may_search_config,
             config_search: None,
-            harsh,
-            kind,
+            worst_case,
+            best_case,
         })
     }
 
-    /// Whether the plugin has written to what its sandboxes share, which voids the plays so far. Later ones share nothing.
+    /// Makes a new copy if the plugin has written to files that its sandboxes share, and returns whether it did.
+    ///
+    /// The plays so far are then not valid. Later sandboxes share nothing.
     pub(super) fn restage_if_written(&self, run_env: &RunEnv) -> Result<bool, RunError> {
         if self.restaged.get().is_some() || self.staged.last_written() <= self.staged_at {
             return Ok(false);
@@ -91,10 +97,10 @@ impl PluginUnderTest {
 
     /// The plugin as its host loads it in the best case.
     pub fn plugin(&self) -> &LoadedPlugin {
-        &self.kind.plugin
+        &self.best_case.plugin
     }
 
-    /// A play before the scenarios. It is never repeated, so its dependency folders must be real ones from the start.
+    /// Makes a play that comes before the scenarios. It is never repeated, so its dependency folders must be real ones from the start.
     pub(super) fn trial_play(&self, scenario: TomlFile, run_env: &RunEnv) -> Play {
         let mut play = self.play(scenario, Assume::Best, run_env);
         if run_env.unisolated.is_some() {
@@ -105,8 +111,8 @@ impl PluginUnderTest {
 
     pub fn loading(&self, assumption: Assume) -> &Loading {
         match assumption {
-            Assume::Worst => &self.harsh,
-            Assume::Best => &self.kind,
+            Assume::Worst => &self.worst_case,
+            Assume::Best => &self.best_case,
         }
     }
 
@@ -145,7 +151,7 @@ fn load(host: &dyn Host, folder: &Path, unknowns: &Unknowns) -> Result<Loading, 
     }
 }
 
-/// Settles the promises that depend on what the plugin declares.
+/// Decides the promises that depend on what the plugin declares.
 fn resolve(mut promises: Promises, host: &dyn Host, plugin: &LoadedPlugin) -> Promises {
     if promises.end_of_turn == EndOfTurn::ContinuesOrBackground && host.hooks().is_some() {
         let background = plugin.hooks_on(Event::Stop).any(|hook| hook.background);

@@ -1,4 +1,4 @@
-//! One turn before the scenarios, for what no file of the plugin's says.
+//! One turn before the scenarios, to learn what the plugin's files do not say.
 
 use std::sync::atomic::AtomicBool;
 
@@ -11,25 +11,27 @@ use crate::worker::{Pool, Work};
 const ONE_TURN: &str = "title = 'One turn'\n[[step]]\nsay = 'weather forecast'\n";
 
 impl PluginUnderTest {
-    /// Settles which of its two ways the plugin ends a turn in, and whether it is safe to play here.
+    /// Finds out whether the plugin continues a turn or reviews it in the background, and whether it is safe to play.
     pub fn preflight(&mut self, run_env: &RunEnv, interrupted: &AtomicBool) -> Result<(), RunError> {
         self.danger = run_env.danger_over_http(&self.promises);
-        let undecided = self.promises.end_of_turn == EndOfTurn::ContinuesOrBackground;
-        let preference = self.danger_of_preferring_real_engine(run_env);
-        let is_needed = self.danger.is_none() && (undecided || preference.is_some());
+        let is_undecided = self.promises.end_of_turn == EndOfTurn::ContinuesOrBackground;
+        let if_not_calling_fake = self.danger_of_preferring_real_engine(run_env);
+        let is_needed = self.danger.is_none() && (is_undecided || if_not_calling_fake.is_some());
         let steps = if is_needed { self.one_turn(run_env, interrupted)? } else { Vec::new() };
-        if undecided {
+        if is_undecided {
             let continues = steps.iter().any(|record| record.observed.continuations > 0);
             self.promises.end_of_turn = if continues { EndOfTurn::Continues } else { EndOfTurn::Background };
         }
         let calls_fake = steps.iter().any(|record| !record.calls.is_empty());
-        self.danger = self.danger.take().or(preference.filter(|_| !calls_fake));
+        if self.danger.is_none() && !calls_fake {
+            self.danger = if_not_calling_fake;
+        }
         Ok(())
     }
 
-    /// What to say of a plugin that does not call the fake engine, if a real one cannot be hidden here.
+    /// Returns the message for a plugin that does not call the fake engine, if a real one cannot be hidden here.
     ///
-    /// The plugin may be sound and have chosen the real engine, so its silence must not count against it.
+    /// The plugin may be correct and have chosen the real engine, so its silence must not count against it.
     fn danger_of_preferring_real_engine(&self, run_env: &RunEnv) -> Option<String> {
         if !self.host.info().has(Feature::Turns) || engine::profile(self.promises.engine).programs.is_empty() {
             return None;
@@ -43,7 +45,7 @@ impl PluginUnderTest {
         ))
     }
 
-    /// Whatever keeps this turn from being played shows again in the scenarios.
+    /// Plays the turn. If that fails, it returns no steps, and the scenarios report the same error.
     fn one_turn(&self, run_env: &RunEnv, interrupted: &AtomicBool) -> Result<Vec<StepRecord>, RunError> {
         let scenario = TomlFile { name: "one turn".to_owned(), text: ONE_TURN.to_owned() };
         let play = self.trial_play(scenario, run_env);

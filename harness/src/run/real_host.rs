@@ -12,7 +12,7 @@ use crate::worker::Task;
 
 #[derive(Debug, thiserror::Error)]
 pub enum RealHostError {
-    #[error("{name} cannot be run live; these hosts can: {}", ids().join(", "))]
+    #[error("{name} cannot be run live; these hosts can: {}", live_host_ids().join(", "))]
     Unsupported { name: &'static str },
     #[error("{looked_for}; install it with `{install_command}`, or name its program with --host-program")]
     Missing { looked_for: String, install_command: &'static str },
@@ -20,27 +20,27 @@ pub enum RealHostError {
     Broken(String),
 }
 
-fn ids() -> Vec<&'static str> {
+fn live_host_ids() -> Vec<&'static str> {
     host::ALL.iter().filter(|host| program_of(**host).is_some()).map(|host| host.info().id).collect()
 }
 
-/// The program that was `named`, or else the one on PATH.
+/// Finds the host's program and asks for its version. It is the `named` file, or else the program on PATH.
 pub fn find_real_host(host: &dyn Host, named: Option<&Path>, run_env: &RunEnv) -> Result<RealHost, RealHostError> {
-    let facts = host.info();
-    let wanted = program_of(host).ok_or(RealHostError::Unsupported { name: facts.name })?;
+    let info = host.info();
+    let wanted = program_of(host).ok_or(RealHostError::Unsupported { name: info.name })?;
     let found = match named {
         Some(file) => std::path::absolute(file).ok().and_then(|file| which::which(file).ok()),
         None => which::which(wanted.name).ok().and_then(|file| std::path::absolute(file).ok()),
     };
     let program = found.ok_or_else(|| RealHostError::Missing {
         looked_for: match named {
-            Some(file) => format!("{} is not the program of {}", file.display(), facts.name),
-            None => format!("{} (`{}`) is not on PATH", facts.name, wanted.name),
+            Some(file) => format!("{} is not the program of {}", file.display(), info.name),
+            None => format!("{} (`{}`) is not on PATH", info.name, wanted.name),
         },
         install_command: wanted.install_command,
     })?;
     let answer = run_host_task::<String>(Task::Version, host, &program, run_env, &false.into());
     let version = answer.map_err(RealHostError::Broken)?.unwrap_or_default();
-    let newer = Version::parse(&version).ok() > Version::parse(facts.version).ok();
+    let newer = Version::parse(&version).ok() > Version::parse(info.version).ok();
     Ok(RealHost { program, version, newer })
 }

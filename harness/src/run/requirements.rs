@@ -9,11 +9,9 @@ use crate::os::Question;
 const PRINT_MISSING: &str = "import importlib.metadata as m, sys
 print(*(name for name in sys.argv[1:] if not list(m.distributions(name=name))))";
 
-/// The names of those that are not installed. One that depends on a marker or a URL is not looked for.
+/// Returns the names of the `requirements` that are not installed.
 pub fn missing(requirements: &[String], tools: &Path) -> Result<Vec<String>, RunError> {
-    let lines = requirements.iter().filter_map(|line| line.split('#').next()).filter(|line| !line.contains([';', ':']));
-    let names = lines.filter_map(|line| line.trim().split(|c: char| !c.is_alphanumeric() && !"-_.".contains(c)).next());
-    let names: Vec<&str> = names.filter(|name| name.starts_with(char::is_alphanumeric)).collect();
+    let names: Vec<&str> = requirements.iter().filter_map(|line| package_name(line)).collect();
     if names.is_empty() {
         return Ok(Vec::new());
     }
@@ -24,4 +22,13 @@ pub fn missing(requirements: &[String], tools: &Path) -> Result<Vec<String>, Run
         RunError::UnfitInterpreter(format!("the plugin needs `python3`, which cannot list its packages ({cause})"))
     })?;
     Ok(printed.split_whitespace().map(str::to_owned).collect())
+}
+
+/// Returns the package in one line of a requirements file. A line with an environment marker or a URL gives `None`.
+fn package_name(line: &str) -> Option<&str> {
+    let requirement = line.split('#').next()?.trim();
+    if requirement.contains([';', ':']) || !requirement.starts_with(char::is_alphanumeric) {
+        return None;
+    }
+    requirement.split(|c: char| !c.is_alphanumeric() && !"-_.".contains(c)).next()
 }

@@ -53,7 +53,7 @@ impl RunEnv {
             }
         }
         let boundary = boundary_for(confinement);
-        let unisolated = (!reasons.is_empty()).then(|| reasons.join("; "));
+        let unisolated = if reasons.is_empty() { None } else { Some(reasons.join("; ")) };
         Ok(Self { scratch, tools, real_engines, unisolated, confinement, boundary, folders_made: AtomicU32::new(0) })
     }
 
@@ -61,7 +61,7 @@ impl RunEnv {
         self.scratch.folder()
     }
 
-    /// Hides the author's folders from the sandboxes. Interpreters, `hosts` and this program stay wherever they lie.
+    /// Hides the author's folders from the sandboxes. Interpreters, `hosts` and this program stay visible.
     pub fn hide(&mut self, folders: &[PathBuf], hosts: &[PathBuf]) {
         let mut needed = [&self.tools.sources, hosts].concat();
         needed.extend(std::env::current_exe());
@@ -95,7 +95,7 @@ impl RunEnv {
         }
     }
 
-    /// Why a plugin that calls its engine over HTTP could reach the author's own here.
+    /// Returns a reason if a plugin that calls its engine over HTTP could reach the real engine here.
     pub fn danger_over_http(&self, promises: &Promises) -> Option<String> {
         let why = self.unisolated.as_ref()?;
         let profile = engine::profile(promises.engine);
@@ -119,10 +119,13 @@ impl RunEnv {
         ))
     }
 
-    /// Why `scenario` cannot be played here: it needs a machine on which the plugin finds no engine.
+    /// Returns a reason if `scenario` needs a machine without an engine, and the real one cannot be hidden here.
     pub fn danger_of(&self, scenario: &Scenario) -> Option<String> {
-        let (why, engine) =
-            (self.unisolated.as_ref()?, self.real_engines.probed.first().filter(|_| scenario.takes_engine_off_path())?);
+        if !scenario.takes_engine_off_path() {
+            return None;
+        }
+        let why = self.unisolated.as_ref()?;
+        let engine = self.real_engines.probed.first()?;
         Some(format!(
             "not played: the plugin could find the real engine at {}, which cannot be hidden here ({why}). \
              Move that file aside, allow unprivileged user namespaces, or run in a container without it",

@@ -3,7 +3,7 @@
 use globset::{Glob, GlobMatcher};
 
 use super::config_search::CONFIG_SEARCH_SCENARIO;
-use crate::model::{PACKAGE_SCENARIO, Rule};
+use crate::model::{Finding, PACKAGE_SCENARIO, Rule};
 use crate::scenario::ScenarioFile;
 use crate::text::suggestion;
 
@@ -25,29 +25,25 @@ pub enum SelectionError {
 
 impl Selection {
     pub fn new(only: &[String], skip: &[String], scenarios: &[ScenarioFile]) -> Result<Self, SelectionError> {
-        let ids = || {
-            Rule::ALL
-                .iter()
-                .map(|rule| rule.id())
-                .chain([PACKAGE_SCENARIO, CONFIG_SEARCH_SCENARIO])
-                .chain(scenarios.iter().map(|file| file.id.as_str()))
-        };
-        let compile = |pattern: &String| {
-            // An id is also a pattern for itself, even if it has a `[` or `{` in it.
-            let glob = if ids().any(|id| id == pattern) { globset::escape(pattern) } else { pattern.clone() };
-            let matcher = Glob::new(&glob)?.compile_matcher();
-            let nothing =
-                || SelectionError::MatchesNothing { pattern: pattern.clone(), hint: suggestion(pattern, ids()) };
-            ids().any(|id| matcher.is_match(id)).then_some(matcher).ok_or_else(nothing)
-        };
-        Ok(Self {
-            only: only.iter().map(compile).collect::<Result<_, _>>()?,
-            skip: skip.iter().map(compile).collect::<Result<_, _>>()?,
-        })
+        let mut ids: Vec<&str> = Rule::ALL.iter().map(|rule| rule.id()).collect();
+        ids.extend([PACKAGE_SCENARIO, CONFIG_SEARCH_SCENARIO]);
+        ids.extend(scenarios.iter().map(|file| file.id.as_str()));
+        Ok(Self { only: compile(only, &ids)?, skip: compile(skip, &ids)? })
     }
 
+    /// Whether `rule` is to be judged in `scenario`.
     pub fn includes(&self, scenario: &str, rule: Rule) -> bool {
-        (self.only.is_empty() || any_match(&self.only, scenario, rule)) && !self.skips(scenario, rule)
+        (self.only.is_empty() || any_match(&self.only, scenario, rule)) && !any_match(&self.skip, scenario, rule)
+    }
+
+    /// Whether `finding` belongs in the report.
+    ///
+    /// `--only` never hides that the host refuses the plugin, because nothing else can be tested then.
+    pub fn reports(&self, finding: &Finding) -> bool {
+        if finding.rule == Rule::PackageLoads && finding.is_broken() {
+            return !any_match(&self.skip, &finding.scenario, finding.rule);
+        }
+        self.includes(&finding.scenario, finding.rule)
     }
 
     /// Whether any scenario that is to be played, or the search for config places itself, needs those places.
@@ -59,10 +55,22 @@ impl Selection {
         self.includes(CONFIG_SEARCH_SCENARIO, Rule::ConfigKeys)
             || scenarios.iter().any(|file| file.scenario.writes_config() && is_chosen(file))
     }
+}
 
-    pub fn skips(&self, scenario: &str, rule: Rule) -> bool {
-        any_match(&self.skip, scenario, rule)
+/// Compiles `patterns`. Each must match at least one of `ids`.
+fn compile(patterns: &[String], ids: &[&str]) -> Result<Vec<GlobMatcher>, SelectionError> {
+    let mut matchers = Vec::new();
+    for pattern in patterns {
+        // An id is also a pattern for itself, even if it has a `[` or `{` in it.
+        let glob = if ids.contains(&pattern.as_str()) { globset::escape(pattern) } else { pattern.clone() };
+        let matcher = Glob::new(&glob)?.compile_matcher();
+        if !ids.iter().any(|id| matcher.is_match(id)) {
+            let hint = suggestion(pattern, ids.iter().copied());
+            return Err(SelectionError::MatchesNothing { pattern: pattern.clone(), hint });
+        }
+        matchers.push(matcher);
     }
+    Ok(matchers)
 }
 
 fn any_match(patterns: &[GlobMatcher], scenario: &str, rule: Rule) -> bool {

@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::model::{EnginePlace, Operation, Rule};
+use crate::text::name_of;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
@@ -28,14 +29,15 @@ pub enum Check {
     NoRecall,
     /// The plugin's own reminder was not sent as a query.
     ReminderNotRecalled,
-    /// Nothing that a faulty engine printed reached the model.
+    /// No corrupt output of a faulty engine reached the model.
     NoDebris,
 
     /// One important write of exactly this fact, or a hand-off where that is promised.
     Stored(Stored),
     /// The short id of the committed write reached the model.
     Receipt,
-    /// The prompt was answered, and not as in the named step, once the fact and the engine's words are removed.
+    /// The plugin answered the prompt, and its own words differ from those in the named step. The fact and the engine's
+    /// words do not count.
     AnsweredUnlike(String),
     /// The short id of each similar entry reached the model.
     Candidates,
@@ -54,9 +56,9 @@ pub enum Check {
     RulesGiven,
     /// The rules that a hook gave in the named step are absent.
     RulesWithheld(String),
-    /// The model saw something that it did not see in the named step.
+    /// The model got a notice: a line that it did not get in the named step.
     NoticeBeyond(String),
-    /// The model saw nothing that it did not see in the named step.
+    /// The model got no notice: each line is one that it also got in the named step.
     NothingBeyond(String),
     /// The notice found in the named step is not said again.
     NoticeNotRepeated(String),
@@ -72,15 +74,15 @@ pub enum Check {
     /// The end of the turn started this many background reviews, and the turn did not wait for them.
     Reviews(usize),
 
-    /// No call was a usage error or a request for help, and none was forced.
+    /// No engine call was a usage error or a request for help, and none had `--force`.
     NoUsageError,
     /// No engine call holds this text.
     EngineNeverGets(String),
     /// The recall went to the engine in this place.
     EngineAt(EnginePlace),
-    /// The plugin stops waiting for a stalled call in time.
+    /// The plugin stops waiting in time for an engine call that does not answer.
     GivesUp(GivesUp),
-    /// No engine call, and no hook had anything to say.
+    /// The plugin made no engine call, and no hook printed anything for the model.
     Inactive,
     /// The prompt reached the model, and no hook ran into its host's limit.
     TurnGoesOn,
@@ -152,7 +154,7 @@ pub struct Notice {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct GivesUp {
-    /// The stalled call.
+    /// The engine call that does not answer.
     pub on: Operation,
     /// The plugin's budget. It must give up within a second of it.
     pub after_ms: u64,
@@ -161,8 +163,23 @@ pub struct GivesUp {
     pub whole_hook: bool,
 }
 
+impl Stored {
+    /// The fact as a host delivers it that removes the line breaks from a prompt.
+    pub fn fact_on_one_line(&self) -> String {
+        self.fact.replace(['\r', '\n'], "")
+    }
+}
+
 impl Check {
-    /// Each check's name in files, and its doc comment.
+    /// The check's name in scenario files.
+    pub fn name(&self) -> String {
+        match serde_json::to_value(self) {
+            Ok(serde_json::Value::Object(with_argument)) => with_argument.keys().cloned().collect(),
+            _ => name_of(self),
+        }
+    }
+
+    /// Returns each check's name in scenario files, with its doc comment.
     pub fn meanings() -> Vec<(String, String)> {
         let schema = schemars::schema_for!(Self);
         let meaning = |variant: &serde_json::Value| {
@@ -172,7 +189,9 @@ impl Check {
         schema.as_value()["oneOf"].as_array().into_iter().flatten().filter_map(meaning).collect()
     }
 
-    /// The rule that is broken when this check fails as a control; `None` if silence would satisfy it.
+    /// Returns the rule that is broken when this check fails as a control.
+    ///
+    /// A check that a plugin can pass by doing nothing cannot be a control, and gives `None`.
     pub fn control_rule(&self) -> Option<Rule> {
         match self {
             Self::Recalled(_) => Some(Rule::RecallReachesModel),
@@ -189,11 +208,12 @@ impl Check {
         }
     }
 
-    /// Whether a stalled engine leaves the plugin little time to satisfy it.
+    /// Whether the plugin has little time to pass this check when the engine does not answer.
     pub fn is_timed(&self) -> bool {
         matches!(self, Self::GivesUp(_) | Self::Shown(_))
     }
 
+    /// The names of the memories that the check is about.
     pub fn memories(&self) -> &[String] {
         match self {
             Self::Recalled(names)
@@ -207,7 +227,7 @@ impl Check {
         }
     }
 
-    /// The names of the earlier steps that it compares with.
+    /// The names of the earlier steps that the check compares with.
     pub fn earlier_steps(&self) -> Vec<&str> {
         match self {
             Self::AnsweredUnlike(name)

@@ -7,7 +7,7 @@ use walkdir::WalkDir;
 use super::ScenarioFile;
 use crate::text::{FileError, TomlFile};
 
-/// How the names of built-in files start: their folder in this project.
+/// The start of each built-in file's name, which is its folder in this project.
 pub const BUILT_IN: &str = "scenarios/suite/";
 
 #[derive(Debug, thiserror::Error)]
@@ -28,13 +28,14 @@ pub fn built_in() -> Result<Vec<ScenarioFile>, LibraryError> {
     respire_scenarios::files().into_iter().map(parse).collect()
 }
 
+/// Reads every scenario file in `folder` and below it.
 pub fn from_folder(folder: &Path) -> Result<Vec<ScenarioFile>, LibraryError> {
     let mut files = Vec::new();
-    // Editors and archivers leave hidden companions such as `._recall.toml`.
-    let visible =
+    // Editors and archive programs leave hidden files such as `._recall.toml`.
+    let is_visible =
         |entry: &walkdir::DirEntry| entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with('.');
     for entry in
-        WalkDir::new(folder).min_depth(1).follow_links(true).sort_by_file_name().into_iter().filter_entry(visible)
+        WalkDir::new(folder).min_depth(1).follow_links(true).sort_by_file_name().into_iter().filter_entry(is_visible)
     {
         let path = entry?.into_path();
         let is_scenario = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"));

@@ -1,9 +1,10 @@
-//! Markers: made-up words that only the engine knows, so that finding one in the model's view proves its route.
+//! Markers: random words that only the engine knows. If the model gets one, it must have come from the engine.
 
 use super::Memory;
 
 const DEFAULT_SCORE: f64 = 0.712;
 
+/// Makes the markers of one run. The same seed always gives the same markers.
 #[derive(Debug, Clone, Copy)]
 pub struct Markers {
     seed: u64,
@@ -27,7 +28,8 @@ impl Markers {
     }
 
     pub fn memory(self, name: &str, memory: &Memory) -> MarkedMemory {
-        let (title_marker, body_marker) = (self.word("title", name), self.word("body", name));
+        let title_marker = self.word("title", name);
+        let body_marker = self.word("body", name);
         let words = match memory.repeat_to {
             Some(length) => memory.title.chars().chain([' ']).cycle().take(length).collect(),
             None => memory.title.clone(),
@@ -42,11 +44,12 @@ impl Markers {
         }
     }
 
+    /// The marker in the corrupt output of a faulty engine.
     pub fn debris(self) -> String {
         self.word("debris", "")
     }
 
-    /// Starts with a letter and a digit, so that its short form reads neither as a number nor as a word.
+    /// Makes an id. It starts with a letter and a digit, so that the short id looks like neither a number nor a word.
     pub fn uuid(self, kind: &str, name: &str) -> String {
         let mut random = self.random(kind, name);
         let mut bytes = random.u128(..).to_be_bytes();
@@ -67,6 +70,11 @@ impl Markers {
 }
 
 impl MarkedMemory {
+    /// Whether `text` has this memory's title or body in it.
+    pub fn appears_in(&self, text: &str) -> bool {
+        text.contains(&self.title_marker) || text.contains(&self.body_marker)
+    }
+
     pub fn short_id(&self) -> &str {
         &self.id[..8]
     }

@@ -1,10 +1,11 @@
-//! Scenario files: host-neutral conversations in TOML, with what must hold in them.
+//! Scenario files: conversations in TOML that fit any host, with the checks that must hold in them.
 
 mod action;
 mod check;
 mod file;
 mod library;
 mod markers;
+mod mistakes;
 mod types;
 mod write;
 

@@ -54,30 +54,30 @@ pub struct Memory {
     pub repeat_to: Option<usize>,
 }
 
-/// Changes to the world, then one action, then what must hold.
+/// One step: changes to the engine or the plugin's setup, then one action, then the checks that must hold.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Step {
-    /// Lets a later check compare with this step.
+    /// A name, so that a later check can compare with this step.
     #[serde(skip_serializing_if = "is_default")]
     pub name: Option<String>,
-    /// The session to act in; that of the step before if left out. A session starts on first use.
+    /// The name of the session. If left out, it is the session of the step before. A session starts on first use.
     #[serde(skip_serializing_if = "is_default")]
     pub session: Option<String>,
-    /// Starts the session this way. Resuming a new name stands for a session older than the plugin.
+    /// How the session starts. To resume a name that is new means a session from before the plugin was installed.
     #[serde(skip_serializing_if = "is_default")]
     pub start: Option<Start>,
     /// Runs at the same time as the step before, in another session.
     #[serde(skip_serializing_if = "is_default")]
     pub together: bool,
 
-    /// Lasting changes to the engine.
+    /// Changes to the engine, for this step and all later ones.
     #[serde(skip_serializing_if = "is_default")]
     pub engine: EngineChange,
     /// How the engine misbehaves during this step only.
     #[serde(skip_serializing_if = "is_default")]
     pub faults: Vec<Fault>,
-    /// The model behind a background review is silent for 4 s during this step.
+    /// The model that does a background review does not answer for 4 s during this step.
     #[serde(skip_serializing_if = "is_default")]
     pub review_stalls: bool,
     /// The plugin's config file from now on, in the first place that it promises to read.
@@ -94,10 +94,10 @@ pub struct Step {
     /// Variables for the host, in sessions that start from now on.
     #[serde(skip_serializing_if = "is_default")]
     pub env: BTreeMap<String, String>,
-    /// Installs the plugin afresh, with HOME and the project inside a folder of this name. Ends all sessions.
+    /// Installs the plugin again, with HOME and the project inside a folder of this name. Ends all sessions.
     #[serde(skip_serializing_if = "is_default")]
     pub move_to: Option<String>,
-    /// Pads every `hook.log` to this many bytes.
+    /// Fills every `hook.log` up to this many bytes.
     #[serde(skip_serializing_if = "is_default")]
     pub grow_log_to: Option<u64>,
     /// Takes away the right to write under HOME, the plugin's folders included.
@@ -125,7 +125,7 @@ pub struct Step {
     /// The host keeps no rollout file of this turn.
     #[serde(skip_serializing_if = "is_default")]
     pub no_rollout: bool,
-    /// Where the prompt is said, on a chat bot; in private by the sender 7 if left out.
+    /// Where the prompt is said, on a chat bot. If left out, it is a private chat with sender 7.
     #[serde(skip_serializing_if = "is_default")]
     pub chat: Option<Chat>,
     /// Calls each tool of the plugin's tool server, with this text as every query or content.
@@ -141,10 +141,10 @@ pub struct Step {
     #[serde(skip_serializing_if = "is_default")]
     pub mcp: Option<ServerUse>,
 
-    /// Rules that are judged on every other step, but not on this one, because its input is too extreme for a MUST.
+    /// `hook.*` rules that are not judged in this step, because its input is too extreme for a MUST.
     #[serde(skip_serializing_if = "is_default")]
     pub waives: Vec<Rule>,
-    /// Shows that a feature works. If it fails, later checks that depend on that feature cannot pass by silence.
+    /// A check that shows that a feature works. If it fails, later checks that depend on that feature are undetermined.
     #[serde(skip_serializing_if = "is_default")]
     #[schemars(with = "Option<Check>")]
     pub control: Option<Spanned<Check>>,
@@ -159,7 +159,7 @@ pub struct Step {
 pub struct EngineChange {
     #[serde(skip_serializing_if = "is_default")]
     pub state: Option<State>,
-    /// How many entries it reports besides the scenario's memories; 42 at first.
+    /// How many entries the engine reports besides the scenario's memories; 42 at first.
     #[serde(skip_serializing_if = "is_default")]
     pub other_entries: Option<u32>,
     /// Whether the optional model is installed; it is at first.
@@ -171,7 +171,7 @@ pub struct EngineChange {
     /// Where it is installed; on PATH at first.
     #[serde(skip_serializing_if = "is_default")]
     pub at: Option<Vec<EnginePlace>>,
-    /// Whether its HTTP Runtime refuses a command without a scope, as late releases do.
+    /// Whether its HTTP Runtime refuses a command without a scope, as newer releases do.
     #[serde(skip_serializing_if = "is_default")]
     pub strict_runtime: Option<bool>,
     /// The state of every host's instruction file.
@@ -256,7 +256,7 @@ impl Scenario {
         self.steps.iter().map(Spanned::get_ref)
     }
 
-    /// Of all steps, the controls included.
+    /// The checks of all steps, with the controls.
     pub fn checks(&self) -> impl Iterator<Item = &Check> {
         self.steps().flat_map(Step::checks).map(Spanned::get_ref)
     }
@@ -265,12 +265,12 @@ impl Scenario {
         self.steps().position(|step| step.name.as_deref() == Some(name))
     }
 
-    /// The rules that its steps name.
+    /// The rules that the steps name under `expect`.
     pub fn rules(&self) -> std::collections::BTreeSet<Rule> {
         self.steps().flat_map(|step| step.expect.keys().copied()).collect()
     }
 
-    /// Whether it writes the plugin's config file.
+    /// Whether the scenario writes the plugin's config file.
     pub fn writes_config(&self) -> bool {
         let names_engine = |step: &Step| step.engine.at.iter().flatten().any(|place| *place == EnginePlace::Config);
         self.steps().any(|step| step.config.is_some() || step.lower_config.is_some() || names_engine(step))
@@ -309,11 +309,11 @@ impl Step {
         self.faults.iter().map(wait).max().unwrap_or(0)
     }
 
-    /// The action, in a few words.
+    /// Describes the action in a few words.
     pub fn describe(&self) -> String {
         match (&self.mcp, self.fire, &self.say) {
             (Some(server), _, _) => format!("MCP recall of {}", crate::text::quote(&server.recall)),
-            (_, Some(event), _) => format!("a lone {} event", crate::text::name_of(event)),
+            (_, Some(event), _) => format!("a single {} event", crate::text::name_of(event)),
             (_, _, Some(prompt)) => format!("the user says {}", crate::text::quote(prompt)),
             _ if self.tools.is_some() => "the model calls each tool".to_owned(),
             _ => "the session starts".to_owned(),

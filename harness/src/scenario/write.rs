@@ -1,4 +1,4 @@
-//! Writing a scenario in the layout that a person would choose: one line a key.
+//! Writing a scenario in the layout that a person would choose: one line for each key.
 
 use std::fmt::Write;
 
@@ -8,8 +8,10 @@ use toml_edit::Key;
 use super::Scenario;
 
 pub fn to_text(scenario: &Scenario) -> Result<String, toml::ser::Error> {
-    let (mut head, mut text) = (Table::try_from(scenario)?, String::new());
-    let (memories, steps) = (head.remove("memories"), head.remove("step"));
+    let mut head = Table::try_from(scenario)?;
+    let memories = head.remove("memories");
+    let steps = head.remove("step");
+    let mut text = String::new();
     write_pairs(&mut text, "", &head);
     if let Some(Value::Table(memories)) = memories {
         text.push_str("\n[memories]\n");
@@ -20,7 +22,9 @@ pub fn to_text(scenario: &Scenario) -> Result<String, toml::ser::Error> {
         let mut step = step.clone();
         let expect = step.remove("expect");
         write_pairs(&mut text, "", &step);
-        expect.iter().filter_map(Value::as_table).for_each(|expect| write_pairs(&mut text, "expect.", expect));
+        if let Some(Value::Table(expect)) = expect {
+            write_pairs(&mut text, "expect.", &expect);
+        }
     }
     Ok(text)
 }

@@ -1,6 +1,6 @@
-//! Small things done to text on its way into a message.
+//! Helpers that prepare text for a message: shortening, quoting, counting and spelling hints.
 
-/// The start and end of `text`, at most about `limit` characters, saying how much was left out.
+/// Shortens `text` to about `limit` characters. It keeps the start and the end, and says how much was left out.
 pub fn clip(text: &str, limit: usize) -> String {
     let length = text.chars().count();
     if length <= limit {
@@ -12,7 +12,7 @@ pub fn clip(text: &str, limit: usize) -> String {
     format!("{head}…[{} more characters]…{tail}", length - limit)
 }
 
-/// `text` with control characters spelt out, so that it cannot steer a terminal. Line breaks stay.
+/// Escapes the control characters in `text`, so that it cannot send commands to a terminal. Line breaks stay.
 pub fn inert(text: &str) -> String {
     let mut safe = String::with_capacity(text.len());
     for character in text.chars() {
@@ -27,7 +27,7 @@ pub fn inert(text: &str) -> String {
     safe
 }
 
-/// A short, single-line quotation.
+/// Returns `text` in backticks, shortened and on one line.
 pub fn quote(text: &str) -> String {
     format!("`{}`", inert(&clip(text, 120)).replace('\n', "\\n"))
 }
@@ -39,12 +39,12 @@ pub fn shell_line<S: AsRef<str>>(words: impl IntoIterator<Item = S>) -> String {
     quoted.collect::<Vec<_>>().join(" ")
 }
 
-/// `1 rule`, `2 rules`.
+/// Returns a number with its noun, such as `1 rule` or `2 rules`.
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
-/// Milliseconds as `1.5 s`.
+/// Formats milliseconds as seconds, such as `1.5 s`.
 pub fn seconds(milliseconds: u64) -> String {
     format!("{:.1} s", milliseconds as f64 / 1000.0)
 }
@@ -55,7 +55,7 @@ pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) ->
     scored.filter(|(score, _)| *score > 0.7).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, candidate)| candidate)
 }
 
-/// `; did you mean ...?`, or nothing.
+/// Returns `; did you mean ...?` with the nearest candidate, or an empty string if none is near.
 pub fn suggestion<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> String {
     nearest(word, candidates).map(|name| format!("; did you mean `{name}`?")).unwrap_or_default()
 }

@@ -14,6 +14,7 @@ use crate::text;
 pub const FORMAT_VERSION: u32 = 1;
 const MAX_BYTES: u64 = 1 << 20;
 
+/// The text of a file, and its name for messages.
 #[derive(Debug, Clone, serde::Serialize, serde::Deserialize)]
 pub struct TomlFile {
     pub name: String,
@@ -57,6 +58,7 @@ impl TomlFile {
             .map_err(|error| self.error(error.span().unwrap_or(0..0), with_nearest(error.message())))
     }
 
+    /// Makes an error that shows the line with the bytes `span`.
     pub fn error(&self, span: Range<usize>, problem: impl fmt::Display) -> FileError {
         let problem = text::inert(&problem.to_string());
         let snippet = Snippet::source(&self.text).path(&self.name).annotation(AnnotationKind::Primary.span(span));
@@ -64,14 +66,14 @@ impl TomlFile {
         FileError(Renderer::plain().render(&report))
     }
 
-    /// The number, from 1, and the text of the line that holds byte `offset`.
+    /// Returns the number (from 1) and the text of the line that holds byte `offset`.
     pub fn line_at(&self, offset: usize) -> (usize, &str) {
         let index = self.text[..offset].matches('\n').count();
         (index + 1, self.text.lines().nth(index).unwrap_or_default())
     }
 }
 
-/// Puts the nearest valid name into serde's "unknown field `x`, expected one of `a`, `b`".
+/// Adds the nearest valid name to serde's message "unknown field `x`, expected one of `a`, `b`".
 fn with_nearest(message: &str) -> String {
     let mut names = message.split('`').skip(1).step_by(2);
     let unknown = message.starts_with("unknown field") || message.starts_with("unknown variant");

@@ -1,21 +1,12 @@
-//! Sends a check to its judge, with the step that it is about.
+//! The table that names the function for each check.
 
-use super::{capture, files, hooks, recall, server, session, store, tools};
+use super::{PlayedStep, capture, end_of_turn, files, hooks, recall, server, session, store, tools};
 use crate::judge::check_result::CheckResult;
-use crate::judge::{Criteria, unobserved};
-use crate::model::{Feature, StepRecord, Transcript};
-use crate::scenario::{Check, MarkedMemory, Markers, Scenario, Start, Step};
+use crate::judge::unobserved;
+use crate::scenario::Check;
 
-/// One played step, and all that a check may compare it with.
-#[derive(Clone, Copy)]
-pub struct PlayedStep<'a> {
-    pub criteria: &'a Criteria<'a>,
-    pub scenario: &'a Scenario,
-    pub transcript: &'a Transcript,
-    pub index: usize,
-}
-
-impl<'a> PlayedStep<'a> {
+impl PlayedStep<'_> {
+    /// Runs `check` on this step.
     pub fn result_of(self, check: &Check) -> CheckResult {
         let check_result = CheckResult::of(match check {
             Check::Recalled(names) => recall::recalled(self, names),
@@ -28,7 +19,7 @@ impl<'a> PlayedStep<'a> {
             Check::HitsWithin(budget) => recall::within(self, *budget),
             Check::NoRecall => recall::none(self),
             Check::ReminderNotRecalled => recall::not_of_reminder(self),
-            Check::NoDebris => recall::no_debris(self),
+            Check::NoDebris => recall::no_corrupt_output(self),
             Check::Stored(stored) => store::stored(self, stored),
             Check::Receipt => store::receipt(self),
             Check::AnsweredUnlike(name) => store::answered_unlike(self, name),
@@ -44,10 +35,10 @@ impl<'a> PlayedStep<'a> {
             Check::NothingBeyond(name) => session::nothing_beyond(self, name),
             Check::NoticeNotRepeated(name) => session::notice_not_repeated(self, name),
             Check::NoNotice(notice) => session::no_notice(self, notice),
-            Check::Reminded => session::reminded(self),
-            Check::NotReminded => session::not_reminded(self),
-            Check::Reminders(count) => session::reminders(self, *count),
-            Check::Reviews(count) => session::reviews(self, *count),
+            Check::Reminded => end_of_turn::reminded(self),
+            Check::NotReminded => end_of_turn::not_reminded(self),
+            Check::Reminders(count) => end_of_turn::reminders(self, *count),
+            Check::Reviews(count) => end_of_turn::reviews(self, *count),
             Check::NoUsageError => hooks::no_usage_error(self),
             Check::EngineNeverGets(text) => hooks::engine_never_gets(self, text),
             Check::EngineAt(place) => hooks::engine_at(self, *place),
@@ -77,65 +68,5 @@ impl<'a> PlayedStep<'a> {
             Check::ToolsFailClearly => tools::fail_clearly(self),
         });
         unobserved::downgrade_unobserved(check_result, check, self)
-    }
-
-    pub fn step(self) -> &'a Step {
-        self.scenario.steps[self.index].get_ref()
-    }
-
-    pub fn record(self) -> &'a StepRecord {
-        &self.transcript.steps[self.index]
-    }
-
-    pub fn at(self, index: usize) -> Self {
-        Self { index, ..self }
-    }
-
-    /// Names were checked when the file was parsed.
-    pub fn named(self, name: &str) -> Self {
-        self.at(self.scenario.step_named(name).unwrap_or(self.index))
-    }
-
-    pub fn markers(self) -> Markers {
-        Markers::new(self.criteria.seed)
-    }
-
-    pub fn memories(self, names: &[String]) -> Vec<MarkedMemory> {
-        let wanted = self.scenario.memories.iter().filter(|(name, _)| names.contains(name));
-        wanted.map(|(name, memory)| self.markers().memory(name, memory)).collect()
-    }
-
-    pub fn all_memories(self) -> Vec<MarkedMemory> {
-        self.scenario.memories.iter().map(|(name, memory)| self.markers().memory(name, memory)).collect()
-    }
-
-    /// This step, and the earlier ones whose plugin text the model still has.
-    pub fn conversation(self) -> Vec<&'a StepRecord> {
-        let facts = self.criteria.host.info();
-        if facts.has(Feature::FleetingText) || facts.has(Feature::Gateway) {
-            return vec![self.record()];
-        }
-        let mut records = Vec::new();
-        for index in (0..=self.index).rev() {
-            let earlier = self.at(index);
-            let is_same_session = earlier.record().session == self.record().session;
-            if is_same_session {
-                records.insert(0, earlier.record());
-            }
-            if earlier.step().move_to.is_some() || (is_same_session && earlier.step().start == Some(Start::Startup)) {
-                break;
-            }
-        }
-        records
-    }
-
-    /// All plugin text that has come with this conversation's prompts so far.
-    pub fn context_so_far(self) -> String {
-        self.conversation().iter().map(|record| record.context()).collect::<Vec<_>>().join("\n")
-    }
-
-    /// Everything that is new to the model in this step.
-    pub fn view(self) -> String {
-        self.record().observed.seen.iter().map(|seen| seen.text.as_str()).collect::<Vec<_>>().join("\n")
     }
 }

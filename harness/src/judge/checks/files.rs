@@ -3,72 +3,81 @@
 use std::path::Path;
 
 use super::PlayedStep;
-use crate::judge::check_result::{CheckResult, Checked, ensure, forbid};
+use crate::judge::check_result::{CheckResult, Checked};
 use crate::model::Event;
 use crate::plugin::is_python_cache;
 use crate::text::{count, quote};
 
+/// A message lists at most this many files.
+const LISTED_FILES: usize = 5;
+
 pub fn never_hold(played: PlayedStep, secret: &str) -> Checked {
-    let holding = played.transcript.written.iter().filter(|file| file.secrets.iter().any(|held| held == secret));
-    forbid(holding, |file| {
-        CheckResult::wrong(
-            format!("{} was written to `{}`", quote(secret), file.path),
-            format!("no file with {}", quote(secret)),
-        )
-    })
+    for file in &played.transcript.written {
+        if file.secrets.iter().any(|held| held == secret) {
+            let message = format!("{} was written to `{}`", quote(secret), file.path);
+            return Err(CheckResult::wrong(message, format!("no file with {}", quote(secret))));
+        }
+    }
+    Ok(())
 }
 
 pub fn none_named(played: PlayedStep, name: &str) -> Checked {
-    let made = played.transcript.written.iter().filter(|file| Path::new(&file.path).ends_with(name));
-    forbid(made, |file| CheckResult::wrong(format!("the file `{}` was made", file.path), format!("no file `{name}`")))
+    for file in &played.transcript.written {
+        if Path::new(&file.path).ends_with(name) {
+            return Err(CheckResult::wrong(format!("the file `{}` was made", file.path), format!("no file `{name}`")));
+        }
+    }
+    Ok(())
 }
 
-/// Python's own cache is harmless. Even a host that hashes the folder leaves it out.
+/// Python's own cache does not count. Even a host that hashes the plugin's folder leaves it out.
 pub fn root_untouched(played: PlayedStep) -> Checked {
     let in_root = played.transcript.written.iter().filter_map(|file| file.in_plugin.as_deref());
-    let written: Vec<&str> = in_root.filter(|path| !is_python_cache(path.as_ref())).take(5).collect();
-    ensure(written.is_empty(), || {
-        CheckResult::wrong(
-            format!("the plugin wrote into its own folder: {}", written.join(", ")),
-            "an unchanged folder",
-        )
-    })
+    let written: Vec<&str> = in_root.filter(|path| !is_python_cache(path.as_ref())).take(LISTED_FILES).collect();
+    if !written.is_empty() {
+        let message = format!("the plugin wrote into its own folder: {}", written.join(", "));
+        return Err(CheckResult::wrong(message, "an unchanged folder"));
+    }
+    Ok(())
 }
 
 pub fn shipped_kept(played: PlayedStep) -> Checked {
-    let rewritten =
-        played.transcript.written.iter().filter(|file| file.shipped).filter_map(|file| file.in_plugin.as_deref());
-    let state = rewritten.filter(|path| !is_python_cache(path.as_ref()));
-    forbid(state, |path| {
-        CheckResult::wrong(
-            format!("`{path}` is shipped, but it is state: the plugin rewrites it as it runs"),
-            "no state in the release",
-        )
-    })
+    for file in &played.transcript.written {
+        if file.shipped
+            && let Some(path) = &file.in_plugin
+            && !is_python_cache(path.as_ref())
+        {
+            let message = format!("`{path}` is shipped, but it is state: the plugin rewrites it as it runs");
+            return Err(CheckResult::wrong(message, "no state in the release"));
+        }
+    }
+    Ok(())
 }
 
 pub fn logged(played: PlayedStep) -> Checked {
     let record = played.record();
-    let events =
-        Event::ALL.iter().filter(|event| record.hooks().iter().any(|hook| hook.event == **event)).count().max(1);
+    let had_hook = |event: &&Event| record.hooks().iter().any(|hook| hook.event == **event);
+    let events = Event::ALL.iter().filter(had_hook).count().max(1);
     let lines = record.log.new_lines.len();
-    ensure(lines >= events, || {
-        CheckResult::missing(
-            format!("`hook.log` got {} for {}", count(lines, "line"), count(events, "event")),
-            "a line an event",
-        )
-    })
+    if lines < events {
+        let message = format!("`hook.log` got {} for {}", count(lines, "line"), count(events, "event"));
+        return Err(CheckResult::missing(message, "one line for each event"));
+    }
+    Ok(())
 }
 
 pub fn log_within(played: PlayedStep, limit: u64) -> Checked {
     let bytes = played.record().log.bytes.unwrap_or(0);
-    ensure(bytes <= limit, || {
-        CheckResult::wrong(format!("`hook.log` has grown to {bytes} bytes"), format!("a log of at most {limit} bytes"))
-    })
+    if bytes > limit {
+        let message = format!("`hook.log` has grown to {bytes} bytes");
+        return Err(CheckResult::wrong(message, format!("a log of at most {limit} bytes")));
+    }
+    Ok(())
 }
 
 pub fn not_logged(played: PlayedStep) -> Checked {
-    forbid(&played.record().log.new_lines, |line| {
-        CheckResult::wrong(format!("`hook.log` got the line {}", quote(line)), "no log line")
-    })
+    if let Some(line) = played.record().log.new_lines.first() {
+        return Err(CheckResult::wrong(format!("`hook.log` got the line {}", quote(line)), "no log line"));
+    }
+    Ok(())
 }

@@ -1,15 +1,20 @@
-//! What each [`Check`](crate::scenario::Check) looks for, by subject.
+//! One function for each [`Check`](crate::scenario::Check), grouped by subject.
+//!
+//! The doc comment of each `Check` says when it holds.
 
 mod capture;
 mod dispatch;
+mod end_of_turn;
 mod files;
+mod hand_off;
 mod hooks;
 mod later_reminder;
+mod played_step;
 mod recall;
 mod server;
 mod session;
 mod store;
 mod tools;
 
-pub(super) use dispatch::PlayedStep;
-pub(super) use store::handed_off;
+pub(super) use hand_off::handed_off;
+pub(super) use played_step::PlayedStep;

@@ -1,71 +1,71 @@
 //! Checks on a plugin's MCP server.
 
 use super::PlayedStep;
-use crate::judge::check_result::{CheckResult, Checked, ensure, forbid};
+use crate::judge::check_result::{CheckResult, Checked};
 use crate::model::{Ending, Operation, ServerRun};
 use crate::text::quote;
 
-fn run(played: PlayedStep<'_>) -> Result<&ServerRun, CheckResult> {
+fn server_run(played: PlayedStep<'_>) -> Result<&ServerRun, CheckResult> {
     played.record().observed.server.as_ref().ok_or_else(|| CheckResult::Untestable("this step has no `mcp`".to_owned()))
 }
 
 fn only_json_rpc(run: &ServerRun) -> Checked {
-    forbid(&run.stray_output, |line| {
-        CheckResult::wrong(
-            format!("the server printed {} on stdout, which is not JSON-RPC", quote(line)),
-            "only JSON-RPC on stdout",
-        )
-    })
+    if let Some(line) = &run.stray_output {
+        let message = format!("the server printed {} on stdout, which is not JSON-RPC", quote(line));
+        return Err(CheckResult::wrong(message, "only JSON-RPC on stdout"));
+    }
+    Ok(())
 }
 
 pub fn served(played: PlayedStep, names: &[String]) -> Checked {
-    let run = run(played)?;
+    let run = server_run(played)?;
     only_json_rpc(run)?;
-    played.memories(names).iter().try_for_each(|memory| {
-        forbid(&run.failure, |failure| {
-            CheckResult::missing(format!("the server gave no result: {failure}"), &memory.title)
-        })?;
-        let found = run.result.as_ref().is_some_and(|result| result.contains(&memory.title_marker));
-        ensure(found, || {
-            CheckResult::missing(format!("the recall tool did not return {}", quote(&memory.title)), &memory.title)
-        })
-    })
+    for memory in played.memories(names) {
+        if let Some(failure) = &run.failure {
+            return Err(CheckResult::missing(format!("the server gave no result: {failure}"), memory.title));
+        }
+        if !run.result.as_ref().is_some_and(|result| result.contains(&memory.title_marker)) {
+            let message = format!("the recall tool did not return {}", quote(&memory.title));
+            return Err(CheckResult::missing(message, memory.title));
+        }
+    }
+    Ok(())
 }
 
 pub fn fails_clearly(played: PlayedStep) -> Checked {
-    let run = run(played)?;
+    let run = server_run(played)?;
     only_json_rpc(run)?;
-    let gave_up =
-        run.result.is_none() && matches!(run.ending, Some(Ending::Exit(1..))) && !run.stderr.trim().is_empty();
+    let exited_with_message = matches!(run.ending, Some(Ending::Exit(1..))) && !run.stderr.trim().is_empty();
+    if run.reported_error || (run.result.is_none() && exited_with_message) {
+        return Ok(());
+    }
     let message = if run.result.is_some() {
         "without an engine, the recall tool reported a success"
     } else {
         "without an engine, the server failed without a message and a failing exit code"
     };
-    ensure(run.reported_error || gave_up, || {
-        CheckResult::missing(message, "an error result, or a message on stderr and a failing exit code")
-    })
+    Err(CheckResult::missing(message, "an error result, or a message on stderr and a failing exit code"))
 }
 
 pub fn ends(played: PlayedStep) -> Checked {
     let expected = "no process left";
-    ensure(run(played)?.ending.is_some(), || {
-        CheckResult::wrong("the server was still running 3 s after it was told to end", expected)
-    })?;
-    forbid(&played.record().orphans, |command| {
-        CheckResult::wrong(format!("the server ended and left {} running", quote(command)), expected)
-    })
+    if server_run(played)?.ending.is_none() {
+        return Err(CheckResult::wrong("the server was still running 3 s after it was told to end", expected));
+    }
+    if let Some(command) = played.record().orphans.first() {
+        return Err(CheckResult::wrong(format!("the server ended and left {} running", quote(command)), expected));
+    }
+    Ok(())
 }
 
 pub fn injected(played: PlayedStep, wanted: bool) -> Checked {
-    match (played.record().calls_to(Operation::Inject).next(), wanted) {
-        (None, true) => {
-            Err(CheckResult::missing("the instruction file was not injected", "one `rsrs inject --id` call"))
-        }
-        (Some(_), false) => Err(CheckResult::wrong(
-            "the engine was told to rewrite an instruction file",
-            "no `rsrs inject` call that writes",
-        )),
-        _ => Ok(()),
+    let has_injected = played.record().calls_to(Operation::Inject).next().is_some();
+    if wanted && !has_injected {
+        return Err(CheckResult::missing("the instruction file was not injected", "one `rsrs inject --id` call"));
     }
+    if has_injected && !wanted {
+        let message = "the engine was told to rewrite an instruction file";
+        return Err(CheckResult::wrong(message, "no `rsrs inject` call that writes"));
+    }
+    Ok(())
 }
