@@ -1,6 +1,7 @@
 //! The operating system: starting and ending processes, confining them, and small operations on files.
 
 mod boundary;
+pub mod child;
 mod clock;
 mod files;
 pub mod isolation;

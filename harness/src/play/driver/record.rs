@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use super::message::{CallbackEnding, Order, Report};
-use super::process::{DriverProcess, News};
+use super::process::{DriverEvent, DriverProcess};
 use crate::model::{Delivery, Ending, Event, HookRun, Observed, Output, ServerRun};
 use crate::os::now_ms;
 use crate::play::PlayError;
@@ -28,17 +28,19 @@ pub fn follow(process: &mut DriverProcess, order: &Order, observed: &mut Observe
     let ending = loop {
         let limits = recorder.running.values().map(|run| run.began_ms + run.limit_ms.min(MAX_WAIT_MS));
         let due_ms = limits.min().unwrap_or(heard_ms + MAX_WAIT_MS) + OVERDUE_MS;
-        match process.hear(Duration::from_millis(due_ms.saturating_sub(now_ms()))) {
-            Some(News::Report(Ok(Report::Done))) => return Ok(true),
-            Some(News::Report(Ok(report))) => {
+        match process.next_event(Duration::from_millis(due_ms.saturating_sub(now_ms()))) {
+            Some(DriverEvent::Report(Ok(Report::Done))) => return Ok(true),
+            Some(DriverEvent::Report(Ok(report))) => {
                 heard_ms = now_ms();
                 recorder.take(report)?;
             }
-            Some(News::Printed(text)) if recorder.printed.len() < KEPT_CHARACTERS => recorder.printed.push_str(&text),
-            Some(News::Printed(_)) => {}
-            Some(News::Report(Err(cause))) if !cause.is_eof() => return Err(broken(cause)),
-            Some(News::Flooded) => break Ending::Flooded,
-            Some(News::Gone | News::Report(Err(_))) => {
+            Some(DriverEvent::Printed(text)) if recorder.printed.len() < KEPT_CHARACTERS => {
+                recorder.printed.push_str(&text)
+            }
+            Some(DriverEvent::Printed(_)) => {}
+            Some(DriverEvent::Report(Err(cause))) if !cause.is_eof() => return Err(broken(cause)),
+            Some(DriverEvent::Flooded) => break Ending::Flooded,
+            Some(DriverEvent::Disconnected | DriverEvent::Report(Err(_))) => {
                 break Ending::Threw(format!("it ended the host's process ({})", process.end()?));
             }
             None => break Ending::TimedOut,
