@@ -8,6 +8,7 @@ mod context;
 mod driver;
 pub mod fake_codex;
 mod hooks;
+mod json_rpc;
 mod leftovers;
 pub mod limits;
 mod mcp_client;

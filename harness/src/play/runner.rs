@@ -213,7 +213,7 @@ impl StepRunner<'_> {
         let installed = &InstalledPlugin { env: self.host_env(), ..self.player.installed().clone() };
         let act = |session_step: &mut SessionStep| match (Action::of(session_step.step), &mut session_step.session) {
             (Action::UseServer(usage), _) => {
-                let server = mcp_client::visit(*host, installed, unknowns, &usage);
+                let server = mcp_client::use_server(*host, installed, unknowns, &usage);
                 Ok(Observed { server: Some(server), ..Observed::default() })
             }
             (action, Some(session)) => session.act(&action),

@@ -4,13 +4,13 @@ use std::path::PathBuf;
 
 use serde_json::{Value, json};
 
-use super::{HostProcess, JsonLines};
+use super::{HostConnection, HostProcess};
 use crate::host::Launch;
 use crate::play::PlayError;
 use crate::scenario::Prompt;
 
 pub struct Acp {
-    lines: JsonLines,
+    connection: HostConnection,
     cwd: PathBuf,
     session: String,
     allowed: Option<&'static str>,
@@ -18,9 +18,9 @@ pub struct Acp {
 
 impl Acp {
     pub fn start(launch: &Launch) -> Result<Self, PlayError> {
-        let mut lines = JsonLines::start(launch)?;
-        lines.require("initialize", json!({"protocolVersion": 1, "clientCapabilities": {}}))?;
-        Ok(Self { lines, cwd: launch.cwd.clone(), session: String::new(), allowed: None })
+        let mut connection = HostConnection::start(launch)?;
+        connection.require("initialize", json!({"protocolVersion": 1, "clientCapabilities": {}}))?;
+        Ok(Self { connection, cwd: launch.cwd.clone(), session: String::new(), allowed: None })
     }
 
     /// Lets the host run exactly this shell command.
@@ -35,9 +35,11 @@ impl HostProcess for Acp {
         self.session = match resume {
             Some(id) => {
                 params["sessionId"] = id.into();
-                self.lines.require("session/load", params).map(|_| id.to_owned())?
+                self.connection.require("session/load", params).map(|_| id.to_owned())?
             }
-            None => self.lines.require("session/new", params)?["sessionId"].as_str().unwrap_or_default().to_owned(),
+            None => {
+                self.connection.require("session/new", params)?["sessionId"].as_str().unwrap_or_default().to_owned()
+            }
         };
         Ok(self.session.clone())
     }
@@ -47,7 +49,7 @@ impl HostProcess for Acp {
         let image = prompt.image.as_ref().and_then(|url| url.strip_prefix("data:")?.split_once(";base64,"));
         let image = image.map(|(kind, data)| json!({"type": "image", "mimeType": kind, "data": data}));
         let params = json!({"sessionId": self.session, "prompt": texts.chain(image).collect::<Value>()});
-        Ok(self.lines.call("session/prompt", params, |message| decide(message, self.allowed))?.err())
+        Ok(self.connection.call("session/prompt", params, |message| decide(message, self.allowed))?.err())
     }
 }
 

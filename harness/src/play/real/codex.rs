@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
-use super::{HostProcess, JsonLines, LiveHost, Piece, Place, ProbeLayout, Program, RealHostSetup, ToolCall, seen};
+use super::{HostConnection, HostProcess, LiveHost, Piece, Place, ProbeLayout, Program, RealHostSetup, ToolCall, seen};
 use crate::host::InstalledPlugin;
 use crate::host::codex::load::Codex;
 use crate::host::codex::output::DENIED;
@@ -32,7 +32,7 @@ const OWN_FILES: &[&str] = &[
 ];
 
 struct AppServer {
-    lines: JsonLines,
+    connection: HostConnection,
     cwd: PathBuf,
     thread: String,
     has_async_hooks: bool,
@@ -66,10 +66,10 @@ impl LiveHost for Codex {
         at.write(".codex/config.toml", &config.to_string())?;
         let (market, name) = (at.marketplace(folder, MARKET)?, &at.installed.plugin.name);
         let mut server = AppServer::start(at)?;
-        server.lines.require("marketplace/add", json!({"source": market}))?;
+        server.connection.require("marketplace/add", json!({"source": market}))?;
         let listing = Path::new(&market).join(MARKET);
         let wanted = json!({"marketplacePath": listing, "pluginName": name});
-        server.lines.call("plugin/install", wanted, |_| None)?.map_err(PlayError::Refused)?;
+        server.connection.call("plugin/install", wanted, |_| None)?.map_err(PlayError::Refused)?;
         server.trust_hooks()
     }
 
@@ -134,23 +134,23 @@ impl LiveHost for Codex {
 
 impl AppServer {
     fn start(at: &RealHostSetup) -> Result<Self, PlayError> {
-        let mut lines = JsonLines::start(&at.launch(&["app-server"]))?;
+        let mut connection = HostConnection::start(&at.launch(&["app-server"]))?;
         let client = json!({"name": "respire-conform", "version": env!("CARGO_PKG_VERSION")});
-        lines.require("initialize", json!({"clientInfo": client}))?;
-        lines.send(&json!({"method": "initialized"}));
+        connection.require("initialize", json!({"clientInfo": client}))?;
+        connection.send(&json!({"method": "initialized"}));
         let has_async_hooks = at.installed.plugin.hooks.iter().any(|hook| hook.background);
-        Ok(Self { lines, cwd: at.installed.project.clone(), thread: String::new(), has_async_hooks })
+        Ok(Self { connection, cwd: at.installed.project.clone(), thread: String::new(), has_async_hooks })
     }
 
     /// Does what the user does at the trust prompt, so that a later change of the plugin's folder withdraws it.
     fn trust_hooks(&mut self) -> Result<(), PlayError> {
-        let listed = self.lines.require("hooks/list", json!({"cwds": [self.cwd]}))?;
+        let listed = self.connection.require("hooks/list", json!({"cwds": [self.cwd]}))?;
         let hooks = listed["data"][0]["hooks"].as_array().into_iter().flatten();
         let trust =
             |hook: &Value| Some((hook["key"].as_str()?.to_owned(), json!({"trusted_hash": hook["currentHash"]})));
         let state: serde_json::Map<_, _> = hooks.filter_map(trust).collect();
         let edit = json!({"keyPath": "hooks.state", "value": state, "mergeStrategy": "upsert"});
-        self.lines.require("config/batchWrite", json!({"edits": [edit]})).map(drop)
+        self.connection.require("config/batchWrite", json!({"edits": [edit]})).map(drop)
     }
 }
 
@@ -160,7 +160,8 @@ impl HostProcess for AppServer {
         if let Some(id) = resume {
             params["threadId"] = id.into();
         }
-        let opened = self.lines.require(if resume.is_some() { "thread/resume" } else { "thread/start" }, params)?;
+        let opened =
+            self.connection.require(if resume.is_some() { "thread/resume" } else { "thread/start" }, params)?;
         self.thread = opened["thread"]["id"].as_str().unwrap_or_default().to_owned();
         Ok(self.thread.clone())
     }
@@ -169,13 +170,13 @@ impl HostProcess for AppServer {
         let input: Value = prompt.parts.iter().map(|text| json!({"type": "text", "text": text})).collect();
         let mut progress = Progress::default();
         let params = json!({"threadId": self.thread, "input": input});
-        if let Err(complaint) = self.lines.call("turn/start", params, |message| progress.hear(message))? {
+        if let Err(complaint) = self.connection.call("turn/start", params, |message| progress.hear(message))? {
             return Ok(Some(complaint));
         }
         while !progress.completed {
-            let message = self.lines.receive()?;
+            let message = self.connection.receive()?;
             let result = progress.hear(&message);
-            self.lines.answer(&message, result);
+            self.connection.answer(&message, result);
         }
         Ok(progress.complaint)
     }

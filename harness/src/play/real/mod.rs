@@ -2,9 +2,9 @@
 
 mod acp;
 mod codex;
+mod connection;
 mod interface;
 mod kimi;
-mod lines;
 mod minimax;
 mod model;
 mod pi;
@@ -16,10 +16,10 @@ mod wire;
 mod workbuddy;
 
 pub use acp::Acp;
+pub use connection::{HostConnection, run_to_end};
 pub use interface::{
     HARMLESS_COMMAND, HARMLESS_OUTPUT, HostProcess, LiveHost, ProbeLayout, Program, RealHostSetup, RealOnlyHost,
 };
-pub use lines::{JsonLines, run_to_end};
 pub use model::{MockModel, ModelRequest, ToolCall};
 pub use playable::unplayable;
 pub use player::{LivePlayer, LiveSession, version_of};

@@ -8,7 +8,8 @@ use std::time::{Duration, Instant};
 use serde_json::{Value, json};
 
 use super::{
-    HostProcess, JsonLines, LiveHost, Piece, Place, ProbeLayout, Program, RealHostSetup, ToolCall, run_to_end, seen,
+    HostConnection, HostProcess, LiveHost, Piece, Place, ProbeLayout, Program, RealHostSetup, ToolCall, run_to_end,
+    seen,
 };
 use crate::host::InstalledPlugin;
 use crate::host::workbuddy::hooks::{CLOSING, DENIED, FEEDBACK, OPENING, without_wrapper};
@@ -43,7 +44,7 @@ const HEADLESS: &[&str] =
 /// A process holds one session, so it starts when that is opened.
 struct Headless {
     at: RealHostSetup,
-    lines: Option<JsonLines>,
+    connection: Option<HostConnection>,
 }
 
 impl LiveHost for WorkBuddy {
@@ -92,7 +93,7 @@ impl LiveHost for WorkBuddy {
     }
 
     fn start(&self, at: &RealHostSetup) -> Result<Box<dyn HostProcess>, PlayError> {
-        Ok(Box::new(Headless { at: at.clone(), lines: None }))
+        Ok(Box::new(Headless { at: at.clone(), connection: None }))
     }
 
     fn one_session_a_process(&self) -> bool {
@@ -145,9 +146,9 @@ impl HostProcess for Headless {
         let id = resume.map_or_else(|| Markers::new(now_ms()).uuid("live", "session"), str::to_owned);
         // Without `--continue`, a resumed session never gets the start hooks' text.
         let session: &[&str] = if resume.is_some() { &["--continue", "--resume", &id] } else { &["--session-id", &id] };
-        self.lines = None;
+        self.connection = None;
         let (users, deadline) = (self.plugin_users(), Instant::now() + LOADING);
-        self.lines = Some(JsonLines::start(&self.at.launch(&[HEADLESS, session].concat()))?);
+        self.connection = Some(HostConnection::start(&self.at.launch(&[HEADLESS, session].concat()))?);
         // A prompt that comes before the host has loaded its plugins gets no hook. Nobody types that fast.
         while self.plugin_users().is_subset(&users) && Instant::now() < deadline {
             std::thread::sleep(Duration::from_millis(50));
@@ -157,15 +158,15 @@ impl HostProcess for Headless {
     }
 
     fn turn(&mut self, prompt: &Prompt) -> Result<Option<String>, PlayError> {
-        let lines = self.lines.as_mut().ok_or_else(|| PlayError::Host("no session is open".to_owned()))?;
-        lines.send(&json!({"type": "user", "message": {"role": "user", "content": prompt.parts.join("\n")}}));
+        let connection = self.connection.as_mut().ok_or_else(|| PlayError::Host("no session is open".to_owned()))?;
+        connection.send(&json!({"type": "user", "message": {"role": "user", "content": prompt.parts.join("\n")}}));
         loop {
-            let message = lines.receive()?;
+            let message = connection.receive()?;
             if message["request"]["subtype"] == "can_use_tool" {
                 let refusal =
                     json!({"allowed": false, "behavior": "deny", "reason": "Declined", "message": "Declined"});
                 let response = json!({"subtype": "success", "request_id": message["request_id"], "response": refusal});
-                lines.send(&json!({"type": "control_response", "response": response}));
+                connection.send(&json!({"type": "control_response", "response": response}));
             } else if message["type"] == "result" {
                 return Ok([&message["result"], &message["errors"][0]]
                     .into_iter()

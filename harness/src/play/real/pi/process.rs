@@ -9,14 +9,14 @@ use crate::model::{Delivery, Ending, Event, HookRun, Observed, Output};
 use crate::os::now_ms;
 use crate::play::PlayError;
 use crate::play::limits::MAX_WAIT_MS;
-use crate::play::real::{JsonLines, run_to_end};
+use crate::play::real::{HostConnection, run_to_end};
 use crate::text::clip;
 
 const LOAD_FAILURE: &str = "Failed to load extension";
 const UNKNOWN_FLAG: &str = "Unknown option";
 
 pub struct Process {
-    lines: JsonLines,
+    connection: HostConnection,
     handler: Option<HookRun>,
     /// The latest one, as it was before the plugin had its say.
     pub system_prompt: String,
@@ -25,8 +25,9 @@ pub struct Process {
 impl Process {
     /// `None` if the plugin keeps Pi from starting.
     pub fn start(launch: &Launch, observed: &mut Observed) -> Result<Option<Self>, PlayError> {
-        let mut process = Self { lines: JsonLines::start(launch)?, handler: None, system_prompt: String::new() };
-        process.lines.send(&json!({"type": "get_state"}));
+        let mut process =
+            Self { connection: HostConnection::start(launch)?, handler: None, system_prompt: String::new() };
+        process.connection.send(&json!({"type": "get_state"}));
         let Err((ending, why)) = process.follow(observed, |message, _| message["type"] == "response") else {
             return Ok(Some(process));
         };
@@ -47,7 +48,7 @@ impl Process {
 
     /// Returns when the turn and the work that it left in the background are over, with whether Pi still runs.
     pub fn turn(&mut self, prompt: &str, observed: &mut Observed) -> bool {
-        self.lines.send(&json!({"type": "prompt", "message": prompt}));
+        self.connection.send(&json!({"type": "prompt", "message": prompt}));
         let is_over = |message: &Value, note: &Value| {
             let is_turned_down = message["success"] == false || message["data"]["disposition"] == "handled";
             note["is"] == "idle" || (message["type"] == "response" && is_turned_down)
@@ -68,7 +69,7 @@ impl Process {
 
     /// Lets Pi exit as it does when its user quits.
     pub fn quit(mut self, observed: &mut Observed) {
-        self.lines.hang_up();
+        self.connection.close_input();
         let outcome = self.follow(observed, |_, note| note["name"] == "session_shutdown" && note["is"] == "end");
         if let Err((Ending::TimedOut, _)) = outcome {
             self.lose(Ending::TimedOut, observed);
@@ -83,12 +84,12 @@ impl Process {
     ) -> Result<Value, (Ending, String)> {
         loop {
             let waited_ms = self.handler.as_ref().map_or(0, |run| now_ms().saturating_sub(run.began_ms));
-            let message = match self.lines.receive_within(Duration::from_millis(MAX_WAIT_MS.saturating_sub(waited_ms)))
-            {
-                Ok(Some(message)) => message,
-                Ok(None) => return Err((Ending::TimedOut, String::new())),
-                Err(error) => return Err((Ending::Threw(clip(&error.to_string(), 600)), error.to_string())),
-            };
+            let message =
+                match self.connection.receive_within(Duration::from_millis(MAX_WAIT_MS.saturating_sub(waited_ms))) {
+                    Ok(Some(message)) => message,
+                    Ok(None) => return Err((Ending::TimedOut, String::new())),
+                    Err(error) => return Err((Ending::Threw(clip(&error.to_string(), 600)), error.to_string())),
+                };
             let notice = message["message"].as_str().and_then(|text| serde_json::from_str::<Value>(text).ok());
             let note = notice
                 .map(|mut notice| notice.get_mut("observer").map(Value::take))
@@ -116,7 +117,7 @@ impl Process {
                 None => observed.hooks.get_or_insert_default().push(ended(begun(&name, now_ms()), ending)),
             }
         } else if ["select", "confirm", "input", "editor"].iter().any(|dialog| message["method"] == *dialog) {
-            self.lines.send(&json!({"type": "extension_ui_response", "id": message["id"], "cancelled": true}));
+            self.connection.send(&json!({"type": "extension_ui_response", "id": message["id"], "cancelled": true}));
         }
     }
 
