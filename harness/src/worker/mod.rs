@@ -4,8 +4,10 @@ mod job;
 pub(crate) mod machine;
 mod pool;
 mod process;
+mod spawn;
 
 pub use job::{HostTask, Job, Play, Task, Work, WorkerMessage};
 pub use machine::{MachineFault, on_refused_thread};
 pub use pool::{Played, Pool};
-pub use process::{WORKER_COMMAND, spawn, try_confinement, work};
+pub use process::work;
+pub use spawn::{WORKER_COMMAND, try_confinement};

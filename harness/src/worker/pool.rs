@@ -1,87 +1,112 @@
-//! Runs workers side by side. Only work is bounded: a worker whose processes all wait gives up its place.
+//! The pool that runs workers side by side.
+//!
+//! The pool limits the number of workers that need a core. A worker whose processes are all waiting does not count.
 
 use std::collections::HashMap;
-use std::io::{BufRead, BufReader};
+use std::fs::File;
 use std::path::PathBuf;
-use std::process::{Child, ChildStdin};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::mpsc::{self, Sender};
+use std::sync::mpsc::{self, Receiver, Sender};
 use std::thread;
 use std::time::{Duration, Instant};
 
+use serde_json::Value;
+
+use super::spawn::spawn;
 use super::{Job, MachineFault, Work, WorkerMessage};
 use crate::model::Transcript;
+use crate::os::child::Spawned;
 
-/// Bounds memory and open files however many scenarios wait.
+/// The most workers at once, including those that wait. This limits memory and open files.
 const MAX_WORKERS: usize = 64;
-const LOOK_EVERY: Duration = Duration::from_millis(100);
+const INTERRUPT_CHECK_EVERY: Duration = Duration::from_millis(100);
+const NO_RESULT: &str = "the worker ended without a result";
 
+/// The result of a job that plays a scenario.
 pub struct Played {
     pub transcript: Result<Transcript, String>,
     pub took: Duration,
 }
 
+/// The running workers. A `Tag` is the caller's own value, which comes back with the result of its job.
 pub struct Pool<'a, Tag> {
     /// How many workers may need a core at once.
     jobs: usize,
     interrupted: &'a AtomicBool,
-    running: HashMap<u64, Worker<Tag>>,
-    started: u64,
-    sender: Sender<(u64, Option<WorkerMessage>)>,
-    notes: mpsc::Receiver<(u64, Option<WorkerMessage>)>,
+    running: HashMap<WorkerId, Worker<Tag>>,
+    next_id: WorkerId,
+    sender: Sender<(WorkerId, WorkerEvent)>,
+    events: Receiver<(WorkerId, WorkerEvent)>,
+}
+
+type WorkerId = u64;
+
+enum WorkerEvent {
+    Message(WorkerMessage),
+    Ended,
 }
 
 struct Worker<Tag> {
     tag: Tag,
-    /// Closing it tells the worker to give up.
-    stdin: Option<ChildStdin>,
+    /// The worker's stdin. Closing it tells the worker to stop.
+    stdin: Option<File>,
     began: Instant,
-    working: bool,
-    /// A real host needs a core for long, and much memory even while it waits.
+    needs_core: bool,
+    /// Whether the worker counts even while it waits. A real host does, because it uses much memory and CPU time.
     is_heavy: bool,
     scratch: PathBuf,
-    result: Result<Transcript, String>,
+    transcript: Option<Transcript>,
+    answer: Option<Value>,
+    failure: Option<String>,
 }
 
 impl<'a, Tag> Pool<'a, Tag> {
     pub fn new(jobs: usize, interrupted: &'a AtomicBool) -> Self {
-        let (sender, notes) = mpsc::channel();
-        Self { jobs, interrupted, running: HashMap::new(), started: 0, sender, notes }
+        let (sender, events) = mpsc::channel();
+        Self { jobs, interrupted, running: HashMap::new(), next_id: 0, sender, events }
     }
 
-    /// Starts jobs from `next` as places come free, and returns the next one to finish.
-    /// `None` when none is left or the run was interrupted; no worker is running then.
+    /// Starts jobs from `next_job` whenever there is room, and returns the next one that finishes.
+    ///
+    /// Returns `None` when no job is left or the run was interrupted. No worker is running then.
     pub fn next_played(
         &mut self,
-        mut next: impl FnMut() -> Option<(Tag, Job)>,
+        next_job: impl FnMut() -> Option<(Tag, Job)>,
     ) -> Result<Option<(Tag, Played)>, MachineFault> {
+        let Some(worker) = self.next_ended(next_job)? else { return Ok(None) };
+        let transcript = job_result(worker.transcript, worker.failure);
+        Ok(Some((worker.tag, Played { transcript, took: worker.began.elapsed() })))
+    }
+
+    fn next_ended(
+        &mut self,
+        mut next_job: impl FnMut() -> Option<(Tag, Job)>,
+    ) -> Result<Option<Worker<Tag>>, MachineFault> {
         loop {
             let interrupted = self.interrupted.load(Ordering::Relaxed);
             if interrupted {
-                self.running.values_mut().for_each(|worker| worker.stdin = None);
+                self.stop_all();
             }
-            while let Some((tag, job)) = (!interrupted && self.has_room()).then(&mut next).flatten() {
+            while !interrupted
+                && self.has_room()
+                && let Some((tag, job)) = next_job()
+            {
                 self.start(tag, &job)?;
             }
             if self.running.is_empty() {
                 return Ok(None);
             }
-            let Ok((id, note)) = self.notes.recv_timeout(LOOK_EVERY) else { continue };
-            let Some(worker) = self.running.get_mut(&id) else { continue };
-            match note {
-                Some(WorkerMessage::Working) => worker.working = true,
-                Some(WorkerMessage::Waiting) => worker.working = false,
-                Some(WorkerMessage::Done(transcript)) => (worker.result, worker.working) = (Ok(*transcript), false),
-                Some(WorkerMessage::Answered(_)) => {}
-                Some(WorkerMessage::Failed(why)) => match MachineFault::behind(&why, &worker.scratch) {
-                    Some(fault) => return Err(fault),
-                    None => worker.result = Err(why),
-                },
-                Some(WorkerMessage::Fault(fault)) => return Err(fault),
-                None => {
-                    let Some(Worker { tag, result, began, .. }) = self.running.remove(&id) else { continue };
-                    if !interrupted {
-                        return Ok(Some((tag, Played { transcript: result, took: began.elapsed() })));
+            let Ok((id, event)) = self.events.recv_timeout(INTERRUPT_CHECK_EVERY) else { continue };
+            match event {
+                WorkerEvent::Message(message) => {
+                    if let Some(worker) = self.running.get_mut(&id) {
+                        worker.handle(message)?;
+                    }
+                }
+                WorkerEvent::Ended => {
+                    let ended = self.running.remove(&id);
+                    if ended.is_some() && !interrupted {
+                        return Ok(ended);
                     }
                 }
             }
@@ -89,67 +114,113 @@ impl<'a, Tag> Pool<'a, Tag> {
     }
 
     fn has_room(&self) -> bool {
-        let working = self.running.values().filter(|worker| worker.is_heavy || worker.working).count();
-        working < self.jobs && self.running.len() < MAX_WORKERS.max(self.jobs)
+        let busy = self.running.values().filter(|worker| worker.is_heavy || worker.needs_core).count();
+        busy < self.jobs && self.running.len() < MAX_WORKERS.max(self.jobs)
     }
 
     fn start(&mut self, tag: Tag, job: &Job) -> Result<(), MachineFault> {
-        let (id, sender, began) = (self.started, self.sender.clone(), Instant::now());
-        self.started += 1;
+        let id = self.next_id;
+        self.next_id += 1;
         let mut worker = Worker {
             tag,
             stdin: None,
-            began,
-            working: true,
+            began: Instant::now(),
+            needs_core: true,
             is_heavy: matches!(&job.work, Work::Play(play) if play.mode.is_heavy()),
             scratch: job.boundary.scratch.clone(),
-            result: Err("the worker ended without a result".to_owned()),
+            transcript: None,
+            answer: None,
+            failure: None,
         };
-        // The thread comes first, so that no worker is left without one if the system refuses it.
-        let (hand_over, started) = mpsc::channel();
-        let relay = move || {
-            if let Ok(child) = started.recv() {
-                relay_notes(child, id, &sender);
+        // The thread starts before the process, so that no worker is left unwatched if the system refuses the thread.
+        let (process_sender, process_receiver) = mpsc::channel();
+        let events = self.sender.clone();
+        thread::Builder::new()
+            .spawn(move || relay_events(&process_receiver, id, &events))
+            .map_err(|_| MachineFault::TooFewProcesses)?;
+        match spawn(job) {
+            Ok(mut process) => {
+                worker.stdin = process.input.take();
+                let _ = process_sender.send(process);
             }
-            sender.send((id, None))
-        };
-        thread::Builder::new().spawn(relay).map_err(|_| MachineFault::TooFewProcesses)?;
-        match super::spawn(job) {
-            Ok(mut child) => {
-                worker.stdin = child.stdin.take();
-                let _ = hand_over.send(child);
-            }
-            Err(cause) => {
-                let _ = self.sender.send((id, Some(WorkerMessage::Failed(format!("cannot start a worker: {cause}")))));
-            }
+            Err(cause) => worker.handle(WorkerMessage::Failed(format!("cannot start a worker: {cause}")))?,
         }
         self.running.insert(id, worker);
         Ok(())
     }
-}
 
-/// Passes on a worker's notes until it has ended.
-fn relay_notes(mut child: Child, id: u64, sender: &Sender<(u64, Option<WorkerMessage>)>) {
-    if let Some(stdout) = child.stdout.take() {
-        for line in BufReader::new(stdout).lines().map_while(Result::ok) {
-            if let Ok(note) = serde_json::from_str(&line) {
-                let _ = sender.send((id, Some(note)));
-            }
+    /// Tells every running worker to stop.
+    fn stop_all(&mut self) {
+        for worker in self.running.values_mut() {
+            worker.stdin = None;
         }
     }
-    let _ = child.wait();
+}
+
+impl Pool<'_, ()> {
+    /// Runs a job that is a host task, and returns the worker's answer. Returns `None` if the run was interrupted.
+    pub fn answer(&mut self, job: Job) -> Result<Option<Value>, String> {
+        let mut only_job = Some(((), job));
+        match self.next_ended(|| only_job.take()) {
+            Ok(Some(worker)) => job_result(worker.answer, worker.failure).map(Some),
+            Ok(None) => Ok(None),
+            Err(fault) => Err(fault.to_string()),
+        }
+    }
 }
 
 impl<Tag> Drop for Pool<'_, Tag> {
-    /// Ends the workers that are still running, and waits until they have cleaned up.
+    /// Stops the workers that are still running, and waits until they have cleaned up.
     fn drop(&mut self) {
-        self.running.values_mut().for_each(|worker| worker.stdin = None);
-        while !self.running.is_empty() {
-            match self.notes.recv() {
-                Ok((id, None)) => drop(self.running.remove(&id)),
-                Ok(_) => {}
-                Err(_) => break,
+        self.stop_all();
+        while !self.running.is_empty()
+            && let Ok((id, event)) = self.events.recv()
+        {
+            if matches!(event, WorkerEvent::Ended) {
+                self.running.remove(&id);
             }
         }
     }
+}
+
+impl<Tag> Worker<Tag> {
+    /// Records a message of this worker. Returns an error if the message shows a fault of the machine.
+    fn handle(&mut self, message: WorkerMessage) -> Result<(), MachineFault> {
+        match message {
+            WorkerMessage::Working => self.needs_core = true,
+            WorkerMessage::Waiting => self.needs_core = false,
+            WorkerMessage::Done(transcript) => {
+                self.transcript = Some(*transcript);
+                self.needs_core = false;
+            }
+            WorkerMessage::Answered(answer) => self.answer = Some(answer),
+            WorkerMessage::Failed(why) => match MachineFault::behind(&why, &self.scratch) {
+                Some(fault) => return Err(fault),
+                None => self.failure = Some(why),
+            },
+            WorkerMessage::Fault(fault) => return Err(fault),
+        }
+        Ok(())
+    }
+}
+
+/// Returns what a worker sent as its result. A failure overrides the result, because cleaning up can fail afterwards.
+fn job_result<T>(result: Option<T>, failure: Option<String>) -> Result<T, String> {
+    match failure {
+        Some(why) => Err(why),
+        None => result.ok_or_else(|| NO_RESULT.to_owned()),
+    }
+}
+
+/// Waits for a worker's process, and passes on its messages until it has ended. No process comes if the start failed.
+fn relay_events(process: &Receiver<Spawned>, id: WorkerId, events: &Sender<(WorkerId, WorkerEvent)>) {
+    // Sending fails only when the pool has been dropped. The exit status adds nothing to the messages.
+    if let Ok(process) = process.recv() {
+        let _ = process.read_until_exit(|line| {
+            if let Ok(message) = serde_json::from_slice(line) {
+                let _ = events.send((id, WorkerEvent::Message(message)));
+            }
+        });
+    }
+    let _ = events.send((id, WorkerEvent::Ended));
 }

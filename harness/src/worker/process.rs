@@ -3,9 +3,8 @@
 //! The end of its stdin tells it to give up, so it cleans up even when the main process is killed.
 
 use std::io::{self, BufRead, Write};
-use std::os::unix::process::CommandExt;
 use std::path::Path;
-use std::process::{Child, Command, ExitCode, Stdio};
+use std::process::ExitCode;
 use std::sync::Arc;
 
 use rustix::process::{Resource, Rlimit, setrlimit};
@@ -16,7 +15,7 @@ use super::{HostTask, Job, Play, Task, Work, WorkerMessage};
 use crate::host::{self, Host, Unknowns};
 use crate::model::Transcript;
 use crate::os::processes::{self, ProcessTree, Role};
-use crate::os::{Boundary, Confinement, isolation, remove_tree};
+use crate::os::{Confinement, isolation, remove_tree};
 use crate::play::real::version_of;
 use crate::play::{PlayContext, PlayError, play};
 use crate::plugin::MAX_FILE_BYTES;
@@ -25,41 +24,7 @@ use crate::sandbox::Sandbox;
 /// Runs the cases of the agreement check that have the given names. It lives in a later layer, so `main` passes it in.
 pub type Verifier = fn(&'static dyn Host, &Path, &[String], (&Path, &Path)) -> Result<Value, PlayError>;
 
-pub const WORKER_COMMAND: &str = "__worker";
-
 type Failure = Box<dyn std::error::Error>;
-
-/// Starts a worker. It has a process group of its own, so that Ctrl-C reaches only the main process.
-pub fn spawn(job: &Job) -> io::Result<Child> {
-    let mut command = Command::new(std::env::current_exe()?);
-    let mut child = command
-        .arg(WORKER_COMMAND)
-        .env_clear()
-        .current_dir("/")
-        .process_group(0)
-        .stdin(Stdio::piped())
-        .stdout(Stdio::piped())
-        .spawn()?;
-    let line = serde_json::to_string(job)? + "\n";
-    child.stdin.as_mut().map_or(Ok(()), |stdin| stdin.write_all(line.as_bytes()))?;
-    Ok(child)
-}
-
-/// Why workers cannot be confined in this way on this machine, if they cannot.
-pub fn try_confinement(confinement: Confinement, boundary: Boundary) -> Result<Option<String>, MachineFault> {
-    let job = Job { sandbox: boundary.scratch.join("probe"), confinement, boundary, work: Work::None };
-    let output = match spawn(&job).and_then(Child::wait_with_output) {
-        Ok(output) => output,
-        Err(cause) => {
-            let why = format!("cannot start a worker: {cause}");
-            return MachineFault::behind(&why, &job.boundary.scratch).map_or(Ok(Some(why)), Err);
-        }
-    };
-    Ok(match serde_json::from_slice(&output.stdout) {
-        Ok(WorkerMessage::Failed(why)) => Some(why),
-        _ => (!output.status.success()).then(|| output.status.to_string()),
-    })
-}
 
 pub fn work(verifier: Verifier) -> ExitCode {
     machine::on_refused_thread(|| give_up(MachineFault::TooFewProcesses));
