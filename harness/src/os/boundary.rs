@@ -9,13 +9,13 @@ use super::holds_dependencies;
 
 /// The folders in which every user may write.
 pub(super) const TEMPORARY_FOLDERS: [&str; 3] = ["/tmp", "/var/tmp", "/dev/shm"];
-/// A folder that holds one of these belongs to the machine, not to a plugin.
+/// The system's own folders. A folder that contains one of them is never hidden as a plugin's folder.
 const SYSTEM_FOLDERS: [&str; 9] =
     ["/usr/bin", "/usr/lib", "/usr/local/bin", "/usr/share", "/etc", "/opt", "/nix/store", "/proc", "/sys"];
-/// Linux follows no more links than this in one path.
+/// The most links that Linux follows in one path.
 const MAX_LINK_HOPS: usize = 40;
 
-/// The means by which the kernel holds a plugin inside its [`Boundary`].
+/// The kernel feature that keeps a plugin inside its [`Boundary`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Confinement {
     /// The sandbox has its own network and its own view of the files, in which writes stay private.
@@ -25,13 +25,14 @@ pub enum Confinement {
     None,
 }
 
+/// The paths that a sandbox may write to, and the paths that it must not see.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Boundary {
-    /// The run's scratch folder. Only here do writes reach the disk.
+    /// The run's scratch folder. It is the only place where writes reach the disk.
     pub scratch: PathBuf,
     /// The caller's real HOME.
     pub home: Option<PathBuf>,
-    /// The files and folders that a plugin must not reach. Their parents are given without links.
+    /// The files and folders that a plugin must not reach. The path of each one's parent contains no links.
     pub hidden: Vec<PathBuf>,
 }
 
@@ -41,7 +42,7 @@ impl Boundary {
         Self { scratch: scratch.to_owned(), home, hidden }
     }
 
-    /// Hides a folder of the author's. Whatever is installed there of `needed`, programs or their folders, stays.
+    /// Hides one of the author's folders. The `needed` programs and folders stay visible if they are installed in it.
     pub fn hide_folder(&mut self, folder: &Path, needed: &[PathBuf]) {
         let Ok(folder) = folder.canonicalize() else { return };
         if folder.starts_with(&self.scratch) || self.belongs_to_machine(&folder) {
@@ -53,15 +54,17 @@ impl Boundary {
                 kept.push(installation_of(&path, &folder));
             }
         }
-        self.hide_all_but(folder, &kept);
+        self.hide_except(folder, &kept);
     }
 
+    /// Whether `folder` is or contains a system folder, a temporary folder or HOME.
     fn belongs_to_machine(&self, folder: &Path) -> bool {
         let mut shared = SYSTEM_FOLDERS.iter().chain(&TEMPORARY_FOLDERS).map(Path::new).chain(self.home.as_deref());
         shared.any(|shared| shared.starts_with(folder))
     }
 
-    fn hide_all_but(&mut self, path: PathBuf, kept: &[PathBuf]) {
+    /// Hides everything in `path` except the `kept` paths.
+    fn hide_except(&mut self, path: PathBuf, kept: &[PathBuf]) {
         if kept.contains(&path) {
             return;
         }
@@ -70,19 +73,20 @@ impl Boundary {
             return;
         }
         for entry in fs::read_dir(&path).into_iter().flatten().flatten() {
-            self.hide_all_but(entry.path(), kept);
+            self.hide_except(entry.path(), kept);
         }
     }
 }
 
-/// Every path that the kernel visits on its way to `path`: the links, then the file itself.
+/// Returns every link that the kernel follows on its way to `path`, and then the real path.
 fn link_chain(path: &Path) -> Vec<PathBuf> {
     let mut chain = Vec::new();
     let mut next = path.to_owned();
     for _ in 0..MAX_LINK_HOPS {
         let Some(link) = next.ancestors().filter(|ancestor| ancestor.is_symlink()).last() else { break };
         let Some(parent) = link.parent().and_then(|parent| parent.canonicalize().ok()) else { break };
-        let (Ok(target), Ok(rest)) = (fs::read_link(link), next.strip_prefix(link)) else { break };
+        let Ok(target) = fs::read_link(link) else { break };
+        let Ok(rest) = next.strip_prefix(link) else { break };
         chain.push(parent.join(link.file_name().unwrap_or_default()));
         next = parent.join(target).components().chain(rest.components()).collect();
     }
@@ -90,7 +94,7 @@ fn link_chain(path: &Path) -> Vec<PathBuf> {
     chain
 }
 
-/// The part of `folder` that the program at `path` needs in order to run.
+/// Returns the part of `folder` that the program at `path` needs in order to run.
 fn installation_of(path: &Path, folder: &Path) -> PathBuf {
     let inside: Vec<&Path> = path.ancestors().take_while(|ancestor| *ancestor != folder).collect();
     let is_prefix = |ancestor: &Path| path.starts_with(ancestor.join("bin")) && ancestor.join("lib").is_dir();

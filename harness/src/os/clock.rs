@@ -1,8 +1,8 @@
-//! The wall clock. Processes compare their times by it, since the fake engine runs in processes of its own.
+//! The wall clock. Times from different processes can be compared by it, including those of the fake engine.
 
 use std::time::{SystemTime, UNIX_EPOCH};
 
-/// The milliseconds since the Unix epoch.
+/// Returns the milliseconds since the Unix epoch.
 pub fn now_ms() -> u64 {
     SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |elapsed| elapsed.as_millis() as u64)
 }

@@ -1,4 +1,4 @@
-//! The operating system: starting and ending processes, confining them, and small operations on files.
+//! The operating system: starting, confining and ending processes, and small operations on files.
 
 mod boundary;
 pub mod child;
@@ -11,6 +11,6 @@ mod sync;
 
 pub use boundary::{Boundary, Confinement};
 pub use clock::now_ms;
-pub use files::{holds_dependencies, remove_tree, write_file, write_script};
+pub use files::{create_parent, holds_dependencies, remove_tree, write_file, write_script};
 pub use question::Question;
-pub use sync::lock;
+pub use sync::{lock, value_or_panic};

@@ -1,4 +1,4 @@
-//! The processes of a sandbox. A keeper process adopts them all, so that they can be listed and ended.
+//! The processes of a sandbox. A supervisor process adopts all orphans, so that every process can be listed and ended.
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -8,40 +8,42 @@ use rustix::process::{Pid, Signal, WaitOptions, getpid, kill_process};
 
 use super::isolation;
 
-/// All that a scenario started, seen from the keeper or from its player.
+/// All processes that a scenario has started. The supervisor and its child can both use it.
 #[derive(Debug, Clone)]
 pub struct ProcessTree {
     supervisor: Pid,
-    /// Where orphans cannot be adopted, they are known by this path in their environment.
+    /// The sandbox's path. On systems that cannot adopt orphans, a process is recognised by this path in its
+    /// environment.
     #[cfg_attr(target_os = "linux", allow(dead_code))]
     sandbox: PathBuf,
 }
 
+/// The side of the fork that this process is on after [`split`].
 pub enum Role {
     /// The new process, which plays the scenario.
     Child(ProcessTree),
-    /// The original process, once the player and everything else have ended.
+    /// The original process. It gets this role only after the child and all other descendants have ended.
     Supervisor,
 }
 
-/// Splits this process, which must have only one thread, into a keeper and a player.
+/// Forks this process, which must have only one thread, into a supervisor and a child.
 ///
-/// The keeper reaps orphans as init would, and cleans up however the player ends.
+/// The supervisor reaps orphans as init would, and ends all remaining processes however the child ends.
 #[allow(unsafe_code)]
 pub fn split(sandbox: &Path) -> io::Result<Role> {
     isolation::adopt_orphans()?;
     let process_tree = ProcessTree { supervisor: getpid(), sandbox: sandbox.to_owned() };
     // SAFETY: with a single thread, the child's copy of every lock and of the allocator is consistent.
-    let player = match unsafe { libc::fork() } {
+    let child = match unsafe { libc::fork() } {
         -1 => return Err(io::Error::last_os_error()),
         0 => return Ok(Role::Child(process_tree)),
-        player => player,
+        child => child,
     };
     for signal in [libc::SIGTERM, libc::SIGINT, libc::SIGHUP] {
         // SAFETY: ignoring a signal installs no handler.
         unsafe { libc::signal(signal, libc::SIG_IGN) };
     }
-    while rustix::process::wait(WaitOptions::empty())?.is_none_or(|(ended, _)| ended.as_raw_pid() != player) {}
+    while rustix::process::wait(WaitOptions::empty())?.is_none_or(|(ended, _)| ended.as_raw_pid() != child) {}
     while !process_tree.members().is_empty() {
         process_tree.kill_all();
         std::thread::sleep(Duration::from_millis(1));
@@ -50,6 +52,7 @@ pub fn split(sandbox: &Path) -> io::Result<Role> {
     Ok(Role::Supervisor)
 }
 
+/// Whether this process is the parent of `pid`.
 pub fn is_our_child(pid: Pid) -> bool {
     parent_of(pid) == Some(getpid())
 }
@@ -57,19 +60,23 @@ pub fn is_our_child(pid: Pid) -> bool {
 /// Whether a process that descends from this one was started with `variable` set.
 #[cfg(target_os = "linux")]
 pub fn any_descendant_has(variable: &str) -> bool {
-    let has_it = |pid: Pid| {
+    let has_variable = |pid: Pid| {
         let environment = std::fs::read(format!("/proc/{}/environ", pid.as_raw_pid())).unwrap_or_default();
         environment.split(|byte| *byte == 0).any(|entry| entry.starts_with(format!("{variable}=").as_bytes()))
     };
-    ProcessTree { supervisor: getpid(), sandbox: PathBuf::new() }.members().into_iter().any(|(pid, _)| has_it(pid))
+    ProcessTree { supervisor: getpid(), sandbox: PathBuf::new() }
+        .members()
+        .into_iter()
+        .any(|(pid, _)| has_variable(pid))
 }
 
 #[cfg(not(target_os = "linux"))]
 pub fn any_descendant_has(variable: &str) -> bool {
-    let everyone = ProcessTree { supervisor: getpid(), sandbox: PathBuf::new() }.members();
-    everyone.into_iter().any(|(pid, line)| line.contains(&format!(" {variable}=")) && descends_from_us(pid))
+    let all_processes = ProcessTree { supervisor: getpid(), sandbox: PathBuf::new() }.members();
+    all_processes.into_iter().any(|(pid, line)| line.contains(&format!(" {variable}=")) && descends_from_us(pid))
 }
 
+/// Whether `pid` is this process or one of its descendants.
 pub fn descends_from_us(pid: Pid) -> bool {
     std::iter::successors(Some(pid), |pid| parent_of(*pid)).any(|ancestor| ancestor == getpid())
 }
@@ -78,7 +85,7 @@ fn parent_of(pid: Pid) -> Option<Pid> {
     Pid::from_raw(status_of(pid)?.1)
 }
 
-/// A process's state letter and its parent.
+/// Returns a process's state letter and the id of its parent.
 #[cfg(target_os = "linux")]
 fn status_of(pid: Pid) -> Option<(char, i32)> {
     let stat = std::fs::read(format!("/proc/{}/stat", pid.as_raw_pid())).ok()?;
@@ -98,7 +105,7 @@ fn state_and_parent(fields: &str) -> Option<(char, i32)> {
 }
 
 impl ProcessTree {
-    /// Whether there are members, and none is running or waiting for a core.
+    /// Whether the tree has processes, and none of them is running or waiting for a core.
     pub fn is_asleep(&self) -> bool {
         let members = self.members();
         !members.is_empty() && members.iter().all(|(pid, _)| status_of(*pid).is_some_and(|(state, _)| state == 'S'))
@@ -106,13 +113,13 @@ impl ProcessTree {
 
     pub fn kill_all(&self) {
         for (pid, _) in self.members() {
-            // It may have ended by itself since it was listed.
+            // The process may have ended by itself since it was listed.
             let _ = kill_process(pid, Signal::KILL);
         }
     }
 
-    /// The members that `wanted` picks and that are still there after `grace`, with their command lines.
-    pub fn lingering(&self, grace: Duration, wanted: impl Fn(Pid, &str) -> bool) -> Vec<(Pid, String)> {
+    /// Waits up to `grace` for the `wanted` processes to end. Returns those that remain, with their command lines.
+    pub fn remaining_after(&self, grace: Duration, wanted: impl Fn(Pid, &str) -> bool) -> Vec<(Pid, String)> {
         let deadline = Instant::now() + grace;
         loop {
             let mut members = self.members();
@@ -124,19 +131,19 @@ impl ProcessTree {
         }
     }
 
-    /// Every living process but the keeper and the caller.
+    /// Returns every living process except the supervisor and the caller, with its command line.
     #[cfg(target_os = "linux")]
     fn members(&self) -> Vec<(Pid, String)> {
         use std::fs;
-        let (mut members, mut unvisited) = (Vec::new(), vec![self.supervisor]);
+        let mut members = Vec::new();
+        let mut unvisited = vec![self.supervisor];
         while let Some(pid) = unvisited.pop() {
             let folder = PathBuf::from(format!("/proc/{}", pid.as_raw_pid()));
             for thread in fs::read_dir(folder.join("task")).into_iter().flatten().flatten() {
                 let children = fs::read_to_string(thread.path().join("children")).unwrap_or_default();
                 unvisited.extend(children.split_whitespace().filter_map(|child| Pid::from_raw(child.parse().ok()?)));
             }
-            let alive = || status_of(pid).is_some_and(|(state, _)| state != 'Z');
-            if pid != self.supervisor && pid != getpid() && alive() {
+            if self.is_member(pid) && status_of(pid).is_some_and(|(state, _)| state != 'Z') {
                 let command = fs::read(folder.join("cmdline")).unwrap_or_default();
                 members.push((pid, String::from_utf8_lossy(&command).replace('\0', " ").trim_end().to_owned()));
             }
@@ -148,17 +155,25 @@ impl ProcessTree {
     fn members(&self) -> Vec<(Pid, String)> {
         let listing = std::process::Command::new("/bin/ps").args(["-xwwE", "-o", "pid=,command="]).output();
         let listing = listing.map(|listing| String::from_utf8_lossy(&listing.stdout).into_owned()).unwrap_or_default();
-        let mark = format!("{}/", self.sandbox.display());
-        let member = |line: &str| {
-            let (pid, command) = line.trim_start().split_once(' ')?;
-            Some((Pid::from_raw(pid.parse().ok()?)?, command.to_owned()))
-                .filter(|(pid, _)| *pid != self.supervisor && *pid != getpid())
-        };
-        listing.lines().filter(|line| line.contains(&mark)).filter_map(member).collect()
+        let sandbox_prefix = format!("{}/", self.sandbox.display());
+        let mut members = Vec::new();
+        for line in listing.lines().filter(|line| line.contains(&sandbox_prefix)) {
+            if let Some((pid, command)) = line.trim_start().split_once(' ')
+                && let Some(pid) = pid.parse().ok().and_then(Pid::from_raw)
+                && self.is_member(pid)
+            {
+                members.push((pid, command.to_owned()));
+            }
+        }
+        members
+    }
+
+    fn is_member(&self, pid: Pid) -> bool {
+        pid != self.supervisor && pid != getpid()
     }
 }
 
-/// The CPU time of every process that this one has waited for, and of those that they waited for.
+/// Returns the CPU time of every process that this one has waited for, and of those that they have waited for.
 #[allow(unsafe_code)]
 pub fn children_cpu_seconds() -> f64 {
     let mut usage = std::mem::MaybeUninit::<libc::rusage>::zeroed();

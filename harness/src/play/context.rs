@@ -1,4 +1,4 @@
-//! What one play is made of, and which way of playing its host that calls for.
+//! The inputs for playing one scenario, and the choice of the player.
 
 use std::sync::Arc;
 
@@ -6,18 +6,17 @@ use super::driver::DriverPlayer;
 use super::real;
 use super::{HookPlayer, PlayError, Player, fake_codex};
 use crate::host::{Host, Unknowns};
-use crate::model::Mode;
-use crate::model::{EndOfTurn, LoadedPlugin, Promises};
+use crate::model::{EndOfTurn, LoadedPlugin, Mode, Promises};
 use crate::os::processes::ProcessTree;
 use crate::plugin::Staged;
 use crate::sandbox::Sandbox;
 use crate::scenario::Scenario;
 
-/// Everything that one play of a scenario needs.
+/// Everything that is needed to play a scenario once.
 pub struct PlayContext<'a> {
     pub host: &'static dyn Host,
     pub plugin: &'a LoadedPlugin,
-    /// The plugin's root.
+    /// The copy of the plugin to install from.
     pub staged: &'a Staged,
     pub promises: &'a Promises,
     pub mode: &'a Mode,
@@ -25,15 +24,23 @@ pub struct PlayContext<'a> {
     pub seed: u64,
     pub unknowns: Arc<Unknowns>,
     pub process_tree: ProcessTree,
-    /// Loopback is the sandbox's own.
+    /// Whether the sandbox has its own loopback network.
     pub private_network: bool,
-    /// Leaves a script beside each hook run that runs it again.
+    /// Whether to write, for each hook run, a script that repeats the run.
     pub keeps_replays: bool,
-    /// Told, before each step and during a long one, whether it is only waiting.
-    pub on_step: &'a dyn Fn(bool),
+    /// The function that is told the current activity, before each step and during a long step.
+    pub on_activity: &'a dyn Fn(Activity),
+}
+
+/// Whether a scenario needs a core at the moment.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Activity {
+    Working,
+    Waiting,
 }
 
 impl PlayContext<'_> {
+    /// Installs the plugin in `sandbox`, and returns the player for this mode.
     pub(super) fn install(&self, sandbox: &Sandbox) -> Result<Box<dyn Player>, PlayError> {
         if self.promises.end_of_turn == EndOfTurn::Background && self.host.hooks().is_some() {
             fake_codex::install(sandbox)?;

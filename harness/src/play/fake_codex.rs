@@ -1,5 +1,7 @@
-//! The model behind a background review. For Codex it is a scripted `codex app-server`, which reads the turn from the
-//! rollout file, asks for one recall and for the policy, and finds nothing to store.
+//! A fake `codex` program, which stands in for the model behind a background review.
+//!
+//! As `codex app-server` it follows a script: it reads the turn from the rollout file, asks for one recall and for the
+//! policy, and finds nothing to store.
 
 use std::ffi::OsString;
 use std::io::{self, BufRead, Write};
@@ -14,95 +16,112 @@ use crate::os::write_script;
 use crate::sandbox::{Noted, Sandbox};
 use crate::text::shell_line;
 
+/// The hidden argument with which this program runs as the fake `codex`.
 pub const COMMAND: &str = "__reviewer";
-/// Twice as long as a turn may be held.
+/// How long a stalled review takes. This is twice as long as a plugin may delay a turn.
 const STALL_MS: u64 = 4000;
-const STALL_MARK: &str = "review-stalls";
+/// The file that says whether reviews stall. They do if it is not empty.
+const STALL_FILE: &str = "review-stalls";
 const THREAD: &str = "review";
-const VERDICT: &str = r#"{"result":"nothing-to-store","ids":[]}"#;
+const REVIEW_RESULT: &str = r#"{"result":"nothing-to-store","ids":[]}"#;
 
+/// Puts the fake `codex` on the sandbox's PATH.
 pub fn install(sandbox: &Sandbox) -> io::Result<()> {
-    let paths = [sandbox.notes(Noted::Reviews), sandbox.top.join(STALL_MARK), sandbox.home.join(".codex/sessions")];
+    let paths = [sandbox.notes(Noted::Reviews), sandbox.top.join(STALL_FILE), sandbox.home.join(".codex/sessions")];
     let words = [std::env::current_exe()?, COMMAND.into()].into_iter().chain(paths);
     let start = shell_line(words.map(|word| word.display().to_string()));
     write_script(&sandbox.bin().join("codex"), &format!("exec {start} \"$@\""))
 }
 
+/// Sets whether the reviews from now on stall.
 pub fn set_stalling(sandbox: &Sandbox, stalls: bool) -> io::Result<()> {
-    std::fs::write(sandbox.top.join(STALL_MARK), if stalls { "yes" } else { "" })
+    std::fs::write(sandbox.top.join(STALL_FILE), if stalls { "yes" } else { "" })
 }
 
-/// How long the model is silent before it answers.
+/// Returns how long the model waits before it answers a review.
 pub fn stall(sandbox: &Sandbox) -> Duration {
-    stall_by(&sandbox.top.join(STALL_MARK))
+    stall_in(&sandbox.top.join(STALL_FILE))
 }
 
-fn stall_by(mark: &Path) -> Duration {
-    Duration::from_millis(if mark.metadata().is_ok_and(|mark| mark.len() > 0) { STALL_MS } else { 0 })
+fn stall_in(stall_file: &Path) -> Duration {
+    Duration::from_millis(if stall_file.metadata().is_ok_and(|metadata| metadata.len() > 0) { STALL_MS } else { 0 })
 }
 
-/// `args` is the paths that [`install`] gives, then the arguments of `codex`.
+/// Runs this process as `codex`. `args` are the three paths that [`install`] passes, and then the arguments of `codex`.
 pub fn serve(args: &[OsString]) -> ExitCode {
-    let [notes, mark, sessions, words @ ..] = args else { return ExitCode::FAILURE };
-    let reviewer = Reviewer { notes: notes.into(), stall: stall_by(mark.as_ref()), sessions: sessions.into() };
-    let given = |wanted: &str| words.iter().any(|word| word == wanted);
-    let served = if given("--version") {
+    let [notes, stall_file, sessions, words @ ..] = args else { return ExitCode::FAILURE };
+    let codex = FakeCodex { notes: notes.into(), stall: stall_in(stall_file.as_ref()), sessions: sessions.into() };
+    let has_argument = |wanted: &str| words.iter().any(|word| word == wanted);
+    let served = if has_argument("--version") {
         writeln!(io::stdout(), "codex-cli 0.0.0")
-    } else if given("app-server") {
-        reviewer.converse(io::stdin().lock(), io::stdout())
+    } else if has_argument("app-server") {
+        codex.serve_app_server(io::stdin().lock(), io::stdout())
     } else {
-        reviewer.begin().and_then(|()| writeln!(io::stdout(), "{VERDICT}"))
+        codex.begin_review().and_then(|()| writeln!(io::stdout(), "{REVIEW_RESULT}"))
     };
     if served.is_ok() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }
 
-struct Reviewer {
+struct FakeCodex {
+    /// The file in which each review is recorded.
     notes: PathBuf,
     stall: Duration,
+    /// The folder with the rollout files, in which Codex stores its conversations.
     sessions: PathBuf,
 }
 
-impl Reviewer {
-    fn begin(&self) -> io::Result<()> {
+impl FakeCodex {
+    /// Records a review, and stalls if the step asks for that.
+    fn begin_review(&self) -> io::Result<()> {
         std::fs::OpenOptions::new().create(true).append(true).open(&self.notes)?.write_all(b"review\n")?;
         std::thread::sleep(self.stall);
         Ok(())
     }
 
-    /// A review counts once the model is asked, however many turns of this one server it takes.
-    fn converse(&self, input: impl BufRead, mut output: impl Write) -> io::Result<()> {
-        let (mut calls, mut tool, mut begun) = (Vec::new(), Value::Null, false);
+    /// Answers the client's messages. One server counts as one review, from its first turn on.
+    fn serve_app_server(&self, input: impl BufRead, mut output: impl Write) -> io::Result<()> {
+        // The tool calls that the turn has still to make, the next one last.
+        let mut calls = Vec::new();
+        let mut tool = Value::Null;
+        let mut has_begun = false;
+        let mut send = |message: Value| writeln!(output, "{message}");
         for line in input.lines() {
             let message: Value = serde_json::from_str(&line?).unwrap_or_default();
-            let (method, params) = (message["method"].as_str(), &message["params"]);
-            let mut say = |message: Value| writeln!(output, "{message}");
-            if let (Some(method), Some(id)) = (method, message.get("id")) {
-                say(json!({"id": id, "result": self.result_of(method, params)}))?;
+            let method = message["method"].as_str();
+            let params = &message["params"];
+            if let Some(method) = method
+                && let Some(id) = message.get("id")
+            {
+                send(json!({"id": id, "result": self.result_of(method, params)}))?;
             }
-            match method {
-                Some("thread/start") => tool = params["dynamicTools"][0]["name"].clone(),
-                Some("turn/start") => {
-                    if !std::mem::replace(&mut begun, true) {
-                        self.begin()?;
-                    }
-                    let script =
-                        [json!({"command": "prompt", "args": []}), json!({"command": "recall", "args": ["this turn"]})];
-                    calls = script.into_iter().filter(|_| !tool.is_null()).collect();
+            if method == Some("thread/start") {
+                tool = params["dynamicTools"][0]["name"].clone();
+            }
+            let starts_turn = method == Some("turn/start");
+            if starts_turn {
+                if !has_begun {
+                    has_begun = true;
+                    self.begin_review()?;
                 }
-                _ => {}
+                calls.clear();
+                if !tool.is_null() {
+                    calls.push(json!({"command": "prompt", "args": []}));
+                    calls.push(json!({"command": "recall", "args": ["this turn"]}));
+                }
             }
             // The turn moves on when it starts, and with each answer to one of its tool calls.
-            if method != Some("turn/start") && (method.is_some() || message.get("id").is_none()) {
+            let is_answer = method.is_none() && message.get("id").is_some();
+            if !starts_turn && !is_answer {
                 continue;
             }
             if let Some(arguments) = calls.pop() {
                 let params = json!({"threadId": THREAD, "tool": tool, "arguments": arguments});
-                say(json!({"id": format!("call-{}", calls.len()), "method": "item/tool/call", "params": params}))?;
+                send(json!({"id": format!("call-{}", calls.len()), "method": "item/tool/call", "params": params}))?;
             } else {
-                let item = json!({"type": "agentMessage", "text": VERDICT});
-                say(json!({"method": "item/completed", "params": {"threadId": THREAD, "item": item}}))?;
+                let item = json!({"type": "agentMessage", "text": REVIEW_RESULT});
+                send(json!({"method": "item/completed", "params": {"threadId": THREAD, "item": item}}))?;
                 let turn = json!({"id": THREAD, "status": "completed"});
-                say(json!({"method": "turn/completed", "params": {"threadId": THREAD, "turn": turn}}))?;
+                send(json!({"method": "turn/completed", "params": {"threadId": THREAD, "turn": turn}}))?;
             }
         }
         Ok(())
@@ -126,14 +145,16 @@ impl Reviewer {
         }
     }
 
-    /// Oldest first. In a rollout file, a `turn_context` line comes before the messages of its turn.
+    /// Returns the turns of a session, oldest first. In a rollout file, a `turn_context` line comes before the messages
+    /// of its turn.
     fn turns(&self, session: &str) -> Vec<Value> {
         let mut files = WalkDir::new(&self.sessions).into_iter().flatten();
         let rollout = files.find(|file| file.file_name().to_string_lossy().ends_with(&format!("-{session}.jsonl")));
         let text = rollout.and_then(|file| std::fs::read_to_string(file.path()).ok()).unwrap_or_default();
         let mut turns: Vec<(Value, Vec<Value>)> = Vec::new();
         for line in text.lines().filter_map(|line| serde_json::from_str::<Value>(line).ok()) {
-            let (payload, text) = (&line["payload"], &line["payload"]["content"][0]["text"]);
+            let payload = &line["payload"];
+            let text = &payload["content"][0]["text"];
             if line["type"] == "turn_context" && turns.last().is_none_or(|(id, _)| *id != payload["turn_id"]) {
                 turns.push((payload["turn_id"].clone(), Vec::new()));
             }
@@ -142,7 +163,9 @@ impl Reviewer {
                 Some("assistant") => json!({"type": "agentMessage", "text": text}),
                 _ => continue,
             };
-            turns.last_mut().into_iter().for_each(|(_, items)| items.push(item.clone()));
+            if let Some((_, items)) = turns.last_mut() {
+                items.push(item);
+            }
         }
         turns.into_iter().map(|(id, items)| json!({"id": id, "status": "completed", "items": items})).collect()
     }

@@ -1,4 +1,4 @@
-//! Playing a scenario. [`play`] walks through the steps, and a [`Player`] performs each action as one host would.
+//! The playing of a scenario. [`play`] goes through the steps, and a [`Player`] performs each action as one host would.
 //!
 //! There is a player for each [`Mode`](crate::model::Mode): `hooks` emulates a host, `driver` runs a driver script, and
 //! `real` runs the real host.
@@ -17,7 +17,7 @@ pub mod real;
 mod runner;
 
 pub use config_files::options_file;
-pub use context::PlayContext;
+pub use context::{Activity, PlayContext};
 pub use hooks::HookPlayer;
 pub use player::{PlayError, Player, Session};
 pub use runner::play;

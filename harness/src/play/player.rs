@@ -1,4 +1,4 @@
-//! The interface between the director and a way of playing a host.
+//! The interface between the step runner and a way of playing a host.
 
 use std::collections::BTreeMap;
 use std::io;
@@ -7,38 +7,42 @@ use std::path::PathBuf;
 use crate::engine::EngineError;
 use crate::host::InstalledPlugin;
 use crate::model::Observed;
-use crate::scenario::Action;
-use crate::scenario::Start;
+use crate::scenario::{Action, Start};
+
+/// The reason why a prompt was not delivered when the plugin has crashed or blocked the host's process.
+pub(super) const HOST_LOST: &str = "the host's process ended or stopped responding";
 
 /// A host with the plugin installed.
 pub trait Player {
     fn installed(&self) -> &InstalledPlugin;
 
-    /// Starts the host with the environment `env`. `uuid` is the same whenever the scenario means the same session.
+    /// Starts a session of the host with the environment `env`. The same `uuid` means the same session of the scenario.
     fn open(&self, uuid: &str, start: Start, env: BTreeMap<String, String>) -> Result<Box<dyn Session>, PlayError>;
 
-    /// How many reviews the plugin has asked the player's own model for since the last time.
+    /// Returns how many reviews the plugin has requested from the player's own model since the last call.
     fn take_reviews(&self) -> usize {
         0
     }
 
-    /// Lets the host exit after the last step, if the plugin has a part in that.
+    /// Lets the host exit after the last step. Returns what was observed, if the plugin takes part in the exit.
     fn close(&self) -> Result<Option<Observed>, PlayError> {
         Ok(None)
     }
 }
 
+/// One conversation with a host.
 pub trait Session: Send {
+    /// Performs one action, and returns what was observed.
     fn act(&mut self, action: &Action) -> Result<Observed, PlayError>;
 
-    /// Has `file` made when the next turn is over, before the `async` hooks that still run are awaited.
+    /// Asks for `file` to be created when the next turn is over, before the wait for running `async` hooks.
     fn signal_turn_end(&mut self, _file: PathBuf) {}
 
-    /// Ends the host ahead of the drop. The session is not acted in again.
+    /// Ends the host before the session is dropped. No action may follow.
     fn end(&mut self) {}
 }
 
-/// The harness's own failure, never the plugin's.
+/// A failure of the harness. It is never the plugin's failure.
 #[derive(Debug, thiserror::Error)]
 pub enum PlayError {
     #[error(transparent)]

@@ -1,4 +1,5 @@
-//! Walks a scenario's steps: changes the world, has the player act, and records what happened.
+//! The loop over a scenario's steps. For each step it prepares the sandbox and the engine, lets the player act, and
+//! records what happened.
 
 use std::collections::BTreeMap;
 use std::sync::mpsc;
@@ -6,16 +7,16 @@ use std::time::Duration;
 
 use super::config_files::{self, ConfigFiles};
 use super::leftovers::Leftovers;
-use super::{PlayContext, PlayError, Player, Session, fake_codex, mcp_client};
-use crate::engine::EngineSetup;
-use crate::engine::{self, Engine};
-use crate::host::InstalledPlugin;
+use super::{Activity, PlayContext, PlayError, Player, Session, fake_codex, mcp_client};
+use crate::engine::{self, Engine, EngineSetup};
+use crate::host::{Host, InstalledPlugin, Unknowns};
 use crate::model::{ConfigPlace, Ending, EnginePlace, Feature, Observed, StepRecord, Transcript};
-use crate::os::now_ms;
 use crate::os::processes::children_cpu_seconds;
+use crate::os::{now_ms, value_or_panic};
 use crate::sandbox::{FileWatch, Noted, Sandbox};
 use crate::scenario::{Action, Check, Markers, Step};
 
+/// How often the amount that the plugin has written is checked during a step.
 const OVERFLOW_CHECK_EVERY: Duration = Duration::from_millis(500);
 
 struct StepRunner<'a> {
@@ -31,13 +32,14 @@ struct StepRunner<'a> {
     leftovers: Leftovers<'a>,
 }
 
-/// A step and the session that acts it; an MCP step has none.
+/// A step and the session that performs it. An MCP step has no session.
 struct SessionStep<'a> {
     session_name: String,
     step: &'a Step,
     session: Option<Box<dyn Session>>,
 }
 
+/// Plays the scenario in `sandbox`, and returns the transcript.
 pub fn play(context: &PlayContext, sandbox: Sandbox) -> Result<Transcript, PlayError> {
     let player = context.install(&sandbox)?;
     let PlayContext { promises, scenario, seed, private_network, .. } = *context;
@@ -57,10 +59,10 @@ pub fn play(context: &PlayContext, sandbox: Sandbox) -> Result<Transcript, PlayE
     let mut transcript = Transcript::default();
     let steps: Vec<&Step> = context.scenario.steps().collect();
     for group in steps.chunk_by(|_, next| next.together) {
-        let waits = group[0].wait_ms() > 0;
-        (context.on_step)(waits);
+        let engine_waits = group[0].wait_ms() > 0;
+        (context.on_activity)(if engine_waits { Activity::Waiting } else { Activity::Working });
         let records = runner.play_together(group)?;
-        transcript.cut_short = records.iter().find_map(|record| reason_to_stop(record, waits));
+        transcript.cut_short = records.iter().find_map(|record| reason_to_stop(record, engine_waits));
         transcript.steps.extend(records);
         if transcript.cut_short.is_some() {
             break;
@@ -70,17 +72,19 @@ pub fn play(context: &PlayContext, sandbox: Sandbox) -> Result<Transcript, PlayE
         runner.close(last)?;
     }
     runner.sessions.clear();
-    let checks = context.scenario.checks();
-    let secrets: Vec<&str> = checks
-        .filter_map(|check| if let Check::FilesNeverHold(secret) = check { Some(secret.as_str()) } else { None })
-        .collect();
+    let mut secrets = Vec::new();
+    for check in context.scenario.checks() {
+        if let Check::FilesNeverHold(secret) = check {
+            secrets.push(secret.as_str());
+        }
+    }
     transcript.written = runner.watch.written(&secrets);
     transcript.unknowns = context.unknowns.asked();
     transcript.plugin_cpu_seconds = children_cpu_seconds();
     Ok(transcript)
 }
 
-/// The config places that this scenario writes to, first place first.
+/// Returns the config places that this scenario writes to, in order of priority.
 fn config_places<'a>(context: &PlayContext<'a>) -> &'a [ConfigPlace] {
     let places = &context.promises.config_places;
     match context.scenario.config_place {
@@ -89,15 +93,18 @@ fn config_places<'a>(context: &PlayContext<'a>) -> &'a [ConfigPlace] {
     }
 }
 
-/// A plugin that runs away once would do so in every later step, at the full cost each time.
+/// Returns why the scenario stops after this step, if it does.
+///
+/// A plugin that hangs, floods or fills the disk once would do so in every later step, and take as long each time.
 fn reason_to_stop(record: &StepRecord, engine_waits: bool) -> Option<String> {
-    let runs_away =
+    let is_out_of_control =
         |ending: &Ending| matches!(ending, Ending::Abandoned | Ending::Flooded) || (ending.overran() && !engine_waits);
-    let hook = record.hooks().iter().find(|hook| hook.awaited && runs_away(&hook.output.ending));
+    let hook = record.hooks().iter().find(|hook| hook.awaited && is_out_of_control(&hook.output.ending));
     hook.map(|hook| format!("the {} hook: {}", hook.event.name(), hook.output.ending)).or(record.overflow.clone())
 }
 
 impl StepRunner<'_> {
+    /// Plays a group of steps at the same time. Most groups have only one step.
     fn play_together(&mut self, group: &[&Step]) -> Result<Vec<StepRecord>, PlayError> {
         self.prepare(group[0])?;
         let mut session_steps = Vec::new();
@@ -107,12 +114,17 @@ impl StepRunner<'_> {
             session_steps.push(SessionStep { session_name: self.current_session.clone(), step, session });
         }
         let root = &self.player.installed().root;
-        let modes = if self.root_is_read_only(group[0]) { self.sandbox.make_read_only(root)? } else { Vec::new() };
+        let mut permissions = Vec::new();
+        if self.root_is_read_only(group[0]) {
+            permissions = self.sandbox.make_read_only(root)?;
+        }
         let began_ms = now_ms();
         let (observations, overflow) = self.perform(&mut session_steps);
         self.leftovers.await_worker();
-        // A hook may have unlocked a file and removed it.
-        modes.into_iter().for_each(|(path, mode)| drop(std::fs::set_permissions(path, mode)));
+        for (path, original) in permissions {
+            // A hook may have made the file writable and removed it.
+            let _ = std::fs::set_permissions(path, original);
+        }
         let shared = StepRecord {
             began_ms,
             ended_ms: now_ms(),
@@ -124,21 +136,25 @@ impl StepRunner<'_> {
             overflow,
             ..StepRecord::default()
         };
-        let (mut records, world) = (Vec::new(), self.sandbox.world().display().to_string());
+        let world = self.sandbox.world().display().to_string();
+        let mut records = Vec::new();
         for (SessionStep { session_name, session, .. }, observed) in session_steps.into_iter().zip(observations) {
             let mut observed = observed?;
-            observed
-                .hooks
-                .iter_mut()
-                .flatten()
-                .for_each(|hook| hook.payload = hook.payload.replace(&world, "<sandbox>"));
+            for hook in observed.hooks.iter_mut().flatten() {
+                hook.payload = hook.payload.replace(&world, "<sandbox>");
+            }
             records.push(StepRecord { session: session_name.clone(), observed, ..shared.clone() });
-            self.sessions.extend(session.map(|session| (session_name, session)));
+            if let Some(session) = session {
+                self.sessions.insert(session_name, session);
+            }
         }
         Ok(records)
     }
 
-    /// Servers run from the writable original. A scenario that looks for writes lets them through, to name the files.
+    /// Whether the plugin's folder is made read-only for this step, because the host runs hooks from a read-only copy.
+    ///
+    /// Servers run from the writable original. A scenario that looks for writes allows them, so that it can name the
+    /// files.
     fn root_is_read_only(&self, step: &Step) -> bool {
         let PlayContext { host, mode, scenario, .. } = self.context;
         let looks_for_writes =
@@ -146,7 +162,7 @@ impl StepRunner<'_> {
         host.info().has(Feature::ReadOnlyCopy) && !mode.is_real() && step.mcp.is_none() && !looks_for_writes
     }
 
-    /// What the plugin does as the host exits, and leaves behind then, counts towards the last step.
+    /// Lets the host exit. What the plugin does or leaves behind during the exit counts towards the last step.
     fn close(&mut self, last: &mut StepRecord) -> Result<(), PlayError> {
         let Some(observed) = self.player.close()? else { return Ok(()) };
         last.observed.hooks.get_or_insert_default().extend(observed.hooks.into_iter().flatten());
@@ -155,6 +171,7 @@ impl StepRunner<'_> {
         Ok(())
     }
 
+    /// Makes the changes that `step` asks for in the sandbox, the engine and the config.
     fn prepare(&mut self, step: &Step) -> Result<(), PlayError> {
         if let Some(name) = &step.move_to {
             self.sessions.clear();
@@ -172,74 +189,95 @@ impl StepRunner<'_> {
             self.config.write(self.context.host, &self.sandbox, self.player.installed(), places, engine.as_deref())?;
         }
         self.extra_env.extend(step.env.clone());
-        step.grow_log_to.map_or(Ok(()), |bytes| self.watch.grow_logs(bytes))?;
+        if let Some(bytes) = step.grow_log_to {
+            self.watch.grow_logs(bytes)?;
+        }
         if step.read_only_home {
             self.sandbox.make_read_only(&self.sandbox.home)?;
         }
         Ok(())
     }
 
-    /// The host's environment. A host reads it once, so a variable is set if any step will need it.
+    /// Returns the host's environment. A host reads it only once, so a variable is set if any step will need it.
     fn host_env(&self) -> BTreeMap<String, String> {
-        let PlayContext { promises, scenario, .. } = self.context;
-        let config =
-            config_files::path_of(&ConfigPlace::Variable, self.context.host, &self.sandbox, self.player.installed());
-        let uses_variable = scenario.writes_config() && config_places(self.context).contains(&ConfigPlace::Variable);
-        let config = if uses_variable { config } else { None };
-        let paths = [
-            ("RESPITE_CONFIG", config),
-            (promises.engine_variable.as_str(), self.engine.path_at(EnginePlace::Variable)),
-        ];
-        let mut env = self.player.installed().env.clone();
-        env.extend(paths.into_iter().filter_map(|(name, path)| Some((name.to_owned(), path?.display().to_string()))));
+        let PlayContext { host, promises, scenario, .. } = self.context;
+        let installed = self.player.installed();
+        let mut env = installed.env.clone();
+        if scenario.writes_config()
+            && config_places(self.context).contains(&ConfigPlace::Variable)
+            && let Some(path) = config_files::path_of(&ConfigPlace::Variable, *host, &self.sandbox, installed)
+        {
+            env.insert("RESPITE_CONFIG".to_owned(), path.display().to_string());
+        }
+        if let Some(path) = self.engine.path_at(EnginePlace::Variable) {
+            env.insert(promises.engine_variable.clone(), path.display().to_string());
+        }
         env.extend(self.engine.env());
         env.extend(self.extra_env.clone());
         env
     }
 
+    /// Takes the current session out of the map. Opens a new one if there is none, or if `step` asks for a start.
     fn take_session(&mut self, step: &Step) -> Result<Box<dyn Session>, PlayError> {
-        match self.sessions.remove(&self.current_session).filter(|_| step.start.is_none()) {
-            Some(session) => Ok(session),
-            None => {
-                let uuid = Markers::new(self.context.seed).uuid("session", &self.current_session);
-                self.player.open(&uuid, step.start.unwrap_or_default(), self.host_env())
-            }
+        if let Some(session) = self.sessions.remove(&self.current_session)
+            && step.start.is_none()
+        {
+            return Ok(session);
         }
+        let uuid = Markers::new(self.context.seed).uuid("session", &self.current_session);
+        self.player.open(&uuid, step.start.unwrap_or_default(), self.host_env())
     }
 
-    /// Acts all steps at once, while watching that the plugin does not fill the disk.
+    /// Performs all steps at once. Returns what each one observed, and a description if the plugin wrote too much.
     fn perform(&self, session_steps: &mut [SessionStep]) -> (Vec<Result<Observed, PlayError>>, Option<String>) {
-        let PlayContext { host, unknowns, process_tree, .. } = self.context;
+        let PlayContext { host, unknowns, .. } = self.context;
         let installed = &InstalledPlugin { env: self.host_env(), ..self.player.installed().clone() };
-        let act = |session_step: &mut SessionStep| match (Action::of(session_step.step), &mut session_step.session) {
-            (Action::UseServer(usage), _) => {
-                let server = mcp_client::use_server(*host, installed, unknowns, &usage);
-                Ok(Observed { server: Some(server), ..Observed::default() })
-            }
-            (action, Some(session)) => session.act(&action),
-            (_, None) => Err(PlayError::Unplayable),
-        };
         std::thread::scope(|scope| {
-            // Nothing is ever sent: the channel closes when the last actor is done.
-            let (acting, all_done) = mpsc::channel::<()>();
-            let start = |(session_step, acting)| {
-                scope.spawn(move || {
-                    let _acting = acting;
-                    act(session_step)
-                })
-            };
-            let actors: Vec<_> = session_steps.iter_mut().zip(std::iter::repeat(acting)).map(start).collect();
-            let mut overflow = None;
-            while all_done.recv_timeout(OVERFLOW_CHECK_EVERY) == Err(mpsc::RecvTimeoutError::Timeout) {
-                (self.context.on_step)(process_tree.is_asleep());
-                overflow = overflow.or_else(|| self.watch.overflow());
-                if overflow.is_some() {
-                    process_tree.kill_all();
-                }
+            // Nothing is ever sent. Each thread holds a sender, so the channel closes when the last thread is done.
+            let (sender, all_done) = mpsc::channel::<()>();
+            let mut threads = Vec::new();
+            for session_step in session_steps {
+                let sender = sender.clone();
+                threads.push(scope.spawn(move || {
+                    let _held_until_done = sender;
+                    session_step.act(*host, installed, unknowns)
+                }));
             }
-            let observations =
-                actors.into_iter().map(|actor| actor.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
-            (observations.collect(), overflow.or_else(|| self.watch.overflow()))
+            drop(sender);
+            let overflow = self.watch_until(&all_done);
+            let observations = threads.into_iter().map(|thread| value_or_panic(thread.join())).collect();
+            (observations, overflow)
         })
+    }
+
+    /// Watches the plugin until `all_done` closes. If the plugin writes too much, kills its processes and returns a
+    /// description of the problem.
+    fn watch_until(&self, all_done: &mpsc::Receiver<()>) -> Option<String> {
+        let PlayContext { process_tree, on_activity, .. } = self.context;
+        let mut overflow = None;
+        while all_done.recv_timeout(OVERFLOW_CHECK_EVERY) == Err(mpsc::RecvTimeoutError::Timeout) {
+            on_activity(if process_tree.is_asleep() { Activity::Waiting } else { Activity::Working });
+            overflow = overflow.or_else(|| self.watch.overflow());
+            if overflow.is_some() {
+                process_tree.kill_all();
+            }
+        }
+        overflow.or_else(|| self.watch.overflow())
+    }
+}
+
+impl SessionStep<'_> {
+    fn act(
+        &mut self,
+        host: &dyn Host,
+        installed: &InstalledPlugin,
+        unknowns: &Unknowns,
+    ) -> Result<Observed, PlayError> {
+        let action = Action::of(self.step);
+        if let Action::UseServer(usage) = &action {
+            let server = mcp_client::use_server(host, installed, unknowns, usage);
+            return Ok(Observed { server: Some(server), ..Observed::default() });
+        }
+        self.session.as_mut().ok_or(PlayError::Unplayable)?.act(&action)
     }
 }

@@ -1,88 +1,124 @@
-//! Changing the baseline in the text of `respire-conform.toml`, and leaving every other byte as the author wrote it.
+//! Edits of the baseline in the text of `respire-conform.toml`. Every other byte stays as the author wrote it.
 
-use std::fmt::Write;
 use std::ops::Range;
 
 use toml_edit::{Document, Table, TomlError};
 
 use super::{Accepted, KnownFailure};
 
+/// The entries to remove from the file and to add to it.
 #[derive(Default)]
 pub struct BaselineEdit {
-    /// Positions in the file's list of `[[baseline]]` entries.
+    /// The positions of the entries to remove, in the file's list of `[[baseline]]` entries.
     pub remove: Vec<usize>,
     pub add: Vec<KnownFailure>,
     pub accept: Vec<Accepted>,
 }
 
+/// The result of an edit.
 pub enum Edited {
+    /// The new text of the file.
     Text(String),
-    /// The lists are inline arrays, to which no table can be appended.
+    /// The edit is not possible. The lists are inline arrays, to which no table can be appended.
     InlineLists,
 }
 
 impl BaselineEdit {
+    /// Applies the edit to `original`, the text of the file.
     pub fn apply(&self, original: &str) -> Result<Edited, TomlError> {
         let document = Document::parse(original)?;
-        if ["baseline", "accept_undetermined"]
-            .iter()
-            .any(|key| document.get(key).is_some_and(|list| !list.is_array_of_tables()))
-        {
-            return Ok(Edited::InlineLists);
+        for key in ["baseline", "accept_undetermined"] {
+            if document.get(key).is_some_and(|list| !list.is_array_of_tables()) {
+                return Ok(Edited::InlineLists);
+            }
         }
         let entries = document.get("baseline").and_then(|list| list.as_array_of_tables()).into_iter().flatten();
-        let mut cuts: Vec<Range<usize>> = entries
-            .enumerate()
-            .filter(|(index, _)| self.remove.contains(index))
-            .flat_map(|(_, entry)| cuts_of(entry, original))
-            .collect();
+        let mut cuts = Vec::new();
+        for (index, entry) in entries.enumerate() {
+            if self.remove.contains(&index) {
+                cuts.extend(ranges_to_remove(entry, original));
+            }
+        }
+        // The last range is removed first, so that the positions of the others stay valid.
         cuts.sort_by_key(|cut| std::cmp::Reverse(cut.start));
         let mut text = original.to_owned();
-        cuts.into_iter().for_each(|cut| text.replace_range(cut, ""));
+        for cut in cuts {
+            text.replace_range(cut, "");
+        }
 
-        let mut added = String::new();
+        let mut added = self.new_entries();
+        if text.is_empty() {
+            added = added.trim_start().to_owned();
+        } else if !text.ends_with('\n') && !added.is_empty() {
+            added.insert(0, '\n');
+        }
+        if original.contains("\r\n") {
+            added = added.replace('\n', "\r\n");
+        }
+        Ok(Edited::Text(text + &added))
+    }
+
+    /// Returns the text of the entries to add.
+    fn new_entries(&self) -> String {
+        let mut text = String::new();
         for KnownFailure { host, rule, scenario, reason } in &self.add {
-            write_entry(&mut added, "baseline", [host.as_deref(), Some(rule.id()), Some(scenario), reason.as_deref()]);
+            write_entry(&mut text, "baseline", [host.as_deref(), Some(rule.id()), Some(scenario), reason.as_deref()]);
         }
         for Accepted { host, rule, scenario, reason } in &self.accept {
-            write_entry(
-                &mut added,
-                "accept_undetermined",
-                [host.as_deref(), rule.map(|rule| rule.id()), scenario.as_deref(), Some(reason)],
-            );
+            let values = [host.as_deref(), rule.map(|rule| rule.id()), scenario.as_deref(), Some(reason)];
+            write_entry(&mut text, "accept_undetermined", values);
         }
-        let added = match text.chars().last() {
-            None => added.trim_start().to_owned(),
-            Some(last) if last != '\n' && !added.is_empty() => format!("\n{added}"),
-            Some(_) => added,
-        };
-        Ok(Edited::Text(text + &added.replace('\n', if original.contains("\r\n") { "\r\n" } else { "\n" })))
+        text
     }
 }
 
-/// An entry's header and pairs, without the comments around them. A line that is left empty goes too.
-fn cuts_of(entry: &Table, text: &str) -> Vec<Range<usize>> {
-    let header = entry.span().and_then(|span| Some(span.start..span.start + text[span.start..].find("]]")? + 2));
-    let pairs = entry.iter().filter_map(|(name, value)| Some(entry.key(name)?.span()?.start..value.span()?.end));
-    let widened = |cut: Range<usize>| {
-        let rest = text[cut.end..].split_inclusive('\n').next().unwrap_or_default();
-        let start =
-            if rest.trim().is_empty() { text[..cut.start].trim_end_matches([' ', '\t']).len() } else { cut.start };
-        start..cut.end + rest.len() - rest.trim_start().len()
-    };
-    let with_gap = |cut: Range<usize>| {
-        let gap =
-            ["\n\n", "\r\n\r\n"].iter().find(|gap| text[..cut.start].ends_with(**gap)).map_or(0, |gap| gap.len() / 2);
-        if text[..cut.end].ends_with('\n') { cut.start - gap..cut.end } else { cut }
-    };
-    header.map(&widened).map(with_gap).into_iter().chain(pairs.map(&widened)).collect()
+/// Returns the ranges of an entry's header and key-value pairs. The comments around them are not included.
+fn ranges_to_remove(entry: &Table, text: &str) -> Vec<Range<usize>> {
+    let mut ranges = Vec::new();
+    if let Some(span) = entry.span()
+        && let Some(length) = text[span.start..].find("]]")
+    {
+        let header = with_whitespace(span.start..span.start + length + "]]".len(), text);
+        ranges.push(with_blank_line_before(header, text));
+    }
+    for (name, value) in entry {
+        if let Some(key_span) = entry.key(name).and_then(|key| key.span())
+            && let Some(value_span) = value.span()
+        {
+            ranges.push(with_whitespace(key_span.start..value_span.end, text));
+        }
+    }
+    ranges
 }
 
+/// Extends `range` over the whitespace after it, or over its whole line if nothing else would remain there.
+fn with_whitespace(range: Range<usize>, text: &str) -> Range<usize> {
+    let rest_of_line = text[range.end..].split_inclusive('\n').next().unwrap_or_default();
+    let end = range.end + rest_of_line.len() - rest_of_line.trim_start().len();
+    if rest_of_line.trim().is_empty() {
+        return text[..range.start].trim_end_matches([' ', '\t']).len()..end;
+    }
+    range.start..end
+}
+
+/// Extends `range` over the blank line before it, if there is one and the range ends its own line.
+fn with_blank_line_before(range: Range<usize>, text: &str) -> Range<usize> {
+    if text[..range.end].ends_with('\n') {
+        for line_break in ["\n", "\r\n"] {
+            if text[..range.start].ends_with(&line_break.repeat(2)) {
+                return range.start - line_break.len()..range.end;
+            }
+        }
+    }
+    range
+}
+
+/// Appends an entry of `list` to `text`. `values` are the host, the rule, the scenario and the reason.
 fn write_entry(text: &mut String, list: &str, values: [Option<&str>; 4]) {
-    let _ = writeln!(text, "\n[[{list}]]");
-    for (key, value) in
-        ["host", "rule", "scenario", "reason"].into_iter().zip(values).filter_map(|(key, value)| Some((key, value?)))
-    {
-        let _ = writeln!(text, "{key} = {}", toml_edit::Value::from(value));
+    text.push_str(&format!("\n[[{list}]]\n"));
+    for (key, value) in ["host", "rule", "scenario", "reason"].into_iter().zip(values) {
+        if let Some(value) = value {
+            text.push_str(&format!("{key} = {}\n", toml_edit::Value::from(value)));
+        }
     }
 }

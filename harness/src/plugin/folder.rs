@@ -1,4 +1,4 @@
-//! Copies of the author's folder. The folder itself is only ever read.
+//! Copies of the author's plugin folder, and lists of its files. The folder itself is never changed.
 
 use std::fs;
 use std::io;
@@ -20,11 +20,12 @@ pub enum FolderError {
     TooLarge(PathBuf),
 }
 
-/// No hook reads the history, and it can be far larger than the plugin.
+/// Walks `folder` without `.git`. No hook reads the Git history, and it can be far larger than the plugin.
 fn entries(folder: &Path) -> impl Iterator<Item = walkdir::Result<walkdir::DirEntry>> {
     WalkDir::new(folder).into_iter().filter_entry(|entry| entry.depth() == 0 || entry.file_name() != ".git")
 }
 
+/// Checks that `folder` can be read and is within the size limits.
 pub fn check_size(folder: &Path) -> Result<(), FolderError> {
     let unreadable = |cause: io::Error| FolderError::Unreadable { path: folder.to_owned(), cause };
     fs::read_dir(folder).map_err(unreadable)?;
@@ -43,11 +44,11 @@ pub fn copy_tree(from: &Path, to: &Path) -> io::Result<()> {
     copy_linked_tree(&from.canonicalize()?, to, &[])
 }
 
-/// `linked_from` holds the folders whose links led here.
+/// Copies `from` to `to`. `linked_from` lists the folders whose links led to `from`.
 fn copy_linked_tree(from: &Path, to: &Path, linked_from: &[&Path]) -> io::Result<()> {
     fs::create_dir_all(to)?;
     let real_to = to.canonicalize()?;
-    // The scratch folder may lie inside the plugin, as when `.` is given in the temporary folder.
+    // The scratch folder may lie inside the plugin, for example when the plugin is `.` in the temporary folder.
     let scratch = real_to.parent().filter(|parent| parent.starts_with(from) && *parent != from).unwrap_or(&real_to);
     let roots = [linked_from, &[from]].concat();
     for entry in entries(from) {
@@ -65,16 +66,16 @@ fn copy_linked_tree(from: &Path, to: &Path, linked_from: &[&Path]) -> io::Result
     Ok(())
 }
 
-/// The author's own files, in order, without `.git` and installed dependencies.
+/// Returns the author's own files in sorted order, without `.git` and installed dependencies.
 pub fn own_files(folder: &Path) -> impl Iterator<Item = PathBuf> {
-    let authored = |entry: &walkdir::DirEntry| {
+    let is_authors_own = |entry: &walkdir::DirEntry| {
         entry.depth() == 0 || !(entry.file_name() == ".git" || holds_dependencies(entry.path()))
     };
-    let entries = WalkDir::new(folder).sort_by_file_name().into_iter().filter_entry(authored).flatten();
+    let entries = WalkDir::new(folder).sort_by_file_name().into_iter().filter_entry(is_authors_own).flatten();
     entries.filter(|entry| entry.file_type().is_file()).map(walkdir::DirEntry::into_path)
 }
 
-/// The text of each script among them.
+/// Returns the text of each script among the author's own files.
 pub fn own_code(folder: &Path) -> impl Iterator<Item = String> {
     let scripts = own_files(folder).filter(|file| is_script(file));
     scripts.filter_map(|file| fs::read_to_string(file).ok())
@@ -84,11 +85,12 @@ pub fn is_script(file: &Path) -> bool {
     has_ending(file, &["py", "js", "mjs", "cjs", "ts", "sh", "rb", "pl", "ps1"])
 }
 
+/// Whether the extension of `file` is one of `endings`.
 pub fn has_ending(file: &Path, endings: &[&str]) -> bool {
     file.extension().is_some_and(|ending| endings.iter().any(|known| ending == *known))
 }
 
-/// Whether this path, taken from the plugin's root, is bytecode that Python writes by itself.
+/// Whether `path`, relative to the plugin's root, is bytecode that Python writes by itself.
 pub fn is_python_cache(path: &Path) -> bool {
     path.iter().any(|name| name == PYTHON_CACHE || has_ending(name.as_ref(), &["pyc"]))
 }
@@ -114,28 +116,28 @@ fn copy_file(from: &Path, to: &Path) -> io::Result<()> {
 
 /// Copies a link so that no write can reach the original through it. `roots` are the folders that are being copied.
 fn copy_link(root: &Path, entry: &walkdir::DirEntry, target: &Path, roots: &[&Path]) -> io::Result<()> {
-    let written = fs::read_link(entry.path())?;
-    let destination = entry.path().canonicalize().unwrap_or_else(|_| written.clone());
+    let link_text = fs::read_link(entry.path())?;
+    let destination = entry.path().canonicalize().unwrap_or_else(|_| link_text.clone());
     if let Ok(inside) = destination.strip_prefix(root) {
         let up: PathBuf = (1..entry.depth()).map(|_| "..").collect();
         return symlink(Path::new(".").join(up).join(inside), target);
     }
-    // A relative link leads nowhere once the plugin is installed, unless it climbs all the way to `/`.
-    let climbs = written.components().filter(|part| *part == Component::ParentDir).count();
-    let is_lost = written.is_relative() && climbs < target.components().count() - 2;
+    // After installation, a relative link out of the plugin is broken, unless it goes all the way up to `/`.
+    let levels_up = link_text.components().filter(|part| *part == Component::ParentDir).count();
+    let breaks_when_installed = link_text.is_relative() && levels_up < target.components().count() - 2;
     // An interpreter, such as the `python` of a virtual environment, finds its library from where it really is.
-    let is_program = written.parent().is_some_and(|folder| folder.ends_with("bin"))
+    let is_program = link_text.parent().is_some_and(|folder| folder.ends_with("bin"))
         && destination.metadata().is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0);
     let is_device = destination.metadata().is_ok_and(|file| file.file_type().is_char_device());
-    if is_lost || is_program || is_device {
-        symlink(written, target)
+    if breaks_when_installed || is_program || is_device {
+        symlink(link_text, target)
     } else if destination.is_file() {
         copy_file(&destination, target)
     } else if destination.is_dir() && !roots.iter().any(|root| root.starts_with(&destination)) {
         check_size(&destination).map_err(io::Error::other)?;
         copy_linked_tree(&destination, target, roots)
     } else {
-        // It leads to nothing, or round in a circle.
+        // The link is broken or forms a loop.
         Ok(())
     }
 }

@@ -1,4 +1,5 @@
-//! The plugin under test: its folder or archive, and what its author promises and already knows to be broken.
+//! The plugin under test: its folder or archive, and the settings in which its author states promises and known
+//! failures.
 
 mod archive;
 mod baseline_edit;

@@ -46,17 +46,17 @@ pub struct Accepted {
 }
 
 impl Settings {
-    /// `host_ids` are the hosts that an entry may name.
+    /// Parses and checks the file. `host_ids` are the hosts that an entry may name.
     pub fn parse(file: &TomlFile, host_ids: &[&str]) -> Result<Self, FileError> {
         let settings: Self = file.parse()?;
         let failures = settings.baseline.iter().map(|entry| (entry.span(), &entry.get_ref().host));
-        for (span, id) in
-            failures.chain(settings.accept_undetermined.iter().map(|entry| (entry.span(), &entry.get_ref().host)))
-        {
-            if let Some(id) = id.as_ref().filter(|id| !host_ids.contains(&id.as_str())) {
-                return Err(
-                    file.error(span, format!("unknown host `{id}`{}", suggestion(id, host_ids.iter().copied())))
-                );
+        let accepted = settings.accept_undetermined.iter().map(|entry| (entry.span(), &entry.get_ref().host));
+        for (span, id) in failures.chain(accepted) {
+            if let Some(id) = id
+                && !host_ids.contains(&id.as_str())
+            {
+                let hint = suggestion(id, host_ids.iter().copied());
+                return Err(file.error(span, format!("unknown host `{id}`{hint}")));
             }
         }
         if settings.promises.config_places().is_some_and(|places| places.len() > MAX_CONFIG_PLACES) {
@@ -65,22 +65,25 @@ impl Settings {
                 file.error(start..start + 1, format!("`config_places` takes at most {MAX_CONFIG_PLACES} places"))
             );
         }
-        let vague =
-            |entry: &Accepted| (entry.rule.is_none() && entry.scenario.is_none()) || entry.reason.trim().is_empty();
-        match settings.accept_undetermined.iter().find(|entry| vague(entry.get_ref())) {
-            Some(entry) => Err(file.error(entry.span(), "this entry needs a `rule` or a `scenario`, and a `reason`")),
-            None => Ok(settings),
+        for entry in &settings.accept_undetermined {
+            let Accepted { rule, scenario, reason, .. } = entry.get_ref();
+            if (rule.is_none() && scenario.is_none()) || reason.trim().is_empty() {
+                return Err(file.error(entry.span(), "this entry needs a `rule` or a `scenario`, and a `reason`"));
+            }
         }
+        Ok(settings)
     }
 }
 
 impl KnownFailure {
+    /// Whether this entry applies to `host`.
     pub fn is_for(&self, host: &str) -> bool {
         self.host.as_ref().is_none_or(|id| id == host)
     }
 }
 
 impl Accepted {
+    /// Whether this entry accepts an undetermined result of `rule` in `scenario` on `host`.
     pub fn covers(&self, host: &str, rule: Rule, scenario: &str) -> bool {
         self.host.as_ref().is_none_or(|id| id == host)
             && self.rule.is_none_or(|own| own == rule)

@@ -12,20 +12,22 @@ use walkdir::{DirEntry, WalkDir};
 use super::folder::{PYTHON_CACHE, copy_entry, is_python_cache, relative};
 use crate::os::{holds_dependencies, isolation};
 
-/// Files from this size on, such as programs, are linked into sandboxes that share.
+/// The size from which a file, such as a program, is linked and not copied when sandboxes share files.
 const SHARE_FROM_BYTES: u64 = 1 << 20;
-/// No process in a sandbox can write a larger file, so it is always linked.
+/// The largest file that a process in a sandbox can write. A file of this size or more is always linked.
 pub const MAX_FILE_BYTES: u64 = 64 << 20;
-/// Up to this many entries, linking each file of a dependency folder costs a sandbox next to nothing.
+/// The most entries in a dependency folder for which linking each file takes almost no time.
 const SMALL_FOLDER_ENTRIES: usize = 100;
 
+/// A copy of the plugin that is ready to be installed in sandboxes.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Staged {
     pub folder: PathBuf,
     sharing: Sharing,
 }
 
-/// How installations share dependencies and large files. Sharing is quick, and right until a plugin writes there.
+/// How installations share dependencies and large files. Sharing is fast, and is correct unless a plugin writes to a
+/// shared file.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 enum Sharing {
     /// Each dependency folder is mounted. Without namespaces, a large one is a symbolic link.
@@ -36,10 +38,12 @@ enum Sharing {
 }
 
 impl Staged {
+    /// Returns a copy whose installations share dependencies and large files.
     pub fn shared(folder: &Path) -> Self {
         Self { folder: folder.to_owned(), sharing: Sharing::Folders }
     }
 
+    /// Returns a copy whose installations have their own files.
     pub fn unshared(folder: &Path) -> Self {
         Self { folder: folder.to_owned(), sharing: Sharing::Nothing }
     }
@@ -48,19 +52,20 @@ impl Staged {
         Self { folder: self.folder.join(path), sharing: self.sharing }
     }
 
-    /// The same, but its installations have real folders only, which is slow for large dependencies.
+    /// Returns the same copy, with installations that have only real folders. This is slow for large dependencies.
     pub fn with_real_folders(self) -> Self {
         if self.sharing == Sharing::Folders { Self { sharing: Sharing::Files, ..self } } else { self }
     }
 
     /// Whether an installation without namespaces has a symbolic link in the place of a dependency folder.
     ///
-    /// Code in that folder can tell: its real path is not inside the plugin.
+    /// Code in that folder can notice the link, because its real path is not inside the plugin.
     pub fn links_folders(&self) -> bool {
         let mut entries = WalkDir::new(&self.folder).min_depth(1).into_iter().flatten();
         self.sharing == Sharing::Folders && entries.any(|entry| is_dependency_folder(&entry) && is_large(entry.path()))
     }
 
+    /// Installs the plugin in the folder `to`.
     pub fn install(&self, to: &Path) -> io::Result<()> {
         let link_from_bytes = if self.sharing == Sharing::Nothing { MAX_FILE_BYTES } else { SHARE_FROM_BYTES };
         let mut walk = WalkDir::new(&self.folder).into_iter();
@@ -97,12 +102,19 @@ impl Staged {
         Ok(())
     }
 
-    /// A folder's own time also shows a file that came and went, unless Python may have put its cache there.
+    /// Returns the time of the latest change in the copy.
+    ///
+    /// The times of folders count too, because they show a file that was created and removed again. A folder with a
+    /// Python cache is the exception, because Python changes it.
     pub fn last_written(&self) -> Option<SystemTime> {
         let walk = WalkDir::new(&self.folder).into_iter();
         let entries = walk.filter_entry(|entry| !is_python_cache(entry.file_name().as_ref())).flatten();
-        let holds_code = |entry: &DirEntry| entry.file_type().is_dir() && entry.path().join(PYTHON_CACHE).exists();
-        entries.filter(|entry| !holds_code(entry)).filter_map(|entry| entry.metadata().ok()?.modified().ok()).max()
+        let has_python_cache =
+            |entry: &DirEntry| entry.file_type().is_dir() && entry.path().join(PYTHON_CACHE).exists();
+        entries
+            .filter(|entry| !has_python_cache(entry))
+            .filter_map(|entry| entry.metadata().ok()?.modified().ok())
+            .max()
     }
 }
 

@@ -1,4 +1,5 @@
-//! The scratch folders of one scenario, the programs on its PATH, and the watch on the files that a plugin writes.
+//! The sandbox of one scenario: its folders, the programs on its PATH, and the record of the files that a plugin
+//! writes.
 
 mod files;
 mod folders;

@@ -1,4 +1,4 @@
-//! The programs on a sandbox's PATH: links to the caller's own, without the engine and the agents.
+//! The programs on a sandbox's PATH. They are links to the caller's programs, except for the engine and the agents.
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
@@ -19,27 +19,30 @@ const RUNNERS: [&str; 22] = [
     "bun", "bunx", "deno", "ruby", "perl", "php", "pwsh", "jq",
 ];
 const PACKAGE_MANAGERS: &[&str] = &["npm", "npx", "pnpm", "yarn", "bunx"];
-/// Version managers' shims need the caller's HOME, so each interpreter is asked where it really is.
+/// The interpreters that are asked for their real path, with the arguments that ask. A version manager's shim would not
+/// work in a sandbox, because it needs the caller's HOME.
 const INTERPRETERS: &[(&str, &[&str])] =
     &[("python3", WHERE_IS_PYTHON), ("python", WHERE_IS_PYTHON), ("node", WHERE_IS_NODE), ("bun", WHERE_IS_NODE)];
 const WHERE_IS_PYTHON: &[&str] = &["-Sc", "import sys; print(sys.executable)"];
 const WHERE_IS_NODE: &[&str] = &["-p", "process.execPath"];
 
+/// The folder of programs that all sandboxes of a run have on their PATH.
 #[derive(Debug)]
 pub struct Tools {
     pub folder: PathBuf,
     /// The interpreters and the folders that the programs in `folder` lead to.
     pub sources: Vec<PathBuf>,
-    /// The interpreters that are on the caller's PATH but did not say where they are, and what went wrong.
+    /// The interpreters that are on the caller's PATH but did not print their path, each with the error.
     unanswered: BTreeMap<&'static str, String>,
 }
 
 impl Tools {
-    /// Fills `folder`, leaving out the `hidden` programs. Package managers refuse any package with `refused_word` in
-    /// its name.
+    /// Fills `folder` with the caller's programs, except the `hidden` ones.
+    ///
+    /// The package managers in the folder refuse any package that has `refused_word` in its name.
     pub fn gather(folder: &Path, hidden: &[&str], refused_word: &str) -> io::Result<Self> {
         fs::create_dir_all(folder)?;
-        let mut programs = on_path(hidden);
+        let mut programs = programs_on_path(hidden);
         let mut tools = Self { folder: folder.to_owned(), sources: sources_of(&programs), unanswered: BTreeMap::new() };
         let mut asked = Vec::new();
         for (name, question) in INTERPRETERS {
@@ -48,16 +51,21 @@ impl Tools {
             }
         }
         for name in PACKAGE_MANAGERS {
-            match programs.remove(&OsString::from(name)) {
-                None if *name != "npm" => {}
-                real => write_script(&folder.join(name), &guard(name, real, refused_word))?,
+            let real = programs.remove(&OsString::from(name));
+            // `npm` is guarded even where it is not installed, so that an attempt to use it is always recorded.
+            if real.is_some() || *name == "npm" {
+                write_script(&folder.join(name), &install_guard_script(name, real, refused_word))?;
             }
         }
-        programs.iter().try_for_each(|(name, program)| symlink(program, folder.join(name)))?;
-        for (name, probe) in asked {
-            match probe.and_then(Question::answer) {
+        for (name, program) in &programs {
+            symlink(program, folder.join(name))?;
+        }
+        for (name, question) in asked {
+            match question.and_then(Question::answer) {
                 Ok(real) => tools.add_interpreter(name, real.into())?,
-                Err(cause) => drop(tools.unanswered.insert(name, cause.to_string())),
+                Err(cause) => {
+                    tools.unanswered.insert(name, cause.to_string());
+                }
             }
         }
         Ok(tools)
@@ -65,7 +73,7 @@ impl Tools {
 
     fn add_interpreter(&mut self, name: &str, real: PathBuf) -> io::Result<()> {
         let path = self.folder.join(name);
-        // A virtual environment is found from the path that was run, so a link will not do for it.
+        // Python finds its virtual environment from the path that was run, so a link would lose the environment.
         if real.ancestors().nth(2).is_some_and(|prefix| prefix.join("pyvenv.cfg").is_file()) {
             write_script(&path, &format!("exec {} \"$@\"", shell_line([real.to_string_lossy()])))?;
         } else if real.is_file() {
@@ -75,7 +83,8 @@ impl Tools {
         Ok(())
     }
 
-    /// Puts `program` in the place of the caller's Python. A shim that needs the caller's HOME gives way to its Python.
+    /// Replaces the caller's Python by `program`. If that is a shim that needs the caller's HOME, the Python behind the
+    /// shim is used.
     pub fn choose_python(&mut self, program: &Path) -> io::Result<()> {
         let mut program = std::path::absolute(program)?;
         let answer = match self.ask_as_sandbox(&program, WHERE_IS_PYTHON) {
@@ -101,12 +110,14 @@ impl Tools {
         Ok(())
     }
 
-    /// Why a sandbox cannot run `program`, a name or an absolute path, and what to do. It reads on from "which".
+    /// Returns why a sandbox cannot run `program`, and what to do about it. `program` is a name or an absolute path.
+    ///
+    /// The text continues a sentence after the word "which".
     pub fn fault_of(&self, program: &str) -> Option<String> {
         let path = self.folder.join(program);
         if !path.exists() {
             return Some(match self.unanswered.get(program) {
-                Some(why) => format!("is on PATH but does not run ({why}); repair it and run again"),
+                Some(why) => format!("is on PATH but does not run ({why}); fix it and run again"),
                 None if program.contains('/') => "is not on this machine; install it and run again".to_owned(),
                 None => "is not on PATH; install it and run again".to_owned(),
             });
@@ -144,7 +155,8 @@ fn path_folders() -> Vec<PathBuf> {
     std::env::split_paths(&path).filter(|folder| folder.is_absolute()).collect()
 }
 
-fn on_path(hidden: &[&str]) -> BTreeMap<OsString, PathBuf> {
+/// Returns the programs on the caller's PATH by name, except the `hidden` ones.
+fn programs_on_path(hidden: &[&str]) -> BTreeMap<OsString, PathBuf> {
     let mut programs = BTreeMap::new();
     for entry in path_folders().into_iter().flat_map(fs::read_dir).flatten().flatten() {
         let name = entry.file_name();
@@ -155,7 +167,8 @@ fn on_path(hidden: &[&str]) -> BTreeMap<OsString, PathBuf> {
     programs
 }
 
-/// The folders on PATH and the interpreters in them. `npm run` adds the plugin's own `node_modules`, which is no tool.
+/// Returns the folders on PATH and the interpreters in them. `node_modules/.bin` is left out, because `npm run` adds
+/// the plugin's own one to PATH.
 fn sources_of(programs: &BTreeMap<OsString, PathBuf>) -> Vec<PathBuf> {
     let mut sources = path_folders();
     sources.retain(|folder| !folder.ends_with("node_modules/.bin"));
@@ -167,10 +180,11 @@ fn sources_of(programs: &BTreeMap<OsString, PathBuf>) -> Vec<PathBuf> {
     sources
 }
 
-/// A script that refuses, and notes, any command that names the engine's package: it would install a real engine.
+/// Returns a script that wraps a package manager. The script refuses and records any command that names the engine's
+/// package, because that command would install a real engine.
 ///
-/// The path of a file that exists names no package, unless the file is a packed one.
-fn guard(name: &str, real: Option<PathBuf>, refused: &str) -> String {
+/// The path of an existing file does not count as a package name, unless the file is a packed package.
+fn install_guard_script(name: &str, real: Option<PathBuf>, refused: &str) -> String {
     let notes = Noted::Installs.file_name();
     let otherwise =
         real.map_or("exit 127".to_owned(), |real| format!("exec {} \"$@\"", shell_line([real.to_string_lossy()])));

@@ -11,6 +11,7 @@ use crate::os::{Boundary, Confinement};
 use crate::plugin::Staged;
 use crate::text::TomlFile;
 
+/// One piece of work, with the sandbox that it is done in.
 #[derive(Serialize, Deserialize)]
 pub struct Job {
     pub sandbox: PathBuf,
@@ -21,12 +22,13 @@ pub struct Job {
 
 #[derive(Serialize, Deserialize)]
 pub enum Work {
-    /// Only shows that the confinement works.
+    /// No work. The job only tests whether the confinement works.
     None,
     Play(Box<Play>),
     HostTask(HostTask),
 }
 
+/// The inputs for playing one scenario.
 #[derive(Serialize, Deserialize)]
 pub struct Play {
     pub host: String,
@@ -37,24 +39,30 @@ pub struct Play {
     pub promises: Promises,
     pub scenario: TomlFile,
     pub seed: u64,
+    /// What to assume where the behaviour of the host is unknown.
     pub assumption: Assume,
+    /// Whether the sandbox is kept after the job.
     pub keep: bool,
 }
 
+/// A message from a worker to the main process.
 #[derive(Serialize, Deserialize)]
 pub enum WorkerMessage {
-    /// A step begins that needs a core.
+    /// The worker needs a core now.
     Working,
-    /// A step begins that mostly waits for a stalled engine.
+    /// The worker is mostly waiting now, for example for a stalled engine.
     Waiting,
+    /// The scenario has been played.
     Done(Box<Transcript>),
+    /// The host task is done.
     Answered(serde_json::Value),
+    /// The harness could not do the job, for this reason.
     Failed(String),
     /// The machine is at fault, so no result of this run can be trusted.
     Fault(MachineFault),
 }
 
-/// Work with a real host that is not a scenario, but needs a sandbox all the same.
+/// Work with a real host that is not a scenario, but still needs a sandbox.
 #[derive(Serialize, Deserialize)]
 pub struct HostTask {
     pub host: String,
@@ -65,7 +73,8 @@ pub struct HostTask {
 
 #[derive(Serialize, Deserialize)]
 pub enum Task {
+    /// Ask the host for its version.
     Version,
-    /// The agreement check, on the cases of these names.
+    /// Compare the real host with the emulation, on the cases that have these names.
     Verify(Vec<String>),
 }

@@ -1,4 +1,5 @@
-//! Faults of the machine. They would look like faults of the plugin, so each of them ends the run without a verdict.
+//! Faults of the machine, such as a full disk. They would look like faults of the plugin, so each one ends the run
+//! without a verdict.
 
 use std::fs;
 use std::io;
@@ -13,16 +14,16 @@ use serde::{Deserialize, Serialize};
 use crate::model::{Ending, Transcript};
 use crate::os::write_script;
 
-/// With less room than this, a write of the plugin's may have failed a moment ago.
+/// The least free space that is not taken for a full disk. With less, a recent write by the plugin may have failed.
 const MIN_FREE_BYTES: u64 = 1 << 20;
 const MIN_FREE_FILES: u64 = 50;
-/// About as many processes and threads as one scenario with a Node plugin has at once.
+/// About how many processes and threads one scenario with a Node plugin has at once.
 const SPARE_THREADS: usize = 40;
-/// How a worker starts its complaint when it gets no namespaces.
+/// The start of a worker's error message when it cannot create namespaces.
 pub(super) const NO_NAMESPACES: &str = "no private namespaces";
-/// How Rust's standard library starts its panic when the system refuses a thread.
+/// The start of the standard library's panic message when the system refuses a thread.
 const NO_THREAD: &str = "failed to spawn thread";
-/// What shells, Python, Node and the fake engine print when the system refuses a process or a thread.
+/// The phrases that shells, Python, Node and the fake engine print when the system refuses a process or a thread.
 const NO_PROCESS: [&str; 8] = [
     "Cannot fork",
     "fork: retry",
@@ -34,6 +35,7 @@ const NO_PROCESS: [&str; 8] = [
     NO_THREAD,
 ];
 
+/// A problem of the machine that makes every verdict unreliable.
 #[derive(Debug, Clone, Serialize, Deserialize, thiserror::Error)]
 pub enum MachineFault {
     #[error("the temporary folder {} {problem}; set TMPDIR to another folder and run again", folder.display())]
@@ -52,32 +54,33 @@ pub enum MachineFault {
 }
 
 impl MachineFault {
-    fn of_scratch(scratch: &Path, problem: &str) -> Self {
+    fn temporary_folder(scratch: &Path, problem: &str) -> Self {
         Self::TemporaryFolder { folder: scratch.parent().unwrap_or(scratch).to_owned(), problem: problem.to_owned() }
     }
 
-    /// The fault behind an error of the harness's own. The error is text, because it may come from another process.
+    /// Returns the fault that caused an error of the harness, if any. The error is text, because it may come from
+    /// another process.
     pub fn behind(error: &str, scratch: &Path) -> Option<Self> {
-        // The kernel also says that a disk is full when it allows no more namespaces.
+        // The kernel uses the error "no space left" also when it allows no more namespaces.
         if error.starts_with(NO_NAMESPACES) && error.contains(&format!("(os error {})", libc::ENOSPC)) {
             return Some(Self::TooFewNamespaces);
         }
-        let names = |codes: &[i32]| codes.iter().any(|code| error.contains(&format!("(os error {code})")));
-        if names(&[libc::ENOSPC, libc::EDQUOT]) {
-            Some(Self::of_scratch(scratch, "is full"))
-        } else if names(&[libc::EAGAIN]) {
+        let has_code = |codes: &[i32]| codes.iter().any(|code| error.contains(&format!("(os error {code})")));
+        if has_code(&[libc::ENOSPC, libc::EDQUOT]) {
+            Some(Self::temporary_folder(scratch, "is full"))
+        } else if has_code(&[libc::EAGAIN]) {
             Some(Self::TooFewProcesses)
-        } else if names(&[libc::EMFILE, libc::ENFILE]) {
+        } else if has_code(&[libc::EMFILE, libc::ENFILE]) {
             Some(Self::TooFewFiles)
-        } else if names(&[libc::ENOMEM]) {
+        } else if has_code(&[libc::ENOMEM]) {
             Some(Self::TooLittleMemory)
         } else {
             None
         }
     }
 
-    /// The fault that a hook or a server met, as far as its start or its error output shows.
-    pub(super) fn met_in(transcript: &Transcript, scratch: &Path) -> Option<Self> {
+    /// Returns the fault that a hook or a server ran into, as far as its start or its error output shows one.
+    pub(super) fn found_in(transcript: &Transcript, scratch: &Path) -> Option<Self> {
         let lacks_process = |stderr: &str| NO_PROCESS.iter().any(|phrase| stderr.contains(phrase));
         for record in &transcript.steps {
             for hook in record.hooks() {
@@ -98,14 +101,14 @@ impl MachineFault {
     }
 }
 
-/// Has `report` called, in place of the usual panic message, when the system refuses a thread.
+/// Sets `report` to be called in place of the usual panic message when the system refuses a thread.
 pub fn on_refused_thread(report: impl Fn() + Send + Sync + 'static) {
-    let usual = std::panic::take_hook();
+    let usual_hook = std::panic::take_hook();
     std::panic::set_hook(Box::new(move |panic: &PanicHookInfo| {
         if panic.payload_as_str().is_some_and(|message| message.starts_with(NO_THREAD)) {
             report();
         } else {
-            usual(panic);
+            usual_hook(panic);
         }
     }));
 }
@@ -113,43 +116,47 @@ pub fn on_refused_thread(report: impl Fn() + Send + Sync + 'static) {
 /// Checks that sandboxes can work in the run's scratch folder.
 pub fn check_scratch(scratch: &Path) -> Result<(), MachineFault> {
     match scratch.to_str() {
-        None => return Err(MachineFault::of_scratch(scratch, "has a name that is not UTF-8")),
+        None => return Err(MachineFault::temporary_folder(scratch, "has a name that is not UTF-8")),
         Some(name) if name.contains(':') => {
-            return Err(MachineFault::of_scratch(scratch, "has a `:` in its path, so it cannot be on PATH"));
+            return Err(MachineFault::temporary_folder(scratch, "has a `:` in its path, so it cannot be on PATH"));
         }
         Some(_) => {}
     }
-    check_room(scratch)?;
+    check_free_space(scratch)?;
     let script = scratch.join("runnable");
     if write_script(&script, "").is_ok() && rustix::fs::access(&script, Access::EXEC_OK).is_err() {
-        return Err(MachineFault::of_scratch(scratch, "does not let programs run (it is mounted `noexec`)"));
+        return Err(MachineFault::temporary_folder(scratch, "does not let programs run (it is mounted `noexec`)"));
     }
     Ok(())
 }
 
 /// Checks that the disk of the scratch folder is not full.
-pub(super) fn check_room(scratch: &Path) -> Result<(), MachineFault> {
+pub(super) fn check_free_space(scratch: &Path) -> Result<(), MachineFault> {
     let Ok(disk) = rustix::fs::statvfs(scratch) else { return Ok(()) };
     // A file system that has no such limit reports a total of zero.
     let lacks_bytes = disk.f_blocks > 0 && disk.f_bavail.saturating_mul(disk.f_frsize) < MIN_FREE_BYTES;
     let lacks_files = disk.f_files > 0 && disk.f_favail < MIN_FREE_FILES;
-    if lacks_bytes || lacks_files { Err(MachineFault::of_scratch(scratch, "is full")) } else { Ok(()) }
+    if lacks_bytes || lacks_files { Err(MachineFault::temporary_folder(scratch, "is full")) } else { Ok(()) }
 }
 
 /// Checks that a file can still be written in a sandbox. Only a write shows that the user's quota is used up.
 pub(super) fn check_quota(sandbox: &Path, scratch: &Path) -> Result<(), MachineFault> {
-    let written = fs::write(sandbox.join("writable"), [0; 4096]);
-    written.err().and_then(|cause| MachineFault::behind(&cause.to_string(), scratch)).map_or(Ok(()), Err)
+    if let Err(cause) = fs::write(sandbox.join("writable"), [0; 4096])
+        && let Some(fault) = MachineFault::behind(&cause.to_string(), scratch)
+    {
+        return Err(fault);
+    }
+    Ok(())
 }
 
 /// Checks that there is room for the processes of one more scenario. Threads count towards the same limits.
 pub fn check_processes() -> Result<(), MachineFault> {
-    let gate = RwLock::new(());
+    let barrier = RwLock::new(());
     let started: io::Result<()> = thread::scope(|scope| {
         // The threads wait for this lock, so that all of them exist at once.
-        let _closed = gate.write();
+        let _held = barrier.write();
         for _ in 0..SPARE_THREADS {
-            thread::Builder::new().stack_size(64 << 10).spawn_scoped(scope, || drop(gate.read()))?;
+            thread::Builder::new().stack_size(64 << 10).spawn_scoped(scope, || drop(barrier.read()))?;
         }
         Ok(())
     });

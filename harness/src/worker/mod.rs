@@ -1,4 +1,4 @@
-//! Worker processes. Each one plays a single job in a sandbox of its own, and a pool runs many side by side.
+//! Worker processes. Each worker does a single job in a sandbox of its own, and a pool runs many side by side.
 
 mod job;
 pub(crate) mod machine;

@@ -1,6 +1,7 @@
-//! The process that plays one scenario. It reads a [`Job`] from stdin and writes [`WorkerMessage`]s to stdout, a JSON line each.
+//! The inside of a worker process. It reads a [`Job`] from stdin and writes [`WorkerMessage`]s to stdout, one JSON line
+//! each.
 //!
-//! The end of its stdin tells it to give up, so it cleans up even when the main process is killed.
+//! The end of stdin tells the worker to stop, so it cleans up even when the main process is killed.
 
 use std::io::{self, BufRead, Write};
 use std::path::Path;
@@ -17,25 +18,27 @@ use crate::model::Transcript;
 use crate::os::processes::{self, ProcessTree, Role};
 use crate::os::{Confinement, isolation, remove_tree};
 use crate::play::real::version_of;
-use crate::play::{PlayContext, PlayError, play};
+use crate::play::{Activity, PlayContext, PlayError, play};
 use crate::plugin::MAX_FILE_BYTES;
 use crate::sandbox::Sandbox;
 
-/// Runs the cases of the agreement check that have the given names. It lives in a later layer, so `main` passes it in.
+/// The function that compares a real host with its emulation on the named cases. The two paths are the sandbox and the
+/// tools folder. The function belongs to a later layer, so `main` passes it in.
 pub type Verifier = fn(&'static dyn Host, &Path, &[String], (&Path, &Path)) -> Result<Value, PlayError>;
 
 type Failure = Box<dyn std::error::Error>;
 
+/// Runs this process as a worker.
 pub fn work(verifier: Verifier) -> ExitCode {
-    machine::on_refused_thread(|| give_up(MachineFault::TooFewProcesses));
-    if let Err(failure) = take_job(verifier) {
-        tell(&WorkerMessage::Failed(failure.to_string()));
+    machine::on_refused_thread(|| exit_with_fault(MachineFault::TooFewProcesses));
+    if let Err(failure) = run_job(verifier) {
+        send(&WorkerMessage::Failed(failure.to_string()));
         return ExitCode::FAILURE;
     }
     ExitCode::SUCCESS
 }
 
-fn take_job(verifier: Verifier) -> Result<(), Failure> {
+fn run_job(verifier: Verifier) -> Result<(), Failure> {
     let mut line = String::new();
     io::stdin().lock().read_line(&mut line)?;
     let job: Job = serde_json::from_str(&line)?;
@@ -44,17 +47,22 @@ fn take_job(verifier: Verifier) -> Result<(), Failure> {
     }
     match processes::split(&job.sandbox)? {
         Role::Child(process_tree) => {
-            // The keeper stays outside, so that it removes the sandbox without the folders that are mounted in it.
+            // The supervisor stays outside, so that it removes the sandbox without the folders that are mounted in it.
             enter_boundary(&job)?;
-            confine();
+            limit_resources();
+            exit_when_stdin_closes();
             if let Work::Play(play) = &job.work {
-                tell(&WorkerMessage::Done(Box::new(perform(play, &job, process_tree)?)));
+                send(&WorkerMessage::Done(Box::new(play_scenario(play, &job, process_tree)?)));
             } else if let Work::HostTask(host_task) = &job.work {
-                tell(&WorkerMessage::Answered(perform_host_task(host_task, &job.sandbox, verifier)?));
+                send(&WorkerMessage::Answered(do_host_task(host_task, &job.sandbox, verifier)?));
             }
         }
-        Role::Supervisor if matches!(&job.work, Work::Play(play) if play.keep) || !job.sandbox.exists() => {}
-        Role::Supervisor => remove_tree(&job.sandbox)?,
+        Role::Supervisor => {
+            let keeps_sandbox = matches!(&job.work, Work::Play(play) if play.keep);
+            if !keeps_sandbox && job.sandbox.exists() {
+                remove_tree(&job.sandbox)?;
+            }
+        }
     }
     Ok(())
 }
@@ -72,31 +80,40 @@ fn enter_boundary(job: &Job) -> Result<(), Failure> {
     Ok(entered?)
 }
 
-/// Reports the fault and ends this process. The keeper ends the others.
-fn give_up(fault: MachineFault) -> ! {
-    tell(&WorkerMessage::Fault(fault));
+/// Reports the fault and ends this process. The supervisor ends the other processes.
+fn exit_with_fault(fault: MachineFault) -> ! {
+    send(&WorkerMessage::Fault(fault));
     std::process::exit(1)
 }
 
-fn confine() {
+/// Drops root's privileges, limits the size of files, and switches off core dumps.
+fn limit_resources() {
     isolation::drop_privileges();
-    // The first stops one runaway file between two looks at the sandbox's size.
+    // The size limit stops a single file from filling the disk between two checks of the sandbox's size.
     for (resource, limit) in [(Resource::Fsize, MAX_FILE_BYTES), (Resource::Core, 0)] {
-        // A limit that is lower already stays.
+        // The call fails if the limit is already lower, and then that limit stays.
         let _ = setrlimit(resource, Rlimit { current: Some(limit), maximum: Some(limit) });
     }
+}
+
+fn exit_when_stdin_closes() {
     std::thread::spawn(|| {
         let _ = io::copy(&mut io::stdin(), &mut io::sink());
         std::process::exit(1);
     });
 }
 
-fn perform(task: &Play, job: &Job, process_tree: ProcessTree) -> Result<Transcript, Failure> {
+fn play_scenario(task: &Play, job: &Job, process_tree: ProcessTree) -> Result<Transcript, Failure> {
     let scratch = &job.boundary.scratch;
-    // A full disk may have room again once a sandbox is removed, so it is checked while the play goes on.
-    let on_step = |waits| {
-        machine::check_room(scratch).unwrap_or_else(|fault| give_up(fault));
-        tell(if waits { &WorkerMessage::Waiting } else { &WorkerMessage::Working });
+    // A full disk may have space again after a sandbox is removed, so the disk is checked during the scenario too.
+    let on_activity = |activity| {
+        if let Err(fault) = machine::check_free_space(scratch) {
+            exit_with_fault(fault);
+        }
+        send(&match activity {
+            Activity::Working => WorkerMessage::Working,
+            Activity::Waiting => WorkerMessage::Waiting,
+        });
     };
     let context = PlayContext {
         host: host::by_id(&task.host).ok_or("unknown host")?,
@@ -108,21 +125,22 @@ fn perform(task: &Play, job: &Job, process_tree: ProcessTree) -> Result<Transcri
         seed: task.seed,
         unknowns: Arc::new(Unknowns::new(task.assumption)),
         keeps_replays: task.keep,
-        on_step: &on_step,
+        on_activity: &on_activity,
         process_tree,
         private_network: job.confinement == Confinement::Namespaces,
     };
     let played = play(&context, Sandbox::create(&job.sandbox, &task.tools)?);
-    let room = machine::check_room(scratch).and_then(|()| machine::check_quota(&job.sandbox, scratch));
-    room.unwrap_or_else(|fault| give_up(fault));
+    if let Err(fault) = machine::check_free_space(scratch).and_then(|()| machine::check_quota(&job.sandbox, scratch)) {
+        exit_with_fault(fault);
+    }
     let transcript = played?;
-    if let Some(fault) = MachineFault::met_in(&transcript, scratch) {
-        give_up(fault);
+    if let Some(fault) = MachineFault::found_in(&transcript, scratch) {
+        exit_with_fault(fault);
     }
     Ok(transcript)
 }
 
-fn perform_host_task(host_task: &HostTask, sandbox: &Path, verifier: Verifier) -> Result<Value, Failure> {
+fn do_host_task(host_task: &HostTask, sandbox: &Path, verifier: Verifier) -> Result<Value, Failure> {
     let host = host::by_id(&host_task.host).ok_or("unknown host")?;
     Ok(match &host_task.task {
         Task::Version => version_of(host, &host_task.program, &Sandbox::create(sandbox, &host_task.tools)?)?.into(),
@@ -130,7 +148,9 @@ fn perform_host_task(host_task: &HostTask, sandbox: &Path, verifier: Verifier) -
     })
 }
 
-fn tell(note: &WorkerMessage) {
-    // If the main process has gone, the closed stdin ends this one.
-    let _ = serde_json::to_string(note).map(|line| writeln!(io::stdout(), "{line}"));
+fn send(message: &WorkerMessage) {
+    if let Ok(line) = serde_json::to_string(message) {
+        // The write fails if the main process has ended. Then stdin is closed too, which ends this process.
+        let _ = writeln!(io::stdout(), "{line}");
+    }
 }

@@ -24,7 +24,7 @@ pub(super) fn spawn(job: &Job) -> io::Result<Spawned> {
 
 /// Tries `confinement` in a worker. Returns the reason why it does not work on this machine, or `None` if it works.
 ///
-/// The pool is not used here. It would end the run where namespaces are switched off, and Landlock is still to be tried.
+/// The pool is not used here. Where namespaces are switched off, the pool would end the run before Landlock is tried.
 pub fn try_confinement(confinement: Confinement, boundary: Boundary) -> Result<Option<String>, MachineFault> {
     let job = Job { sandbox: boundary.scratch.join("probe"), confinement, boundary, work: Work::None };
     let mut failure = None;

@@ -55,7 +55,7 @@ impl StreamReader {
     fn send_chunks(&self, mut source: impl Read) {
         let mut buffer = [0; 16 << 10];
         while let Ok(length @ 1..) = source.read(&mut buffer) {
-            // Reading goes on when nobody listens, so that a background process that still prints does not block or die.
+            // Reading goes on when nobody listens, so that a background process that prints does not block or die.
             let _ = self.events.send(ChildEvent::Output(self.stream, buffer[..length].to_vec()));
         }
     }

@@ -17,7 +17,7 @@ use rustix::process::{Pid, kill_process, kill_process_group};
 
 use super::reading::StreamReader;
 use super::{Reading, Spawned, StartError, Stream, Wiring};
-use crate::os::lock;
+use crate::os::{lock, value_or_panic};
 
 /// How a child is connected and read. [`Stream::Channel`] is always read in lines and without a limit.
 #[derive(Debug, Clone, Copy)]
@@ -194,7 +194,7 @@ impl Child {
     pub fn kill(&mut self) -> io::Result<ExitStatus> {
         self.signal(Signal::KILL);
         if let Some(watcher) = self.exit_watcher.take() {
-            self.status = Some(watcher.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?);
+            self.status = Some(value_or_panic(watcher.join())?);
         }
         self.status.ok_or_else(|| io::Error::other("the exit status of the process is not known"))
     }

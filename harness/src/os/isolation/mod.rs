@@ -1,4 +1,5 @@
-//! Cutting a worker off from the machine, as far as the system allows. Both modules offer the same functions.
+//! The isolation of a worker from the machine, as far as the system allows it. The modules `linux` and `other` offer
+//! the same functions.
 
 #[cfg(target_os = "linux")]
 mod linux;

@@ -1,4 +1,4 @@
-//! Systems without namespaces or Landlock.
+//! The isolation functions for systems that have neither namespaces nor Landlock.
 
 use std::io;
 use std::path::Path;

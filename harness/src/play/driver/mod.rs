@@ -1,4 +1,4 @@
-//! Playing a host that imports its plugins, through a driver process from `harness/drivers`.
+//! The player for a host that imports its plugins. A driver script from `harness/drivers` stands in for the host.
 
 mod message;
 mod player;

@@ -1,7 +1,7 @@
-//! Installs the plugin and its driver, and keeps a driver running for each session.
+//! The player that installs the plugin and its driver, and keeps a driver running for each session.
 //!
-//! These hosts read settings and variables once. When a scenario changes them, the host is restarted and the session
-//! resumed, as a user would do.
+//! These hosts read their settings and variables only once. When a scenario changes them, the host is restarted and the
+//! session is resumed, as a user would do it.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
@@ -11,10 +11,11 @@ use serde_json::{Map, Value};
 
 use super::message::Order;
 use super::process::DriverProcess;
-use super::record::follow;
+use super::record::run_order;
 use crate::host::{ImportingHost, InstalledPlugin, Launch, Unknowns};
 use crate::model::{ConfigPlace, Delivery, EndOfTurn, Observed, RuntimeUse};
 use crate::os::{lock, write_file};
+use crate::play::player::HOST_LOST;
 use crate::play::real::{MockModel, Piece};
 use crate::play::{PlayContext, PlayError, Player, Session, config_files, fake_codex};
 use crate::sandbox::Sandbox;
@@ -22,11 +23,13 @@ use crate::scenario::{Action, Start};
 
 pub struct DriverPlayer {
     launcher: HostLauncher,
-    shared: Option<Arc<Slot>>,
-    slots: Mutex<Vec<Weak<Slot>>>,
+    /// The slot that all sessions use, if the host serves them all from one process.
+    shared: Option<Arc<HostSlot>>,
+    /// The slot of every session that has been opened.
+    slots: Mutex<Vec<Weak<HostSlot>>>,
 }
 
-/// What it takes to start the host.
+/// Everything that is needed to start the host.
 #[derive(Clone)]
 struct HostLauncher {
     host: &'static dyn ImportingHost,
@@ -34,25 +37,28 @@ struct HostLauncher {
     argv: Vec<String>,
     config_files: Vec<PathBuf>,
     runtime: RuntimeUse,
+    /// The model that answers the plugin's own requests, if the plugin reviews turns in the background.
     review_model: Option<Arc<MockModel>>,
     sandbox: Sandbox,
     unknowns: Arc<Unknowns>,
 }
 
-type Slot = Mutex<Option<Running>>;
-/// The variables and the content of the config files.
+/// The place for one host process. It is empty while the host is not running.
+type HostSlot = Mutex<Option<RunningHost>>;
+/// What a host reads at its start: the environment, and the content of each config file.
 type Settings = (BTreeMap<String, String>, Vec<Option<Vec<u8>>>);
 
-struct Running {
+struct RunningHost {
     process: DriverProcess,
     settings: Settings,
-    /// Each session that is open in it, with the number of that opening.
+    /// The keys of the sessions that are open in this process.
     sessions: BTreeSet<(String, usize)>,
 }
 
 struct DriverSession {
     launcher: HostLauncher,
-    slot: Arc<Slot>,
+    slot: Arc<HostSlot>,
+    /// The session's UUID, and a number that tells this opening of the session from others.
     key: (String, usize),
     resumed: bool,
 }
@@ -63,28 +69,33 @@ impl DriverPlayer {
         context: &PlayContext,
         sandbox: &Sandbox,
     ) -> Result<Self, PlayError> {
-        let (installed, driver) = (InstalledPlugin::new(context.host, context.plugin, sandbox), host.driver());
+        let installed = InstalledPlugin::new(context.host, context.plugin, sandbox);
+        let driver = host.driver();
         context.staged.install(&installed.root)?;
-        installed.data.as_ref().map_or(Ok(()), std::fs::create_dir_all)?;
+        if let Some(data) = &installed.data {
+            std::fs::create_dir_all(data)?;
+        }
         let folder = sandbox.top.join("driver");
         let interpreter = driver.interpreter(&sandbox.tools).map_err(PlayError::Host)?;
         let command = [&interpreter.program].into_iter().chain(interpreter.options).map(|word| (*word).to_owned());
-        let mut files = driver.files.iter().chain([&interpreter.protocol]);
-        files.try_for_each(|(name, source)| write_file(&folder.join(name), source))?;
+        for (name, source) in driver.files.iter().chain([&interpreter.protocol]) {
+            write_file(&folder.join(name), source)?;
+        }
         let path_of = |place: &ConfigPlace| config_files::path_of(place, context.host, sandbox, &installed);
         let reviews = context.promises.end_of_turn == EndOfTurn::Background;
-        let review_model = reviews.then(MockModel::start).transpose()?;
+        let review_model = if reviews { Some(Arc::new(MockModel::start()?)) } else { None };
         let launcher = HostLauncher {
             host,
             runtime: context.promises.runtime,
-            review_model: review_model.map(Arc::new),
+            review_model,
             sandbox: sandbox.clone(),
             argv: command.chain([folder.join(driver.files[0].0).display().to_string()]).collect(),
             config_files: context.promises.config_places.iter().filter_map(path_of).collect(),
             unknowns: context.unknowns.clone(),
             installed,
         };
-        Ok(Self { launcher, shared: driver.shared.then(Arc::default), slots: Mutex::default() })
+        let shared = if driver.shared { Some(Arc::default()) } else { None };
+        Ok(Self { launcher, shared, slots: Mutex::default() })
     }
 }
 
@@ -94,19 +105,20 @@ impl Player for DriverPlayer {
     }
 
     fn open(&self, uuid: &str, start: Start, env: BTreeMap<String, String>) -> Result<Box<dyn Session>, PlayError> {
-        let (slot, mut slots) = (self.shared.clone().unwrap_or_default(), lock(&self.slots));
+        let slot = self.shared.clone().unwrap_or_default();
+        let mut slots = lock(&self.slots);
         slots.push(Arc::downgrade(&slot));
         let launcher = HostLauncher {
             installed: InstalledPlugin { env, ..self.launcher.installed.clone() },
             ..self.launcher.clone()
         };
-        let (key, resumed) = ((uuid.to_owned(), slots.len()), start == Start::Resume);
-        Ok(Box::new(DriverSession { launcher, slot, key, resumed }))
+        let key = (uuid.to_owned(), slots.len());
+        Ok(Box::new(DriverSession { launcher, slot, key, resumed: start == Start::Resume }))
     }
 
     fn take_reviews(&self) -> usize {
         let requests = self.launcher.review_model.as_ref().map(|model| model.take_reviews()).unwrap_or_default();
-        // A request that only carries an earlier one on belongs to the same review.
+        // A request that only continues an earlier one belongs to the same review.
         let extends = |later: &[Piece], earlier: &[Piece]| later.len() > earlier.len() && later.starts_with(earlier);
         requests.iter().filter(|request| !requests.iter().any(|other| extends(&request.pieces, &other.pieces))).count()
     }
@@ -114,7 +126,7 @@ impl Player for DriverPlayer {
     fn close(&self) -> Result<Option<Observed>, PlayError> {
         let mut observed = Observed::default();
         for mut running in lock(&self.slots).iter().filter_map(|slot| lock(&*slot.upgrade()?).take()) {
-            follow(&mut running.process, &Order::Close, &mut observed)?;
+            run_order(&mut running.process, &Order::Close, &mut observed)?;
         }
         Ok(Some(observed))
     }
@@ -124,31 +136,34 @@ impl Session for DriverSession {
     fn act(&mut self, action: &Action) -> Result<Observed, PlayError> {
         let mut observed = Observed { hooks: Some(Vec::new()), ..Observed::default() };
         if let Some(model) = &self.launcher.review_model {
-            // The driver plays the agent's model itself, so every request here is the plugin's own.
+            // The driver plays the agent's model itself, so every request to this model comes from the plugin.
             model.expect_reviews("", fake_codex::stall(&self.launcher.sandbox));
         }
         let slot = self.slot.clone();
         let mut slot = lock(&slot);
         *slot = self.perform(slot.take(), action, &mut observed)?;
         if slot.is_none() && matches!(action, Action::Turn(_)) {
-            observed.prompt.get_or_insert(Delivery::Blocked("the host's process ended or stood still".to_owned()));
+            observed.prompt.get_or_insert(Delivery::Blocked(HOST_LOST.to_owned()));
         }
         Ok(observed)
     }
 }
 
 impl DriverSession {
-    /// Returns the host, if it still runs.
+    /// Performs `action`, and returns the host if it is still running.
     fn perform(
         &mut self,
-        running: Option<Running>,
+        running: Option<RunningHost>,
         action: &Action,
         observed: &mut Observed,
-    ) -> Result<Option<Running>, PlayError> {
-        let Some(mut running) = self.launcher.up_to_date(running, observed)? else { return Ok(None) };
-        let (session, mut orders) = (self.key.0.as_str(), Vec::new());
+    ) -> Result<Option<RunningHost>, PlayError> {
+        let Some(mut running) = self.launcher.ensure_running(running, observed)? else { return Ok(None) };
+        let session = self.key.0.as_str();
+        let mut orders = Vec::new();
         if running.sessions.insert(self.key.clone()) {
-            orders.push(Order::Open { session, resumed: std::mem::replace(&mut self.resumed, true) });
+            orders.push(Order::Open { session, resumed: self.resumed });
+            // If the host is restarted later, the session is resumed there.
+            self.resumed = true;
         }
         match action {
             Action::Open => {}
@@ -162,7 +177,7 @@ impl DriverSession {
             Action::Lone { .. } | Action::UseServer(_) => return Err(PlayError::Unplayable),
         }
         for order in orders {
-            if !follow(&mut running.process, &order, observed)? {
+            if !run_order(&mut running.process, &order, observed)? {
                 return Ok(None);
             }
         }
@@ -171,27 +186,36 @@ impl DriverSession {
 }
 
 impl HostLauncher {
+    /// Returns the options that the host passes to the plugin: the scenario's, and the URLs of the fake services.
     fn options(&self) -> Map<String, Value> {
-        let saved = std::fs::read(config_files::options_file(&self.sandbox))
-            .ok()
-            .and_then(|bytes| serde_json::from_slice(&bytes).ok());
-        let port = self.installed.env.get("RSRS_RPC_PORT").filter(|_| self.runtime == RuntimeUse::Option);
-        let services = [
-            ("runtime_url", port.map(|port| format!("http://127.0.0.1:{port}"))),
-            ("review_model_url", self.review_model.as_ref().map(|model| model.url())),
-        ];
-        let mut options: Map<String, Value> = saved.unwrap_or_default();
-        options.extend(services.into_iter().filter_map(|(key, url)| Some((key.to_owned(), url?.into()))));
+        let saved = std::fs::read(config_files::options_file(&self.sandbox)).unwrap_or_default();
+        let mut options: Map<String, Value> = serde_json::from_slice(&saved).unwrap_or_default();
+        if self.runtime == RuntimeUse::Option
+            && let Some(port) = self.installed.env.get("RSRS_RPC_PORT")
+        {
+            options.insert("runtime_url".to_owned(), format!("http://127.0.0.1:{port}").into());
+        }
+        if let Some(model) = &self.review_model {
+            options.insert("review_model_url".to_owned(), model.url().into());
+        }
         options
     }
 
-    fn up_to_date(&self, running: Option<Running>, observed: &mut Observed) -> Result<Option<Running>, PlayError> {
+    /// Returns a host that runs with the current settings, and starts or restarts one if necessary.
+    ///
+    /// Returns `None` if the host ends while it loads the plugin.
+    fn ensure_running(
+        &self,
+        running: Option<RunningHost>,
+        observed: &mut Observed,
+    ) -> Result<Option<RunningHost>, PlayError> {
         let installed = &self.installed;
         let settings = (installed.env.clone(), self.config_files.iter().map(|file| std::fs::read(file).ok()).collect());
-        match running {
-            Some(running) if running.settings == settings => return Ok(Some(running)),
-            Some(mut outdated) => drop(follow(&mut outdated.process, &Order::Close, observed)?),
-            None => {}
+        if let Some(mut running) = running {
+            if running.settings == settings {
+                return Ok(Some(running));
+            }
+            run_order(&mut running.process, &Order::Close, observed)?;
         }
         let env = installed.env.clone().into_iter().chain(self.host.env(installed)).collect();
         let mut process =
@@ -204,7 +228,9 @@ impl HostLauncher {
             project: &installed.project,
             setup,
         };
-        let runs = follow(&mut process, &load, observed)?;
-        Ok(runs.then(|| Running { process, settings, sessions: BTreeSet::new() }))
+        if !run_order(&mut process, &load, observed)? {
+            return Ok(None);
+        }
+        Ok(Some(RunningHost { process, settings, sessions: BTreeSet::new() }))
     }
 }

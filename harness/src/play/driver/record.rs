@@ -1,4 +1,4 @@
-//! Gives a driver one order and turns its reports into what was observed, each callback as a hook run.
+//! The recording of what a driver reports for one order. Each callback of the plugin is recorded as a hook run.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -11,34 +11,37 @@ use crate::play::PlayError;
 use crate::play::limits::{KEPT_CHARACTERS, MAX_WAIT_MS};
 use crate::text::clip;
 
-/// A driver keeps the host's limits itself, unless the plugin never gives it its thread back.
+/// How long the harness waits beyond a callback's limit. A driver enforces the host's limits itself, unless the plugin
+/// blocks its thread.
 const OVERDUE_MS: u64 = 5000;
 
 struct Recorder<'a> {
     observed: &'a mut Observed,
+    /// The callbacks that have begun and not ended, by id.
     running: BTreeMap<u64, HookRun>,
+    /// The output since the last callback ended.
     printed: String,
 }
 
-/// Returns whether the driver can take another order.
-pub fn follow(process: &mut DriverProcess, order: &Order, observed: &mut Observed) -> Result<bool, PlayError> {
+/// Sends `order`, and records the driver's reports in `observed`. Returns whether the driver can take another order.
+pub fn run_order(process: &mut DriverProcess, order: &Order, observed: &mut Observed) -> Result<bool, PlayError> {
     process.send(order)?;
     let mut recorder = Recorder { observed, running: BTreeMap::new(), printed: String::new() };
-    let mut heard_ms = now_ms();
+    let mut last_report_ms = now_ms();
     let ending = loop {
         let limits = recorder.running.values().map(|run| run.began_ms + run.limit_ms.min(MAX_WAIT_MS));
-        let due_ms = limits.min().unwrap_or(heard_ms + MAX_WAIT_MS) + OVERDUE_MS;
+        let due_ms = limits.min().unwrap_or(last_report_ms + MAX_WAIT_MS) + OVERDUE_MS;
         match process.next_event(Duration::from_millis(due_ms.saturating_sub(now_ms()))) {
             Some(DriverEvent::Report(Ok(Report::Done))) => return Ok(true),
             Some(DriverEvent::Report(Ok(report))) => {
-                heard_ms = now_ms();
-                recorder.take(report)?;
+                last_report_ms = now_ms();
+                recorder.record(report)?;
             }
             Some(DriverEvent::Printed(text)) if recorder.printed.len() < KEPT_CHARACTERS => {
                 recorder.printed.push_str(&text)
             }
             Some(DriverEvent::Printed(_)) => {}
-            Some(DriverEvent::Report(Err(cause))) if !cause.is_eof() => return Err(broken(cause)),
+            Some(DriverEvent::Report(Err(cause))) if !cause.is_eof() => return Err(driver_error(cause)),
             Some(DriverEvent::Flooded) => break Ending::Flooded,
             Some(DriverEvent::Disconnected | DriverEvent::Report(Err(_))) => {
                 break Ending::Threw(format!("it ended the host's process ({})", process.end()?));
@@ -47,13 +50,13 @@ pub fn follow(process: &mut DriverProcess, order: &Order, observed: &mut Observe
         }
     };
     if matches!(order, Order::Load { .. }) && recorder.running.is_empty() && recorder.hooks().is_empty() {
-        return Err(broken(format!("it did not start: {}", recorder.printed)));
+        return Err(driver_error(format!("it did not start: {}", recorder.printed)));
     }
-    recorder.lose_host(&ending, heard_ms);
+    recorder.record_lost_host(&ending, last_report_ms);
     Ok(false)
 }
 
-fn broken(why: impl std::fmt::Display) -> PlayError {
+fn driver_error(why: impl std::fmt::Display) -> PlayError {
     PlayError::Host(format!("the host's driver failed: {why}"))
 }
 
@@ -62,23 +65,26 @@ impl Recorder<'_> {
         self.observed.hooks.get_or_insert_default()
     }
 
-    fn take(&mut self, report: Report) -> Result<(), PlayError> {
+    fn record(&mut self, report: Report) -> Result<(), PlayError> {
         match report {
             Report::Begin { id, at_ms, event, name, payload, limit_ms, awaited } => {
-                let (payload, limit_ms) = (clip(&payload, KEPT_CHARACTERS), limit_ms.unwrap_or(MAX_WAIT_MS));
+                let payload = clip(&payload, KEPT_CHARACTERS);
+                let limit_ms = limit_ms.unwrap_or(MAX_WAIT_MS);
                 self.running.insert(id, HookRun { payload, awaited, ..HookRun::begun(event, name, at_ms, limit_ms) });
             }
             Report::End { id, at_ms, ending, text } => {
-                let run = self.running.remove(&id).ok_or_else(|| broken("a callback ended that had not begun"))?;
-                let (ending, returned) = match ending {
-                    CallbackEnding::Returned => (Ending::Exit(0), text),
-                    CallbackEnding::Threw => (Ending::Threw(clip(&text, 300)), String::new()),
-                    CallbackEnding::TimedOut => (Ending::TimedOut, String::new()),
-                };
-                self.finish(run, at_ms, ending, &returned);
+                let run =
+                    self.running.remove(&id).ok_or_else(|| driver_error("a callback ended that had not begun"))?;
+                match ending {
+                    CallbackEnding::Returned => self.finish(run, at_ms, Ending::Exit(0), &text),
+                    CallbackEnding::Threw => self.finish(run, at_ms, Ending::Threw(clip(&text, 300)), ""),
+                    CallbackEnding::TimedOut => self.finish(run, at_ms, Ending::TimedOut, ""),
+                }
             }
             Report::Misread { why } => {
-                self.hooks().last_mut().into_iter().for_each(|run| run.misread = Some(why.clone()))
+                if let Some(run) = self.hooks().last_mut() {
+                    run.misread = Some(why);
+                }
             }
             Report::Seen(seen) => self.observed.seen.push(seen),
             Report::Asked { at_ms } => {
@@ -93,18 +99,15 @@ impl Recorder<'_> {
             }
             Report::Answered(answer) => {
                 let server = self.observed.server.get_or_insert_default();
-                server.result.get_or_insert_default().push_str(&format!(
-                    "{}: {}\n",
-                    answer.name,
-                    clip(&answer.body, 200)
-                ));
+                let line = format!("{}: {}\n", answer.name, clip(&answer.body, 200));
+                server.result.get_or_insert_default().push_str(&line);
                 server.tools.push(answer);
             }
             Report::Continued => self.observed.continuations += 1,
             Report::Refused { why } => self.observed.refusal = Some(why),
             Report::Unsupported { what } => self.observed.unsupported = Some(what),
             Report::Withheld { why } => self.observed.withheld = Some(why),
-            Report::Broken { why } => return Err(broken(why)),
+            Report::Broken { why } => return Err(driver_error(why)),
             Report::Done => {}
         }
         Ok(())
@@ -116,15 +119,20 @@ impl Recorder<'_> {
         self.hooks().push(HookRun { took_ms: at_ms.saturating_sub(run.began_ms), output, ..run });
     }
 
-    /// The plugin took the host down, in a callback or by what it had left running.
-    fn lose_host(&mut self, ending: &Ending, heard_ms: u64) {
+    /// Records that the plugin crashed or blocked the host, in a callback or in work that it had left running.
+    fn record_lost_host(&mut self, ending: &Ending, last_report_ms: u64) {
         let mut running: Vec<HookRun> = std::mem::take(&mut self.running).into_values().collect();
         if running.is_empty() {
-            running.push(HookRun::begun(Event::Prompt, "work outside any callback".to_owned(), heard_ms, MAX_WAIT_MS));
+            running.push(HookRun::begun(
+                Event::Prompt,
+                "work outside any callback".to_owned(),
+                last_report_ms,
+                MAX_WAIT_MS,
+            ));
         }
         for run in running {
-            let gave_up = *ending == Ending::TimedOut && run.limit_ms > MAX_WAIT_MS;
-            self.finish(run, now_ms(), if gave_up { Ending::Abandoned } else { ending.clone() }, "");
+            let harness_gave_up = *ending == Ending::TimedOut && run.limit_ms > MAX_WAIT_MS;
+            self.finish(run, now_ms(), if harness_gave_up { Ending::Abandoned } else { ending.clone() }, "");
         }
     }
 }

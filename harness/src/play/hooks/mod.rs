@@ -1,7 +1,8 @@
-//! The player that emulates a host that runs command hooks.
+//! The emulation of a host that runs command hooks.
 
 mod player;
 mod process;
+mod runner;
 mod session;
 mod trust;
 

@@ -1,4 +1,4 @@
-//! One session of an emulated command-hook host: which events a turn fires, and what reaches the model.
+//! One session of an emulated command-hook host. It decides which events a turn fires, and what reaches the model.
 
 use std::collections::HashSet;
 use std::io;
@@ -8,53 +8,61 @@ use std::thread::JoinHandle;
 
 use serde_json::json;
 
-use super::player::{HookRunner, Ran};
+use super::runner::{FinishedHook, HookRunner};
 use crate::host::{Effect, EventData, InstalledPlugin, Message, StartTime, Turn};
 use crate::model::{Delivery, Event, Hook, Observed, Seen, Source};
-use crate::os::now_ms;
+use crate::os::{now_ms, value_or_panic};
 use crate::play::limits::MAX_CONTINUATIONS;
 use crate::play::{PlayError, Session};
-use crate::scenario::{Action, Fire, Markers, Prompt, Start, ToolUse};
-use crate::scenario::{ToolStep, TurnAction};
+use crate::scenario::{Action, Fire, Markers, Prompt, Start, ToolStep, ToolUse, TurnAction};
 use crate::text::{clip, name_of};
+
+/// The model's reply in every turn.
+const REPLY: &str = "Done.";
 
 pub(super) struct HookSession {
     runner: HookRunner,
     turn: Turn,
-    /// Until SessionStart has fired.
+    /// How the session starts. It is `None` once SessionStart has fired.
     start: Option<Start>,
-    /// Text that goes to the model with its next request.
+    /// The texts that go to the model with its next request.
     waiting: Vec<Seen>,
-    background: Vec<JoinHandle<io::Result<Vec<Ran>>>>,
-    end_signal: Option<PathBuf>,
+    /// The threads that run `async` hooks.
+    background: Vec<JoinHandle<io::Result<Vec<FinishedHook>>>>,
+    turn_end_file: Option<PathBuf>,
+    /// The text that replaces the payload of the next event.
     stdin: Option<String>,
     observed: Observed,
 }
 
 /// A hook's demand to block the prompt, deny the tool or continue the turn.
-struct Objection {
+struct Block {
     reason: String,
     ends_turn: bool,
-    /// What the model gets of it, and of other hooks' demands.
-    told: Vec<Seen>,
+    /// The texts that the model gets from this demand, and from the demands of other hooks.
+    for_model: Vec<Seen>,
 }
 
 impl Session for HookSession {
     fn signal_turn_end(&mut self, file: PathBuf) {
-        self.end_signal = Some(file);
+        self.turn_end_file = Some(file);
     }
 
     fn act(&mut self, action: &Action) -> Result<Observed, PlayError> {
         self.observed = Observed { hooks: Some(Vec::new()), ..Observed::default() };
         match action {
-            Action::Open => drop(self.start_if(&[StartTime::WhenOpened])?),
-            Action::Turn(turn) => self.whole_turn(turn)?,
+            Action::Open => {
+                self.fire_start_at(&[StartTime::WhenOpened])?;
+            }
+            Action::Turn(turn) => self.play_turn(turn)?,
             Action::CallTools { .. } | Action::UseServer(_) => return Err(PlayError::Unplayable),
-            Action::Lone { event, prompt, stdin } => self.lone_event(*event, prompt, stdin.clone())?,
+            Action::Lone { event, prompt, stdin } => self.fire_single_event(*event, prompt, stdin.clone())?,
         }
-        self.end_signal.take().map_or(Ok(()), |file| std::fs::write(file, ""))?;
+        if let Some(file) = self.turn_end_file.take() {
+            std::fs::write(file, "")?;
+        }
         self.await_background()?;
-        self.runner.pasts().insert(self.turn.session_id.clone(), self.turn.clone());
+        self.runner.saved_sessions().insert(self.turn.session_id.clone(), self.turn.clone());
         Ok(std::mem::take(&mut self.observed))
     }
 }
@@ -66,9 +74,10 @@ impl HookSession {
             .map(|text| Seen { source: Source::Manifest, text: text.clone(), framed: clip(text, 400) })
             .collect();
         let session_id = runner.host.session_id(uuid);
-        let turn = match runner.pasts().remove(&session_id).filter(|_| start == Start::Resume) {
-            Some(past) => Turn { installed, ..past },
-            None => Turn::new(installed, session_id, uuid.to_owned()),
+        let saved = runner.saved_sessions().remove(&session_id);
+        let turn = match saved {
+            Some(saved) if start == Start::Resume => Turn { installed, ..saved },
+            _ => Turn::new(installed, session_id, uuid.to_owned()),
         };
         Self {
             runner,
@@ -76,86 +85,112 @@ impl HookSession {
             start: Some(start),
             waiting,
             background: Vec::new(),
-            end_signal: None,
+            turn_end_file: None,
             stdin: None,
             observed: Observed::default(),
         }
     }
 
-    fn whole_turn(&mut self, action: &TurnAction) -> io::Result<()> {
+    /// Plays a whole turn: the prompt, the tool call if there is one, and the model's replies.
+    fn play_turn(&mut self, action: &TurnAction) -> io::Result<()> {
         if !self.submit(&action.prompt, None)? {
             return Ok(());
         }
-        let call = action.tool.clone().map(|tool| match tool {
+        if let Some(tool) = &action.tool
+            && !self.use_tool(self.tool_call(tool))?
+        {
+            if self.runner.behaviour.stop_after_ended_turn {
+                self.stop(false)?;
+            }
+            return Ok(());
+        }
+        self.reply_until_done(action)
+    }
+
+    fn tool_call(&self, tool: &ToolStep) -> ToolUse {
+        match tool {
             ToolStep::Shell(command) => ToolUse {
                 name: self.runner.host.shell_tool().to_owned(),
-                input: [("command".to_owned(), command)].into(),
+                input: [("command".to_owned(), command.clone())].into(),
             },
-            ToolStep::Named(call) => call,
-        });
-        if !call.map_or(Ok(true), |call| self.use_tool(call))? {
-            return if self.runner.behaviour.stop_after_ended_turn { self.stop(false).map(drop) } else { Ok(()) };
+            ToolStep::Named(call) => call.clone(),
         }
-        let cap = self.runner.behaviour.continuations.unwrap_or(MAX_CONTINUATIONS);
+    }
+
+    /// Lets the model reply, again and again for as long as a Stop hook continues the turn and the host allows that.
+    fn reply_until_done(&mut self, action: &TurnAction) -> io::Result<()> {
+        let behaviour = self.runner.behaviour;
+        let max_continuations = behaviour.continuations.unwrap_or(MAX_CONTINUATIONS);
         loop {
             let continuations = self.observed.continuations;
-            self.remember("assistant", "Done.");
+            self.add_to_history("assistant", REPLY);
             if !action.no_rollout {
                 self.runner.extend_rollout(&self.turn);
             }
-            let last = continuations == cap;
-            let objection =
-                if last && !self.runner.behaviour.stop_after_last { None } else { self.stop(continuations > 0)? };
-            if last && objection.is_some() && self.runner.behaviour.stop_after_failed_request {
-                self.stop(true)?;
+            let is_last_reply = continuations == max_continuations;
+            if is_last_reply && !behaviour.stop_after_last {
+                return Ok(());
             }
-            let Some(objection) = objection.filter(|_| !last) else { return Ok(()) };
-            if let Some(text) = objection.told.first().and_then(|told| self.runner.host.refired_prompt(&told.framed)) {
+            let Some(block) = self.stop(continuations > 0)? else { return Ok(()) };
+            if is_last_reply {
+                if behaviour.stop_after_failed_request {
+                    self.stop(true)?;
+                }
+                return Ok(());
+            }
+            if let Some(reminder) = block.for_model.first()
+                && let Some(text) = self.runner.host.refired_prompt(&reminder.framed)
+            {
                 let event_data = EventData::Prompt { parts: vec![text], image: None, refired: true };
                 if self.fire(&event_data, Source::Late)?.is_some() {
                     return Ok(());
                 }
             }
-            self.remind(objection);
+            self.continue_turn(block);
         }
     }
 
-    fn lone_event(&mut self, event: Fire, prompt: &Prompt, stdin: Option<String>) -> io::Result<()> {
+    /// Fires one event outside a turn. `stdin` replaces the event's payload.
+    fn fire_single_event(&mut self, event: Fire, prompt: &Prompt, stdin: Option<String>) -> io::Result<()> {
         if event == Fire::Prompt {
-            return self.submit(prompt, stdin).map(drop);
+            self.submit(prompt, stdin)?;
+            return Ok(());
         }
         if event == Fire::Start {
-            (self.start, self.stdin) = (self.start.or(Some(Start::Startup)), stdin);
-            return self.start_if(&[self.runner.behaviour.start]).map(drop);
+            self.start.get_or_insert(Start::Startup);
+            self.stdin = stdin;
+            self.fire_start_at(&[self.runner.behaviour.start])?;
+            return Ok(());
         }
-        self.start_if(&[self.runner.behaviour.start])?;
+        self.fire_start_at(&[self.runner.behaviour.start])?;
         self.stdin = stdin;
-        if let Some(objection) = self.stop(event == Fire::StopActive)? {
-            self.remind(objection);
+        if let Some(block) = self.stop(event == Fire::StopActive)? {
+            self.continue_turn(block);
         }
         Ok(())
     }
 
-    /// Returns whether the prompt reached the model.
+    /// Submits the user's prompt. Returns whether it reached the model.
     fn submit(&mut self, prompt: &Prompt, stdin: Option<String>) -> io::Result<bool> {
         self.turn.id = Markers::new(now_ms()).uuid(&self.turn.session_id, &self.turn.id);
-        let mut objection = self.start_if(&[StartTime::WhenOpened, StartTime::BeforeFirstPrompt])?;
+        let mut block = self.fire_start_at(&[StartTime::WhenOpened, StartTime::BeforeFirstPrompt])?;
         let text = prompt.parts.join("\n");
         let title = || text.split_whitespace().collect::<Vec<_>>().join(" ").chars().take(200).collect();
         self.turn.session_title.get_or_insert_with(title);
-        if objection.is_none() {
+        if block.is_none() {
             self.stdin = stdin;
-            objection = self.fire(
+            block = self.fire(
                 &EventData::Prompt { parts: prompt.parts.clone(), image: prompt.image.clone(), refired: false },
                 Source::Prompt,
             )?;
         }
-        self.start_if(&[StartTime::AfterFirstPrompt])?;
-        if let Some(objection) = objection {
+        self.fire_start_at(&[StartTime::AfterFirstPrompt])?;
+        if let Some(block) = block {
             self.waiting.retain(|seen| seen.source != Source::Prompt);
-            let told = objection.told.into_iter().filter(|_| self.runner.behaviour.tells_of_blocked_prompt);
-            self.waiting.extend(told.map(|seen| Seen { source: Source::Late, ..seen }));
-            self.observed.prompt = Some(Delivery::Blocked(objection.reason));
+            if self.runner.behaviour.tells_of_blocked_prompt {
+                self.waiting.extend(block.for_model.into_iter().map(|seen| Seen { source: Source::Late, ..seen }));
+            }
+            self.observed.prompt = Some(Delivery::Blocked(block.reason));
             return Ok(false);
         }
         self.observed.prompt = Some(Delivery::Delivered);
@@ -163,87 +198,96 @@ impl HookSession {
         self.runner.host.share_wrapper(&mut self.waiting);
         let (after, before): (Vec<_>, Vec<_>) =
             self.waiting.clone().into_iter().partition(|seen| seen.source == Source::Prompt);
-        before.iter().for_each(|seen| self.remember("developer", &seen.framed));
-        self.remember("user", &text);
-        after.iter().for_each(|seen| self.remember("developer", &seen.framed));
+        for seen in &before {
+            self.add_to_history("developer", &seen.framed);
+        }
+        self.add_to_history("user", &text);
+        for seen in &after {
+            self.add_to_history("developer", &seen.framed);
+        }
         self.observed.seen.append(&mut self.waiting);
         Ok(true)
     }
 
-    /// Returns whether the turn goes on.
+    /// Fires the event for a tool call. Returns whether the turn goes on.
     fn use_tool(&mut self, call: ToolUse) -> io::Result<bool> {
         let event_data = EventData::Tool { name: call.name, input: json!(call.input), id: "call_1".to_owned() };
-        let objection = self.fire(&event_data, Source::Tool)?;
-        self.observed.tool = Some(
-            objection.as_ref().map_or(Delivery::Delivered, |objection| Delivery::Blocked(objection.reason.clone())),
-        );
-        if objection.as_ref().is_some_and(|objection| objection.ends_turn) {
+        let block = self.fire(&event_data, Source::Tool)?;
+        self.observed.tool =
+            Some(block.as_ref().map_or(Delivery::Delivered, |block| Delivery::Blocked(block.reason.clone())));
+        if block.as_ref().is_some_and(|block| block.ends_turn) {
             return Ok(false);
         }
-        // The tool's result makes a further request, which takes along what has been printed since the first.
+        // The tool's result causes another request, which includes what hooks have printed since the first request.
         self.await_background()?;
         self.observed.seen.append(&mut self.waiting);
-        self.observed.seen.extend(objection.into_iter().flat_map(|denial| denial.told));
+        if let Some(denial) = block {
+            self.observed.seen.extend(denial.for_model);
+        }
         Ok(true)
     }
 
     fn await_background(&mut self) -> io::Result<()> {
         for thread in std::mem::take(&mut self.background) {
-            let finished = thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
+            let finished = value_or_panic(thread.join())?;
             self.record(finished, Source::Late);
         }
         Ok(())
     }
 
-    fn stop(&mut self, active: bool) -> io::Result<Option<Objection>> {
-        let mut objection = self.fire(&EventData::Stop { active, reply: "Done.".to_owned() }, Source::Late)?;
-        if let Some(Objection { told, .. }) = &mut objection {
-            let framed: Vec<&str> = told.iter().map(|seen| seen.framed.as_str()).collect();
+    /// Fires Stop. `active` tells the hooks that a Stop hook has already continued this turn.
+    fn stop(&mut self, active: bool) -> io::Result<Option<Block>> {
+        let mut block = self.fire(&EventData::Stop { active, reply: REPLY.to_owned() }, Source::Late)?;
+        if let Some(Block { for_model, .. }) = &mut block {
+            let framed: Vec<&str> = for_model.iter().map(|seen| seen.framed.as_str()).collect();
             if let Some(message) = self.runner.host.join_reminders(&framed) {
-                told.iter_mut().for_each(|seen| seen.framed.clone_from(&message));
+                for seen in for_model {
+                    seen.framed.clone_from(&message);
+                }
             }
         }
-        Ok(objection)
+        Ok(block)
     }
 
-    fn remind(&mut self, objection: Objection) {
+    /// Gives the model the reminders with which Stop hooks have continued the turn.
+    fn continue_turn(&mut self, block: Block) {
         self.observed.continuations += 1;
-        for message in objection.told.chunk_by(|a, b| a.framed == b.framed) {
-            self.remember("user", &message[0].framed);
+        for message in block.for_model.chunk_by(|a, b| a.framed == b.framed) {
+            self.add_to_history("user", &message[0].framed);
         }
-        self.observed.seen.extend(objection.told);
+        self.observed.seen.extend(block.for_model);
     }
 
-    fn start_if(&mut self, times: &[StartTime]) -> io::Result<Option<Objection>> {
-        match self.start.take_if(|_| times.contains(&self.runner.behaviour.start)) {
-            Some(start) => self.fire(&EventData::Start { source: name_of(start) }, Source::Start),
-            None => Ok(None),
+    /// Fires SessionStart, if it has not fired yet and this host fires it at one of `times`.
+    fn fire_start_at(&mut self, times: &[StartTime]) -> io::Result<Option<Block>> {
+        if times.contains(&self.runner.behaviour.start)
+            && let Some(start) = self.start.take()
+        {
+            return self.fire(&EventData::Start { source: name_of(start) }, Source::Start);
         }
+        Ok(None)
     }
 
-    /// Runs the event's hooks. Their context waits for the model's next request.
-    fn fire(&mut self, event_data: &EventData, source: Source) -> io::Result<Option<Objection>> {
-        let (host, behaviour) = (self.runner.host, self.runner.behaviour);
+    /// Runs the hooks of an event. The context that they add is kept for the model's next request.
+    fn fire(&mut self, event_data: &EventData, source: Source) -> io::Result<Option<Block>> {
         let history = Arc::new(self.runner.write_history(event_data, &self.turn));
         let payload = self.stdin.take().unwrap_or_else(|| self.runner.payload(event_data, &self.turn));
-        if let Some(why) = self.runner.distrust() {
+        if let Some(why) = self.runner.why_untrusted() {
             self.observed.distrust = Some(why);
             return Ok(None);
         }
-        if payload.len() > behaviour.payload_limit || !host.fires(event_data, &self.turn) {
+        if payload.len() > self.runner.behaviour.payload_limit || !self.runner.host.fires(event_data, &self.turn) {
             return Ok(None);
         }
-        let mut commands = HashSet::new();
-        let selected =
-            self.turn.installed.plugin.hooks_on(event_data.event()).filter(|hook| host.selects(hook, event_data));
-        let selected = selected.filter(|hook| {
-            commands.insert((&hook.command, &hook.args, &hook.condition)) || !behaviour.merges_equal_commands
-        });
-        let (background, awaited): (Vec<Hook>, Vec<Hook>) = selected.cloned().partition(|hook| hook.background);
+        let (background, awaited): (Vec<Hook>, Vec<Hook>) =
+            self.hooks_for(event_data).into_iter().partition(|hook| hook.background);
         if !background.is_empty() {
-            let (runner, payload, turn, history) =
-                (self.runner.clone(), payload.clone(), self.turn.clone(), history.clone());
+            let runner = self.runner.clone();
+            let payload = payload.clone();
+            let turn = self.turn.clone();
+            let history = Arc::clone(&history);
             self.background.push(std::thread::spawn(move || {
+                // The history files must exist until these hooks have ended too.
                 let _history = history;
                 runner.run_all(&background, &payload, &turn)
             }));
@@ -252,43 +296,62 @@ impl HookSession {
         Ok(self.record(finished, source))
     }
 
-    /// The first objection in declaration order decides.
-    fn record(&mut self, finished: Vec<Ran>, source: Source) -> Option<Objection> {
-        let (host, mut objection) = (self.runner.host, None::<Objection>);
-        for Ran { hook, run, outcome } in finished {
+    /// Returns the hooks that the host runs for this event, in the order of their declaration.
+    fn hooks_for(&self, event_data: &EventData) -> Vec<Hook> {
+        let mut commands = HashSet::new();
+        let mut hooks = Vec::new();
+        for hook in self.turn.installed.plugin.hooks_on(event_data.event()) {
+            if !self.runner.host.selects(hook, event_data) {
+                continue;
+            }
+            let is_new_command = commands.insert((&hook.command, &hook.args, &hook.condition));
+            if is_new_command || !self.runner.behaviour.merges_equal_commands {
+                hooks.push(hook.clone());
+            }
+        }
+        hooks
+    }
+
+    /// Records the finished hooks and applies their effects. If several hooks block, the first one decides.
+    fn record(&mut self, finished: Vec<FinishedHook>, source: Source) -> Option<Block> {
+        let host = self.runner.host;
+        let mut block: Option<Block> = None;
+        for FinishedHook { hook, run, outcome } in finished {
             self.observed.hooks.get_or_insert_default().push(run);
-            let seen = |source, text: &str, framed| Seen {
-                source,
-                text: text.to_owned(),
-                framed: outcome.framed.unwrap_or(framed),
-            };
-            let frame = |source, text: &str| host.frame(source, text, &hook, &self.turn);
-            self.waiting.extend(outcome.beside.map(|text| Seen { source, framed: frame(source, &text), text }));
+            if let Some(text) = outcome.beside {
+                self.waiting.push(Seen { source, framed: host.frame(source, &text, &hook, &self.turn), text });
+            }
             match outcome.effect {
                 Effect::Nothing => {}
                 Effect::Context(text) if text.trim().is_empty() => {}
-                Effect::Context(text) => self.waiting.push(seen(source, &text, frame(source, &text))),
+                Effect::Context(text) => {
+                    let framed = outcome.framed.unwrap_or_else(|| host.frame(source, &text, &hook, &self.turn));
+                    self.waiting.push(Seen { source, text, framed });
+                }
                 Effect::Block(reason) => {
-                    let told = match hook.event {
-                        Event::Stop => seen(Source::Reminder, &reason, frame(Source::Reminder, &reason)),
-                        Event::Tool => seen(source, &reason, host.frame_denial(&reason)),
-                        Event::Start | Event::Prompt | Event::End => seen(source, &reason, frame(source, &reason)),
+                    let source = if hook.event == Event::Stop { Source::Reminder } else { source };
+                    let framed = match outcome.framed {
+                        Some(framed) => framed,
+                        None if hook.event == Event::Tool => host.frame_denial(&reason),
+                        None => host.frame(source, &reason, &hook, &self.turn),
                     };
-                    match &mut objection {
-                        Some(first) => first.told.extend(self.runner.behaviour.gives_every_reason.then_some(told)),
-                        None => objection = Some(Objection { reason, ends_turn: false, told: vec![told] }),
+                    let seen = Seen { source, text: reason.clone(), framed };
+                    match &mut block {
+                        None => block = Some(Block { reason, ends_turn: false, for_model: vec![seen] }),
+                        Some(first) if self.runner.behaviour.gives_every_reason => first.for_model.push(seen),
+                        Some(_) => {}
                     }
                 }
                 Effect::EndTurn => {
                     let reason = "the hook ended the turn".to_owned();
-                    objection.get_or_insert(Objection { reason, ends_turn: true, told: Vec::new() });
+                    block.get_or_insert(Block { reason, ends_turn: true, for_model: Vec::new() });
                 }
             }
         }
-        objection
+        block
     }
 
-    fn remember(&mut self, role: &'static str, text: &str) {
+    fn add_to_history(&mut self, role: &'static str, text: &str) {
         self.turn.messages.push(Message { role, turn_id: self.turn.id.clone(), text: text.to_owned() });
     }
 }

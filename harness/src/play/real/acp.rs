@@ -1,4 +1,4 @@
-//! A client of the Agent Client Protocol, which several hosts offer to editors.
+//! A client of the Agent Client Protocol (ACP), which several hosts offer to editors.
 
 use std::path::PathBuf;
 
@@ -9,23 +9,24 @@ use crate::host::Launch;
 use crate::play::PlayError;
 use crate::scenario::Prompt;
 
+/// A host that is driven over ACP.
 pub struct Acp {
     connection: HostConnection,
     cwd: PathBuf,
     session: String,
-    allowed: Option<&'static str>,
+    allowed_command: Option<&'static str>,
 }
 
 impl Acp {
     pub fn start(launch: &Launch) -> Result<Self, PlayError> {
         let mut connection = HostConnection::start(launch)?;
         connection.require("initialize", json!({"protocolVersion": 1, "clientCapabilities": {}}))?;
-        Ok(Self { connection, cwd: launch.cwd.clone(), session: String::new(), allowed: None })
+        Ok(Self { connection, cwd: launch.cwd.clone(), session: String::new(), allowed_command: None })
     }
 
     /// Lets the host run exactly this shell command.
     pub fn allowing(self, command: &'static str) -> Self {
-        Self { allowed: Some(command), ..self }
+        Self { allowed_command: Some(command), ..self }
     }
 }
 
@@ -35,7 +36,8 @@ impl HostProcess for Acp {
         self.session = match resume {
             Some(id) => {
                 params["sessionId"] = id.into();
-                self.connection.require("session/load", params).map(|_| id.to_owned())?
+                self.connection.require("session/load", params)?;
+                id.to_owned()
             }
             None => {
                 self.connection.require("session/new", params)?["sessionId"].as_str().unwrap_or_default().to_owned()
@@ -49,15 +51,22 @@ impl HostProcess for Acp {
         let image = prompt.image.as_ref().and_then(|url| url.strip_prefix("data:")?.split_once(";base64,"));
         let image = image.map(|(kind, data)| json!({"type": "image", "mimeType": kind, "data": data}));
         let params = json!({"sessionId": self.session, "prompt": texts.chain(image).collect::<Value>()});
-        Ok(self.connection.call("session/prompt", params, |message| decide(message, self.allowed))?.err())
+        Ok(self
+            .connection
+            .call("session/prompt", params, |message| answer_permission_request(message, self.allowed_command))?
+            .err())
     }
 }
 
-fn decide(message: &Value, allowed: Option<&str>) -> Option<Value> {
+/// Returns the answer if `message` asks for permission to run a command. Only `allowed_command` is allowed.
+fn answer_permission_request(message: &Value, allowed_command: Option<&str>) -> Option<Value> {
+    if message["method"] != "session/request_permission" {
+        return None;
+    }
     let asked = &message["params"]["toolCall"]["rawInput"]["command"];
-    let kind = if allowed.is_some_and(|command| asked == command) { "allow_once" } else { "reject_once" };
-    let options = message["params"]["options"].as_array().filter(|_| message["method"] == "session/request_permission");
-    Some(match options?.iter().find(|option| option["kind"] == kind) {
+    let kind = if allowed_command.is_some_and(|command| asked == command) { "allow_once" } else { "reject_once" };
+    let options = message["params"]["options"].as_array()?;
+    Some(match options.iter().find(|option| option["kind"] == kind) {
         Some(option) => json!({"outcome": {"outcome": "selected", "optionId": option["optionId"]}}),
         None => json!({"outcome": {"outcome": "cancelled"}}),
     })

@@ -13,12 +13,14 @@ use crate::host::codex::output::DENIED;
 use crate::model::{Seen, Source};
 use crate::os::processes::any_descendant_has;
 use crate::play::PlayError;
+use crate::play::json_rpc::client_info;
 use crate::scenario::Prompt;
 use crate::text::between;
 
-const MARKET: &str = ".agents/plugins/marketplace.json";
+const MARKETPLACE_FILE: &str = ".agents/plugins/marketplace.json";
 const ASYNC_PAUSE: Duration = Duration::from_millis(300);
-const ASYNC_PATIENCE: Duration = Duration::from_secs(60);
+const MAX_ASYNC_WAIT: Duration = Duration::from_secs(60);
+/// The files that the host writes for itself under `.codex`.
 const OWN_FILES: &[&str] = &[
     "sessions",
     "skills",
@@ -31,20 +33,22 @@ const OWN_FILES: &[&str] = &[
     "thread-writer-locks",
 ];
 
+/// A running `codex app-server`.
 struct AppServer {
     connection: HostConnection,
     cwd: PathBuf,
+    /// The id of the open session, which Codex calls a thread.
     thread: String,
     has_async_hooks: bool,
 }
 
 impl LiveHost for Codex {
     fn program(&self) -> Program {
-        Program { name: "codex", install_command: "npm install --global @openai/codex", quiet: &[] }
+        Program { name: "codex", install_command: "npm install --global @openai/codex", offline_env: &[] }
     }
 
-    fn install(&self, at: &RealHostSetup, folder: &Path) -> Result<(), PlayError> {
-        let url = at.model_url.as_str();
+    fn install(&self, setup: &RealHostSetup, folder: &Path) -> Result<(), PlayError> {
+        let url = setup.model_url.as_str();
         let config = toml::toml! {
             model = "mock"
             model_provider = "mock"
@@ -63,11 +67,12 @@ impl LiveHost for Codex {
             base_url = url
             wire_api = "responses"
         };
-        at.write(".codex/config.toml", &config.to_string())?;
-        let (market, name) = (at.marketplace(folder, MARKET)?, &at.installed.plugin.name);
-        let mut server = AppServer::start(at)?;
+        setup.write(".codex/config.toml", &config.to_string())?;
+        let market = setup.marketplace(folder, MARKETPLACE_FILE)?;
+        let name = &setup.installed.plugin.name;
+        let mut server = AppServer::start(setup)?;
         server.connection.require("marketplace/add", json!({"source": market}))?;
-        let listing = Path::new(&market).join(MARKET);
+        let listing = Path::new(&market).join(MARKETPLACE_FILE);
         let wanted = json!({"marketplacePath": listing, "pluginName": name});
         server.connection.call("plugin/install", wanted, |_| None)?.map_err(PlayError::Refused)?;
         server.trust_hooks()
@@ -86,28 +91,25 @@ impl LiveHost for Codex {
             .collect()
     }
 
-    fn start(&self, at: &RealHostSetup) -> Result<Box<dyn HostProcess>, PlayError> {
-        Ok(Box::new(AppServer::start(at)?))
+    fn start(&self, setup: &RealHostSetup) -> Result<Box<dyn HostProcess>, PlayError> {
+        Ok(Box::new(AppServer::start(setup)?))
     }
 
     fn shell_call(&self, command: &str) -> ToolCall {
         ToolCall { name: "exec_command", arguments: json!({"cmd": command}) }
     }
 
-    /// A hook's context has no wrapper to know it by, but the host's own instructions end with this message.
-    fn preamble(&self, fresh: &[Piece]) -> usize {
+    /// Counts the pieces up to `<environment_context>`, the last of the host's own instructions. A hook's context has
+    /// no wrapper by which it could be recognised.
+    fn preamble_length(&self, new_pieces: &[Piece]) -> usize {
         let is_last = |piece: &Piece| piece.role == "user" && piece.text.starts_with("<environment_context>");
-        fresh.iter().position(is_last).map_or(0, |last| last + 1)
+        new_pieces.iter().position(is_last).map_or(0, |last| last + 1)
     }
 
     fn plugin_text(&self, piece: &Piece, place: Place) -> Vec<Seen> {
         let text = piece.text.as_str();
         let source = match (piece.role.as_str(), place) {
-            ("user", Place::AfterReply) => {
-                let reason = between(text, "<hook_prompt ", "</hook_prompt>").and_then(|rest| rest.split_once("\">"));
-                let plain = |text: &str| text.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&");
-                return reason.map(|(_, reason)| seen(Source::Reminder, &plain(reason), text)).into_iter().collect();
-            }
+            ("user", Place::AfterReply) => return Vec::from_iter(reminder_in(text)),
             ("developer", Place::BeforePrompt) => Source::Start,
             ("developer", Place::AfterPrompt) => Source::Prompt,
             ("developer", Place::AfterTool) => Source::Tool,
@@ -132,17 +134,24 @@ impl LiveHost for Codex {
     }
 }
 
+/// Returns the reminder of a Stop hook, if `message` holds one. The host escapes the reminder as XML.
+fn reminder_in(message: &str) -> Option<Seen> {
+    let (_, escaped) = between(message, "<hook_prompt ", "</hook_prompt>")?.split_once("\">")?;
+    let reason = escaped.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&");
+    Some(seen(Source::Reminder, &reason, message))
+}
+
 impl AppServer {
-    fn start(at: &RealHostSetup) -> Result<Self, PlayError> {
-        let mut connection = HostConnection::start(&at.launch(&["app-server"]))?;
-        let client = json!({"name": "respire-conform", "version": env!("CARGO_PKG_VERSION")});
-        connection.require("initialize", json!({"clientInfo": client}))?;
+    fn start(setup: &RealHostSetup) -> Result<Self, PlayError> {
+        let mut connection = HostConnection::start(&setup.launch(&["app-server"]))?;
+        connection.require("initialize", json!({"clientInfo": client_info()}))?;
         connection.send(&json!({"method": "initialized"}));
-        let has_async_hooks = at.installed.plugin.hooks.iter().any(|hook| hook.background);
-        Ok(Self { connection, cwd: at.installed.project.clone(), thread: String::new(), has_async_hooks })
+        let has_async_hooks = setup.installed.plugin.hooks.iter().any(|hook| hook.background);
+        Ok(Self { connection, cwd: setup.installed.project.clone(), thread: String::new(), has_async_hooks })
     }
 
-    /// Does what the user does at the trust prompt, so that a later change of the plugin's folder withdraws it.
+    /// Trusts the plugin's hooks as a user would at the trust prompt. A later change in the plugin's folder ends the
+    /// trust.
     fn trust_hooks(&mut self) -> Result<(), PlayError> {
         let listed = self.connection.require("hooks/list", json!({"cwds": [self.cwd]}))?;
         let hooks = listed["data"][0]["hooks"].as_array().into_iter().flatten();
@@ -150,7 +159,8 @@ impl AppServer {
             |hook: &Value| Some((hook["key"].as_str()?.to_owned(), json!({"trusted_hash": hook["currentHash"]})));
         let state: serde_json::Map<_, _> = hooks.filter_map(trust).collect();
         let edit = json!({"keyPath": "hooks.state", "value": state, "mergeStrategy": "upsert"});
-        self.connection.require("config/batchWrite", json!({"edits": [edit]})).map(drop)
+        self.connection.require("config/batchWrite", json!({"edits": [edit]}))?;
+        Ok(())
     }
 }
 
@@ -168,47 +178,49 @@ impl HostProcess for AppServer {
 
     fn turn(&mut self, prompt: &Prompt) -> Result<Option<String>, PlayError> {
         let input: Value = prompt.parts.iter().map(|text| json!({"type": "text", "text": text})).collect();
-        let mut progress = Progress::default();
+        let mut progress = TurnProgress::default();
         let params = json!({"threadId": self.thread, "input": input});
-        if let Err(complaint) = self.connection.call("turn/start", params, |message| progress.hear(message))? {
-            return Ok(Some(complaint));
+        if let Err(refusal) = self.connection.call("turn/start", params, |message| progress.handle(message))? {
+            return Ok(Some(refusal));
         }
         while !progress.completed {
             let message = self.connection.receive()?;
-            let result = progress.hear(&message);
+            let result = progress.handle(&message);
             self.connection.answer(&message, result);
         }
-        Ok(progress.complaint)
+        Ok(progress.refusal)
     }
 
-    /// The host tells nothing of them, so they are known by their environment. The pauses let it start and reap them.
+    /// Waits until no hook process is left. The host does not report `async` hooks, so they are recognised by their
+    /// environment. The pauses give the host time to start them and to collect their results.
     fn await_async_hooks(&mut self) {
         if !self.has_async_hooks {
             return;
         }
         let began = Instant::now();
         sleep(ASYNC_PAUSE);
-        while any_descendant_has("CLAUDE_PLUGIN_DATA") && began.elapsed() < ASYNC_PATIENCE {
+        while any_descendant_has("CLAUDE_PLUGIN_DATA") && began.elapsed() < MAX_ASYNC_WAIT {
             sleep(ASYNC_PAUSE);
         }
         sleep(ASYNC_PAUSE);
     }
 }
 
-/// How far a turn has come, by the host's notifications.
+/// The state of a turn, according to the host's notifications.
 #[derive(Default)]
-struct Progress {
+struct TurnProgress {
     completed: bool,
-    complaint: Option<String>,
+    refusal: Option<String>,
 }
 
-impl Progress {
-    fn hear(&mut self, message: &Value) -> Option<Value> {
+impl TurnProgress {
+    /// Records a message of the host. Returns the result if the message is a request.
+    fn handle(&mut self, message: &Value) -> Option<Value> {
         let run = &message["params"]["run"];
         match message["method"].as_str()? {
             "turn/completed" => self.completed = true,
             "hook/completed" if run["status"] == "blocked" => {
-                self.complaint = run["entries"][0]["text"].as_str().map(str::to_owned);
+                self.refusal = run["entries"][0]["text"].as_str().map(str::to_owned);
             }
             "item/commandExecution/requestApproval" => return Some(json!({"decision": "decline"})),
             _ => {}

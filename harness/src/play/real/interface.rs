@@ -1,63 +1,67 @@
-//! What a host that can be run without an account tells the live player.
+//! The interface that a real host implements, if it can be run without an account.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use serde_json::Value;
+
+use super::{Piece, Place, ToolCall};
 use crate::host::{InstalledPlugin, Launch};
 use crate::model::{LoadedPlugin, Seen};
 use crate::play::{PlayContext, PlayError, Player};
 use crate::plugin::copy_tree;
 use crate::sandbox::Sandbox;
 use crate::scenario::Prompt;
-use serde_json::Value;
 
-use super::{Piece, Place, ToolCall};
-
+/// The real program of a host that is also emulated: how to set it up, run it and read its model requests.
 pub trait LiveHost: Sync {
     fn program(&self) -> Program;
 
-    /// Where the plugin is installed, relative to HOME, if its hooks run from a read-only copy of that folder.
+    /// Returns where the plugin is installed, relative to HOME, if its hooks run from a read-only copy of that folder.
     fn copied_from(&self, _plugin: &LoadedPlugin) -> Option<PathBuf> {
         None
     }
 
-    /// Writes the host's settings, and installs the plugin in `folder` so that it runs from `site.root`.
-    /// The error is [`PlayError::Refused`] where the host turns the plugin down.
-    fn install(&self, at: &RealHostSetup, folder: &Path) -> Result<(), PlayError>;
+    /// Writes the host's settings, and installs the plugin from `folder` so that it runs from `setup.installed.root`.
+    ///
+    /// The error is [`PlayError::Refused`] if the host rejects the plugin.
+    fn install(&self, setup: &RealHostSetup, folder: &Path) -> Result<(), PlayError>;
 
-    /// The files and folders that the host writes for itself. Asked before it starts and after every turn.
+    /// Returns the files and folders that the host writes for itself. This is called before the host starts and after
+    /// every turn.
     fn own_files(&self, installed: &InstalledPlugin) -> Vec<PathBuf>;
 
-    fn start(&self, at: &RealHostSetup) -> Result<Box<dyn HostProcess>, PlayError>;
+    fn start(&self, setup: &RealHostSetup) -> Result<Box<dyn HostProcess>, PlayError>;
 
-    /// Whether each new session costs a start of the program.
+    /// Whether the program must be started again for each new session.
     fn one_session_a_process(&self) -> bool {
         false
     }
 
-    /// Whether the history of a resumed session lacks the hooks' texts, so that all of them are new.
+    /// Whether the history of a resumed session lacks the texts of hooks, so that all such texts count as new.
     fn resumes_without_context(&self) -> bool {
         false
     }
 
-    /// How the model asks for a shell command.
+    /// Returns the tool call with which the model asks for a shell command.
     fn shell_call(&self, command: &str) -> ToolCall;
 
-    /// How many of the pieces that are new in a turn's first request are the host's own, counted from the start.
-    fn preamble(&self, _fresh: &[Piece]) -> usize {
+    /// Returns how many of the new pieces in a turn's first request are the host's own text, counted from the start.
+    fn preamble_length(&self, _new_pieces: &[Piece]) -> usize {
         0
     }
 
-    /// The plugin's texts in a piece of a model request that is new in this turn.
+    /// Returns the plugin's texts in a new piece of a model request.
     fn plugin_text(&self, piece: &Piece, place: Place) -> Vec<Seen>;
 
-    /// The hook's reason, if this tool result is a hook's denial.
+    /// Returns the hook's reason, if this tool result says that a hook denied the call.
     fn denial(&self, tool_result: &str) -> Option<String>;
 
-    /// How `verify-host` lays out its probe plugin.
+    /// Returns how `verify-host` must lay out its probe plugin for this host.
     fn probe_layout(&self) -> ProbeLayout;
 
-    /// Why the front end that is driven cannot take this prompt as a user's terminal would.
-    fn cannot_say(&self, _prompt: &str) -> Option<&'static str> {
+    /// Returns why the harness cannot submit this prompt in the way that a user's terminal would, if it cannot.
+    fn cannot_submit(&self, _prompt: &str) -> Option<&'static str> {
         None
     }
 }
@@ -74,39 +78,49 @@ pub trait HostProcess: Send {
     /// Opens a new session, or resumes the one with this id, and returns its id. Later turns go to that session.
     fn open(&mut self, resume: Option<&str>) -> Result<String, PlayError>;
 
-    /// Returns when the turn is over, with the host's complaint if it refused the prompt.
+    /// Plays one turn. Returns the host's reason if it refused the prompt.
     ///
-    /// A request to run the model's tool is to be declined: a scenario's command is only there for hooks to see.
-    /// Only [`HARMLESS_COMMAND`](crate::play::real::HARMLESS_COMMAND) may be allowed.
+    /// If the host asks for permission to run the model's tool, the answer must be no, because a scenario's command
+    /// exists only for hooks to see. Only [`HARMLESS_COMMAND`] may be allowed.
     fn turn(&mut self, prompt: &Prompt) -> Result<Option<String>, PlayError>;
 
-    /// Returns when the hooks that outlast a turn have ended.
+    /// Waits for the hooks that are still running after a turn.
     fn await_async_hooks(&mut self) {}
 }
 
+/// A real host's program.
 #[derive(Debug, Clone, Copy)]
 pub struct Program {
-    /// Its name on PATH.
+    /// The program's name on PATH.
     pub name: &'static str,
     pub install_command: &'static str,
-    /// Variables that switch off telemetry, updates and catalogues.
-    pub quiet: &'static [(&'static str, &'static str)],
+    /// The variables that switch off telemetry, updates and catalogues.
+    pub offline_env: &'static [(&'static str, &'static str)],
 }
 
 /// A real host in a sandbox.
 #[derive(Debug, Clone)]
 pub struct RealHostSetup {
-    /// An absolute path, since the sandbox's PATH hides agents.
+    /// The path of the host's program. It is absolute, because the sandbox's PATH hides agents.
     pub program: PathBuf,
-    /// Its `env` includes the quiet variables.
+    /// The installed plugin. Its `env` includes [`Program::offline_env`].
     pub installed: InstalledPlugin,
     pub sandbox: Sandbox,
     /// The mock model's base URL, ending in `/v1`.
     pub model_url: String,
 }
 
+impl Program {
+    /// Adds the variables of [`Self::offline_env`] to `env`.
+    pub(super) fn add_offline_env(&self, env: &mut BTreeMap<String, String>) {
+        for (name, value) in self.offline_env {
+            env.insert((*name).to_owned(), (*value).to_owned());
+        }
+    }
+}
+
 impl RealHostSetup {
-    /// The host's program with these arguments, in the project.
+    /// Returns the command that runs the host's program with these arguments in the project folder.
     pub fn launch(&self, arguments: &[&str]) -> Launch {
         let program = self.program.display().to_string();
         let argv = [program].into_iter().chain(arguments.iter().map(|word| (*word).to_owned())).collect();
@@ -118,9 +132,11 @@ impl RealHostSetup {
         Ok(self.sandbox.write(&self.installed.home.join(file), content)?)
     }
 
-    /// Makes a marketplace that lists only the plugin in `folder`. `listing` is its file's path inside it.
+    /// Makes a marketplace that lists only the plugin in `folder`, and returns its path. `listing` is the path of the
+    /// list inside the marketplace.
     pub fn marketplace(&self, folder: &Path, listing: &str) -> Result<String, PlayError> {
-        let (market, plugin) = (self.installed.home.with_file_name("marketplace"), &self.installed.plugin);
+        let market = self.installed.home.with_file_name("marketplace");
+        let plugin = &self.installed.plugin;
         self.sandbox.claim(&market);
         copy_tree(folder, &market.join("plugin"))?;
         let entry = serde_json::json!({"name": plugin.name, "source": "./plugin", "description": "under test"});
@@ -131,19 +147,20 @@ impl RealHostSetup {
     }
 }
 
-/// The only command that a host is ever allowed to run, and what it prints. A host that asks first does so for `touch`.
+/// The only command that a host is ever allowed to run. It includes `touch`, so that a host asks for permission first.
 pub const HARMLESS_COMMAND: &str = "touch allowed; echo THE_PROBE_RAN";
+/// The output of [`HARMLESS_COMMAND`].
 pub const HARMLESS_OUTPUT: &str = "THE_PROBE_RAN";
 
-/// Where a host wants a plugin's manifest and hooks.
+/// The places in which a host looks for a plugin's manifest and hooks.
 pub struct ProbeLayout {
     pub manifest_file: &'static str,
-    /// The keys that it needs besides `name`, `version` and `description`.
+    /// The keys that the manifest needs besides `name`, `version` and `description`.
     pub manifest: Value,
-    /// Further files that it needs, by path.
+    /// The other files that the host needs, with their paths.
     pub files: &'static [(&'static str, &'static [u8])],
-    /// Hooks are a flat list in the manifest, not `hooks/hooks.json`.
+    /// Whether hooks are a flat list in the manifest, and not in `hooks/hooks.json`.
     pub inline_hooks: bool,
-    /// A bad handler takes no other with it, so all odd handlers can share one plugin.
+    /// Whether the other handlers still load when one is invalid. If so, all unusual handlers can share one plugin.
     pub faults_stay_local: bool,
 }

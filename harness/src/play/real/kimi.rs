@@ -12,8 +12,10 @@ use crate::play::PlayError;
 use crate::plugin::Staged;
 use crate::text::between;
 
+/// The start of the wrapper that the host puts around the text of a prompt hook.
 const OPENING: &str = "<hook_result hook_event=\"UserPromptSubmit\">\n";
 const CLOSING: &str = "\n</hook_result>";
+/// The files that the host writes for itself under `.kimi-code`.
 const OWN_FILES: &[&str] =
     &["sessions", "session_index.jsonl", "logs", "cache", "workspaces.json", "device_id", "user-history", "bin"];
 
@@ -22,7 +24,7 @@ impl LiveHost for Kimi {
         Program {
             name: "kimi",
             install_command: "npm install --global @moonshot-ai/kimi-code",
-            quiet: &[
+            offline_env: &[
                 ("KIMI_DISABLE_TELEMETRY", "1"),
                 ("KIMI_CODE_NO_AUTO_UPDATE", "1"),
                 ("KIMI_CODE_MODEL_CATALOG_REFRESH_ON_START", "0"),
@@ -30,15 +32,16 @@ impl LiveHost for Kimi {
         }
     }
 
-    /// The host installs only from its terminal interface, so this writes what that does.
-    fn install(&self, at: &RealHostSetup, folder: &Path) -> Result<(), PlayError> {
-        let (installed, url) = (&at.installed, at.model_url.as_str());
+    /// Writes the files that an installation would leave. The host itself installs only from its terminal interface.
+    fn install(&self, setup: &RealHostSetup, folder: &Path) -> Result<(), PlayError> {
+        let installed = &setup.installed;
+        let url = setup.model_url.as_str();
         Staged::unshared(folder).install(&installed.root)?;
         let entry = json!({
             "id": installed.plugin.name, "root": installed.root, "source": "local-path", "enabled": true,
             "installedAt": "2026-01-01T00:00:00Z",
         });
-        at.write(".kimi-code/plugins/installed.json", &json!({"version": 1, "plugins": [entry]}).to_string())?;
+        setup.write(".kimi-code/plugins/installed.json", &json!({"version": 1, "plugins": [entry]}).to_string())?;
         let config = toml::toml! {
             default_model = "mock"
             telemetry = false
@@ -52,16 +55,16 @@ impl LiveHost for Kimi {
             max_context_size = 10_000_000
             capabilities = ["image_in", "tool_use"]
         };
-        at.write(".kimi-code/config.toml", &config.to_string())
+        setup.write(".kimi-code/config.toml", &config.to_string())
     }
 
     fn own_files(&self, installed: &InstalledPlugin) -> Vec<PathBuf> {
         OWN_FILES.iter().map(|name| installed.home.join(".kimi-code").join(name)).collect()
     }
 
-    fn start(&self, at: &RealHostSetup) -> Result<Box<dyn HostProcess>, PlayError> {
-        let mut launch = at.launch(&["acp"]);
-        launch.env.insert("KIMI_CODE_PLUGIN_MARKETPLACE_URL".to_owned(), format!("{}/marketplace", at.model_url));
+    fn start(&self, setup: &RealHostSetup) -> Result<Box<dyn HostProcess>, PlayError> {
+        let mut launch = setup.launch(&["acp"]);
+        launch.env.insert("KIMI_CODE_PLUGIN_MARKETPLACE_URL".to_owned(), format!("{}/marketplace", setup.model_url));
         Ok(Box::new(Acp::start(&launch)?))
     }
 
@@ -73,13 +76,13 @@ impl LiveHost for Kimi {
         let source = match (piece.role.as_str(), place) {
             ("user", Place::AfterReply) => return vec![seen(Source::Reminder, &piece.text, &piece.text)],
             ("user", Place::BeforePrompt) => Source::Prompt,
-            // The reason for which an earlier prompt was blocked.
+            // This message holds the reason why an earlier prompt was blocked.
             ("assistant", Place::BeforePrompt) => Source::Late,
             _ => return Vec::new(),
         };
         // The hooks of one prompt share a message, each in its own wrapper.
-        let seam = format!("{CLOSING}\n{OPENING}");
-        let texts = between(&piece.text, OPENING, CLOSING).into_iter().flat_map(|inner| inner.split(&seam));
+        let separator = format!("{CLOSING}\n{OPENING}");
+        let texts = between(&piece.text, OPENING, CLOSING).into_iter().flat_map(|inner| inner.split(&separator));
         texts.map(|text| seen(source, text, &format!("{OPENING}{text}{CLOSING}"))).collect()
     }
 
@@ -95,10 +98,13 @@ impl LiveHost for Kimi {
 
     fn denial(&self, tool_result: &str) -> Option<String> {
         let (_, reason) = tool_result.split_once("<system>ERROR: Tool execution failed.</system>\n")?;
-        (!reason.contains("was not run because the user rejected")).then(|| reason.to_owned())
+        if reason.contains("was not run because the user rejected") {
+            return None;
+        }
+        Some(reason.to_owned())
     }
 
-    fn cannot_say(&self, prompt: &str) -> Option<&'static str> {
+    fn cannot_submit(&self, prompt: &str) -> Option<&'static str> {
         prompt.starts_with('/').then_some("over ACP, Kimi takes a prompt that starts with `/` for a command of its own")
     }
 }

@@ -16,7 +16,7 @@ use crate::model::{LoadedPlugin, Seen, Source, folder_name};
 use crate::play::PlayError;
 use crate::plugin::copy_tree;
 
-/// Under `.minimax`.
+/// The files that the host writes for itself under `.minimax`.
 const OWN_FILES: &[&str] = &[
     ".builtin-skills",
     ".config-state.json",
@@ -35,7 +35,7 @@ const OWN_FILES: &[&str] = &[
     "v2/sessions",
     "v2/sqlite",
 ];
-/// How the host reports a tool that the user declined. A hook's denial is the bare reason.
+/// The tool result when the user declines a tool. When a hook denies the tool, the result is only the hook's reason.
 const DECLINED: &str = "Permission denied by user for bash";
 
 impl LiveHost for MiniMax {
@@ -43,7 +43,7 @@ impl LiveHost for MiniMax {
         Program {
             name: "mcode",
             install_command: "npm install --global @minimax-ai/code",
-            quiet: &[("MCODE_OFFLINE", "1"), ("MCODE_DISABLE_TELEMETRY", "1"), ("DO_NOT_TRACK", "1")],
+            offline_env: &[("MCODE_OFFLINE", "1"), ("MCODE_DISABLE_TELEMETRY", "1"), ("DO_NOT_TRACK", "1")],
         }
     }
 
@@ -51,12 +51,12 @@ impl LiveHost for MiniMax {
         Some(Path::new(".minimax/plugins").join(folder_name(&plugin.name)))
     }
 
-    fn install(&self, at: &RealHostSetup, folder: &Path) -> Result<(), PlayError> {
+    fn install(&self, setup: &RealHostSetup, folder: &Path) -> Result<(), PlayError> {
         // The host refuses links, so nothing can be shared with `folder`.
-        copy_tree(folder, &at.installed.root)?;
+        copy_tree(folder, &setup.installed.root)?;
         let provider = json!({
             "name": "mock", "kind": "custom", "enabled": true, "api": "openai-completions",
-            "options": {"baseURL": at.model_url, "authMode": "api-key", "apiKey": "dummy"},
+            "options": {"baseURL": setup.model_url, "authMode": "api-key", "apiKey": "dummy"},
             "models": {"mock": {
                 "limit": {"context": 10_000_000}, "capabilities": {"support_image": true},
                 "reasoning": true, "thinking_config": {"mode": "switchable", "default_value": "true"},
@@ -67,8 +67,8 @@ impl LiveHost for MiniMax {
             "offline": true, "custom_provider": {"mock": provider}, "defaultModel": "custom_provider:mock/mock",
             "beta": {"ptc": false},
         });
-        at.write(".minimax/config.yaml", &config.to_string())?;
-        at.write(".minimax/permission.json", &json!({"ask": ["bash"]}).to_string())
+        setup.write(".minimax/config.yaml", &config.to_string())?;
+        setup.write(".minimax/permission.json", &json!({"ask": ["bash"]}).to_string())
     }
 
     fn own_files(&self, installed: &InstalledPlugin) -> Vec<PathBuf> {
@@ -76,16 +76,18 @@ impl LiveHost for MiniMax {
         in_home.chain([installed.tmp.join("minimax-plugin-hooks")]).collect()
     }
 
-    /// A tool hook's context is added only to the result of a command that ran.
-    fn start(&self, at: &RealHostSetup) -> Result<Box<dyn HostProcess>, PlayError> {
-        Ok(Box::new(Acp::start(&at.launch(&["acp"]))?.allowing(HARMLESS_COMMAND)))
+    /// Starts the host, and allows the harmless command. The host adds a tool hook's context only to the result of a
+    /// command that ran.
+    fn start(&self, setup: &RealHostSetup) -> Result<Box<dyn HostProcess>, PlayError> {
+        Ok(Box::new(Acp::start(&setup.launch(&["acp"]))?.allowing(HARMLESS_COMMAND)))
     }
 
     fn shell_call(&self, command: &str) -> ToolCall {
         ToolCall { name: "bash", arguments: json!({"command": command}) }
     }
 
-    /// Start and prompt hooks share one wrapper, so all of it counts as the prompt's.
+    /// Returns the text inside the host's wrapper. Start hooks and prompt hooks share one wrapper, so all of the text
+    /// counts as coming from prompt hooks.
     fn plugin_text(&self, piece: &Piece, place: Place) -> Vec<Seen> {
         let source = match (piece.role.as_str(), place) {
             ("user", Place::AfterReply) => return vec![seen(Source::Reminder, &piece.text, &piece.text)],
@@ -93,8 +95,9 @@ impl LiveHost for MiniMax {
             ("tool", Place::AfterTool) => Source::Tool,
             _ => return Vec::new(),
         };
-        let wrapped = piece.text.split_once(OPENING).and_then(|(_, rest)| rest.rsplit_once(CLOSING));
-        wrapped.map(|(text, _)| seen(source, text, &format!("{OPENING}{text}{CLOSING}"))).into_iter().collect()
+        let Some((_, rest)) = piece.text.split_once(OPENING) else { return Vec::new() };
+        let Some((text, _)) = rest.rsplit_once(CLOSING) else { return Vec::new() };
+        vec![seen(source, text, &format!("{OPENING}{text}{CLOSING}"))]
     }
 
     fn probe_layout(&self) -> ProbeLayout {
@@ -111,6 +114,9 @@ impl LiveHost for MiniMax {
     }
 
     fn denial(&self, tool_result: &str) -> Option<String> {
-        (!tool_result.starts_with(DECLINED) && !tool_result.contains(HARMLESS_OUTPUT)).then(|| tool_result.to_owned())
+        if tool_result.starts_with(DECLINED) || tool_result.contains(HARMLESS_OUTPUT) {
+            return None;
+        }
+        Some(tool_result.to_owned())
     }
 }

@@ -1,4 +1,4 @@
-//! Playing through the real host. A mock model stands in for the provider, and its requests are the model's view.
+//! The player that runs the real host. A mock model replaces the provider, and its requests show what the model sees.
 
 mod acp;
 mod codex;
@@ -24,5 +24,5 @@ pub use model::{MockModel, ModelRequest, ToolCall};
 pub use playable::unplayable;
 pub use player::{LivePlayer, LiveSession, version_of};
 pub use registry::{always_plays_itself, install, live_host, mode_of, program_of};
-pub use view::{Place, View, seen};
+pub use view::{ModelView, Place, seen};
 pub use wire::Piece;

@@ -1,4 +1,4 @@
-//! Which scenarios a real host cannot be made to play.
+//! The scenarios that cannot be played on a real host.
 
 use std::collections::BTreeSet;
 
@@ -9,7 +9,7 @@ use crate::scenario::{Scenario, Start};
 
 const NEEDS_HOME: &str = "a real host needs to write under HOME itself";
 
-/// Why `scenario` cannot be played in this mode, if it cannot.
+/// Returns why `scenario` cannot be played in this mode, or `None` if it can.
 pub fn unplayable(host: &dyn Host, mode: &Mode, scenario: &Scenario) -> Option<&'static str> {
     if !mode.is_real() {
         return None;
@@ -17,10 +17,11 @@ pub fn unplayable(host: &dyn Host, mode: &Mode, scenario: &Scenario) -> Option<&
     let Some(host) = live_host(host) else {
         return scenario.steps().any(|step| step.read_only_home).then_some(NEEDS_HOME);
     };
-    let (mut begun, mut session) = (BTreeSet::new(), "main");
-    scenario.steps().find_map(|step| {
+    let mut known_sessions = BTreeSet::new();
+    let mut session = "main";
+    for step in scenario.steps() {
         session = step.session.as_deref().unwrap_or(session);
-        let is_new = begun.insert(session);
+        let is_new = known_sessions.insert(session);
         let obstacles = [
             (step.fire.is_some(), "a real host cannot be made to fire a lone event or to send another payload"),
             (step.mcp.is_some(), "a real host does not show its exchange with an MCP server"),
@@ -29,7 +30,16 @@ pub fn unplayable(host: &dyn Host, mode: &Mode, scenario: &Scenario) -> Option<&
             (step.read_only_home, NEEDS_HOME),
             (is_new && step.start == Some(Start::Resume), "a real host has no session older than the plugin"),
         ];
-        let obstacle = obstacles.into_iter().find_map(|(met, why)| met.then_some(why));
-        obstacle.or_else(|| host.cannot_say(step.prompt_parts().first()?))
-    })
+        for (applies, why) in obstacles {
+            if applies {
+                return Some(why);
+            }
+        }
+        if let Some(prompt) = step.prompt_parts().first()
+            && let Some(why) = host.cannot_submit(prompt)
+        {
+            return Some(why);
+        }
+    }
+    None
 }

@@ -1,11 +1,10 @@
-//! The real host as a [`Player`]: a process for each session, and one mock model for them all.
+//! The real host as a [`Player`]. Each session has its own process, and all sessions share one mock model.
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard};
 
-use super::{HostProcess, LiveHost, MockModel, Program, RealHostSetup, View, run_to_end};
-use super::{live_host, program_of};
+use super::{HostProcess, LiveHost, MockModel, ModelView, RealHostSetup, live_host, program_of, run_to_end};
 use crate::host::{Host, InstalledPlugin, Launch};
 use crate::model::{LoadedPlugin, Observed};
 use crate::os::lock;
@@ -13,35 +12,34 @@ use crate::play::{PlayError, Player, Session};
 use crate::sandbox::Sandbox;
 use crate::scenario::{Action, Start};
 
+/// A real host with the plugin installed.
 #[derive(Clone)]
 pub struct LivePlayer {
     host: &'static dyn LiveHost,
-    at: RealHostSetup,
+    setup: RealHostSetup,
     model: Arc<MockModel>,
-    /// What a resumed session goes on from, by the scenario's UUID: the host's id for it, and the model's view.
-    past: Arc<Mutex<HashMap<String, (String, View)>>>,
+    /// The state that is needed to resume each session, by the scenario's UUID: the host's id for the session, and what
+    /// the model has seen.
+    saved_sessions: Arc<Mutex<HashMap<String, (String, ModelView)>>>,
 }
 
+/// A session of a real host.
 pub struct LiveSession {
     player: LivePlayer,
     process: Option<Box<dyn HostProcess>>,
     uuid: String,
-    /// Until the session is open. It opens within its first step, which so includes the start hooks.
+    /// How the session starts, or `None` once it is open. It opens during its first step, so that this step includes
+    /// the start hooks.
     start: Option<Start>,
-    end_signal: Option<PathBuf>,
+    turn_end_file: Option<PathBuf>,
 }
 
-fn live(host: &'static dyn Host) -> Result<&'static dyn LiveHost, PlayError> {
-    live_host(host).ok_or_else(|| PlayError::Host(format!("{} cannot be run live", host.info().name)))
-}
-
-fn quiet(program: Option<Program>) -> impl Iterator<Item = (String, String)> {
-    program.into_iter().flat_map(|program| program.quiet).map(|(name, value)| ((*name).to_owned(), (*value).to_owned()))
-}
-
-/// The version that `program --version` prints.
+/// Returns the version that `program --version` prints.
 pub fn version_of(host: &'static dyn Host, program: &Path, sandbox: &Sandbox) -> Result<String, PlayError> {
-    let env = sandbox.env().into_iter().chain(quiet(program_of(host))).collect();
+    let mut env = sandbox.env();
+    if let Some(known_program) = program_of(host) {
+        known_program.add_offline_env(&mut env);
+    }
     let argv = vec![program.display().to_string(), "--version".to_owned()];
     let printed = run_to_end(&Launch { argv, cwd: sandbox.project.clone(), env })?;
     let mut words = printed.split_whitespace().map(|word| word.trim_start_matches('v'));
@@ -57,44 +55,52 @@ impl LivePlayer {
         staged: &Path,
         sandbox: &Sandbox,
     ) -> Result<Self, PlayError> {
-        let (mut installed, host, model) =
-            (InstalledPlugin::new(host, plugin, sandbox), live(host)?, MockModel::start()?);
-        installed.env.extend(quiet(Some(host.program())));
-        installed.root = host.copied_from(plugin).map_or(installed.root, |folder| installed.home.join(folder));
-        let at =
+        let mut installed = InstalledPlugin::new(host, plugin, sandbox);
+        let host =
+            live_host(host).ok_or_else(|| PlayError::Host(format!("{} cannot be run live", host.info().name)))?;
+        let model = MockModel::start()?;
+        host.program().add_offline_env(&mut installed.env);
+        if let Some(folder) = host.copied_from(plugin) {
+            installed.root = installed.home.join(folder);
+        }
+        let setup =
             RealHostSetup { program: program.to_owned(), installed, sandbox: sandbox.clone(), model_url: model.url() };
-        host.install(&at, staged)?;
-        let player = Self { host, at, model: Arc::new(model), past: Arc::default() };
-        player.claim_files();
+        host.install(&setup, staged)?;
+        let player = Self { host, setup, model: Arc::new(model), saved_sessions: Arc::default() };
+        player.claim_host_files();
         Ok(player)
     }
 
+    /// Starts the host's process. The session itself opens with its first action.
     pub fn start(&self, uuid: &str, start: Start, env: BTreeMap<String, String>) -> Result<LiveSession, PlayError> {
         let process = self.host.start(&RealHostSetup {
-            installed: InstalledPlugin { env, ..self.at.installed.clone() },
-            ..self.at.clone()
+            installed: InstalledPlugin { env, ..self.setup.installed.clone() },
+            ..self.setup.clone()
         })?;
         Ok(LiveSession {
             player: self.clone(),
             process: Some(process),
             uuid: uuid.to_owned(),
             start: Some(start),
-            end_signal: None,
+            turn_end_file: None,
         })
     }
 
-    fn claim_files(&self) {
-        self.host.own_files(&self.at.installed).iter().for_each(|path| self.at.sandbox.claim(path));
+    /// Marks the host's own files, so that they do not count as the plugin's writes.
+    fn claim_host_files(&self) {
+        for path in self.host.own_files(&self.setup.installed) {
+            self.setup.sandbox.claim(&path);
+        }
     }
 
-    fn past(&self) -> MutexGuard<'_, HashMap<String, (String, View)>> {
-        lock(&self.past)
+    fn saved_sessions(&self) -> MutexGuard<'_, HashMap<String, (String, ModelView)>> {
+        lock(&self.saved_sessions)
     }
 }
 
 impl Player for LivePlayer {
     fn installed(&self) -> &InstalledPlugin {
-        &self.at.installed
+        &self.setup.installed
     }
 
     fn open(&self, uuid: &str, start: Start, env: BTreeMap<String, String>) -> Result<Box<dyn Session>, PlayError> {
@@ -103,7 +109,7 @@ impl Player for LivePlayer {
 }
 
 impl LiveSession {
-    /// The next action opens a new session in the same process.
+    /// Makes the next action open a new session in the same process.
     pub fn renew(&mut self) {
         self.start = Some(Start::Startup);
     }
@@ -113,19 +119,27 @@ impl LiveSession {
     }
 
     fn open(&mut self, start: Start) -> Result<(), PlayError> {
-        let earlier = self.player.past().remove(&self.uuid).filter(|_| start == Start::Resume);
-        let id = self.process()?.open(earlier.as_ref().map(|(id, _)| id.as_str()))?;
-        let remembered = earlier.filter(|_| !self.player.host.resumes_without_context());
-        let mut view = remembered.map(|(_, view)| view).unwrap_or_default();
-        view.standing = self.player.at.installed.plugin.standing_text.clone();
-        self.player.past().insert(self.uuid.clone(), (id, view));
+        let saved = self.player.saved_sessions().remove(&self.uuid);
+        let mut resumed_id = None;
+        let mut view = ModelView::default();
+        if start == Start::Resume
+            && let Some((saved_id, saved_view)) = saved
+        {
+            resumed_id = Some(saved_id);
+            if !self.player.host.resumes_without_context() {
+                view = saved_view;
+            }
+        }
+        let id = self.process()?.open(resumed_id.as_deref())?;
+        view.standing = self.player.setup.installed.plugin.standing_text.clone();
+        self.player.saved_sessions().insert(self.uuid.clone(), (id, view));
         Ok(())
     }
 }
 
 impl Session for LiveSession {
     fn signal_turn_end(&mut self, file: PathBuf) {
-        self.end_signal = Some(file);
+        self.turn_end_file = Some(file);
     }
 
     fn end(&mut self) {
@@ -133,23 +147,28 @@ impl Session for LiveSession {
     }
 
     fn act(&mut self, action: &Action) -> Result<Observed, PlayError> {
-        self.start.take().map_or(Ok(()), |start| self.open(start))?;
-        let (host, model) = (self.player.host, self.player.model.clone());
+        if let Some(start) = self.start.take() {
+            self.open(start)?;
+        }
+        let host = self.player.host;
+        let model = self.player.model.clone();
         let observed = match action {
             Action::Open => Observed::default(),
             Action::Lone { .. } | Action::CallTools { .. } | Action::UseServer(_) => return Err(PlayError::Unplayable),
             Action::Turn(turn) => {
                 let prompt = &turn.prompt;
                 model.expect_turn(turn.shell_command().map(|command| host.shell_call(command)));
-                let complaint = self.process()?.turn(prompt)?;
-                self.end_signal.take().map_or(Ok(()), |file| std::fs::write(file, ""))?;
+                let refusal = self.process()?.turn(prompt)?;
+                if let Some(file) = self.turn_end_file.take() {
+                    std::fs::write(file, "")?;
+                }
                 self.process()?.await_async_hooks();
-                let mut past = self.player.past();
-                let (_, view) = past.entry(self.uuid.clone()).or_default();
-                view.of_turn(host, prompt, &model.take_requests(), complaint)
+                let mut saved_sessions = self.player.saved_sessions();
+                let (_, view) = saved_sessions.entry(self.uuid.clone()).or_default();
+                view.observe_turn(host, prompt, &model.take_requests(), refusal)
             }
         };
-        self.player.claim_files();
+        self.player.claim_host_files();
         Ok(observed)
     }
 }

@@ -13,29 +13,29 @@ use crate::model::Mode;
 use crate::play::{PlayContext, PlayError, Player};
 use crate::sandbox::Sandbox;
 
-/// How to run the real program of a host that is also emulated.
+/// Returns how to run the real program of a host that is also emulated.
 pub fn live_host(host: &dyn Host) -> Option<&'static dyn LiveHost> {
     let all: [(&dyn Host, &'static dyn LiveHost); 4] =
         [(&Kimi, &Kimi), (&MiniMax, &MiniMax), (&WorkBuddy, &WorkBuddy), (&Codex, &Codex)];
     all.into_iter().find(|(known, _)| known.info().id == host.info().id).map(|(_, live)| live)
 }
 
-/// How to run a host that nothing stands in for.
+/// Returns how to run a host that is never emulated.
 fn real_only_host(host: &dyn Host) -> Option<&'static dyn RealOnlyHost> {
     if host.info().id == Pi.info().id { Some(&Pi) } else { None }
 }
 
-/// Whether the real host plays even without `--live`.
+/// Whether the real host is run even without `--live`.
 pub fn always_plays_itself(host: &dyn Host) -> bool {
     real_only_host(host).is_some()
 }
 
-/// The real host's program, if it can be run.
+/// Returns the real host's program, if the harness can run it.
 pub fn program_of(host: &dyn Host) -> Option<Program> {
     live_host(host).map(LiveHost::program).or(real_only_host(host).map(RealOnlyHost::program))
 }
 
-/// The mode in which `host` is played. `program` is the real host's, if that is to play.
+/// Returns the mode in which `host` is played. `program` is the path of the real host, if that is to be run.
 pub fn mode_of(host: &dyn Host, program: Option<PathBuf>) -> Mode {
     match program {
         Some(program) => Mode::Real { program, observes_hooks: always_plays_itself(host) },

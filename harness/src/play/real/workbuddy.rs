@@ -5,7 +5,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::{
     HostConnection, HostProcess, LiveHost, Piece, Place, ProbeLayout, Program, RealHostSetup, ToolCall, run_to_end,
@@ -20,7 +20,7 @@ use crate::play::PlayError;
 use crate::scenario::{Markers, Prompt};
 use crate::text::between;
 
-/// Under `.codebuddy`.
+/// The files that the host writes for itself under `.codebuddy`.
 const OWN_FILES: &[&str] = &[
     "local_storage",
     "logs",
@@ -32,18 +32,19 @@ const OWN_FILES: &[&str] = &[
     "traces",
     "user-state.json",
 ];
-/// In the plugin's root. Each process of the host leaves a file there once it has loaded the plugin.
+/// A folder in the plugin's root. Each process of the host creates a file there when it has loaded the plugin.
 const IN_USE: &str = ".in_use";
-/// A plugin that is not loaded by then is one that the host passes over.
-const LOADING: Duration = Duration::from_secs(20);
-/// SessionStart follows the loading. A prompt that overtakes it lends it its `generation_id`.
-const STARTING: Duration = Duration::from_secs(1);
-const HEADLESS: &[&str] =
+/// The longest wait for the host to load the plugin. After that, the host is taken to have skipped the plugin.
+const MAX_LOAD_TIME: Duration = Duration::from_secs(20);
+/// The wait for SessionStart, which fires after loading. If a prompt came first, SessionStart would get that prompt's
+/// `generation_id`.
+const START_HOOK_WAIT: Duration = Duration::from_secs(1);
+const HEADLESS_ARGUMENTS: &[&str] =
     &["-p", "--model", "mock", "--input-format", "stream-json", "--output-format", "stream-json", "--verbose"];
 
-/// A process holds one session, so it starts when that is opened.
+/// The host in headless mode. A process has only one session, so the process starts when the session is opened.
 struct Headless {
-    at: RealHostSetup,
+    setup: RealHostSetup,
     connection: Option<HostConnection>,
 }
 
@@ -53,7 +54,7 @@ impl LiveHost for WorkBuddy {
             name: "codebuddy",
             // The program is `codebuddy_agent_sdk/bin/codebuddy-headless` in that package.
             install_command: "pip install codebuddy-agent-sdk",
-            quiet: &[
+            offline_env: &[
                 ("DISABLE_TELEMETRY", "1"),
                 ("DISABLE_GALILEO", "1"),
                 ("DISABLE_AUTOUPDATER", "1"),
@@ -70,18 +71,20 @@ impl LiveHost for WorkBuddy {
         }
     }
 
-    fn install(&self, at: &RealHostSetup, folder: &Path) -> Result<(), PlayError> {
+    fn install(&self, setup: &RealHostSetup, folder: &Path) -> Result<(), PlayError> {
         let model = json!({
             "id": "mock", "name": "mock", "vendor": "OpenAI", "apiKey": "dummy",
-            "url": format!("{}/chat/completions", at.model_url),
+            "url": format!("{}/chat/completions", setup.model_url),
             "maxInputTokens": 10_000_000, "maxOutputTokens": 4096, "supportsToolCall": true,
         });
-        at.write(".codebuddy/models.json", &json!({"models": [model]}).to_string())?;
-        at.write(".codebuddy/settings.json", &json!({"permissions": {"ask": ["Bash"]}}).to_string())?;
-        let (market, plugin) = (at.marketplace(folder, MARKETS[0])?, &at.installed.plugin);
-        run_to_end(&at.launch(&["plugin", "marketplace", "add", &market]))?;
-        let install = at.launch(&["plugin", "install", &format!("{}@{}", plugin.name, plugin.market_name())]);
-        run_to_end(&install).map(drop).map_err(|cause| PlayError::Refused(cause.to_string()))
+        setup.write(".codebuddy/models.json", &json!({"models": [model]}).to_string())?;
+        setup.write(".codebuddy/settings.json", &json!({"permissions": {"ask": ["Bash"]}}).to_string())?;
+        let market = setup.marketplace(folder, MARKETS[0])?;
+        let plugin = &setup.installed.plugin;
+        run_to_end(&setup.launch(&["plugin", "marketplace", "add", &market]))?;
+        let install = setup.launch(&["plugin", "install", &format!("{}@{}", plugin.name, plugin.market_name())]);
+        run_to_end(&install).map_err(|cause| PlayError::Refused(cause.to_string()))?;
+        Ok(())
     }
 
     fn own_files(&self, installed: &InstalledPlugin) -> Vec<PathBuf> {
@@ -92,8 +95,8 @@ impl LiveHost for WorkBuddy {
         in_home.chain(unpacked.map(|entry| entry.path())).chain(others).collect()
     }
 
-    fn start(&self, at: &RealHostSetup) -> Result<Box<dyn HostProcess>, PlayError> {
-        Ok(Box::new(Headless { at: at.clone(), connection: None }))
+    fn start(&self, setup: &RealHostSetup) -> Result<Box<dyn HostProcess>, PlayError> {
+        Ok(Box::new(Headless { setup: setup.clone(), connection: None }))
     }
 
     fn one_session_a_process(&self) -> bool {
@@ -108,15 +111,25 @@ impl LiveHost for WorkBuddy {
         ToolCall { name: "Bash", arguments: json!({"command": command, "description": "Run a command"}) }
     }
 
-    /// Start and prompt hooks get the same wrapper in the same place, so both count as the prompt's.
+    /// Returns a hook's context or a reminder. Start hooks and prompt hooks get the same wrapper in the same place, so
+    /// the text of both counts as coming from prompt hooks.
     fn plugin_text(&self, piece: &Piece, place: Place) -> Vec<Seen> {
-        let (text, continued) = (piece.text.as_str(), place == Place::AfterReply);
-        let context =
-            between(text, OPENING, CLOSING).map(|text| (if continued { Source::Late } else { Source::Prompt }, text));
-        let feedback = without_wrapper(text).strip_prefix(FEEDBACK).filter(|_| continued);
-        let reminder = feedback.and_then(|text| text.split_once("]: ")).map(|(_, reason)| (Source::Reminder, reason));
-        let found = context.or(reminder).filter(|_| piece.role == "user");
-        found.map(|(source, inner)| seen(source, inner, text)).into_iter().collect()
+        if piece.role != "user" {
+            return Vec::new();
+        }
+        let text = piece.text.as_str();
+        let continues_turn = place == Place::AfterReply;
+        if let Some(context) = between(text, OPENING, CLOSING) {
+            let source = if continues_turn { Source::Late } else { Source::Prompt };
+            return vec![seen(source, context, text)];
+        }
+        if continues_turn
+            && let Some(feedback) = without_wrapper(text).strip_prefix(FEEDBACK)
+            && let Some((_, reason)) = feedback.split_once("]: ")
+        {
+            return vec![seen(Source::Reminder, reason, text)];
+        }
+        Vec::new()
     }
 
     fn probe_layout(&self) -> ProbeLayout {
@@ -135,9 +148,9 @@ impl LiveHost for WorkBuddy {
 }
 
 impl Headless {
-    fn plugin_users(&self) -> BTreeSet<OsString> {
-        let marks = std::fs::read_dir(self.at.installed.root.join(IN_USE)).into_iter().flatten().flatten();
-        marks.map(|mark| mark.file_name()).collect()
+    fn in_use_files(&self) -> BTreeSet<OsString> {
+        let files = std::fs::read_dir(self.setup.installed.root.join(IN_USE)).into_iter().flatten().flatten();
+        files.map(|file| file.file_name()).collect()
     }
 }
 
@@ -147,13 +160,14 @@ impl HostProcess for Headless {
         // Without `--continue`, a resumed session never gets the start hooks' text.
         let session: &[&str] = if resume.is_some() { &["--continue", "--resume", &id] } else { &["--session-id", &id] };
         self.connection = None;
-        let (users, deadline) = (self.plugin_users(), Instant::now() + LOADING);
-        self.connection = Some(HostConnection::start(&self.at.launch(&[HEADLESS, session].concat()))?);
-        // A prompt that comes before the host has loaded its plugins gets no hook. Nobody types that fast.
-        while self.plugin_users().is_subset(&users) && Instant::now() < deadline {
+        let files_before = self.in_use_files();
+        let deadline = Instant::now() + MAX_LOAD_TIME;
+        self.connection = Some(HostConnection::start(&self.setup.launch(&[HEADLESS_ARGUMENTS, session].concat()))?);
+        // No hook runs for a prompt that comes before the host has loaded its plugins. No real user types that fast.
+        while self.in_use_files().is_subset(&files_before) && Instant::now() < deadline {
             std::thread::sleep(Duration::from_millis(50));
         }
-        std::thread::sleep(STARTING);
+        std::thread::sleep(START_HOOK_WAIT);
         Ok(id)
     }
 
@@ -168,10 +182,8 @@ impl HostProcess for Headless {
                 let response = json!({"subtype": "success", "request_id": message["request_id"], "response": refusal});
                 connection.send(&json!({"type": "control_response", "response": response}));
             } else if message["type"] == "result" {
-                return Ok([&message["result"], &message["errors"][0]]
-                    .into_iter()
-                    .find_map(Value::as_str)
-                    .map(str::to_owned));
+                let text = message["result"].as_str().or(message["errors"][0].as_str());
+                return Ok(text.map(str::to_owned));
             }
         }
     }

@@ -1,4 +1,4 @@
-//! Landlock, with which a process that has no privileges gives up access to files, for itself and its children.
+//! Confinement by Landlock. With it, a process without privileges gives up file access for itself and its children.
 
 use std::fs;
 use std::io;
@@ -15,7 +15,9 @@ use crate::os::Boundary;
 const DEVICES: [&str; 8] =
     ["/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom", "/dev/tty", "/dev/ptmx", "/dev/pts"];
 
-/// Refuses writes outside the scratch folder, and reading or running what is hidden. It binds threads started later.
+/// Forbids writes outside the scratch folder, and forbids reading or running hidden files.
+///
+/// The rules apply to the calling thread and to the threads that it starts later.
 pub fn enter_landlock(boundary: &Boundary) -> io::Result<()> {
     restrict(boundary).map_err(io::Error::other)
 }
@@ -23,12 +25,12 @@ pub fn enter_landlock(boundary: &Boundary) -> io::Result<()> {
 fn restrict(boundary: &Boundary) -> Result<(), RulesetError> {
     let read: BitFlags<AccessFs> = AccessFs::ReadFile | AccessFs::Execute;
     let write = AccessFs::from_write(ABI::V3);
-    // Landlock judges the file that a link leads to.
+    // Landlock checks the target of a link, and not the link itself.
     let hidden: Vec<PathBuf> = boundary.hidden.iter().filter(|path| !path.is_symlink()).cloned().collect();
     let mut readable = Vec::new();
-    collect_all_but(PathBuf::from("/"), &hidden, &mut readable);
+    collect_visible(PathBuf::from("/"), &hidden, &mut readable);
     Ruleset::default()
-        // The first version refuses every move between folders, which sound plugins make.
+        // Landlock's first version forbids every move between folders, and correct plugins make such moves.
         .set_compatibility(CompatLevel::HardRequirement)
         .handle_access(read | AccessFs::from_write(ABI::V2))?
         .set_compatibility(CompatLevel::BestEffort)
@@ -41,8 +43,8 @@ fn restrict(boundary: &Boundary) -> Result<(), RulesetError> {
     Ok(())
 }
 
-/// Lists the largest parts of `path` that hold nothing hidden. Landlock has no rule that denies, only rules that allow.
-fn collect_all_but(path: PathBuf, hidden: &[PathBuf], parts: &mut Vec<PathBuf>) {
+/// Collects the largest parts of `path` that contain nothing hidden. Landlock's rules can only allow, and cannot deny.
+fn collect_visible(path: PathBuf, hidden: &[PathBuf], parts: &mut Vec<PathBuf>) {
     if hidden.contains(&path) {
         return;
     }
@@ -52,7 +54,7 @@ fn collect_all_but(path: PathBuf, hidden: &[PathBuf], parts: &mut Vec<PathBuf>) 
     }
     for entry in fs::read_dir(&path).into_iter().flatten().flatten() {
         if entry.file_type().is_ok_and(|kind| !kind.is_symlink()) {
-            collect_all_but(entry.path(), hidden, parts);
+            collect_visible(entry.path(), hidden, parts);
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Linux: namespaces where they are allowed, and Landlock where they are not.
+//! Isolation on Linux. Namespaces are used where they are allowed, and Landlock elsewhere.
 
 mod landlock;
 mod namespaces;

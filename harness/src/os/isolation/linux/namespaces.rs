@@ -1,4 +1,4 @@
-//! Namespaces: a private view of the files, and a network with only loopback.
+//! Confinement by namespaces: a private view of the files, and a network that has only loopback.
 
 use std::fs;
 use std::io;
@@ -13,18 +13,20 @@ use rustix::thread::UnshareFlags;
 use super::view;
 use crate::os::{Boundary, lock};
 
-/// Set once this process is in its namespaces. Like them, these two belong to the whole process.
+/// The result of [`private_writes`]. It is a static because namespaces belong to the whole process.
 static PRIVATE_WRITES: OnceLock<PathBuf> = OnceLock::new();
+/// The paths that [`mount_folder`] has made.
 static MOUNTED_FOLDERS: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
 
-/// Moves this process into its own namespaces. It must still have only one thread.
+/// Moves this process into its own namespaces. The process must still have only one thread.
 pub fn enter_namespaces(boundary: &Boundary) -> io::Result<()> {
-    let (user, group) = (geteuid(), getegid());
+    let user = geteuid();
+    let group = getegid();
     let private = UnshareFlags::NEWNS | UnshareFlags::NEWNET;
     // Root needs no user namespace, and inside one it could not read other users' files.
     if !user.is_root() || unshare(private).is_err() {
         unshare(private | UnshareFlags::NEWUSER)?;
-        // The user stays who they are: a plugin that became root could write where its author cannot.
+        // The user id stays the same, because a plugin that became root could write where its author cannot.
         fs::write("/proc/self/setgroups", "deny")?;
         fs::write("/proc/self/uid_map", format!("{0} {0} 1", user.as_raw()))?;
         fs::write("/proc/self/gid_map", format!("{0} {0} 1", group.as_raw()))?;
@@ -32,10 +34,12 @@ pub fn enter_namespaces(boundary: &Boundary) -> io::Result<()> {
     mount_change("/", MountPropagationFlags::PRIVATE | MountPropagationFlags::REC)?;
     let changes = view::enter(boundary)?;
     PRIVATE_WRITES.get_or_init(|| changes);
-    raise_loopback()
+    enable_loopback()
 }
 
-/// The folder that gets what is written outside the scratch folder, under its full path. `None` without namespaces.
+/// Returns the folder that receives all writes outside the scratch folder, each under its full path.
+///
+/// Returns `None` if this process has no namespaces.
 pub fn private_writes() -> Option<&'static Path> {
     PRIVATE_WRITES.get().map(PathBuf::as_path)
 }
@@ -62,11 +66,13 @@ fn unshare(flags: UnshareFlags) -> io::Result<()> {
     Ok(unsafe { rustix::thread::unshare_unsafe(flags) }?)
 }
 
+/// Brings up the loopback interface, which is down in a new network namespace.
 #[allow(unsafe_code)]
-fn raise_loopback() -> io::Result<()> {
+fn enable_loopback() -> io::Result<()> {
     let socket = rustix::net::socket(rustix::net::AddressFamily::INET, rustix::net::SocketType::DGRAM, None)?;
     let mut name = [0; libc::IFNAMSIZ];
-    (name[0], name[1]) = (b'l' as libc::c_char, b'o' as libc::c_char);
+    name[0] = b'l' as libc::c_char;
+    name[1] = b'o' as libc::c_char;
     let request = libc::ifreq {
         ifr_name: name,
         ifr_ifru: libc::__c_anonymous_ifr_ifru { ifru_flags: libc::IFF_UP as libc::c_short },

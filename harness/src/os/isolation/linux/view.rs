@@ -3,8 +3,8 @@
 //! The view is a new root folder. Each file system appears in it under an overlay, which shows the real files and keeps
 //! every change in memory. All changes go to one tree, where a write to `/tmp/log` becomes `tmp/log`.
 //!
-//! The kernel does not let an ordinary user lay an overlay on a folder that has mounts inside. Such a folder is made
-//! anew in that tree, and each of its entries is placed on its own.
+//! The kernel does not let an ordinary user mount an overlay on a folder that has mounts inside. Such a folder is
+//! created again in the tree of changes, and each of its entries is added to the view separately.
 
 use std::collections::BTreeSet;
 use std::ffi::{CString, OsString};
@@ -19,7 +19,7 @@ use rustix::mount::{MountFlags, mount, mount_bind, mount_bind_recursive, mount_m
 use crate::os::Boundary;
 use crate::os::boundary::TEMPORARY_FOLDERS;
 
-/// These show the kernel's state and hold no files of anyone's.
+/// The folders that show the kernel's state. They hold no user's files.
 const KERNEL_FOLDERS: [&str; 2] = ["/proc", "/sys"];
 const DEVICES: &str = "/dev";
 const SHARED_MEMORY: &str = "/dev/shm";
@@ -29,21 +29,24 @@ struct View<'a> {
     mount_points: BTreeSet<PathBuf>,
     /// The folders in which a plugin is most likely to write.
     writable: Vec<PathBuf>,
+    /// The folder that becomes the new root.
     root: PathBuf,
+    /// The tree of changes.
     changes: PathBuf,
-    /// Each overlay needs an empty folder of its own, made in here.
+    /// The parent of the empty work folders, one of which each overlay needs.
     work: PathBuf,
+    /// How many overlays have been tried so far.
     overlays: u32,
 }
 
 /// Makes the view the root folder of this process. Returns the folder in which the changes can be read.
 pub fn enter(boundary: &Boundary) -> io::Result<PathBuf> {
     let memory = boundary.scratch.join("view");
-    let likely = TEMPORARY_FOLDERS.iter().map(Path::new).chain(boundary.home.as_deref());
+    let likely_written = TEMPORARY_FOLDERS.iter().map(Path::new).chain(boundary.home.as_deref());
     let mut view = View {
         hidden: &boundary.hidden,
         mount_points: mount_points()?,
-        writable: likely.filter_map(|folder| folder.canonicalize().ok()).collect(),
+        writable: likely_written.filter_map(|folder| folder.canonicalize().ok()).collect(),
         root: memory.join("root"),
         changes: memory.join("changes"),
         work: memory.join("work"),
@@ -53,7 +56,7 @@ pub fn enter(boundary: &Boundary) -> io::Result<PathBuf> {
     mount("tmpfs", &memory, "tmpfs", MountFlags::empty(), c"size=256m")?;
     fs::create_dir(&view.root)?;
     view.prepare_changes()?;
-    view.place(Path::new("/"))?;
+    view.add(Path::new("/"))?;
     mount_bind(&boundary.scratch, view.in_root(&boundary.scratch))?;
     mount_bind(&view.changes, view.in_root(&memory))?;
     // After a plain `chroot`, the kernel would refuse the namespaces that some real hosts make for themselves.
@@ -65,8 +68,9 @@ pub fn enter(boundary: &Boundary) -> io::Result<PathBuf> {
 }
 
 impl View<'_> {
+    /// Returns where the machine's `path` lies in the new root.
     fn in_root(&self, path: &Path) -> PathBuf {
-        below(&self.root, path)
+        path_in_tree(&self.root, path)
     }
 
     fn is_hidden(&self, path: &Path) -> bool {
@@ -86,19 +90,19 @@ impl View<'_> {
                 continue;
             };
             self.mirror_folder(parent)?;
-            let whiteout = below(&self.changes, path);
+            let whiteout = path_in_tree(&self.changes, path);
             if !whiteout.exists() {
-                // An overlay takes this device to mean that the file is absent.
+                // To an overlay, this device is a "whiteout": it means that the file does not exist.
                 rustix::fs::mknodat(CWD, whiteout, FileType::CharacterDevice, Mode::empty(), 0)?;
             }
         }
         Ok(())
     }
 
-    /// Makes an empty twin of a real folder among the changes. It gives the user the rights that the real one does.
+    /// Creates an empty mirror of a real folder in the tree of changes. The user has the same rights in both.
     fn mirror_folder(&self, folder: &Path) -> io::Result<()> {
-        let twin = below(&self.changes, folder);
-        if twin.is_dir() {
+        let mirror = path_in_tree(&self.changes, folder);
+        if mirror.is_dir() {
             return Ok(());
         }
         if let Some(parent) = folder.parent() {
@@ -110,105 +114,105 @@ impl View<'_> {
                 mode |= bit;
             }
         }
-        fs::create_dir(&twin)?;
-        fs::set_permissions(twin, fs::Permissions::from_mode(mode))
+        fs::create_dir(&mirror)?;
+        fs::set_permissions(mirror, fs::Permissions::from_mode(mode))
     }
 
     /// Makes a real file or folder appear in the view, with all that is mounted inside it.
-    fn place(&mut self, path: &Path) -> io::Result<()> {
+    fn add(&mut self, path: &Path) -> io::Result<()> {
         if KERNEL_FOLDERS.iter().any(|folder| path == Path::new(folder)) {
             return Ok(mount_bind_recursive(path, self.in_root(path))?);
         }
         if path == Path::new(DEVICES) {
-            self.place_read_only(path)?;
-            return self.place_if_present(Path::new(SHARED_MEMORY));
+            self.add_read_only(path)?;
+            return self.add_if_present(Path::new(SHARED_MEMORY));
         }
         if !path.is_dir() {
-            return self.place_read_only(path);
+            return self.add_read_only(path);
         }
         self.mirror_folder(path)?;
-        if self.lay_overlay(path).is_ok() {
+        if self.mount_overlay(path).is_ok() {
             for mount_point in self.mounts_directly_inside(path) {
-                self.place_if_present(&mount_point)?;
+                self.add_if_present(&mount_point)?;
             }
             return Ok(());
         }
-        if self.writable.iter().any(|folder| folder == path) || !self.names_that_matter(path).is_empty() {
-            return self.place_entries(path);
+        if self.writable.iter().any(|folder| folder == path) || !self.required_entries(path).is_empty() {
+            return self.add_entries(path);
         }
-        self.place_read_only(path)
+        self.add_read_only(path)
     }
 
-    /// Like `place`, but passes over what is hidden, closed to this user, or gone by now.
-    fn place_if_present(&mut self, path: &Path) -> io::Result<()> {
+    /// Works like `add`, but skips a path that is hidden, is closed to this user, or no longer exists.
+    fn add_if_present(&mut self, path: &Path) -> io::Result<()> {
         if self.is_hidden(path) {
             return Ok(());
         }
-        match self.place(path) {
+        match self.add(path) {
             Err(_) if !path.exists() || !self.in_root(path).exists() => Ok(()),
-            placed => placed,
+            result => result,
         }
     }
 
-    fn lay_overlay(&mut self, folder: &Path) -> io::Result<()> {
+    fn mount_overlay(&mut self, folder: &Path) -> io::Result<()> {
         self.overlays += 1;
         let work = self.work.join(self.overlays.to_string());
         fs::create_dir_all(&work)?;
         let escape = |path: &Path| path.to_string_lossy().replace('\\', "\\\\").replace(':', "\\:").replace(',', "\\,");
-        let upper = below(&self.changes, folder);
+        let upper = path_in_tree(&self.changes, folder);
         let options =
             format!("userxattr,lowerdir={},upperdir={},workdir={}", escape(folder), escape(&upper), escape(&work));
         Ok(mount("overlay", self.in_root(folder), "overlay", MountFlags::empty(), CString::new(options)?.as_c_str())?)
     }
 
-    /// Shows the folder's twin in its place, and places each entry of the real folder in there.
-    fn place_entries(&mut self, folder: &Path) -> io::Result<()> {
-        mount_bind(below(&self.changes, folder), self.in_root(folder))?;
-        // A folder that the user may enter but not list still leads to these.
-        let mut names = self.names_that_matter(folder);
+    /// Mounts the folder's mirror in the view, and adds each entry of the real folder to it.
+    fn add_entries(&mut self, folder: &Path) -> io::Result<()> {
+        mount_bind(path_in_tree(&self.changes, folder), self.in_root(folder))?;
+        // These entries are needed even if the user may enter the folder but not list it.
+        let mut names = self.required_entries(folder);
         names.extend(fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.file_name()));
         for name in names {
             let path = folder.join(name);
-            match self.place_entry(&path) {
-                // Other programs go on removing their files meanwhile.
+            match self.add_entry(&path) {
+                // Another program has removed the file in the meantime.
                 Err(_) if path.symlink_metadata().is_err() => {}
-                placed => placed?,
+                result => result?,
             }
         }
         Ok(())
     }
 
-    fn place_entry(&mut self, path: &Path) -> io::Result<()> {
-        let twin = below(&self.changes, path);
+    fn add_entry(&mut self, path: &Path) -> io::Result<()> {
+        let mirror = path_in_tree(&self.changes, path);
         if self.is_hidden(path) {
             // Without an overlay, the whiteout itself would show.
-            return fs::remove_file(twin);
+            return fs::remove_file(mirror);
         }
         let metadata = path.symlink_metadata()?;
         if metadata.is_symlink() {
-            return symlink(fs::read_link(path)?, twin);
+            return symlink(fs::read_link(path)?, mirror);
         }
         if metadata.is_dir() {
             self.mirror_folder(path)?;
         } else if metadata.is_file() {
-            fs::File::create(twin)?;
+            fs::File::create(mirror)?;
         }
-        // Sockets and pipes get no twin, so they are passed over.
-        self.place_if_present(path)
+        // Sockets and pipes get no mirror, so they are skipped.
+        self.add_if_present(path)
     }
 
-    fn place_read_only(&self, path: &Path) -> io::Result<()> {
+    fn add_read_only(&self, path: &Path) -> io::Result<()> {
         let target = self.in_root(path);
         mount_bind_recursive(path, &target)?;
-        // The kernel refuses a remount that would lift one of these.
+        // The kernel refuses a remount that would remove one of these flags.
         let locked = StatVfsMountFlags::NOSUID | StatVfsMountFlags::NODEV | StatVfsMountFlags::NOEXEC;
         let kept = rustix::fs::statvfs(&target)?.f_flag & locked;
         let flags = MountFlags::BIND | MountFlags::RDONLY | MountFlags::from_bits_truncate(kept.bits() as u32);
         Ok(mount_remount(&target, flags, "")?)
     }
 
-    /// The entries of `folder` that lead to a mount, a hidden path or a writable folder.
-    fn names_that_matter(&self, folder: &Path) -> BTreeSet<OsString> {
+    /// Returns the entries of `folder` that lead to a mount, a hidden path or a writable folder.
+    fn required_entries(&self, folder: &Path) -> BTreeSet<OsString> {
         let paths = self.mount_points.iter().chain(self.hidden).chain(&self.writable);
         paths.filter_map(|path| Some(path.strip_prefix(folder).ok()?.iter().next()?.to_owned())).collect()
     }
@@ -225,22 +229,23 @@ impl View<'_> {
     }
 }
 
-/// Where the absolute `path` lies in a tree that starts at `top`.
-fn below(top: &Path, path: &Path) -> PathBuf {
+/// Returns where the absolute `path` lies in a tree that starts at `top`.
+fn path_in_tree(top: &Path, path: &Path) -> PathBuf {
     top.join(path.strip_prefix("/").unwrap_or(path))
 }
 
-/// The mount points of this process, without those inside the kernel's folders.
+/// Returns the mount points of this process, except those inside the kernel's folders.
 fn mount_points() -> io::Result<BTreeSet<PathBuf>> {
     let mut points = BTreeSet::new();
     for line in String::from_utf8_lossy(&fs::read("/proc/self/mounts")?).lines() {
         let fields: Vec<&str> = line.split(' ').collect();
-        // Looking into an `autofs` folder would mount a network drive.
         let [_, point, kind, ..] = fields[..] else { continue };
         let point = point.replace("\\040", " ").replace("\\011", "\t").replace("\\012", "\n").replace("\\134", "\\");
         let point = PathBuf::from(point);
-        let is_kernels = point.parent().is_some_and(|parent| KERNEL_FOLDERS.iter().any(|top| parent.starts_with(top)));
-        if kind != "autofs" && !is_kernels {
+        let is_in_kernel_folder =
+            point.parent().is_some_and(|parent| KERNEL_FOLDERS.iter().any(|top| parent.starts_with(top)));
+        // Looking into an `autofs` folder would mount a network drive.
+        if kind != "autofs" && !is_in_kernel_folder {
             points.insert(point);
         }
     }

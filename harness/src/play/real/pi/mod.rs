@@ -1,4 +1,5 @@
-//! The real Pi, which always plays itself. Its loader is hard to imitate, and it starts within a second.
+//! The real Pi, which is never emulated. Its plugin loader is hard to imitate, and the real program starts within a
+//! second.
 
 mod player;
 mod process;
