@@ -38,7 +38,7 @@ pub(super) struct StreamReader {
 
 impl StreamReader {
     /// Reads `file` up to its end or to the flood limit, and reports that the stream is closed.
-    pub fn run(self, file: File) {
+    pub fn run(self, file: Arc<File>) {
         let mut source = file.take(self.flood_bytes.map_or(u64::MAX, |bytes| bytes as u64));
         match self.reading {
             Reading::Chunks => self.send_chunks(&mut source),

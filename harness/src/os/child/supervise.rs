@@ -8,9 +8,11 @@ use std::fs::File;
 use std::io::{self, Write};
 use std::process::{Command, ExitStatus};
 use std::sync::mpsc::{self, Receiver, Sender};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, Weak};
 use std::thread::{self, JoinHandle};
-use std::time::Instant;
+use std::time::{Duration, Instant};
+
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
 pub use rustix::process::Signal;
 use rustix::process::{Pid, kill_process, kill_process_group};
@@ -18,6 +20,9 @@ use rustix::process::{Pid, kill_process, kill_process_group};
 use super::reading::StreamReader;
 use super::{Reading, Spawned, StartError, Stream, Wiring};
 use crate::os::{lock, value_or_panic};
+
+/// The longest wait for a reader thread to get a core and pass on output that has already been written.
+const MAX_READER_DELAY: Duration = Duration::from_secs(10);
 
 /// How a child is connected and read. [`Stream::Channel`] is always read in lines and without a limit.
 #[derive(Debug, Clone, Copy)]
@@ -56,6 +61,8 @@ pub struct Child {
     /// The output that arrived during a wait and has not been taken yet, for each [`Stream`].
     unread: [VecDeque<Vec<u8>>; 3],
     open_streams: Vec<Stream>,
+    /// The harness's ends of the output streams. Each one is owned by its reader thread.
+    output_files: Vec<Weak<File>>,
     has_flooded: bool,
     status: Option<ExitStatus>,
 }
@@ -76,7 +83,10 @@ impl Child {
         let (sender, events) = mpsc::channel();
         let tail = Arc::default();
         let mut open_streams = Vec::new();
+        let mut output_files = Vec::new();
         for (stream, file) in outputs {
+            let file = Arc::new(file);
+            output_files.push(Arc::downgrade(&file));
             let (reading, flood_bytes) = match stream {
                 Stream::Stdout => (options.stdout, options.flood_bytes),
                 Stream::Stderr => (options.stderr, options.flood_bytes),
@@ -100,6 +110,7 @@ impl Child {
             tail,
             unread: Default::default(),
             open_streams,
+            output_files,
             has_flooded: false,
             status: None,
         })
@@ -139,6 +150,16 @@ impl Child {
             }
         }
         true
+    }
+
+    /// Collects the rest of the output. Returns false if a process still holds a stream open after `grace`.
+    pub fn drain(&mut self, grace: Duration) -> bool {
+        if self.wait_until(Instant::now() + grace, Self::is_output_closed) {
+            return true;
+        }
+        // On a busy machine the readers may only be late, so the kernel is asked whether anyone can still write.
+        let is_held = self.output_files.iter().filter_map(Weak::upgrade).any(|file| has_writer(&file));
+        !is_held && self.wait_until(Instant::now() + MAX_READER_DELAY, Self::is_output_closed)
     }
 
     /// Takes the next line or chunk of `stream`, and waits for it if necessary.
@@ -205,6 +226,13 @@ impl Child {
         // The status of a killed process says nothing.
         let _ = self.kill();
     }
+}
+
+/// Whether any process still has the other end of this pipe or socket open.
+fn has_writer(file: &File) -> bool {
+    let mut polled = [PollFd::new(file, PollFlags::IN)];
+    let no_wait = Timespec { tv_sec: 0, tv_nsec: 0 };
+    poll(&mut polled, Some(&no_wait)).is_err() || !polled[0].revents().contains(PollFlags::HUP)
 }
 
 /// Starts a thread that writes to `input` whatever is sent to it, and closes `input` when the sender is dropped.

@@ -56,7 +56,7 @@ fn supervise(hook: &mut Child, limit_ms: &dyn Fn(&str) -> u64, behaviour: &Behav
         return Ending::Flooded;
     }
     if finished && let Some(status) = hook.status() {
-        let pipes_held = !hook.wait_until(Instant::now() + DRAIN_TIME, Child::is_output_closed);
+        let pipes_held = !hook.drain(DRAIN_TIME);
         if behaviour.kills_group_after_exit || (pipes_held && behaviour.finish == Finish::ExitThenEndHolders) {
             hook.signal_group(Signal::KILL);
         }
