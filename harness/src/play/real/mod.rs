@@ -1,10 +1,10 @@
-//! Playing through the real host. A mock model stands in for the provider, and its requests are the model's view.
+//! The player that runs the real host. A mock model replaces the provider, and its requests show what the model sees.
 
 mod acp;
 mod codex;
+mod connection;
 mod interface;
 mod kimi;
-mod lines;
 mod minimax;
 mod model;
 mod pi;
@@ -16,13 +16,13 @@ mod wire;
 mod workbuddy;
 
 pub use acp::Acp;
+pub use connection::{HostConnection, run_to_end};
 pub use interface::{
     HARMLESS_COMMAND, HARMLESS_OUTPUT, HostProcess, LiveHost, ProbeLayout, Program, RealHostSetup, RealOnlyHost,
 };
-pub use lines::{JsonLines, run_to_end};
 pub use model::{MockModel, ModelRequest, ToolCall};
 pub use playable::unplayable;
 pub use player::{LivePlayer, LiveSession, version_of};
 pub use registry::{always_plays_itself, install, live_host, mode_of, program_of};
-pub use view::{Place, View, seen};
+pub use view::{ModelView, Place, seen};
 pub use wire::Piece;
