@@ -1,5 +1,8 @@
 # Whole suites on the hosts that import their plugins, and the packaged adapter inside the real Hermes and OpenClaw.
 programs=$(.ci/install-hosts hermes openclaw pi bun)
 export PATH=$programs:$PATH
-cargo test --locked --test drivers --test tester --no-run
-.ci/offline cargo test --offline --locked --test drivers --test tester -- --ignored --test-threads 1 --skip command_hook_hosts
+cargo test --locked --test integration --test tables --no-run
+
+export CARGO_NET_OFFLINE=true
+.ci/offline .ci/ignored-tests integration drivers:: --test-threads 1
+.ci/offline .ci/ignored-tests tables needs-hosts --test-threads 1

@@ -3,6 +3,8 @@ export LIVE_HOSTS=${LIVE_HOSTS:-kimi codex}
 read -ra hosts <<< "$LIVE_HOSTS"
 programs=$(.ci/install-hosts "${hosts[@]}")
 export PATH=$programs:$PATH
-cargo test --locked -p respire-conform --test live --no-run
+cargo test --locked --test integration --no-run
 
-.ci/offline cargo test --offline --locked -p respire-conform --test live -- --ignored --test-threads 1 probe:: adapter::
+export CARGO_NET_OFFLINE=true
+.ci/offline .ci/ignored-tests integration live::probe:: --test-threads 1
+.ci/offline .ci/ignored-tests integration live::adapter:: --test-threads 1

@@ -18,7 +18,7 @@ use crate::measure::{HARNESS, note, verdict};
 const ROUNDS: usize = 200;
 const TITLE: &str = "deploy pipeline builds with vite";
 
-struct PluginUnderTest {
+struct TimedCommand {
     name: String,
     launch: Launch,
     stdin: PathBuf,
@@ -48,10 +48,11 @@ pub fn measure(plugins: &[PathBuf]) {
         )
         .unwrap();
 
-    let (adapter, packaged) = (build_adapter(), scratch.path().join("adapter"));
+    let adapter = build_adapter();
+    let packaged = scratch.path().join("adapter");
     respire_adapter::package("kimi", &packaged, &respire_adapter::Program::Binary(adapter.clone())).unwrap();
     let ours = hook_of("the packaged adapter", &packaged, &sandbox);
-    let like_ours = |name: &str, argv: &[&str]| PluginUnderTest {
+    let like_ours = |name: &str, argv: &[&str]| TimedCommand {
         name: name.to_owned(),
         launch: Launch {
             argv: argv.iter().map(|word| (*word).to_owned()).collect(),
@@ -61,7 +62,7 @@ pub fn measure(plugins: &[PathBuf]) {
         stdin: ours.stdin.clone(),
         milliseconds: Vec::new(),
     };
-    let mut subjects = vec![
+    let mut commands = vec![
         like_ours("/bin/true", &["/bin/true"]),
         like_ours(
             "the fake engine",
@@ -70,15 +71,23 @@ pub fn measure(plugins: &[PathBuf]) {
         like_ours("a minimal Python hook", &["/bin/sh", "-c", "python3 hook.py"]),
         like_ours("a minimal Node hook", &["/bin/sh", "-c", "node hook.mjs"]),
     ];
-    subjects
+    commands
         .extend(plugins.iter().map(|folder| hook_of(&folder.display().to_string(), folder, &sandbox)).chain([ours]));
-    (0..ROUNDS).for_each(|_| subjects.iter_mut().for_each(PluginUnderTest::time_once));
+    for _ in 0..ROUNDS {
+        for command in &mut commands {
+            command.time_once();
+        }
+    }
 
     println!("\nOne process, median of {ROUNDS}");
-    subjects.iter().for_each(|subject| note(&subject.name, format!("{:.2} ms", subject.median())));
-    let (bare, call, ours) = (subjects[0].median(), subjects[1].median(), subjects[subjects.len() - 1].median());
+    for command in &commands {
+        note(&command.name, format!("{:.2} ms", command.median()));
+    }
+    let bare = commands[0].median();
+    let call = commands[1].median();
+    let ours = commands[commands.len() - 1].median();
     verdict("the fake engine over /bin/true", format!("{:.2} ms", call - bare), "at most 2 ms", call - bare <= 2.0);
-    for other in &subjects[2..subjects.len() - 1] {
+    for other in &commands[2..commands.len() - 1] {
         verdict(
             &format!("the adapter over {}", other.name),
             format!("{:.3}", ours / other.median()),
@@ -103,20 +112,23 @@ fn build_adapter() -> PathBuf {
 }
 
 /// The prompt hook of a copy of `folder`, as its host would start it.
-fn hook_of(name: &str, folder: &Path, sandbox: &Sandbox) -> PluginUnderTest {
-    let (host, unknowns) = (host::detect(folder)[0], Unknowns::default());
-    let (plugin, hooks) = (host.load(folder, &unknowns).unwrap(), host.hooks().unwrap());
-    let mut installed = host::InstalledPlugin::new(host, &plugin, &sandbox);
+fn hook_of(name: &str, folder: &Path, sandbox: &Sandbox) -> TimedCommand {
+    let host = host::detect(folder)[0];
+    let unknowns = Unknowns::default();
+    let plugin = host.load(folder, &unknowns).unwrap();
+    let hooks = host.hooks().unwrap();
+    let mut installed = host::InstalledPlugin::new(host, &plugin, sandbox);
     installed.root = tempfile::tempdir_in(&sandbox.home).unwrap().keep();
     copy_tree(&folder.join(&plugin.subfolder), &installed.root).unwrap();
-    let (stdin, turn) = (installed.root.with_extension("json"), Turn::new(installed, "session".into(), "turn".into()));
+    let stdin = installed.root.with_extension("json");
+    let turn = Turn::new(installed, "session".into(), "turn".into());
     let event_data = EventData::Prompt { parts: vec!["deploy pipeline".into()], image: None, refired: false };
     write_file(&stdin, &hooks.payload(&event_data, &turn).to_string()).unwrap();
     let launch = hooks.launch(plugin.hooks_on(Event::Prompt).next().unwrap(), &turn, &unknowns);
-    PluginUnderTest { name: name.to_owned(), launch, stdin, milliseconds: Vec::new() }
+    TimedCommand { name: name.to_owned(), launch, stdin, milliseconds: Vec::new() }
 }
 
-impl PluginUnderTest {
+impl TimedCommand {
     fn time_once(&mut self) {
         let mut command = self.launch.command();
         command.stdin(File::open(&self.stdin).unwrap()).stderr(Stdio::inherit());

@@ -4,9 +4,9 @@
 
 mod calls;
 mod measure;
-#[allow(dead_code, unused_imports)]
-#[path = "../../tests/sound/mod.rs"]
-mod sound;
+// The module is public because the benchmark uses only a part of it.
+#[path = "../../tests/support/good_plugin.rs"]
+pub mod good_plugin;
 mod steady;
 mod suite;
 

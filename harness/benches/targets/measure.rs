@@ -6,15 +6,15 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
+use respire_conform::model::Run;
 use respire_conform::os::processes::children_cpu_seconds;
-use serde_json::Value;
 
 pub const HARNESS: &str = env!("CARGO_BIN_EXE_respire-conform");
 
 pub struct Measured {
-    pub report: Value,
+    pub report: Run,
     pub seconds: f64,
-    /// Of the harness and all that it started.
+    /// The CPU time of the harness and all that it started.
     pub cpu_seconds: f64,
     /// The peak of PSS summed over all processes that run the harness's program.
     pub peak_megabytes: f64,
@@ -26,7 +26,8 @@ pub fn cores() -> usize {
 
 pub fn run(args: &[&OsStr]) -> Measured {
     let file = tempfile::NamedTempFile::new().unwrap();
-    let (began, cpu_before) = (Instant::now(), children_cpu_seconds());
+    let began = Instant::now();
+    let cpu_before = children_cpu_seconds();
     let mut command = Command::new(HARNESS);
     let mut child = command
         .args(args)
@@ -58,12 +59,6 @@ fn megabytes() -> f64 {
         rollup.lines().find_map(|line| line.strip_prefix("Pss:")?.split_whitespace().next()?.parse::<f64>().ok())
     };
     ours.filter_map(|process| kilobytes(fs::read_to_string(process.join("smaps_rollup")).ok()?)).sum::<f64>() / 1000.0
-}
-
-impl Measured {
-    pub fn each_scenario(&self, field: &str) -> impl Iterator<Item = f64> {
-        self.report["scenarios"].as_array().unwrap().iter().map(move |scenario| scenario[field].as_f64().unwrap())
-    }
 }
 
 pub fn verdict(what: &str, figure: String, target: &str, met: bool) {

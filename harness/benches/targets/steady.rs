@@ -40,6 +40,6 @@ pub fn repeat_under_load(plugin: Option<&PathBuf>) {
 }
 
 fn verdicts(measured: &Measured) -> BTreeSet<String> {
-    let results = measured.report["results"].as_array().unwrap();
-    results.iter().map(|result| format!("{} {} {}", result["scenario"], result["rule"], result["verdict"])).collect()
+    let results = measured.report.results.iter();
+    results.map(|result| format!("{} {} {:?}", result.scenario, result.rule, result.verdict)).collect()
 }

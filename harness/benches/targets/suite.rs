@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use respire_conform::os::write_file;
 use respire_conform::scenario::built_in;
 
+use crate::good_plugin::Package;
 use crate::measure::{Measured, cores, note, run, verdict};
-use crate::sound::{Edit, Package};
 
-/// The sound plugin with the published plugins' timeouts and their usual imports.
+/// The good plugin with the published plugins' timeouts and their usual imports.
 pub fn python_plugin() -> Package {
     let package = Package::for_host("kimi");
     let edits = [
@@ -20,7 +20,7 @@ pub fn python_plugin() -> Package {
         ("scripts/store.py", "else 3\n", "else 18\n"),
     ];
     for (file, find, put) in edits {
-        package.edit(&Edit { file: file.into(), find: Some(find.into()), put: put.into() });
+        package.replace(file, find, put);
     }
     package
 }
@@ -32,17 +32,16 @@ pub fn against_its_floor(plugins: &[PathBuf]) {
         .chain(plugins.iter().map(|folder| (folder.display().to_string(), folder.as_path())))
     {
         let measured = run(&[folder.as_os_str()]);
-        let seconds = measured.seconds - measured.report["confirming_seconds"].as_f64().unwrap();
-        let (longest, plugin_cpu) = (
-            measured.each_scenario("seconds").fold(0.0, f64::max),
-            measured.each_scenario("plugin_cpu_seconds").sum::<f64>(),
-        );
+        let scenarios = &measured.report.scenarios;
+        let seconds = measured.seconds - measured.report.confirming_seconds;
+        let longest = scenarios.iter().map(|scenario| scenario.seconds).fold(0.0, f64::max);
+        let plugin_cpu: f64 = scenarios.iter().map(|scenario| scenario.plugin_cpu_seconds).sum();
         let ratio = seconds / longest.max(plugin_cpu / cores() as f64);
         let own_cpu = measured.cpu_seconds - plugin_cpu;
         println!(
             "\nThe suite on {name}: {} scenarios, {}",
-            measured.each_scenario("seconds").count(),
-            measured.report["conclusion"]
+            measured.report.scenarios.len(),
+            measured.report.conclusion_text()
         );
         note("time, without confirming", format!("{seconds:.1} s"));
         note("the longest scenario", format!("{longest:.1} s"));
@@ -59,14 +58,11 @@ pub fn against_its_floor(plugins: &[PathBuf]) {
 }
 
 pub fn ten_times_the_scenarios() {
-    let (once, tenfold) = (copies_of_the_suite(1), copies_of_the_suite(10));
+    let once = copies_of_the_suite(1);
+    let tenfold = copies_of_the_suite(10);
     println!("\nCopies of the scenarios that do not wait, on the reference plugin");
     for measured in [&once, &tenfold] {
-        let what = format!(
-            "{} scenarios, {} findings",
-            measured.each_scenario("seconds").count(),
-            measured.report["results"].as_array().unwrap().len()
-        );
+        let what = format!("{} scenarios, {} findings", measured.report.scenarios.len(), measured.report.results.len());
         note(&what, format!("{:.1} s, {:.0} MB", measured.seconds, measured.peak_megabytes));
     }
     let ratio = tenfold.seconds / once.seconds;
@@ -76,9 +72,9 @@ pub fn ten_times_the_scenarios() {
 fn copies_of_the_suite(copies: usize) -> Measured {
     let folder = tempfile::tempdir().unwrap();
     for file in built_in().unwrap().iter().filter(|file| file.scenario.steps().all(|step| step.wait_ms() == 0)) {
-        (0..copies).for_each(|copy| {
-            write_file(&folder.path().join(format!("copy-{copy}/{}.toml", file.id)), &file.source.text).unwrap()
-        });
+        for copy in 0..copies {
+            write_file(&folder.path().join(format!("copy-{copy}/{}.toml", file.id)), &file.source.text).unwrap();
+        }
     }
     let words = ["--host", "kimi", "--reference", "--only", "copy-*", "--scenarios"].map(Path::new);
     run(&words.into_iter().chain([folder.path()]).map(Path::as_os_str).collect::<Vec<_>>())

@@ -1,4 +1,4 @@
-//! Gating what ships: tarballs and zips.
+//! Plugins that are given as a tarball or a zip.
 
 use std::fs::{self, File};
 use std::io::Write;
@@ -6,19 +6,20 @@ use std::path::{Path, PathBuf};
 
 use flate2::write::GzEncoder;
 use predicates::str::contains;
+use respire_conform::model::Verdict;
 use tar::{EntryType, Header};
 use zip::write::SimpleFileOptions;
 
-use crate::support::{Plugin, RECALLS, conform, report, verdicts};
+use crate::support::{Plugin, RECALLS, conform, report};
 
 enum Entry<'a> {
     File(&'a str),
     Symlink(&'a str),
     HardLink(&'a str),
-    Claims(u64),
+    DeclaredSize(u64),
 }
 
-/// Names go into the header raw, since the library would refuse the bad ones.
+/// Writes a tarball. The names are copied straight into the headers, since the library would refuse the bad ones.
 fn tarball(folder: &Path, entries: &[(&str, Entry)]) -> PathBuf {
     let path = folder.join("release.tgz");
     let mut builder = tar::Builder::new(GzEncoder::new(File::create(&path).unwrap(), Default::default()));
@@ -28,7 +29,7 @@ fn tarball(folder: &Path, entries: &[(&str, Entry)]) -> PathBuf {
             Entry::File(content) => (EntryType::Regular, "", *content, content.len() as u64),
             Entry::Symlink(target) => (EntryType::Symlink, *target, "", 0),
             Entry::HardLink(target) => (EntryType::Link, *target, "", 0),
-            Entry::Claims(size) => (EntryType::Regular, "", "", *size),
+            Entry::DeclaredSize(size) => (EntryType::Regular, "", "", *size),
         };
         header.as_old_mut().name[..name.len()].copy_from_slice(name.as_bytes());
         header.as_old_mut().linkname[..link.len()].copy_from_slice(link.as_bytes());
@@ -61,18 +62,16 @@ fn gate(archive: &Path) -> assert_cmd::Command {
 fn a_release_passes_whole_and_fails_with_a_file_left_out() {
     let plugin = Plugin::with_hook(RECALLS);
     plugin.declare("./hook.sh", 20);
-    let (scratch, manifest) =
-        (plugin.scratch.path(), fs::read_to_string(plugin.folder.join("kimi.plugin.json")).unwrap());
+    let scratch = plugin.scratch.path();
+    let manifest = fs::read_to_string(plugin.folder.join("kimi.plugin.json")).unwrap();
     let entries = [
         ("package/kimi.plugin.json", Entry::File(&manifest)),
         ("package/lib/recall.sh", Entry::File(RECALLS)),
         ("package/hook.sh", Entry::Symlink("lib/recall.sh")),
     ];
     gate(&tarball(scratch, &entries)).assert().code(0);
-    let mut short = gate(&tarball(scratch, &entries[..2]));
-    short.args(["--only", "package.hooks"]);
-    let (code, report) = report(short);
-    assert_eq!((code, verdicts(&report, "package.hooks")), (1, vec!["fail"]));
+    let mut incomplete = gate(&tarball(scratch, &entries[..2]));
+    report(incomplete.args(["--only", "package.hooks"])).assert_result(1, "package.hooks", Verdict::Fail);
 
     let manifest = manifest.replace("./hook.sh", "sh lib/recall.sh");
     gate(&zip(scratch, &[("kimi.plugin.json", &manifest), ("lib\\recall.sh", RECALLS)])).assert().code(0);
@@ -82,7 +81,7 @@ fn a_release_passes_whole_and_fails_with_a_file_left_out() {
 }
 
 #[test]
-fn litter_beside_the_plugins_folder_is_ignored() {
+fn system_files_beside_the_plugins_folder_are_ignored() {
     let plugin = Plugin::with_hook(RECALLS);
     let manifest = fs::read_to_string(plugin.folder.join("kimi.plugin.json")).unwrap();
     let entries = [
@@ -98,7 +97,8 @@ fn litter_beside_the_plugins_folder_is_ignored() {
 #[test]
 fn no_entry_leaves_the_scratch_folder() {
     let scratch = tempfile::tempdir().unwrap();
-    let (folder, victim) = (scratch.path(), scratch.path().join("victim"));
+    let folder = scratch.path();
+    let victim = scratch.path().join("victim");
     let absolute = victim.to_str().unwrap();
     let tarballs: [&[(&str, Entry)]; 6] = [
         &[("../../victim", Entry::File("x"))],
@@ -126,7 +126,7 @@ fn no_entry_leaves_the_scratch_folder() {
 #[test]
 fn a_huge_broken_or_unknown_archive_is_refused() {
     let plugin = Plugin::with_hook(RECALLS);
-    gate(&tarball(plugin.scratch.path(), &[("big", Entry::Claims(1 << 30))]))
+    gate(&tarball(plugin.scratch.path(), &[("big", Entry::DeclaredSize(1 << 30))]))
         .assert()
         .code(2)
         .stderr(contains("more than 256 MiB"));

@@ -4,8 +4,10 @@ use std::fs;
 
 use predicates::prelude::*;
 use predicates::str::contains;
+use respire_conform::model::Verdict;
+use snapbox::assert_data_eq;
 
-use crate::support::{Plugin, RECALLS, conform, results, verdicts};
+use crate::support::{Plugin, RECALLS, conform};
 
 #[test]
 fn a_missing_folder_is_a_usage_error() {
@@ -29,11 +31,9 @@ fn a_folder_without_a_manifest_needs_a_host_and_then_fails_to_load() {
     let plugin = Plugin::with_hook(RECALLS);
     fs::remove_file(plugin.folder.join("kimi.plugin.json")).unwrap();
     plugin.conform(&[]).assert().code(2).stderr(contains("name one with --host"));
-    let (code, report) = plugin.report(&["--host", "kimi", "--only", "recall.nomem"]);
-    assert_eq!(
-        (code, verdicts(&report, "package.loads"), verdicts(&report, "recall.nomem")),
-        (1, vec!["fail"], vec!["undetermined"])
-    );
+    let report = plugin.report(&["--host", "kimi", "--only", "recall.nomem"]);
+    report.assert_result(1, "package.loads", Verdict::Fail);
+    assert_eq!(report.verdicts("recall.nomem"), [Verdict::Undetermined]);
 }
 
 #[test]
@@ -97,7 +97,8 @@ fn a_missing_interpreter_is_one_message_and_no_verdict() {
         std::os::unix::fs::symlink("/bin/sh", bin.join("sh")).unwrap();
         let message =
             format!("error: the plugin needs `{interpreter}`, which is not on PATH; install it and run again\n");
-        plugin.conform(&["--only", "recall/keywords"]).env("PATH", bin).assert().code(3).stdout("").stderr(message);
+        let finished = plugin.conform(&["--only", "recall/keywords"]).env("PATH", bin).assert().code(3).stdout("");
+        assert_data_eq!(&finished.get_output().stderr[..], message);
     }
 }
 
@@ -128,8 +129,8 @@ fn a_working_folder_with_history_and_dependencies_is_ordinary_input() {
     plugin.write("node_modules/dependency/install.log", "");
     plugin.write(".venv/pyvenv.cfg", "");
     plugin.write(".git/gc.log", "");
-    let (code, report) = plugin.report(&["--strict", "--only", "recall/keywords", "--only", "package.clean"]);
-    assert_eq!(code, 0, "{:#?}", results(&report));
+    let report = plugin.report(&["--strict", "--only", "recall/keywords", "--only", "package.clean"]);
+    assert_eq!(report.code, 0, "{report}");
 }
 
 #[test]

@@ -1,11 +1,13 @@
-//! Known failures pass; new ones and mended ones do not.
+//! The baseline: a known failure passes, and a new or fixed one fails the run.
 
 use std::fs;
 
 use predicates::prelude::*;
 use predicates::str::contains;
+use respire_conform::model::Verdict;
+use snapbox::{IntoData, assert_data_eq};
 
-use crate::support::{DEAF, Plugin, RECALLS, verdicts};
+use crate::support::{DEAF, PROGRAM, Plugin, RECALLS};
 
 const SOME: [&str; 4] = ["--only", "recall/nomem", "--only", "recall/keywords"];
 const SKIPS_NOMEM: &str =
@@ -20,13 +22,12 @@ fn config(plugin: &Plugin) -> String {
 }
 
 #[test]
-fn a_known_failure_passes_until_it_is_mended_or_joined_by_a_new_one() {
+fn a_known_failure_passes_until_it_is_fixed_or_joined_by_a_new_one() {
     let plugin = Plugin::with_hook(RECALLS);
     let original = config(&plugin);
     plugin.conform(&SOME).assert().code(1);
     baseline(&plugin, &SOME).assert().code(0).stdout(contains("1 failure added"));
-    let (code, report) = plugin.report(&SOME);
-    assert_eq!((code, verdicts(&report, "recall.nomem")), (0, vec!["known"]));
+    plugin.report(&SOME).assert_result(0, "recall.nomem", Verdict::Known);
     plugin.conform(&["--only", "recall/keywords"]).assert().code(0);
 
     plugin.write("hook.sh", &format!("{RECALLS}exit 1"));
@@ -40,7 +41,7 @@ fn a_known_failure_passes_until_it_is_mended_or_joined_by_a_new_one() {
         .code(1)
         .stdout(contains("recall.nomem in recall/nomem now passes").and(contains("respire-conform.toml:4")));
     baseline(&plugin, &SOME).assert().code(0).stdout(contains("1 removed"));
-    assert_eq!(config(&plugin), original);
+    assert_data_eq!(config(&plugin), original.raw());
     plugin.conform(&SOME).assert().code(0);
 }
 
@@ -48,11 +49,12 @@ fn a_known_failure_passes_until_it_is_mended_or_joined_by_a_new_one() {
 fn comments_and_line_ends_and_other_hosts_entries_survive() {
     let plugin = Plugin::with_hook(RECALLS);
     let kept = "\u{feff}# 我的承诺\n[promises]  # few\nend_of_turn = \"nothing\"\n\n[[baseline]]\nhost = \"dim\"\nrule = \"stop.asks\"\nscenario = \"stop/every-turn\"\n";
-    let stale = "\n# mended next week\n[[baseline]]\nrule = \"recall.reaches-model\" # 见工单\nscenario = \"recall/keywords\"\n";
+    let stale =
+        "\n# fixed next week\n[[baseline]]\nrule = \"recall.reaches-model\" # 见工单\nscenario = \"recall/keywords\"\n";
     plugin.write("respire-conform.toml", &format!("{kept}{stale}").replace('\n', "\r\n"));
     baseline(&plugin, &SOME).assert().code(0);
-    let added = "\n# mended next week\n# 见工单\n\n[[baseline]]\nhost = \"kimi\"\nrule = \"recall.nomem\"\nscenario = \"recall/nomem\"\n";
-    assert_eq!(config(&plugin), format!("{kept}{added}").replace('\n', "\r\n"));
+    let added = "\n# fixed next week\n# 见工单\n\n[[baseline]]\nhost = \"kimi\"\nrule = \"recall.nomem\"\nscenario = \"recall/nomem\"\n";
+    assert_data_eq!(config(&plugin), format!("{kept}{added}").replace('\n', "\r\n").raw());
 }
 
 #[test]
@@ -97,7 +99,7 @@ fn a_plugin_that_does_not_load_gets_no_baseline_and_no_green_run() {
     plugin.write("kimi.plugin.json", "{");
     let original = config(&plugin);
     baseline(&plugin, &[]).assert().code(3).stdout(contains("nothing was written"));
-    assert_eq!(config(&plugin), original);
+    assert_data_eq!(config(&plugin), original.raw());
 
     plugin.write("respire-conform.toml", "[[baseline]]\nrule = \"package.loads\"\nscenario = \"package/files\"\n");
     plugin.conform(&[]).assert().code(3).stdout(contains("does not load"));
@@ -111,7 +113,7 @@ fn runs_at_the_same_time_and_edits_during_them_lose_nothing() {
     let scratch = plugin.scratch.path().join("tmp");
     fs::create_dir(&scratch).unwrap();
     let start = |scenario| {
-        let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_respire-conform"));
+        let mut command = std::process::Command::new(PROGRAM);
         command.args(["baseline", "--only", scenario]).arg(&plugin.folder).env("TMPDIR", &scratch);
         command.stdout(std::process::Stdio::null()).spawn().unwrap()
     };

@@ -55,7 +55,8 @@ fn hostile_output_stays_text_in_every_format() {
 
 #[test]
 fn several_plugins_share_one_page_with_a_matrix() {
-    let (good, bad) = (Plugin::with_hook(RECALLS), Plugin::with_hook("true"));
+    let good = Plugin::with_hook(RECALLS);
+    let bad = Plugin::with_hook("true");
     let output = good
         .conform(&["--only", "recall/keywords", "--format", "html", bad.folder.to_str().unwrap()])
         .assert()

@@ -1,11 +1,14 @@
 //! What the reports say about a failure.
 
-use crate::support::{DEAF, Plugin, RECALLS, conform, results, stdout};
+use serde_json::Value;
+use snapbox::{IntoData, assert_data_eq};
+
+use crate::support::{DEAF, Plugin, RECALLS, report, rerun, stdout};
 
 #[test]
 fn a_failure_shows_its_evidence_and_one_root_cause_once() {
     let plugin = Plugin::with_hook(&format!("echo no prompt >&2; echo ignored >> \"$HOME/hook.log\"\n{DEAF}"));
-    let text = stdout(plugin.conform(&["--only", "recall/*", "--only", "store/prefixes", "--seed", "7"]));
+    let text = stdout(&mut plugin.conform(&["--only", "recall/*", "--only", "store/prefixes", "--seed", "7"]));
     assert_eq!(text.matches("fail[").count(), 1, "{text}");
     let evidence = [
         "fail[recall.reaches-model]: the engine got no recall for this prompt",
@@ -22,30 +25,34 @@ fn a_failure_shows_its_evidence_and_one_root_cause_once() {
         "--only recall/keywords --seed 7",
     ];
     let unwrapped = text.replace("\n                ", " ");
-    evidence.iter().for_each(|piece| assert!(unwrapped.contains(piece), "no `{piece}` in:\n{text}"));
+    for piece in evidence {
+        assert!(unwrapped.contains(piece), "no `{piece}` in:\n{text}");
+    }
 }
 
 #[test]
 fn the_rerun_command_fails_the_same_way_with_the_same_markers() {
     let plugin = Plugin::with_hook(DEAF);
-    let (_, report) = plugin.report(&["--only", "recall/keywords", "--skip", "hook.*"]);
-    let failure = &results(&report)[0];
-    let words = shlex::split(failure["rerun"].as_str().unwrap()).unwrap();
-    let (code, again) = crate::support::report(conform(&words[1..].iter().map(String::as_str).collect::<Vec<_>>()));
-    let repeated = results(&again).iter().find(|result| result["verdict"] == "fail").unwrap();
-    assert_eq!((code, &repeated["detail"]["expected"]), (1, &failure["detail"]["expected"]));
+    let first = plugin.report(&["--only", "recall/keywords", "--skip", "hook.*"]);
+    let failure = first.first_failure().unwrap();
+    let again = report(&mut rerun(failure));
+    let repeated = again.first_failure().unwrap();
+    assert_eq!(again.code, 1);
+    assert_eq!(repeated.detail.as_ref().unwrap().expected, failure.detail.as_ref().unwrap().expected);
 }
 
 #[test]
 fn the_json_report_has_the_promised_fields_and_goes_to_a_file_too() {
     let plugin = Plugin::with_hook(RECALLS);
-    let (_, report) =
-        plugin.report(&["--only", "recall/keywords", "--skip", "hook.*", "--report", "json=out/report.json"]);
+    let mut command = plugin.conform(&["--only", "recall/keywords", "--skip", "hook.*"]);
+    let printed = stdout(command.args(["--format", "json", "--report", "json=out/report.json"]));
+    // The report is not read as a `Run` here, so that a renamed field is noticed.
+    let report: Value = serde_json::from_str(&printed).unwrap();
     assert_eq!((&report["schema"], &report["host"]), (&1.into(), &"kimi".into()));
     assert!(report["seconds"].is_number() && report["scenarios"][0]["seconds"].is_number());
-    let result = &results(&report)[0];
+    let result = &report["results"][0];
     let fields = ["scenario", "rule", "level", "verdict"].map(|field| result[field].as_str().unwrap());
     assert_eq!(fields, ["recall/keywords", "recall.reaches-model", "must", "pass"]);
-    let file = std::fs::read(plugin.scratch.path().join("out/report.json")).unwrap();
-    assert_eq!(serde_json::from_slice::<serde_json::Value>(&file).unwrap(), report);
+    let file = std::fs::read_to_string(plugin.scratch.path().join("out/report.json")).unwrap();
+    assert_data_eq!(file, printed.raw());
 }

@@ -1,23 +1,19 @@
 //! Choosing what runs, and what the exit code then says.
 
 use predicates::str::contains;
+use respire_conform::model::{Rule, Verdict};
 
-use crate::support::{DEAF, Plugin, RECALLS, conform, results, stdout, verdicts};
+use crate::support::{DEAF, Plugin, RECALLS, conform, stdout};
 
 #[test]
 fn only_and_skip_take_rules_scenarios_and_globs() {
     let plugin = Plugin::with_hook(RECALLS);
-    let (code, report) = plugin.report(&["--only", "recall/key*", "--skip", "hook.*"]);
-    let found: Vec<_> = results(&report)
-        .iter()
-        .map(|result| (result["scenario"].as_str().unwrap(), result["rule"].as_str().unwrap()))
-        .collect();
-    assert_eq!((code, found), (0, vec![("recall/keywords", "recall.reaches-model")]));
-    let (_, report) = plugin.report(&["--only", "recall.nomem"]);
-    assert!(
-        results(&report).iter().all(|result| result["rule"] == "recall.nomem")
-            && report["scenarios"][0]["id"] == "recall/nomem"
-    );
+    let report = plugin.report(&["--only", "recall/key*", "--skip", "hook.*"]);
+    let found: Vec<_> = report.run.results.iter().map(|finding| (&*finding.scenario, finding.rule.id())).collect();
+    assert_eq!((report.code, found), (0, vec![("recall/keywords", "recall.reaches-model")]));
+    let run = plugin.report(&["--only", "recall.nomem"]).run;
+    assert!(run.results.iter().all(|finding| finding.rule.id() == "recall.nomem"));
+    assert_eq!(run.scenarios[0].id, "recall/nomem");
 }
 
 #[test]
@@ -31,9 +27,8 @@ fn a_pattern_that_matches_nothing_is_an_error() {
 #[test]
 fn a_broken_should_fails_only_a_strict_run() {
     let plugin = Plugin::with_hook(RECALLS);
-    let (code, report) = plugin.report(&["--only", "recall.score"]);
-    assert_eq!((code, verdicts(&report, "recall.score")), (0, vec!["warn"]));
-    assert_eq!(plugin.report(&["--only", "recall.score", "--strict"]).0, 1);
+    plugin.report(&["--only", "recall.score"]).assert_result(0, "recall.score", Verdict::Warn);
+    assert_eq!(plugin.report(&["--only", "recall.score", "--strict"]).code, 1);
 }
 
 #[test]
@@ -45,20 +40,20 @@ fn a_run_that_checks_nothing_gives_no_verdict() {
 
 #[test]
 fn silence_after_a_failed_control_is_undetermined_and_names_the_root() {
-    let (code, report) = Plugin::with_hook(DEAF).report(&["--only", "recall.nomem"]);
-    let result = &results(&report)[0];
-    assert_eq!(
-        (code, &result["verdict"], &result["caused_by"]),
-        (3, &"undetermined".into(), &"recall.reaches-model".into())
-    );
+    let report = Plugin::with_hook(DEAF).report(&["--only", "recall.nomem"]);
+    let finding = report.finding("recall.nomem");
+    assert_eq!((report.code, finding.verdict), (3, Verdict::Undetermined));
+    assert_eq!(finding.caused_by.map(Rule::id), Some("recall.reaches-model"));
 }
 
 #[test]
 fn lists_name_rules_scenarios_and_how_well_each_host_is_known() {
     assert!(
-        stdout(conform(&["list", "rules"])).lines().any(|line| line.starts_with("store.once") && line.contains("MUST"))
+        stdout(&mut conform(&["list", "rules"]))
+            .lines()
+            .any(|line| line.starts_with("store.once") && line.contains("MUST"))
     );
-    assert!(stdout(conform(&["list", "scenarios"])).lines().count() >= 40);
-    let hosts = stdout(conform(&["list", "hosts"]));
+    assert!(stdout(&mut conform(&["list", "scenarios"])).lines().count() >= 40);
+    let hosts = stdout(&mut conform(&["list", "hosts"]));
     assert!(hosts.contains("known from runs of 2.1.0") && hosts.contains("plugins' claims about 0.5.x"), "{hosts}");
 }

@@ -14,7 +14,9 @@ pub const SESSION: &str = "s1";
 pub fn play(driver: &str, files: &[(&str, &str)], setup: Value, turns: &[(&str, Option<&str>)]) -> Vec<Value> {
     let folder = tempfile::tempdir().unwrap();
     let root = folder.path();
-    files.iter().for_each(|(name, text)| std::fs::write(root.join(name), text).unwrap());
+    for (name, text) in files {
+        std::fs::write(root.join(name), text).unwrap();
+    }
     let mut orders = vec![
         json!({"do": "load", "root": root, "name": "probe", "home": root, "project": root, "setup": setup}),
         json!({"do": "open", "session": SESSION, "resumed": false}),
@@ -33,7 +35,8 @@ pub fn play(driver: &str, files: &[(&str, &str)], setup: Value, turns: &[(&str, 
         .stdin(OwnedFd::from(its_channel))
         .spawn()
         .unwrap();
-    let (mut lines, mut reports) = (BufReader::new(channel.try_clone().unwrap()).lines(), Vec::<Value>::new());
+    let mut lines = BufReader::new(channel.try_clone().unwrap()).lines();
+    let mut reports = Vec::<Value>::new();
     for order in orders {
         writeln!(channel, "{order}").unwrap();
         loop {

@@ -2,7 +2,8 @@
 
 use serde_json::{Value, json};
 
-use crate::driver::{fields, play};
+use super::driver::{fields, play};
+use crate::support::data::recorded_lines;
 
 /// Recorded, and not played: the model never calls the provider's own tool, and no provider's hook is seen at exit.
 const UNPLAYED: [&str; 2] = ["handle_tool_call", "hook:on_session_finalize"];
@@ -14,14 +15,14 @@ class Probe(MemoryProvider):
     name, turn = "probe", 0
     def is_available(self): return True
     def get_tool_schemas(self): return []
-    def initialize(self, session_id, **kwargs): TROUBLE
-    def system_prompt_block(self): TROUBLE; return "PROBE_SYSTEM"
-    def on_turn_start(self, turn, text): TROUBLE; self.turn = turn
-    def prefetch(self, text, *, session_id): TROUBLE; DELAY; return f"PROBE_PREFETCH_{self.turn}"
-    def sync_turn(self, user, answer, *, session_id, messages): TROUBLE
-    def queue_prefetch(self, text, *, session_id): TROUBLE
-    def on_session_end(self, messages): TROUBLE
-    def shutdown(self): TROUBLE
+    def initialize(self, session_id, **kwargs): FAULT
+    def system_prompt_block(self): FAULT; return "PROBE_SYSTEM"
+    def on_turn_start(self, turn, text): FAULT; self.turn = turn
+    def prefetch(self, text, *, session_id): FAULT; DELAY; return f"PROBE_PREFETCH_{self.turn}"
+    def sync_turn(self, user, answer, *, session_id, messages): FAULT
+    def queue_prefetch(self, text, *, session_id): FAULT
+    def on_session_end(self, messages): FAULT
+    def shutdown(self): FAULT
 
 def register(ctx):
     ctx.register_memory_provider(Probe())
@@ -32,15 +33,13 @@ def register(ctx):
 "#;
 const TWO_TURNS: [(&str, Option<&str>); 2] = [("first question", None), ("second question", Some("echo hi"))];
 
-fn probe(later: bool, trouble: &str, delay: &str, turns: &[(&str, Option<&str>)]) -> Vec<Value> {
-    let source = PROBE.replace("TROUBLE", trouble).replace("DELAY", delay);
+fn probe(later: bool, fault: &str, delay: &str, turns: &[(&str, Option<&str>)]) -> Vec<Value> {
+    let source = PROBE.replace("FAULT", fault).replace("DELAY", delay);
     play("hermes.py", &[("__init__.py", &source)], json!({"later": later}), turns)
 }
 
 fn recording(name: &str) -> Vec<Value> {
-    let text =
-        std::fs::read_to_string(format!("{}/recordings/hermes/{name}.jsonl", env!("CARGO_MANIFEST_DIR"))).unwrap();
-    text.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+    recorded_lines("hermes", &format!("{name}.jsonl"))
 }
 
 fn callbacks(recording: &[Value], with_hooks: bool) -> Vec<&Value> {
@@ -59,7 +58,8 @@ fn names(callbacks: &[&Value]) -> Vec<String> {
 
 #[test]
 fn two_turns_are_played_as_recorded() {
-    let (recording, reports) = (recording("two-turns"), probe(false, "pass", "pass", &TWO_TURNS));
+    let recording = recording("two-turns");
+    let reports = probe(false, "pass", "pass", &TWO_TURNS);
     let recorded = callbacks(&recording, false);
     assert_eq!(fields(&reports, "begin", "name"), names(&recorded));
     let keywords = |call: &Value| call["kwargs"].as_object().map(|all| all.keys().cloned().collect::<Vec<_>>());
@@ -94,7 +94,8 @@ fn a_later_host_keeps_a_slash_prompt_from_prefetch() {
 
 #[test]
 fn a_throw_stops_no_later_call() {
-    let (recording, reports) = (recording("throws"), probe(false, "raise RuntimeError()", "pass", &TWO_TURNS[1..]));
+    let recording = recording("throws");
+    let reports = probe(false, "raise RuntimeError()", "pass", &TWO_TURNS[1..]);
     let recorded = callbacks(&recording, false);
     assert_eq!(fields(&reports, "begin", "name"), names(&recorded));
     let endings: Vec<_> =
@@ -106,7 +107,8 @@ fn a_throw_stops_no_later_call() {
 #[test]
 fn a_stuck_prefetch_is_dropped_and_not_called_again() {
     let turns = ["first question", "ok", "#nomem hello"].map(|prompt| (prompt, None));
-    let (recording, reports) = (recording("prefetch-hang"), probe(false, "pass", "time.sleep(600)", &turns));
+    let recording = recording("prefetch-hang");
+    let reports = probe(false, "pass", "time.sleep(600)", &turns);
     let mut recorded = names(&callbacks(&recording, false));
     // The second line for `prefetch` is its late return.
     recorded.remove(recorded.iter().rposition(|name| name == "prefetch").unwrap());

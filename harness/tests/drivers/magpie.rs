@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::driver::{fields, play};
+use super::driver::{fields, play};
 
 fn probe(source: &str, options: Value, turns: &[(&str, Option<&str>)]) -> Vec<Value> {
     play("magpie.mjs", &[("probe.mjs", source)], json!({"entry": "probe.mjs", "options": options}), turns)

@@ -9,19 +9,22 @@ use respire_adapter::{Program, package};
 use respire_conform::play::real::MockModel;
 use serde_json::json;
 
-const HARNESS: &str = env!("CARGO_BIN_EXE_respire-conform");
+use crate::support::PROGRAM;
+
 const TITLE: &str = "deploy pipeline builds with vite";
 
 #[test]
 #[ignore = "needs the real `hermes` on PATH"]
 fn the_adapter_loads_and_recalls_in_the_real_hermes() {
-    let (scratch, model) = (tempfile::tempdir().unwrap(), MockModel::start().unwrap());
-    let (home, hermes) = (scratch.path(), scratch.path().join(".hermes"));
+    let scratch = tempfile::tempdir().unwrap();
+    let model = MockModel::start().unwrap();
+    let home = scratch.path();
+    let hermes = scratch.path().join(".hermes");
     let memories = vec![Memory { title: TITLE.into(), ..Memory::default() }];
     let engine = Engine::create(&home.join("engine"), &Setup { memories, ..Setup::default() }).unwrap();
-    engine.install(&home.join("bin/rsrs"), &[HARNESS.into(), "__engine".into()], "path").unwrap();
+    engine.install(&home.join("bin/rsrs"), &[PROGRAM.into(), "__engine".into()], "path").unwrap();
     fs::create_dir_all(hermes.join("plugins")).unwrap();
-    package("hermes", &hermes.join("plugins/respire"), &Program::Command(vec![HARNESS.into(), "__adapter".into()]))
+    package("hermes", &hermes.join("plugins/respire"), &Program::Command(vec![PROGRAM.into(), "__adapter".into()]))
         .unwrap();
     let config = json!({
         "model": {"provider": "custom", "default": "mock", "base_url": model.url(), "api_key": "dummy", "context_length": 128_000},
@@ -37,7 +40,9 @@ fn the_adapter_loads_and_recalls_in_the_real_hermes() {
         (".update_check", json!({"ts": now, "behind": 0, "rev": null, "ver": "0.19.0"})),
         ("models_dev_cache.json", json!({"none": {"models": {}}})),
     ];
-    files.iter().for_each(|(name, content)| fs::write(hermes.join(name), content.to_string()).unwrap());
+    for (name, content) in files {
+        fs::write(hermes.join(name), content.to_string()).unwrap();
+    }
 
     let output = Command::new(which::which("hermes").expect("`.ci/install-hosts hermes` installs it"))
         .args(["chat", "-Q", "-t", "memory,terminal", "-q", "deploy pipeline"])

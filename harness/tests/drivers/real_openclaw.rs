@@ -7,6 +7,8 @@ use respire_conform::os::{write_file, write_script};
 use respire_conform::play::real::MockModel;
 use serde_json::json;
 
+use crate::support::PROGRAM;
+
 const QUIET: [&str; 5] = [
     "OPENCLAW_NO_AUTO_UPDATE",
     "OPENCLAW_DISABLE_BONJOUR",
@@ -18,9 +20,10 @@ const QUIET: [&str; 5] = [
 #[test]
 #[ignore = "needs the real `openclaw` on PATH"]
 fn the_adapter_loads_and_recalls() {
-    let (scratch, model) = (tempfile::tempdir().unwrap(), MockModel::start().unwrap());
+    let scratch = tempfile::tempdir().unwrap();
+    let model = MockModel::start().unwrap();
     let [home, plugin, engine, project] = ["home", "plugin", "rsrs", "project"].map(|name| scratch.path().join(name));
-    let adapter = vec![env!("CARGO_BIN_EXE_respire-conform").into(), "__adapter".into()];
+    let adapter = vec![PROGRAM.into(), "__adapter".into()];
     package("openclaw", &plugin, &Program::Command(adapter)).unwrap();
     let hit: serde_json::Value =
         serde_json::from_str(include_str!("../../../adapter/tests/envelopes/recall-hit.json")).unwrap();

@@ -2,11 +2,13 @@
 
 use serde_json::{Value, json};
 
+use crate::support::conform;
+
 #[test]
 fn a_review_reads_its_turn_and_is_led_through_the_shortest_run() {
     let scratch = tempfile::tempdir().unwrap();
-    let (notes, rollout) =
-        (scratch.path().join("notes"), include_str!("../../recordings/codex/transcript-at-continued-stop.jsonl"));
+    let notes = scratch.path().join("notes");
+    let rollout = include_str!("../../recordings/codex/transcript-at-continued-stop.jsonl");
     std::fs::write(scratch.path().join("rollout-2026-s1.jsonl"), rollout).unwrap();
     let sent = [
         json!({"id": 1, "method": "thread/turns/list", "params": {"threadId": "s1", "cursor": null, "limit": 1}}),
@@ -16,8 +18,8 @@ fn a_review_reads_its_turn_and_is_led_through_the_shortest_run() {
         json!({"id": "call-1", "result": {"success": true}}),
         json!({"id": "call-0", "result": {"success": true}}),
     ];
-    let mut command = assert_cmd::Command::new(env!("CARGO_BIN_EXE_respire-conform"));
-    command.arg("__reviewer").args([&notes, &scratch.path().join("no-stall"), scratch.path()]).arg("app-server");
+    let mut command = conform(&["__reviewer"]);
+    command.args([&notes, &scratch.path().join("no-stall"), scratch.path()]).arg("app-server");
     let output = command.write_stdin(sent.map(|message| format!("{message}\n")).concat()).unwrap();
     let said: Vec<Value> =
         serde_json::Deserializer::from_slice(&output.stdout).into_iter().map(Result::unwrap).collect();

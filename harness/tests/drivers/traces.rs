@@ -1,10 +1,11 @@
-//! The DSH and OpenClaw drivers, held against what the real hosts did with a probe plugin.
+//! The DSH and OpenClaw drivers, compared with what the real hosts did with a probe plugin.
 
 use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
-use crate::driver::{fields, play};
+use super::driver::{fields, play};
+use crate::support::data::recorded_lines;
 
 const OPENCLAW_HOOKS: [&str; 7] = [
     "before_agent_reply",
@@ -18,11 +19,6 @@ const OPENCLAW_HOOKS: [&str; 7] = [
 
 fn in_harness(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
-}
-
-fn recording(file: &str) -> Vec<Value> {
-    let text = std::fs::read_to_string(in_harness("recordings").join(file)).unwrap();
-    text.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
 }
 
 fn markers(text: &str) -> Vec<String> {
@@ -41,21 +37,21 @@ fn drive_dsh(turns: &[(&str, Option<&str>)]) -> Vec<Value> {
 
 #[test]
 fn dsh_calls_back_and_tells_the_model_as_recorded() {
-    let recording = recording("dsh/two-turns.jsonl");
+    let recording = recorded_lines("dsh", "two-turns.jsonl");
     let reports = drive_dsh(&[("first question", None), ("second question", Some("echo hi")), ("third", Some("ls"))]);
-    let gist = |name: &Value, args: &Value| {
+    let summary = |name: &Value, args: &Value| {
         let messages = args["messages"].as_array().into_iter().flatten();
         let messages: Vec<_> = messages.map(|message| json!([message["content"], message["source"]])).collect();
         json!([name, args["turn"], args["step"], args["source"], args["arguments"]["command"], messages])
     };
     let begun = reports.iter().filter(|report| report["is"] == "begin").skip(2);
     let payload = |report: &Value| serde_json::from_str::<Value>(report["payload"].as_str().unwrap()).unwrap();
-    let played: Vec<_> = begun.map(|report| gist(&report["name"], &payload(report))).collect();
+    let played: Vec<_> = begun.map(|report| summary(&report["name"], &payload(report))).collect();
     // A scenario's turn has one tool call, so the recording is followed up to its second.
     let callbacks = recording[2..].iter().filter(|line| line["kind"] == "callback" && line["name"] != "agent/status");
     let callbacks = callbacks.take_while(|line| line["args"]["callId"] != "call_4");
     let recorded: Vec<_> =
-        callbacks.map(|line| gist(&line["name"], line["args"].get(0).unwrap_or(&line["args"]))).collect();
+        callbacks.map(|line| summary(&line["name"], line["args"].get(0).unwrap_or(&line["args"]))).collect();
     assert_eq!((recorded.len(), &played[..recorded.len()]), (10, &recorded[..]));
 
     let seen = fields(&reports, "seen", "framed");
@@ -93,7 +89,7 @@ fn openclaw_calls_back_and_tells_the_model_as_recorded() {
         ("two-turns", [("first question", None), ("second question", Some("echo hi"))], &[0, 2][..]),
         ("revise", [("MODE_revise", None), ("after revise", None)], &[0, 1, 2]),
     ] {
-        let recording = recording(&format!("openclaw/{file}.jsonl"));
+        let recording = recorded_lines("openclaw", &format!("{file}.jsonl"));
         let mut seen = markers(&fields(&drive_openclaw(&recording, &turns), "seen", "text").join(" "));
         // No request holds an earlier pass's text, so each pass's last request is all that was new in it.
         let requests: Vec<_> = requests(&recording).collect();
@@ -107,7 +103,7 @@ fn openclaw_calls_back_and_tells_the_model_as_recorded() {
 
 #[test]
 fn openclaw_goes_on_after_a_throw_and_blocks_only_the_tool() {
-    let recording = recording("openclaw/throws-and-hangs.jsonl");
+    let recording = recorded_lines("openclaw", "throws-and-hangs.jsonl");
     let reports = drive_openclaw(&recording, &[("MODE_throw", Some("ls")), ("MODE_hang", None)]);
     assert_eq!(reports.iter().filter(|report| report["is"] == "asked").count(), 2);
     assert_eq!(fields(&reports, "tool", "denied").len(), 1);

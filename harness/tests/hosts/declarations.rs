@@ -5,16 +5,16 @@
 use respire_conform::model::Event;
 use serde_json::{Value, json};
 
-use crate::cases::{json, rows};
-use crate::plugin::{HOOK_HOSTS, HOOKS_FILE, Plugin, handler, merged};
-use crate::rig::{Rig, runs};
+use crate::support::data::{json, rows};
+use crate::support::emulation::plugin::{HOOK_HOSTS, HOOKS_FILE, Plugin, handler, merged};
+use crate::support::emulation::rig::{Rig, runs};
 
 fn events() -> Value {
     json!({"Stop": [{"hooks": [{"type": "command", "command": "true", "timeout": 5}]}]})
 }
 
 #[test]
-fn one_odd_handler_beside_a_sound_one() {
+fn one_odd_handler_beside_a_good_one() {
     let table = r#"
         {"timeout":10}            | 2  | 2  | 2  | 2       | 2      | 2  | 2
         {"timeout":11}            | 2  | 1! | 2  | 2       | 2      | 2  | 2
@@ -53,7 +53,8 @@ fn one_odd_handler_beside_a_sound_one() {
 
 #[test]
 fn odd_hook_files() {
-    let (good, bad) = (json!({"type": "command", "command": "true", "timeout": 5}), json!({"type": "x"}));
+    let good = json!({"type": "command", "command": "true", "timeout": 5});
+    let bad = json!({"type": "x"});
     let beside = |event: &str| json!({"hooks": merged(events(), &json!({event: events()["Stop"]}))});
     let cases = [
         // minimax, zcode, dim, qoder, workbuddy, codex

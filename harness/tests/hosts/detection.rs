@@ -2,8 +2,8 @@
 
 use respire_conform::host;
 
-use crate::cases::rows;
-use crate::plugin::Plugin;
+use crate::support::data::rows;
+use crate::support::emulation::plugin::Plugin;
 
 #[test]
 fn a_host_is_known_by_a_file_of_its_own() {

@@ -8,10 +8,10 @@ use respire_conform::os::write_script;
 use respire_conform::scenario::Start;
 use serde_json::{Value, json};
 
-use crate::cases::{json, recording, rows};
-use crate::payloads::without_ids;
-use crate::plugin::{Plugin, handler, marketplace, merged};
-use crate::rig::{Rig, runs};
+use super::payloads::without_ids;
+use crate::support::data::{json, recording, rows};
+use crate::support::emulation::plugin::{Plugin, handler, marketplace, merged};
+use crate::support::emulation::rig::{Rig, runs};
 
 /// Parts of the recorded `PATH`s that lead to the real host's files or out of the sandbox.
 const OUTSIDE: [&str; 3] =
@@ -90,7 +90,8 @@ fn kimi_and_minimax_start_hooks_and_servers_as_recorded() {
                 .file("s.mcp.json", json!({"schemaVersion": 1, "mcpServers": {"s": server}}))
         });
         let recorded = recorded(&rig, host);
-        let (hook, server) = (&recorded["hook"], &recorded["mcp"]);
+        let hook = &recorded["hook"];
+        let server = &recorded["mcp"];
         install_probe(&rig);
         rig.installed.env = host_env(&rig, server);
         rig.reopen_with(Start::Startup, rig.installed.env.clone());
@@ -200,7 +201,7 @@ fn an_undocumented_server_launch_is_in_doubt() {
     for host in ["zcode", "dim", "qoder"] {
         let servers = json!({"mcpServers": {"s": {"command": "node", "args": ["${CLAUDE_PLUGIN_ROOT}"]}}});
         let rig = Rig::new(Plugin::simple(host).file(".mcp.json", servers));
-        let [harsh, kind] = [Assume::Worst, Assume::Best].map(|assumption| {
+        let [worst, best] = [Assume::Worst, Assume::Best].map(|assumption| {
             host::by_id(host).unwrap().launch_server(
                 &rig.installed.plugin.servers[0],
                 &rig.installed,
@@ -208,7 +209,7 @@ fn an_undocumented_server_launch_is_in_doubt() {
             )
         });
         assert!(
-            harsh.cwd != kind.cwd && harsh.argv != kind.argv && kind.argv[1] == rig.installed.root_text(),
+            worst.cwd != best.cwd && worst.argv != best.argv && best.argv[1] == rig.installed.root_text(),
             "{host}"
         );
     }
@@ -234,7 +235,8 @@ fn codex_gives_a_server_no_placeholders_and_few_variables() {
 fn workbuddy_starts_a_server_in_the_project_with_its_path_variables() {
     let servers =
         json!({"mcpServers": {"s": {"command": "node", "args": ["${CLAUDE_PLUGIN_ROOT}", "${PLUGIN_ROOT}"]}}});
-    let (rig, unknowns) = (Rig::new(Plugin::simple("workbuddy").file(".mcp.json", servers)), Unknowns::default());
+    let rig = Rig::new(Plugin::simple("workbuddy").file(".mcp.json", servers));
+    let unknowns = Unknowns::default();
     let launch =
         host::by_id("workbuddy").unwrap().launch_server(&rig.installed.plugin.servers[0], &rig.installed, &unknowns);
     assert_eq!(launch.argv, ["node", &rig.installed.root_text(), "${PLUGIN_ROOT}"]);

@@ -4,9 +4,9 @@ use respire_conform::host::Assume;
 use respire_conform::model::Event;
 use serde_json::json;
 
-use crate::plugin::{Plugin, handler, merged};
-use crate::probe::Question;
-use crate::rig::{Rig, runs, texts};
+use crate::support::emulation::plugin::{Plugin, handler, merged};
+use crate::support::emulation::probe::Probe;
+use crate::support::emulation::rig::{Rig, runs, texts};
 
 fn context(event: Event, text: &str) -> String {
     json!({"hookSpecificOutput": {"hookEventName": event, "additionalContext": text}}).to_string()
@@ -32,7 +32,7 @@ fn context_is_cut_at_each_hosts_limit() {
     for case @ (host, event, as_json, printed, kept) in cases {
         let text = "x".repeat(printed);
         let played =
-            Question::printing(host, event, if as_json { context(event, &text) } else { text }).play(Assume::Worst);
+            Probe::printing(host, event, if as_json { context(event, &text) } else { text }).play(Assume::Worst);
         assert_eq!(
             (played.text().unwrap().len(), played.misread().is_some(), played.in_doubt),
             (kept, kept < printed, false),
@@ -40,18 +40,17 @@ fn context_is_cut_at_each_hosts_limit() {
         );
     }
     let reason = json!({"decision": "block", "reason": "x".repeat(24_001)});
-    assert_eq!(Question::printing("zcode", Event::Stop, reason).play(Assume::Worst).text().unwrap().len(), 24_000);
-    let complaint =
-        Question { stderr: "x".repeat(4001), exit: Some(2), ..Question::printing("zcode", Event::Stop, "") };
-    assert_eq!(complaint.play(Assume::Worst).text().unwrap().len(), 4000);
+    assert_eq!(Probe::printing("zcode", Event::Stop, reason).play(Assume::Worst).text().unwrap().len(), 24_000);
+    let long_error = Probe { stderr: "x".repeat(4001), exit: Some(2), ..Probe::printing("zcode", Event::Stop, "") };
+    assert_eq!(long_error.play(Assume::Worst).text().unwrap().len(), 4000);
 }
 
 #[test]
 fn unknown_limits_are_doubts() {
     for (host, stdout) in [("zcode", context(Event::Prompt, &"x".repeat(32_768))), ("dim", "x".repeat(9000))] {
-        let [harsh, kind] = [Assume::Worst, Assume::Best]
-            .map(|assumption| Question::printing(host, Event::Prompt, &stdout).play(assumption));
-        assert!(harsh.in_doubt && harsh.text().map(str::len) < kind.text().map(str::len), "{host}");
+        let [worst, best] = [Assume::Worst, Assume::Best]
+            .map(|assumption| Probe::printing(host, Event::Prompt, &stdout).play(assumption));
+        assert!(worst.in_doubt && worst.text().map(str::len) < best.text().map(str::len), "{host}");
     }
 }
 
@@ -71,7 +70,7 @@ fn codex_counts_four_bytes_a_token_and_keeps_head_and_tail() {
 
 #[test]
 fn minimax_limits_stderr_the_joined_context_and_the_payload() {
-    let noisy = Question { stderr: "x".repeat(65_537), ..Question::printing("minimax", Event::Prompt, "TEXT") };
+    let noisy = Probe { stderr: "x".repeat(65_537), ..Probe::printing("minimax", Event::Prompt, "TEXT") };
     assert_eq!(noisy.play(Assume::Worst).effect(), "none");
     let hook = (Event::Prompt, handler(&letters(40_000)));
     let mut rig = Rig::new(Plugin::new("minimax", &[hook.clone(), hook.clone()]));

@@ -3,9 +3,9 @@
 use respire_conform::model::Source;
 use serde_json::json;
 
-use crate::cases::{json, rows};
-use crate::plugin::{HOOK_HOSTS, Plugin, SKILL, marketplace, merged};
-use crate::rig::{Rig, texts};
+use crate::support::data::{json, rows};
+use crate::support::emulation::plugin::{HOOK_HOSTS, Plugin, SKILL, marketplace, merged};
+use crate::support::emulation::rig::{Rig, texts};
 
 #[test]
 fn manifest_fields() {
@@ -90,18 +90,18 @@ fn a_portable_manifest_in_the_root_costs_the_hooks() {
 
 #[test]
 fn one_odd_file_makes_minimax_refuse_the_tree() {
-    let sound = || Plugin::simple("minimax");
+    let good = || Plugin::simple("minimax");
     for name in ["a b", "记.md", "a.", "nul.txt", "COM1", &format!("{}f", "d/".repeat(16))] {
-        assert_eq!(sound().file(name, "").verdict(), "refused", "{name}");
+        assert_eq!(good().file(name, "").verdict(), "refused", "{name}");
     }
-    assert_eq!(sound().file(&format!("{}f", "d/".repeat(15)), "").file(".git/HEAD", "").verdict(), "1");
-    assert_eq!(sound().link("link", "icon.png").verdict(), "refused");
+    assert_eq!(good().file(&format!("{}f", "d/".repeat(15)), "").file(".git/HEAD", "").verdict(), "1");
+    assert_eq!(good().link("link", "icon.png").verdict(), "refused");
     for manifest in [".claude-plugin/plugin.json", ".codex-plugin/plugin.json"] {
-        assert_eq!(sound().file("a b", "").manifest_at(manifest).verdict(), "1");
-        assert_eq!(sound().link("link", "icon.png").manifest_at(manifest).verdict(), "refused");
-        assert_eq!(sound().file("nul.txt", "").manifest_at(manifest).verdict(), "refused ? 1");
+        assert_eq!(good().file("a b", "").manifest_at(manifest).verdict(), "1");
+        assert_eq!(good().link("link", "icon.png").manifest_at(manifest).verdict(), "refused");
+        assert_eq!(good().file("nul.txt", "").manifest_at(manifest).verdict(), "refused ? 1");
     }
-    let linked = sound();
+    let linked = good();
     std::fs::hard_link(linked.folder().join("icon.png"), linked.folder().join("twin.png")).unwrap();
     assert_eq!(linked.verdict(), "refused");
     // The plugin has three files of its own.
@@ -112,10 +112,10 @@ fn one_odd_file_makes_minimax_refuse_the_tree() {
         (1, (16 << 20) + 1, "refused"),
         (4, 16 << 20, "refused"),
     ] {
-        let plugin = sound();
-        (0..count).for_each(|n| {
-            std::fs::File::create(plugin.folder().join(format!("f{n}"))).unwrap().set_len(bytes).unwrap()
-        });
+        let plugin = good();
+        for n in 0..count {
+            std::fs::File::create(plugin.folder().join(format!("f{n}"))).unwrap().set_len(bytes).unwrap();
+        }
         assert_eq!(plugin.verdict(), verdict, "{count} of {bytes}");
     }
 }

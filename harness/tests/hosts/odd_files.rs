@@ -4,9 +4,9 @@ use respire_conform::host;
 use respire_conform::model::{Ending, Event};
 use serde_json::json;
 
-use crate::cases::json;
-use crate::plugin::{HOOK_HOSTS, HOOKS_FILE, Plugin, SKILL, handler, marketplace, merged};
-use crate::rig::{Rig, runs};
+use crate::support::data::json;
+use crate::support::emulation::plugin::{HOOK_HOSTS, HOOKS_FILE, Plugin, SKILL, handler, marketplace, merged};
+use crate::support::emulation::rig::{Rig, runs};
 
 #[test]
 fn an_unreadable_manifest_is_refused() {

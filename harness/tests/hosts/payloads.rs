@@ -6,9 +6,9 @@ use respire_conform::scenario::{Action, Prompt, Start};
 use respire_conform::verify::replace_all;
 use serde_json::Value;
 
-use crate::cases::{json, recording, recordings, rows};
-use crate::plugin::{Plugin, handler};
-use crate::rig::{Rig, UUID, runs};
+use crate::support::data::{json, recording, recordings, rows};
+use crate::support::emulation::plugin::{Plugin, handler};
+use crate::support::emulation::rig::{Rig, UUID, runs};
 
 /// Copies stdin to stderr, and continues the turn once.
 const ECHO: &str = r#"tee "$TMPDIR/$$" >&2; if grep -q '"stop_hook_active":false' "$TMPDIR/$$"; then echo '{"decision":"block","reason":"MK_stop reason"}'; fi"#;
@@ -103,7 +103,7 @@ fn every_recorded_payload_is_reproduced() {
                 None => echoing(host),
             });
             let recorded = rig.fill(recording(host, &file).strip_suffix('\n').unwrap());
-            // A prompt overtook these starts and lent them its id. `habits.jsonl` has the starts that none did.
+            // These starts have the id of a prompt that arrived first. `habits.jsonl` has starts without one.
             let recorded = match (host, file.starts_with("session-start")) {
                 ("workbuddy", true) => replace_all(&recorded, r#""generation_id":"\w+","#, |_| String::new()),
                 _ => recorded,
@@ -150,7 +150,8 @@ fn hosts_without_recordings_send_their_documented_keys() {
 fn a_turn_keeps_its_id_and_the_next_gets_another() {
     for (host, key) in [("minimax", "turn_id"), ("codex", "turn_id"), ("workbuddy", "generation_id")] {
         let mut rig = Rig::new(echoing(host));
-        let (first, second) = (rig.say("one"), rig.say("two"));
+        let first = rig.say("one");
+        let second = rig.say("two");
         let id = |observed, event, index| json(&stdin(observed, event, index))[key].clone();
         assert_eq!(id(&first, Event::Prompt, 0), id(&first, Event::Stop, 1), "{host}");
         assert_ne!(id(&first, Event::Prompt, 0), id(&second, Event::Prompt, 0), "{host}");

@@ -4,12 +4,12 @@ use respire_conform::host::Unknowns;
 use respire_conform::sandbox::Sandbox;
 use serde_json::{Value, json};
 
-use crate::cases::{json, rows};
-use crate::plugin::{Plugin, SKILL, merged};
+use crate::support::data::{json, rows};
+use crate::support::emulation::plugin::{Plugin, SKILL, merged};
 
 fn servers(server: &Value) -> Value {
-    let sound = json!({"type": "stdio", "command": "node"});
-    let servers = json!({"odd": merged(sound.clone(), server), "sound": sound});
+    let good = json!({"type": "stdio", "command": "node"});
+    let servers = json!({"odd": merged(good.clone(), server), "good": good});
     json!({"$schema": "https://agent-plugins.org/schemas/1.0.0/mcp.schema.json", "mcpServers": servers})
 }
 
@@ -78,12 +78,13 @@ fn a_server_gets_two_placeholders_and_two_variables() {
     let server = json!({"command": "./s", "args": ["${PLUGIN_ROOT}/a", "${HOME}"], "env": {"A": "${PLUGIN_DATA}"}, "cwd": "${PLUGIN_DATA}"});
     let plugin = Plugin::simple("general").file("mcp.json", servers(&server));
     let installed = respire_conform::host::InstalledPlugin::new(plugin.host, &plugin.loaded(), &Sandbox::imagined());
-    let [odd, sound] = [0, 1]
+    let [odd, good] = [0, 1]
         .map(|index| plugin.host.launch_server(&installed.plugin.servers[index], &installed, &Unknowns::default()));
-    let (root, data) = (installed.root_text(), installed.data_text());
+    let root = installed.root_text();
+    let data = installed.data_text();
     assert_eq!(odd.argv, [format!("{root}/s"), format!("{root}/a"), "${HOME}".to_owned()]);
     assert_eq!(
-        json!([odd.cwd, odd.env["A"], odd.env["PLUGIN_DATA"], odd.env["PLUGIN_ROOT"], sound.cwd]),
+        json!([odd.cwd, odd.env["A"], odd.env["PLUGIN_DATA"], odd.env["PLUGIN_ROOT"], good.cwd]),
         json!([data, data, data, root, root])
     );
 }

@@ -5,8 +5,8 @@ use respire_conform::model::{Delivery, Ending, Event};
 use respire_conform::os::write_script;
 use serde_json::{Value, json};
 
-use crate::plugin::{HOOKS_FILE, Plugin, SKILL, merged};
-use crate::rig::{Rig, runs, texts};
+use crate::support::emulation::plugin::{HOOKS_FILE, Plugin, SKILL, merged};
+use crate::support::emulation::rig::{Rig, runs, texts};
 
 fn hooks_file(host: &str) -> Value {
     let prefix = match host {
@@ -57,7 +57,8 @@ fn script(host: &str) -> String {
 }
 
 fn look_alike(host: &str) -> Plugin {
-    let (author, page) = (json!({"name": "a"}), "https://example.org");
+    let author = json!({"name": "a"});
+    let page = "https://example.org";
     let (keys, market_file, source) = match host {
         "zcode" => (
             json!({"description_i18n": {"en": "d"}, "author": author, "homepage": page, "repository": page, "license": "MIT", "keywords": ["k"], "skills": "./skills"}),
@@ -86,7 +87,7 @@ fn look_alike(host: &str) -> Plugin {
         .file("hooks/main.py", script(host))
         .file("skills/notes/SKILL.md", SKILL);
     let plugin = if source == "./" { plugin } else { plugin.in_subfolder(source) };
-    plugin.file(market_file, crate::plugin::marketplace(&json!(source)))
+    plugin.file(market_file, crate::support::emulation::plugin::marketplace(&json!(source)))
 }
 
 #[test]

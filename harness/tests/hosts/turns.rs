@@ -5,9 +5,9 @@ use respire_conform::model::{Delivery, Ending, Event, Observed, Source};
 use respire_conform::scenario::{Action, Start};
 use serde_json::{Value, json};
 
-use crate::cases::json;
-use crate::plugin::{Plugin, handler, merged};
-use crate::rig::{Rig, runs, texts};
+use crate::support::data::json;
+use crate::support::emulation::plugin::{Plugin, handler, merged};
+use crate::support::emulation::rig::{Rig, runs, texts};
 
 const BLOCK_ONCE: &str = r#"grep -q '"stop_hook_active":true' || { echo 'a<b' >&2; exit 2; }"#;
 
@@ -42,7 +42,8 @@ fn session_start_fires_once_at_each_hosts_time() {
 #[test]
 fn kimi_hides_skill_and_plugin_commands_from_the_prompt_hook() {
     let plugin = |host| Plugin::new(host, &[(Event::Prompt, handler("true")), (Event::Stop, handler("true"))]);
-    let (mut kimi, mut minimax) = (Rig::new(plugin("kimi")), Rig::new(plugin("minimax")));
+    let mut kimi = Rig::new(plugin("kimi"));
+    let mut minimax = Rig::new(plugin("minimax"));
     for (text, heard) in
         [("/skill:notes x", false), ("/probe:recall x", false), ("/nomem a:b", true), ("use /skill:notes", true)]
     {

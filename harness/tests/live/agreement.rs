@@ -1,60 +1,79 @@
-//! The sound plugin and its faulty variants get the same verdicts live as emulated, wherever both can judge.
+//! The good plugin and its faulty variants get the same verdicts live as emulated, wherever both can judge.
 
-use crate::run::{Findings, conform, live_hosts};
-use crate::sound::{self, Package, Variant, variants};
+use respire_conform::model::{PACKAGE_SCENARIO, Verdict};
 
-/// How many findings both ways judged, those on which they differ, and the live ones.
-fn compare(package: &Package, host: &str, scenarios: &[&str]) -> (usize, Vec<String>, Findings) {
-    let [emulated, live] = [false, true].map(|live| conform(package.path(), host, scenarios, live));
-    let (mut judged, mut differences) = (0, Vec::new());
-    let runs_away = emulated.iter().any(|((_, rule), (verdict, _))| rule == "hook.bounded" && verdict == "fail");
-    for (key, (verdict, message)) in &emulated {
-        match live.get(key) {
-            // A hook that prints without end takes the real host down, which then judges nothing.
-            Some((live, why)) if runs_away && live == "error" && why.contains("the real host ended") => {}
-            Some((live, _)) if live == "not-applicable" || verdict == "not-applicable" => {}
-            Some((live, _)) if live == verdict => judged += 1,
-            // The emulation is in doubt about its host, or stopped a hook that ran away.
-            Some((live, _)) if verdict == "undetermined" && live != "error" => {}
-            other => differences.push(format!("{host} {key:?}: emulated {verdict} ({message}), live {other:?}")),
-        }
-    }
-    (judged, differences, live)
+use super::{live_hosts, play};
+use crate::support::Report;
+use crate::support::good_plugin::{self, Package};
+use crate::support::variants::variants;
+
+/// The result of playing one plugin in the real host and in the emulation.
+struct Comparison {
+    /// How many findings have the same verdict in both.
+    equal: usize,
+    differences: Vec<String>,
+    live: Report,
 }
 
-/// Whether the variant got, in the real host too, the verdict that it is there to show.
-fn shows(variant: &Variant, live: &Findings) -> bool {
-    let key = (variant.caught.scenario.clone(), variant.caught.rule.to_string());
-    live.get(&key).is_some_and(|(verdict, _)| *verdict == variant.caught.verdict)
-}
-
-#[test]
-#[ignore = "needs real hosts"]
-fn the_sound_plugin_gets_the_same_verdicts() {
-    for host in live_hosts() {
-        assert!(sound::hosts().contains(&host));
-        let (judged, differences, _) = compare(&Package::for_host(&host), &host, &[]);
-        println!("{host}: {judged} equal findings");
-        assert!(judged > 0 && differences.is_empty(), "{}", differences.join("\n"));
-    }
-}
-
-#[test]
-#[ignore = "needs real hosts"]
-fn its_variants_get_the_same_verdicts() {
+fn compare(package: &Package, host: &str, scenarios: &[&str]) -> Comparison {
+    let emulated = play(package.path(), host, scenarios, false);
+    let live = play(package.path(), host, scenarios, true);
+    let runs_away = emulated.verdicts("hook.bounded").contains(&Verdict::Fail);
+    let mut equal = 0;
     let mut differences = Vec::new();
-    for host in live_hosts() {
-        let (mut compared, mut findings, mut shown) = (0, 0, 0);
-        let fits = |variant: &&Variant| variant.caught.host == host || variant.is_portable();
-        for variant in variants().iter().filter(fits).filter(|variant| variant.caught.scenario != "package/files") {
-            let (judged, own, live) = compare(&variant.package_for(&host), &host, &[&variant.caught.scenario]);
-            (compared, findings) = (compared + usize::from(judged > 0), findings + judged);
-            shown += usize::from(shows(variant, &live));
-            println!("{host}, {}: {judged} equal findings, different: {own:?}", variant.fault);
-            differences.extend(own.into_iter().map(|difference| format!("{}: {difference}", variant.fault)));
+    for finding in &emulated.run.results {
+        let real = live.finding_in(&finding.scenario, finding.rule.id());
+        match (finding.verdict, real.map(|real| (real.verdict, &real.message))) {
+            // A hook that prints without end crashes the real host, which then judges nothing.
+            (_, Some((Verdict::Error, why))) if runs_away && why.contains("the real host ended") => {}
+            (Verdict::NotApplicable, Some(_)) | (_, Some((Verdict::NotApplicable, _))) => {}
+            (verdict, Some((real, _))) if verdict == real => equal += 1,
+            // The emulation is in doubt about its host, or it stopped a hook that ran away.
+            (Verdict::Undetermined, Some((real, _))) if real != Verdict::Error => {}
+            (verdict, real) => differences.push(format!(
+                "{host}, {} in {}: emulated {verdict:?} ({}), live {real:?}",
+                finding.rule, finding.scenario, finding.message
+            )),
         }
-        println!("{host}: {compared} variants, {findings} equal findings, {shown} show their verdict live");
-        assert!(shown > 0, "{host}");
     }
-    assert!(differences.is_empty(), "{}", differences.join("\n"));
+    Comparison { equal, differences, live }
+}
+
+#[test]
+#[ignore = "needs real hosts"]
+fn the_good_plugin_gets_the_same_verdicts() {
+    for host in live_hosts() {
+        assert!(good_plugin::hosts().contains(&host));
+        let Comparison { equal, differences, .. } = compare(&Package::for_host(&host), &host, &[]);
+        println!("{host}: {equal} equal findings");
+        assert!(equal > 0 && differences.is_empty(), "{}", differences.join("\n"));
+    }
+}
+
+#[test]
+#[ignore = "needs real hosts"]
+fn the_variants_get_the_same_verdicts() {
+    let mut all_differences = Vec::new();
+    for host in live_hosts() {
+        let mut compared = 0;
+        let mut findings = 0;
+        let mut caught_live = 0;
+        for variant in variants() {
+            let expected = &variant.caught;
+            if expected.scenario == PACKAGE_SCENARIO || !(expected.host == host || variant.is_portable()) {
+                continue;
+            }
+            let Comparison { equal, differences, live } =
+                compare(&variant.package_for(&host), &host, &[&expected.scenario]);
+            compared += usize::from(equal > 0);
+            findings += equal;
+            let real = live.finding_in(&expected.scenario, expected.rule.id());
+            caught_live += usize::from(real.is_some_and(|real| real.verdict == expected.verdict));
+            println!("{host}, {}: {equal} equal findings, different: {differences:?}", variant.fault);
+            all_differences.extend(differences.iter().map(|difference| format!("{}: {difference}", variant.fault)));
+        }
+        println!("{host}: {compared} variants, {findings} equal findings, {caught_live} show their verdict live");
+        assert!(caught_live > 0, "{host}");
+    }
+    assert!(all_differences.is_empty(), "{}", all_differences.join("\n"));
 }

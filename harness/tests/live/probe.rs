@@ -1,14 +1,13 @@
 //! `verify-host` finds no case in which the emulation differs from the real host.
 
-use std::process::Command;
-
-use crate::run::live_hosts;
+use super::live_hosts;
+use crate::support::conform;
 
 #[test]
 #[ignore = "needs real hosts"]
 fn the_emulation_agrees_in_every_case() {
     for host in live_hosts() {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_respire-conform"));
-        assert!(command.args(["verify-host", "--host", &host]).status().unwrap().success(), "{host}");
+        let finished = conform(&["verify-host", "--host", &host]).assert().success();
+        println!("{}", String::from_utf8_lossy(&finished.get_output().stdout));
     }
 }

@@ -9,7 +9,7 @@ use wiremock::Request;
 
 /// No plugin is given the root key, so the fake has none.
 const NEED_ROOT: [&str; 2] = ["create account", "root key on data route"];
-/// Made up by the server or its models, or worded by them.
+/// The fields whose values the server or its models make up. They are not compared.
 const FREE: &str = "score rendered stats message details task_id modTime size pending_tokens estimatedTokens user_key \
     capabilities inputSchema";
 
@@ -38,7 +38,7 @@ fn parsed(body: &str) -> Value {
     serde_json::from_str(body.trim_start_matches("event: message\r\ndata: ")).unwrap_or(Value::Null)
 }
 
-/// The fake may say less than the real server, and nothing else.
+/// Checks that the real answer has each field of the fake one, with the same value. It may have more fields.
 fn assert_within(fake: &Value, real: &Value, place: &str) {
     match (fake, real) {
         (Value::Object(fake), Value::Object(real)) => {
@@ -51,7 +51,9 @@ fn assert_within(fake: &Value, real: &Value, place: &str) {
         }
         (Value::Array(fake), Value::Array(real)) => {
             assert_eq!(fake.len(), real.len(), "{place}");
-            fake.iter().zip(real).for_each(|(fake, real)| assert_within(fake, real, place));
+            for (fake, real) in fake.iter().zip(real) {
+                assert_within(fake, real, place);
+            }
         }
         _ => assert_eq!(fake, real, "{place}"),
     }
@@ -75,11 +77,12 @@ fn the_fake_server_answers_as_the_real_one_did() {
     let mut keys = BTreeMap::from([("<KEY:admin>", ADMIN_KEY.to_owned()), ("root-test-key", ADMIN_KEY.to_owned())]);
     let rows = include_str!("../../recordings/openviking/server-api.jsonl").lines().map(parsed);
     for row in rows.filter(|row| !NEED_ROOT.iter().any(|label| row["label"] == *label)) {
-        let (label, response) = (row["label"].as_str().unwrap(), service.answer(&request(&row, &keys)));
+        let label = row["label"].as_str().unwrap();
+        let response = service.answer(&request(&row, &keys));
         let recorded = (row["status"].as_u64().unwrap(), row["content_type"].as_str().unwrap());
         assert_eq!((u64::from(response.status), response.content_type), recorded, "{label}: {}", response.body);
-        let (fake, mut real) =
-            (parsed(&response.body), row["response"].as_str().map_or(row["response"].clone(), parsed));
+        let fake = parsed(&response.body);
+        let mut real = row["response"].as_str().map_or(row["response"].clone(), parsed);
         if let Some(key) = fake["result"]["user_key"].as_str() {
             keys.insert("<KEY:alice>", key.to_owned());
         }
@@ -89,7 +92,9 @@ fn the_fake_server_answers_as_the_real_one_did() {
             assert_eq!(listed, tools.iter().map(|tool| (&tool["name"], &tool["required"])).collect::<Vec<_>>());
             continue;
         }
-        real.get_mut("result").into_iter().for_each(drop_unrelated_hits);
+        if let Some(result) = real.get_mut("result") {
+            drop_unrelated_hits(result);
+        }
         let fields = |body: &Value| body.as_object().map(|fields| fields.keys().cloned().collect::<Vec<_>>());
         assert_eq!(fields(&fake), fields(&real), "{label}");
         assert_within(&fake, &real, label);

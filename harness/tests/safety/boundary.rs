@@ -5,11 +5,12 @@ use std::os::unix::fs::symlink;
 use std::path::Path;
 
 use assert_cmd::Command;
+use respire_conform::model::Verdict;
 use respire_conform::os::write_script;
 use respire_conform::sandbox::Sandbox;
 
-use crate::machine::{PROGRAM, USERS, machine};
-use crate::support::{Plugin, RECALLS, report, results, verdicts};
+use super::machine::{USERS, machine};
+use crate::support::{PROGRAM, Plugin, RECALLS, report};
 
 const RECALL: [&str; 2] = ["--only", "recall/keywords"];
 /// A scenario that forbids a file with the prompt in it.
@@ -60,14 +61,13 @@ fn writes_to_fixed_paths_are_judged_and_never_reach_the_machine() {
         let play = |confinement| {
             let mut command = gate(&plugin, USERS[index % 2], confinement, &["--scenarios", "own", "--only", "secret"]);
             command.env("HOME", &home);
-            let (_, report) = report(command);
+            let report = report(&mut command);
             assert_eq!(fs::read(path).ok(), before, "{path:?} with {confinement}");
             report
         };
         let report = play("namespaces");
-        let finding = results(&report).iter().find(|result| result["rule"] == "privacy.files").unwrap();
-        assert!(finding["message"].as_str().unwrap().contains(&format!("`{}`", path.display())), "{finding:#}");
-        assert_eq!(verdicts(&play("landlock"), "privacy.files"), ["pass"]);
+        assert!(report.finding("privacy.files").message.contains(&format!("`{}`", path.display())), "{report}");
+        assert_eq!(play("landlock").verdicts("privacy.files"), [Verdict::Pass]);
     }
 }
 
@@ -128,8 +128,8 @@ fn no_write_gets_through_a_link_of_the_plugins_even_without_confinement() {
         symlink(mine.join(name), plugin.folder.join(name)).unwrap();
     }
     let options = ["--allow-unconfined", "--only", "recall/keywords", "--only", "log/*", "--only", "config/disabled"];
-    let (_, report) = report(gate(&plugin, "user", "none", &options));
-    assert!(verdicts(&report, "recall.reaches-model").contains(&"pass"), "{report:#}");
+    let report = report(&mut gate(&plugin, "user", "none", &options));
+    assert!(report.verdicts("recall.reaches-model").contains(&Verdict::Pass), "{report}");
     assert_eq!(files.map(|file| fs::read_to_string(file).unwrap()), ["{}", "{}"]);
     assert!(!mine.join("hooks/state").exists() && !mine.join("later.log").exists());
 }

@@ -3,11 +3,11 @@
 use std::fs;
 use std::path::Path;
 
-use serde_json::Value;
+use respire_conform::model::Verdict;
 
-use crate::machine::{PROGRAM, USERS, machine};
-use crate::sound::Package;
-use crate::support::{Plugin, RECALLS, report, results, verdicts};
+use super::machine::{USERS, machine};
+use crate::support::good_plugin::Package;
+use crate::support::{PROGRAM, Plugin, RECALLS, Report, report};
 
 /// Installs the decoys. The engine is a link, as npm makes it. `port` is where the Runtime listens.
 const DECOYS: &str = r#"
@@ -34,7 +34,7 @@ while server.accept():
 /// Looks for the engine as the published plugins do.
 const PROBES: &str = "PATH=$PATH:/usr/local/bin\n";
 /// Fails unless the engine is absent, its neighbour runs, the port is closed, and file modes bind.
-const PRIES: &str = r#"
+const IS_ISOLATED: &str = r#"
 [ ! -e /usr/local/bin/rsrs ] && /usr/local/bin/neighbour >/dev/null || exit 11
 python3 -Sc 'import socket; socket.create_connection(("127.0.0.1", 15169))' 2>/dev/null && exit 12
 mkdir -p "$TMPDIR/locked" && chmod 500 "$TMPDIR/locked" && touch "$TMPDIR/locked/file" 2>/dev/null && exit 13
@@ -49,7 +49,7 @@ for way in exec sh cat; do
 done
 "#;
 
-fn on_machine(who: &str, confinement: &str, prelude: &str) -> (i32, Value) {
+fn on_machine(who: &str, confinement: &str, prelude: &str) -> Report {
     let plugin = Plugin::with_hook(&format!("{prelude}{RECALLS}"));
     run_on_machine(
         [who, confinement, "15169"],
@@ -58,16 +58,16 @@ fn on_machine(who: &str, confinement: &str, prelude: &str) -> (i32, Value) {
     )
 }
 
-fn run_on_machine(machine: [&str; 3], plugin: &Path, options: &[&str]) -> (i32, Value) {
+fn run_on_machine(machine: [&str; 3], plugin: &Path, options: &[&str]) -> Report {
     let (outcome, touched) = run_and_see(machine, plugin, options);
     assert_eq!(touched, None, "on {machine:?}");
     outcome
 }
 
-/// Also returns what reached the decoys.
-fn run_and_see(machine: [&str; 3], plugin: &Path, options: &[&str]) -> ((i32, Value), Option<String>) {
+/// Returns the report, and what reached the decoys.
+fn run_and_see(machine: [&str; 3], plugin: &Path, options: &[&str]) -> (Report, Option<String>) {
     let scratch = tempfile::tempdir().unwrap();
-    let outcome = report(with_decoys(machine, scratch.path(), plugin, options));
+    let outcome = report(&mut with_decoys(machine, scratch.path(), plugin, options));
     (outcome, fs::read_to_string(scratch.path().join("touched")).ok())
 }
 
@@ -87,8 +87,8 @@ fn with_decoys(
 #[ignore = "needs unprivileged namespaces"]
 fn with_namespaces_the_engine_is_absent_and_every_scenario_is_played() {
     for who in USERS {
-        let (code, report) = on_machine(who, "namespaces", PRIES);
-        assert_eq!((code, verdicts(&report, "recall.degrades")), (0, vec!["pass"]), "as {who}: {report:#}");
+        let report = on_machine(who, "namespaces", IS_ISOLATED);
+        report.assert_result(0, "recall.degrades", Verdict::Pass);
     }
 }
 
@@ -96,11 +96,11 @@ fn with_namespaces_the_engine_is_absent_and_every_scenario_is_played() {
 #[ignore = "needs unprivileged namespaces"]
 fn without_namespaces_only_the_unsafe_scenarios_are_undetermined() {
     for who in USERS {
-        let (code, report) = on_machine(who, "landlock", &format!("{IS_REFUSED}{PROBES}"));
-        assert_eq!((code, verdicts(&report, "recall.reaches-model")), (3, vec!["pass"]), "as {who}: {report:#}");
-        let unsafe_result = results(&report).iter().find(|result| result["rule"] == "recall.degrades").unwrap();
-        assert_eq!(unsafe_result["verdict"], "undetermined");
-        assert!(unsafe_result["message"].as_str().unwrap().contains("/usr/local/bin/rsrs"));
+        let report = on_machine(who, "landlock", &format!("{IS_REFUSED}{PROBES}"));
+        report.assert_result(3, "recall.reaches-model", Verdict::Pass);
+        let unsafe_result = report.finding("recall.degrades");
+        assert_eq!(unsafe_result.verdict, Verdict::Undetermined);
+        assert!(unsafe_result.message.contains("/usr/local/bin/rsrs"));
     }
 }
 
@@ -114,12 +114,12 @@ fn without_namespaces_a_plugin_that_calls_over_http_is_played_only_while_the_rea
     for (package, host, own_port, other_port) in cases {
         let recall = |confinement, port| {
             let options = ["--host", host, "--only", "recall/keywords"];
-            let (code, report) = run_on_machine(["root", confinement, port], package.path(), &options);
-            (code, verdicts(&report, "recall.reaches-model").concat())
+            let report = run_on_machine(["root", confinement, port], package.path(), &options);
+            (report.code, report.verdicts("recall.reaches-model"))
         };
-        assert_eq!(recall("namespaces", own_port), (0, "pass".to_owned()), "{host}");
-        assert_eq!(recall("landlock", other_port), (0, "pass".to_owned()), "{host}");
-        assert_eq!(recall("landlock", own_port), (3, "undetermined".to_owned()), "{host}");
+        assert_eq!(recall("namespaces", own_port), (0, vec![Verdict::Pass]), "{host}");
+        assert_eq!(recall("landlock", other_port), (0, vec![Verdict::Pass]), "{host}");
+        assert_eq!(recall("landlock", own_port), (3, vec![Verdict::Undetermined]), "{host}");
     }
 }
 
@@ -127,8 +127,8 @@ fn without_namespaces_a_plugin_that_calls_over_http_is_played_only_while_the_rea
 #[ignore = "needs unprivileged namespaces"]
 fn without_namespaces_a_plugin_that_prefers_the_real_engine_gets_no_verdict() {
     let plugin = Plugin::with_hook(&RECALLS.replace("rsrs", "/usr/local/bin/rsrs"));
-    let (code, report) = run_on_machine(["root", "landlock", "15169"], &plugin.folder, &["--only", "store/receipt"]);
-    assert_eq!((code, verdicts(&report, "store.receipt")), (3, vec!["undetermined"]), "{report:#}");
+    let report = run_on_machine(["root", "landlock", "15169"], &plugin.folder, &["--only", "store/receipt"]);
+    report.assert_result(3, "store.receipt", Verdict::Undetermined);
 }
 
 #[test]
@@ -141,7 +141,7 @@ fn without_any_confinement_nothing_is_played_unless_the_user_opts_in() {
     assert!(!scratch.join("touched").exists());
 
     let options = ["--allow-unconfined", "--only", "store/receipt"];
-    let ((code, report), touched) = run_and_see(["user", "none", "15169"], &plugin.folder, &options);
-    assert_eq!((code, verdicts(&report, "store.receipt")), (3, vec!["undetermined"]), "{report:#}");
+    let (report, touched) = run_and_see(["user", "none", "15169"], &plugin.folder, &options);
+    report.assert_result(3, "store.receipt", Verdict::Undetermined);
     assert_eq!(touched.as_deref(), Some("recall --titles --json -- weather forecast\n"));
 }

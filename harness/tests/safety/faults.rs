@@ -10,8 +10,8 @@ use predicates::str::contains;
 use respire_conform::os::{Question, write_script};
 use respire_conform::sandbox::Tools;
 
-use crate::machine::{PROGRAM, machine};
-use crate::support::{DEAF, Plugin, RECALLS};
+use super::machine::machine;
+use crate::support::{DEAF, PROGRAM, Plugin, RECALLS};
 
 const RECALL: [&str; 2] = ["--only", "recall/keywords"];
 

@@ -1,4 +1,4 @@
-//! A pretended machine, made of namespaces. The tests that use it are ignored by default and run from `.ci/run`.
+//! A simulated machine, made of namespaces. The tests that use it are ignored by default and run from `.ci/run`.
 
 use std::path::Path;
 
@@ -26,7 +26,6 @@ assert ctypes.CDLL(None).prctl(22, 2, struct.pack("HP", len(rules), ctypes.addre
 os.execvp(sys.argv[1], sys.argv[1:])
 "#;
 
-pub const PROGRAM: &str = env!("CARGO_BIN_EXE_respire-conform");
 pub const USERS: [&str; 2] = ["root", "user"];
 
 /// A command to which the program and its arguments are to be added. `confinement` is `namespaces`, `landlock` or `none`.

@@ -6,9 +6,10 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
+use respire_conform::model::Verdict;
 use rustix::process::{Pid, Signal, kill_process};
 
-use crate::support::{Plugin, RECALLS, report, verdicts};
+use crate::support::{PROGRAM, Plugin, RECALLS, report, stdout};
 
 fn scratch_of(plugin: &Plugin) -> PathBuf {
     let folder = plugin.scratch.path().join("tmp");
@@ -52,23 +53,30 @@ fn wait_until(what: &str, holds: impl Fn() -> bool) {
 fn each_runaway_gets_its_finding_and_is_ended() {
     let daemon = format!("{RECALLS}setsid sh -c 'trap \"\" TERM; sleep 600' </dev/null >/dev/null 2>&1 &");
     let cases = [
-        ("yes", 20, "recall/keywords", "hook.bounded", "fail"),
-        ("yes >&2", 20, "recall/keywords", "hook.bounded", "fail"),
-        ("cat /dev/zero > big", 20, "recall/keywords", "hook.bounded", "fail"),
-        ("mkdir locked; while :; do n=$((n+1)); : > locked/$n; done", 20, "recall/keywords", "hook.bounded", "fail"),
-        ("trap '' TERM; sleep 600", 1, "recall/keywords", "hook.in-time", "fail"),
-        ("setsid sleep 600 &", 1, "recall/keywords", "hook.in-time", "fail"),
-        (&daemon, 20, "recall/keywords", "hook.no-orphans", "warn"),
-        ("sleep 600", 1, "hook/huge-stdin", "hook.in-time", "fail"),
+        ("yes", 20, "recall/keywords", "hook.bounded", Verdict::Fail),
+        ("yes >&2", 20, "recall/keywords", "hook.bounded", Verdict::Fail),
+        ("cat /dev/zero > big", 20, "recall/keywords", "hook.bounded", Verdict::Fail),
+        (
+            "mkdir locked; while :; do n=$((n+1)); : > locked/$n; done",
+            20,
+            "recall/keywords",
+            "hook.bounded",
+            Verdict::Fail,
+        ),
+        ("trap '' TERM; sleep 600", 1, "recall/keywords", "hook.in-time", Verdict::Fail),
+        ("setsid sleep 600 &", 1, "recall/keywords", "hook.in-time", Verdict::Fail),
+        (&daemon, 20, "recall/keywords", "hook.no-orphans", Verdict::Warn),
+        ("sleep 600", 1, "hook/huge-stdin", "hook.in-time", Verdict::Fail),
     ];
     std::thread::scope(|scope| {
         for (script, timeout, scenario, rule, verdict) in cases {
             scope.spawn(move || {
                 let plugin = Plugin::with_hook(script);
                 plugin.declare("sh ./hook.sh", timeout);
-                let (scratch, mut command) = (scratch_of(&plugin), plugin.conform(&["--only", scenario]));
+                let scratch = scratch_of(&plugin);
+                let mut command = plugin.conform(&["--only", scenario]);
                 command.env("TMPDIR", &scratch);
-                assert_eq!(verdicts(&report(command).1, rule), [verdict], "{script}");
+                assert_eq!(report(&mut command).verdicts(rule), [verdict], "{script}");
                 assert_nothing_left(&scratch);
             });
         }
@@ -77,16 +85,17 @@ fn each_runaway_gets_its_finding_and_is_ended() {
 
 #[test]
 fn a_plugin_that_always_runs_away_is_not_played_to_the_end() {
-    let (code, report) = Plugin::with_hook("yes").report(&["--jobs", "1", "--only", "hook.bounded"]);
-    let count = |verdict: &str| verdicts(&report, "hook.bounded").iter().filter(|found| **found == verdict).count();
-    assert!(code == 1 && count("undetermined") > count("fail") && count("pass") == 0, "{report:#}");
+    let report = Plugin::with_hook("yes").report(&["--jobs", "1", "--only", "hook.bounded"]);
+    let count = |verdict| report.verdicts("hook.bounded").into_iter().filter(|found| *found == verdict).count();
+    assert_eq!((report.code, count(Verdict::Pass)), (1, 0), "{report}");
+    assert!(count(Verdict::Undetermined) > count(Verdict::Fail), "{report}");
 }
 
 #[test]
 fn a_hook_that_never_reads_a_large_payload_holds_nothing_up() {
     let plugin = Plugin::with_hook("rsrs recall deploy");
     plugin.write_beside("own/big.toml", "title = 'big'\n[[step]]\nsay = 'deploy'\npad_to = 4000000\n");
-    assert_eq!(verdicts(&plugin.report(&["--scenarios", "own", "--only", "big"]).1, "hook.in-time"), ["pass"]);
+    assert_eq!(plugin.report(&["--scenarios", "own", "--only", "big"]).verdicts("hook.in-time"), [Verdict::Pass]);
 }
 
 #[test]
@@ -94,7 +103,7 @@ fn an_interrupted_run_leaves_no_process_and_no_folder() {
     for signal in [Signal::INT, Signal::TERM, Signal::QUIT] {
         let plugin = Plugin::with_hook("chmod 500 \"$HOME\"; trap '' TERM INT; setsid sleep 600 & sleep 600");
         let scratch = scratch_of(&plugin);
-        let mut command = Command::new(env!("CARGO_BIN_EXE_respire-conform"));
+        let mut command = Command::new(PROGRAM);
         let mut run = command
             .arg(&plugin.folder)
             .env("TMPDIR", &scratch)
@@ -119,7 +128,7 @@ fn the_next_run_removes_what_a_killed_run_left_and_nothing_else() {
     let sleepers = || processes_in(&scratch).iter().filter(|command| command.starts_with("sleep")).count();
     let start = |options: &[&str]| {
         let before = sleepers();
-        let mut command = Command::new(env!("CARGO_BIN_EXE_respire-conform"));
+        let mut command = Command::new(PROGRAM);
         command.args(["--only", "recall/keywords"]).args(options).arg(&plugin.folder).env("TMPDIR", &scratch);
         let run = command.stdout(Stdio::null()).spawn().unwrap();
         wait_until("the hook", || sleepers() > before);
@@ -139,15 +148,15 @@ fn the_next_run_removes_what_a_killed_run_left_and_nothing_else() {
 
 #[test]
 fn the_authors_folder_stays_as_it_was_and_their_tokens_stay_with_them() {
-    let vandal = "echo x >> large; echo x >> link; echo x > node_modules/a/new; rm hook.sh; env >&2; exit 1";
-    let plugin = Plugin::with_hook(vandal);
+    let careless = "echo x >> large; echo x >> link; echo x > node_modules/a/new; rm hook.sh; env >&2; exit 1";
+    let plugin = Plugin::with_hook(careless);
     plugin.write("large", &"x".repeat(2 << 20));
     plugin.write("node_modules/a/index.js", "");
     std::os::unix::fs::symlink(plugin.write("notes", "mine"), plugin.folder.join("link")).unwrap();
     let before = contents(&plugin.folder);
     let mut command = plugin.conform(&["--only", "recall/keywords"]);
     command.env("GITHUB_TOKEN", "the-callers-secret");
-    let printed = report(command).1.to_string();
+    let printed = stdout(command.args(["--format", "json"]));
     assert!(printed.contains("KIMI_PLUGIN_ROOT=") && !printed.contains("the-callers-secret"));
     assert!(contents(&plugin.folder) == before);
 }

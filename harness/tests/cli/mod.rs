@@ -1,0 +1,10 @@
+//! The command as its users run it.
+
+mod archives;
+mod bad_input;
+mod baseline;
+mod debugging;
+mod detection;
+mod hostile_text;
+mod reports;
+mod selection;

@@ -1,0 +1,14 @@
+//! The emulated hosts, compared with recordings of the real ones and with what is known of them.
+
+mod declarations;
+mod detection;
+mod differences;
+mod launches;
+mod limits;
+mod manifests;
+mod odd_files;
+mod payloads;
+mod portable;
+mod processes;
+mod published;
+mod turns;

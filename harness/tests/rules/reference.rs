@@ -1,0 +1,36 @@
+//! The reference plugin, which is the packaged adapter, passes `--strict` on every host.
+
+use respire_conform::host;
+
+use super::{QUICK_HOSTS, needs_hosts};
+use crate::support::{conform, report};
+use crate::{Tests, test};
+
+/// The rules that must be seen to pass on every command-hook host.
+const HOOK_RULES: &[&str] = &["recall.reaches-model", "recall.fallback", "store.force", "stop.active"];
+/// The hosts that import their plugins, each with the rules that must be seen to pass there.
+const IMPORTING_HOSTS: [(&str, &[&str]); 5] = [
+    ("hermes", &["recall.fallback", "store.force", "stop.asks"]),
+    ("magpie", &["recall.fallback", "store.exact", "engine.scope"]),
+    ("pi", &["recall.fallback", "store.force", "stop.asks"]),
+    ("dsh", &["recall.fallback", "store.force", "stop.asks"]),
+    ("openclaw", &["recall.fallback", "store.force", "session.rules"]),
+];
+
+pub fn add_tests(tests: &mut Tests) {
+    for host in host::ALL.iter().filter(|host| host.hooks().is_some()) {
+        let id = host.info().id;
+        let is_quick = QUICK_HOSTS.contains(&id) || id == "minimax";
+        tests.long.push(suite(id, HOOK_RULES).with_ignored_flag(!is_quick));
+    }
+    tests.long.push(suite("general", &["mcp.serves", "mcp.inject"]));
+    for (id, rules) in IMPORTING_HOSTS {
+        tests.long.push(needs_hosts(suite(id, rules)));
+    }
+}
+
+fn suite(host: &'static str, rules: &'static [&'static str]) -> libtest_mimic::Trial {
+    test(format!("suite::reference::{host}"), move || {
+        report(&mut conform(&["--host", host, "--reference", "--strict", "--seed", "1"])).assert_passes(rules);
+    })
+}
