@@ -46,7 +46,7 @@ pub fn hosts() -> Vec<String> {
 
 impl Package {
     pub fn for_host(host: &str) -> Self {
-        let folder = tempfile::Builder::new().prefix("sound-").tempdir().unwrap();
+        let folder = tempfile::Builder::new().prefix("good-").tempdir().unwrap();
         copy_tree(&sources().join("hosts").join(host), folder.path()).unwrap();
         let subfolder = folder.path().join(MARKET_SUBFOLDER);
         let root = if subfolder.is_dir() { subfolder } else { folder.path().to_owned() };
@@ -56,7 +56,7 @@ impl Package {
 
     /// A second good plugin, whose engine is OpenViking.
     pub fn for_openviking(host: &str) -> Self {
-        let folder = tempfile::Builder::new().prefix("sound-").tempdir().unwrap();
+        let folder = tempfile::Builder::new().prefix("good-").tempdir().unwrap();
         for part in [host, "common"] {
             copy_tree(&sources().join("openviking").join(part), folder.path()).unwrap();
         }

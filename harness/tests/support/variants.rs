@@ -11,7 +11,8 @@ use super::good_plugin::{Edit, Package, hosts};
 #[serde(deny_unknown_fields)]
 struct Table {
     designs: BTreeMap<String, Vec<Edit>>,
-    sound: Vec<GoodDesign>,
+    #[serde(rename = "sound")]
+    good: Vec<GoodDesign>,
     variant: Vec<Variant>,
 }
 
@@ -59,12 +60,12 @@ fn table() -> Table {
 
 pub fn good_designs() -> Vec<GoodDesign> {
     let mut table = table();
-    for row in &mut table.sound {
+    for row in &mut table.good {
         for name in &row.designs {
             row.edits.extend_from_slice(&table.designs[name]);
         }
     }
-    table.sound
+    table.good
 }
 
 pub fn variants() -> Vec<Variant> {
