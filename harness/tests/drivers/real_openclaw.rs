@@ -26,7 +26,7 @@ fn the_adapter_loads_and_recalls() {
     let adapter = vec![PROGRAM.into(), "__adapter".into()];
     package("openclaw", &plugin, &Program::Command(adapter)).unwrap();
     let hit: serde_json::Value =
-        serde_json::from_str(include_str!("../../../adapter/tests/envelopes/recall-hit.json")).unwrap();
+        serde_json::from_str(include_str!("../../../fake-rsrs/tests/envelopes/recall-hit.json")).unwrap();
     write_script(&engine, &format!("cat <<'END'\n{}\nEND", hit["envelope"])).unwrap();
     let models = [json!({"id": "mock", "name": "mock", "contextWindow": 128_000, "maxTokens": 4096})];
     let mock = json!({"baseUrl": model.url(), "apiKey": "dummy", "api": "openai-completions", "models": models});
