@@ -1,8 +1,9 @@
 # Whole suites on the hosts that import their plugins, and the packaged adapter inside the real Hermes and OpenClaw.
 programs=$(.ci/install-hosts hermes openclaw pi bun)
 export PATH=$programs:$PATH
-cargo test --locked --test integration --test tables --no-run
+cargo test --locked --test integration --test tables --test documents --no-run
 
 export CARGO_NET_OFFLINE=true
 .ci/offline .ci/ignored-tests integration drivers:: --test-threads 1
 .ci/offline .ci/ignored-tests tables needs-hosts --test-threads 1
+.ci/offline .ci/ignored-tests documents
