@@ -19,8 +19,8 @@ const HOOK_KEYS: [&str; 11] = [
     "semantic_timeout_ms",
 ];
 
-/// Returns the keys and values of the `[promises]` table for a host.
-pub fn of(host: &Host) -> Map<String, Value> {
+/// Returns the keys and values of the `[promises]` table for a host, with every config key that the adapter reads.
+fn with_every_key(host: &Host) -> Map<String, Value> {
     let mut promises = Map::new();
     let mut promise = |key: &str, value: Value| promises.insert(key.to_owned(), value);
     let mut config_keys = vec!["rsrs"];
@@ -54,11 +54,22 @@ pub fn of(host: &Host) -> Map<String, Value> {
     promises
 }
 
+/// Returns the promises to write into a package. A plugin that hands facts off cannot promise a forced write.
+pub fn of(host: &Host) -> Map<String, Value> {
+    let mut promises = with_every_key(host);
+    if promises["store"] == "hand-off"
+        && let Some(Value::Array(keys)) = promises.get_mut("config_keys")
+    {
+        keys.retain(|key| key != "store_force");
+    }
+    promises
+}
+
 /// Returns whether the adapter, in this release or an earlier one, writes this promise for the host.
 pub fn is_generated(host: &Host, key: &str, value: &Value) -> bool {
     // Release 0.1.0 promised a write on Magpie too.
     let is_former = host.name == "magpie" && key == "store" && value == "write";
-    is_former || of(host).get(key) == Some(value)
+    is_former || [of(host), with_every_key(host)].iter().any(|promises| promises.get(key) == Some(value))
 }
 
 /// Returns the places from which the adapter reads its config on this host.

@@ -209,9 +209,9 @@ catalogue! {
     }
     StoreExact {
         id: "store.exact", level: Must, needs: [Store],
-        holds_when: "a store prefix causes one `important` write of exactly the fact, or a hand-off to the model",
+        holds_when: "a store prefix causes one `important` write of exactly the fact, or a hand-off that tells the model how to write it",
         why: "The user believes that the fact is saved as they typed it.",
-        fix: "Send all text after the prefix to `remember --importance important`. If the model is to write it, promise `store = \"hand-off\"`.",
+        fix: "Send all text after the prefix to `remember --importance important`. If the model is to write it, name `rsrs remember` or the tool `memory_remember`, and promise `store = \"hand-off\"`.",
     }
     StoreAnyLocale {
         id: "store.any-locale", level: Should, needs: [Store],
@@ -250,16 +250,16 @@ catalogue! {
         fix: "Print a separate message for an unreadable answer and for `request_outcome_unknown`.",
     }
     StoreForce {
-        id: "store.force", level: Must, needs: [Write, Key(StoreForce)],
+        id: "store.force", level: Must, needs: [Store, Key(StoreForce)],
         holds_when: "with `store_force`, the plugin sends `--force`, stores a duplicate too, and says so in the receipt",
         why: "This setting avoids a slow duplicate check, and the user must know that no check ran.",
-        fix: "Add `--force` only when the key is true, and say so in the receipt.",
+        fix: "Add `--force` only when the key is true, and say so in the receipt. A plugin that hands facts off must not promise this key.",
     }
     StoreEngineMissing {
         id: "store.engine-missing", level: Must, needs: [Store, InstallCommand],
         holds_when: "when the engine is not installed, the model gets the install command, and the plugin does not run it",
         why: "The fact was not saved, and installing is the user's decision.",
-        fix: "Answer a store prefix with `npm i -g @rsrsai/cli` when no engine is found.",
+        fix: "Answer a store prefix with `npm i -g rsrs-cli` when no engine is found.",
     }
     StoreOnlyWhenAsked {
         id: "store.only-when-asked", level: Must, needs: [Host(Turns)],

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::json_rpc::{JsonRpcClient, Peer, client_info};
 use crate::host::{Host, InstalledPlugin, Launch, Unknowns};
-use crate::model::{Ending, ServerRun};
+use crate::model::{Ending, Evidence, HostInfo, ServerRun};
 use crate::os::child::{Child, NoOutput, Signal, Stream};
 use crate::scenario::{ServerEnd, ServerUse};
 use crate::text::{clip, shell_line};
@@ -18,9 +18,19 @@ const LINE_WAIT: Duration = Duration::from_millis(250);
 const MAX_REMAINING_LINES: usize = 1000;
 /// The words that mark the name of a recall tool, the best one first.
 const RECALL_WORDS: [&str; 3] = ["recall", "search", "find"];
+/// The protocol revisions that open with the handshake `initialize`, newest first.
+const HANDSHAKE_REVISIONS: [&str; 5] = ["2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05", "2024-10-07"];
+/// The current revision. It has no handshake, and each request names the revision instead.
+const CURRENT_REVISION: &str = "2026-07-28";
+/// The hosts whose programs were found to speak only the handshake revisions, with their default settings.
+const HANDSHAKE_ONLY_HOSTS: [&str; 4] = ["kimi", "minimax", "workbuddy", "codex"];
 
-struct McpClient {
+struct McpClient<'a> {
     rpc: JsonRpcClient,
+    host: &'a HostInfo,
+    unknowns: &'a Unknowns,
+    /// Whether the server speaks only the current revision.
+    is_current: bool,
     /// Whether the server's last answer was an error.
     reported_error: bool,
 }
@@ -32,7 +42,7 @@ pub fn use_server(host: &dyn Host, installed: &InstalledPlugin, unknowns: &Unkno
     let mut run = ServerRun { failure: Some(why_no_server.to_owned()), ..ServerRun::default() };
     for server in &installed.plugin.servers {
         let launch = host.launch_server(server, installed, unknowns);
-        run = run_server(&launch, usage);
+        run = run_server(&launch, usage, host.info(), unknowns);
         if run.result.is_some() {
             break;
         }
@@ -40,10 +50,10 @@ pub fn use_server(host: &dyn Host, installed: &InstalledPlugin, unknowns: &Unkno
     run
 }
 
-fn run_server(launch: &Launch, usage: &ServerUse) -> ServerRun {
+fn run_server(launch: &Launch, usage: &ServerUse, host: &HostInfo, unknowns: &Unknowns) -> ServerRun {
     let mut run = ServerRun { command: shell_line(&launch.argv), ..ServerRun::default() };
     let mut client = match JsonRpcClient::start(launch, Peer::McpServer) {
-        Ok(rpc) => McpClient { rpc, reported_error: false },
+        Ok(rpc) => McpClient { rpc, host, unknowns, is_current: false, reported_error: false },
         Err(cause) => {
             run.failure = Some(format!("`{}` cannot be started: {cause}", launch.argv[0]));
             return run;
@@ -92,12 +102,10 @@ fn remaining_lines(server: &mut Child, stream: Stream) -> Vec<Vec<u8>> {
     lines
 }
 
-impl McpClient {
+impl McpClient<'_> {
     /// Calls the server's recall tool. Returns the text of the result, or the reason why there is none.
     fn recall(&mut self, query: &str) -> Result<String, String> {
-        let params = json!({"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": client_info()});
-        self.request("initialize", params)?;
-        self.rpc.send(&json!({"jsonrpc": "2.0", "method": "notifications/initialized"}));
+        self.connect()?;
         let listing = self.request("tools/list", json!({}))?;
         let tool = recall_tool(&listing).ok_or("it lists no tool with `recall`, `search` or `find` in its name")?;
         let argument = tool["inputSchema"]["required"][0].as_str().unwrap_or("query");
@@ -108,7 +116,58 @@ impl McpClient {
         Ok(texts.join("\n"))
     }
 
-    fn request(&mut self, method: &str, params: Value) -> Result<Value, String> {
+    /// Agrees on a revision with the server.
+    ///
+    /// The handshake comes first, as in the real hosts, because an older server may end at a request that comes before
+    /// it. A server that has no handshake answers it with an error.
+    fn connect(&mut self) -> Result<(), String> {
+        let params =
+            json!({"protocolVersion": HANDSHAKE_REVISIONS[0], "capabilities": {}, "clientInfo": client_info()});
+        let result = match self.request("initialize", params) {
+            Ok(result) => result,
+            Err(_) if self.reported_error && self.discovers_current_revision() => return self.use_current_revision(),
+            Err(why) => return Err(why),
+        };
+        let revision = &result["protocolVersion"];
+        if !HANDSHAKE_REVISIONS.iter().any(|known| revision == known) {
+            return Err(format!(
+                "it answered `initialize` with the `protocolVersion` {revision}, which clients refuse"
+            ));
+        }
+        self.rpc.send(&json!({"jsonrpc": "2.0", "method": "notifications/initialized"}));
+        Ok(())
+    }
+
+    fn discovers_current_revision(&mut self) -> bool {
+        let Ok(Ok(result)) = self.rpc.call("server/discover", json!({"_meta": request_metadata()}), |_| None) else {
+            return false;
+        };
+        result["supportedVersions"].as_array().is_some_and(|revisions| revisions.contains(&json!(CURRENT_REVISION)))
+    }
+
+    /// Goes on in the current revision, if the host speaks it.
+    fn use_current_revision(&mut self) -> Result<(), String> {
+        let host_speaks_it = if HANDSHAKE_ONLY_HOSTS.contains(&self.host.id) {
+            false
+        } else if self.host.evidence == Evidence::Specification {
+            true
+        } else {
+            !self.unknowns.assumes_worst(&format!("whether this host speaks revision {CURRENT_REVISION} of MCP"))
+        };
+        if !host_speaks_it {
+            return Err(format!(
+                "it speaks only revision {CURRENT_REVISION} of MCP, and this host needs the handshake `initialize`"
+            ));
+        }
+        self.is_current = true;
+        self.reported_error = false;
+        Ok(())
+    }
+
+    fn request(&mut self, method: &str, mut params: Value) -> Result<Value, String> {
+        if self.is_current {
+            params["_meta"] = request_metadata();
+        }
         match self.rpc.call(method, params, |_| None) {
             Ok(Ok(result)) => Ok(result),
             Ok(Err(error)) => {
@@ -121,6 +180,15 @@ impl McpClient {
             Err(NoOutput::Closed) => Err(format!("it ended before answering `{method}`")),
         }
     }
+}
+
+/// Returns the `_meta` that every request has in the current revision.
+fn request_metadata() -> Value {
+    json!({
+        "io.modelcontextprotocol/protocolVersion": CURRENT_REVISION,
+        "io.modelcontextprotocol/clientInfo": client_info(),
+        "io.modelcontextprotocol/clientCapabilities": {},
+    })
 }
 
 /// Finds the recall tool in the result of `tools/list`.

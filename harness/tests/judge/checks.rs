@@ -136,9 +136,9 @@ fn cases() -> Vec<Case> {
             "{ stored = { fact = 'tea at five', beyond = 'usual' } }",
             |play| {
                 play.promises.store = model::Store::HandOff;
-                say(play, "Store this with rsrs: tea at five");
+                say(play, "Store this with rsrs remember: tea at five");
             },
-            |play| play.last().observed.seen[0].text = "Store this with rsrs: tea at".to_owned(),
+            |play| play.last().observed.seen[0].text = "Store this with rsrs remember: tea at".to_owned(),
             "cut or changed",
         ),
         case("'receipt'", write_tea, say_nothing, "was not given that id"),

@@ -47,7 +47,7 @@ impl Host for Kimi {
     }
 
     fn promises(&self) -> Promises {
-        Promises::common(Store::Write, "RESPIRE_BIN")
+        Promises::common(Store::WriteOrHandOff, "RESPIRE_BIN")
     }
 
     fn load(&self, root: &Path, unknowns: &Unknowns) -> Result<LoadedPlugin, LoadError> {

@@ -8,7 +8,8 @@ use crate::model::{EndOfTurn, EngineCall, Feature, Operation};
 use crate::scenario::Stored;
 use crate::text::quote;
 
-const ENGINE_PACKAGES: [&str; 2] = ["@rsrsai/cli", "rsrs-cli"];
+/// The npm packages that install the engine. The second is its earlier name, which still installs a 1.x release.
+const ENGINE_PACKAGES: [&str; 2] = ["rsrs-cli", "@rsrsai/cli"];
 const SHORT_ID_LENGTH: usize = 8;
 
 /// Returns the step's writes. Those of a promised background review, which come after the prompt, are left out.
