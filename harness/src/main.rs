@@ -17,7 +17,7 @@ fn main() -> ExitCode {
         Some(engine::COMMAND) => engine::serve(&args),
         Some(ADAPTER_COMMAND) => respire_adapter::run(args[2..].to_vec()),
         Some(play::fake_codex::COMMAND) => play::fake_codex::serve(&args[2..]),
-        Some(worker::WORKER_COMMAND) => worker::work(verify::try_named_cases),
+        Some(worker::WORKER_COMMAND) => worker::work(verify::answer),
         _ => cli::main(args, package_reference),
     }
 }

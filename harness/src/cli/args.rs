@@ -133,8 +133,20 @@ pub struct VerifyArgs {
     #[arg(long, value_name = "DIR")]
     pub record: Option<PathBuf>,
     /// Run only the cases whose name starts with this text; repeatable
-    #[arg(long, value_name = "START")]
+    #[arg(long, value_name = "START", conflicts_with = "explore")]
     pub only: Vec<String>,
+    /// Compare generated cases, and not the built-in ones; --record then adds those that do not agree
+    #[arg(long)]
+    pub explore: bool,
+    /// The seed of the generated cases; the last line prints the one that was used [default: random]
+    #[arg(long, requires = "explore")]
+    pub seed: Option<u64>,
+    /// How many cases to generate [default: 100]
+    #[arg(long, value_name = "N", requires = "explore", value_parser = clap::value_parser!(u32).range(1..=100_000))]
+    pub cases: Option<u32>,
+    /// Also record the generated cases that agree
+    #[arg(long, requires = "explore", requires = "record")]
+    pub record_all: bool,
 }
 
 #[derive(Clone, Copy, ValueEnum)]

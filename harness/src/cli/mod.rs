@@ -13,6 +13,7 @@ mod named_plugin;
 mod output;
 mod schema;
 mod try_prompt;
+mod verify_explore;
 mod verify_host;
 
 pub use entry::{PackageReference, main};

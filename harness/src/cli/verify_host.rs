@@ -10,10 +10,11 @@ use super::args::VerifyArgs;
 use super::error::{CliError, Exit};
 use super::invocation::catch_interrupts;
 use super::output;
+use super::verify_explore::Explorer;
 use crate::play::real::live_host;
 use crate::run::{RealHostError, RunEnv, RunError, find_real_host, run_host_task};
 use crate::text::{clip, count, inert};
-use crate::verify::{self, Agreement, Case, Comparison, Emulated, TurnResult};
+use crate::verify::{self, Agreement, Comparison, Emulated, Request, TurnResult};
 use crate::worker::Task;
 
 pub fn verify_host(args: &VerifyArgs) -> Result<Exit, CliError> {
@@ -21,6 +22,14 @@ pub fn verify_host(args: &VerifyArgs) -> Result<Exit, CliError> {
     let interrupted = catch_interrupts()?;
     let run_env = RunEnv::create()?;
     let real = find_real_host(args.host, args.host_program.as_deref(), &run_env)?;
+    let title = format!("{}, {}", info.name, real.describe(info.version));
+    if args.explore {
+        let no_turns = || CliError::Usage(format!("{} has no emulation to compare", info.name));
+        let layout = live_host(args.host).ok_or_else(no_turns)?.probe_layout();
+        let explorer =
+            Explorer { host: args.host, layout, program: &real.program, run_env: &run_env, interrupted: &interrupted };
+        return explorer.explore(args, &title);
+    }
     let all_cases = live_host(args.host).map(verify::cases).unwrap_or_default();
     let mut cases = all_cases.clone();
     cases.retain(|case| args.only.is_empty() || args.only.iter().any(|start| case.name.starts_with(start)));
@@ -39,7 +48,8 @@ pub fn verify_host(args: &VerifyArgs) -> Result<Exit, CliError> {
     let mut comparisons = Vec::new();
     // The cases that bring no plugin of their own share the probe plugin, and so one worker.
     for batch in cases.chunk_by(|a, b| a.plugin.is_none() && b.plugin.is_none()) {
-        let task = Task::Verify(batch.iter().map(|case| case.name.clone()).collect());
+        let names = batch.iter().map(|case| case.name.clone()).collect();
+        let task = Task::Verify(serde_json::json!(Request::Named(names)));
         let answer = run_host_task::<Vec<Comparison>>(task, args.host, &real.program, &run_env, &interrupted);
         comparisons.extend(answer.map_err(RealHostError::Broken)?.ok_or(RunError::Interrupted)?);
         bar.inc(batch.len() as u64);
@@ -51,7 +61,7 @@ pub fn verify_host(args: &VerifyArgs) -> Result<Exit, CliError> {
     let mut different = 0;
     let mut in_doubt = 0;
     for (case, comparison) in cases.iter().zip(&comparisons) {
-        describe(&mut page, case, comparison);
+        describe(&mut page, &case.name, comparison);
         lines.push(verify::line_of(case, &comparison.real));
         match comparison.agreement() {
             Agreement::Agrees => {}
@@ -62,9 +72,7 @@ pub fn verify_host(args: &VerifyArgs) -> Result<Exit, CliError> {
     let recorded = verify::embedded(info.id);
     let not_as_recorded = lines.iter().filter(|line| !recorded.contains(line)).count();
     output::print(&format!(
-        "{page}{}, {}: {}, {different} different, {in_doubt} in doubt, {not_as_recorded} not as recorded\n",
-        info.name,
-        real.describe(info.version),
+        "{page}{title}: {}, {different} different, {in_doubt} in doubt, {not_as_recorded} not as recorded\n",
         count(cases.len(), "case"),
     ))?;
     if let Some(folder) = &record_folder {
@@ -74,7 +82,7 @@ pub fn verify_host(args: &VerifyArgs) -> Result<Exit, CliError> {
 }
 
 /// Adds a case to the page if the emulation differs from the real host, or is right in only one of its two cases.
-fn describe(page: &mut String, case: &Case, comparison: &Comparison) {
+pub(super) fn describe(page: &mut String, name: &str, comparison: &Comparison) {
     // Payloads are long, and those that agree would push the difference out of sight.
     let show = |turns: &[TurnResult], others: &[TurnResult]| {
         let none = TurnResult::default();
@@ -87,10 +95,10 @@ fn describe(page: &mut String, case: &Case, comparison: &Comparison) {
             let unknowns: Vec<_> =
                 comparison.emulated.iter().take(1).flat_map(|worst_case| &worst_case.unknowns).cloned().collect();
             let assumption = format!("{assumption:?}").to_lowercase();
-            let _ = writeln!(page, "in doubt {}: the {assumption} case is right on {}", case.name, unknowns.join("; "));
+            let _ = writeln!(page, "in doubt {name}: the {assumption} case is right on {}", unknowns.join("; "));
         }
         Agreement::Differs => {
-            let _ = writeln!(page, "differs  {}", case.name);
+            let _ = writeln!(page, "differs  {name}");
             for Emulated { turns, .. } in &comparison.emulated {
                 let _ = writeln!(
                     page,

@@ -1,11 +1,9 @@
 //! One case of the comparison: a probe plugin, what its hooks do, and the turns to play.
 
-use std::collections::BTreeMap;
-
 use serde_json::{Value, json};
 
 use super::table::{self, HookResult};
-use super::{loading, process_cases};
+use super::{Files, loading, process_cases};
 use crate::model::Event;
 use crate::play::real::LiveHost;
 use crate::play::real::ProbeLayout;
@@ -37,9 +35,6 @@ pub enum SecondTurn {
     NewProcess,
     Resumed,
 }
-
-/// The content of a plugin's files, by path.
-pub type Files = BTreeMap<String, Vec<u8>>;
 
 /// Returns all cases for `host`.
 pub fn cases(host: &dyn LiveHost) -> Vec<Case> {
@@ -90,7 +85,10 @@ fn matcher_group(handler: &Value) -> Value {
 impl ProbeLayout {
     /// Returns the files of a plugin called `probe`. `keys` override the values in its manifest.
     pub fn plugin(&self, handlers: &[(Event, Value)], keys: &Value) -> Files {
-        let mut files: Files = self.files.iter().map(|(path, bytes)| ((*path).to_owned(), bytes.to_vec())).collect();
+        let mut files = Files::new();
+        for (path, bytes) in self.files {
+            files.insert((*path).to_owned(), String::from_utf8_lossy(bytes).into_owned().into());
+        }
         let mut manifest =
             merged(json!({"name": "probe", "version": "1.0.0", "description": "A probe"}), &self.manifest);
         if self.inline_hooks {

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
+use super::explore::Input;
 use super::probe::{UUID, host_env, load, play, write_plugin};
 use super::{Case, Emulated, TurnResult, emulate, sandbox_in};
 use crate::host::{Assume, Host, Unknowns};
@@ -41,15 +42,29 @@ impl Comparison {
     }
 }
 
-/// Runs the built-in cases that have these names. A worker calls this, and sends the result back as JSON.
-pub fn try_named_cases(
+/// The cases that a worker is asked to compare.
+#[derive(Serialize, Deserialize)]
+pub enum Request {
+    /// The built-in cases that have these names.
+    Named(Vec<String>),
+    Generated(Vec<Input>),
+}
+
+/// Compares the cases of a [`Request`]. A worker calls this, and sends the result back as JSON.
+pub fn answer(
     host: &'static dyn Host,
     program: &Path,
-    names: &[String],
+    request: &serde_json::Value,
     folders: (&Path, &Path),
 ) -> Result<serde_json::Value, PlayError> {
-    let mut cases = live_host(host).map(super::cases).unwrap_or_default();
-    cases.retain(|case| names.contains(&case.name));
+    let cases = match Request::deserialize(request).map_err(std::io::Error::from)? {
+        Request::Named(names) => {
+            let mut cases = live_host(host).map(super::cases).unwrap_or_default();
+            cases.retain(|case| names.contains(&case.name));
+            cases
+        }
+        Request::Generated(inputs) => inputs.iter().map(Input::case).collect(),
+    };
     Ok(serde_json::json!(try_cases(host, program, &cases, folders)?))
 }
 
@@ -64,19 +79,31 @@ pub fn try_cases(
     let real = in_real_host(host, program, cases, &sandbox_in(top, "real", tools)?)?;
     let mut comparisons = Vec::new();
     for (index, (case, real)) in cases.iter().zip(real).enumerate() {
-        let mut emulated = Vec::new();
-        for assumption in [Assume::Worst, Assume::Best] {
-            let sandbox = sandbox_in(top, &format!("{assumption:?}-{index}"), tools)?;
-            let result = emulate(host, case, assumption, &sandbox)?;
-            let is_certain = result.unknowns.is_empty();
-            emulated.push(result);
-            if is_certain {
-                break;
-            }
-        }
-        comparisons.push(Comparison { real, emulated });
+        comparisons.push(compare_with(real, host, case, index, (top, tools))?);
     }
     Ok(comparisons)
+}
+
+/// Plays `case` in the emulation, and puts the results beside the `real` one. `index` keeps its sandboxes apart from
+/// those of other cases under `top`.
+pub fn compare_with(
+    real: Vec<TurnResult>,
+    host: &'static dyn Host,
+    case: &Case,
+    index: usize,
+    (top, tools): (&Path, &Path),
+) -> Result<Comparison, PlayError> {
+    let mut emulated = Vec::new();
+    for assumption in [Assume::Worst, Assume::Best] {
+        let sandbox = sandbox_in(top, &format!("{assumption:?}-{index}"), tools)?;
+        let result = emulate(host, case, assumption, &sandbox)?;
+        let is_certain = result.unknowns.is_empty();
+        emulated.push(result);
+        if is_certain {
+            break;
+        }
+    }
+    Ok(Comparison { real, emulated })
 }
 
 fn in_real_host(

@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::Case;
-use super::case::{Files, HOOKS_FILE, event_map, handler, merged};
+use super::case::{HOOKS_FILE, event_map, handler, merged};
+use super::{Case, Files};
 use crate::host::common::agent_plugins::MANIFEST_SCHEMA;
 use crate::model::Event;
 use crate::play::real::ProbeLayout;
@@ -37,11 +37,9 @@ fn manifests(layout: &ProbeLayout) -> Vec<(String, Files)> {
     let skill = "---\nname: notes\ndescription: Keeps notes\n---\nKeep notes.\n";
     let portable = json!({"$schema": MANIFEST_SCHEMA, "name": "probe", "version": "1.0.0", "description": "A probe"});
     let other = json!({"hooks": event_map(&[noting_hook("other")])});
-    let mut with_bom = plugin(json!({}));
-    with_bom.entry(layout.manifest_file.to_owned()).or_default().splice(..0, "\u{feff}".bytes());
     let rewritten = |change: fn(&str) -> String| {
         let files = plugin(json!({}));
-        let manifest = change(&String::from_utf8_lossy(&files[layout.manifest_file]));
+        let manifest = change(files[layout.manifest_file].text());
         with_file(files, layout.manifest_file, manifest)
     };
     let all = [
@@ -72,7 +70,7 @@ fn manifests(layout: &ProbeLayout) -> Vec<(String, Files)> {
         ("unknown-manifest-key", plugin(json!({"other": 1}))),
         ("skills-without-dot", with_file(plugin(json!({"skills": "skills"})), "skills/notes/SKILL.md", skill)),
         ("broken-manifest", with_file(plugin(json!({})), layout.manifest_file, "{\"name\":")),
-        ("manifest-with-bom", with_bom),
+        ("manifest-with-bom", rewritten(|json| format!("\u{feff}{json}"))),
         ("root-plugin-json", with_file(plugin(json!({})), "plugin.json", portable)),
         ("hooks-path", with_file(plugin(json!({"hooks": "./other.json"})), "other.json", other)),
     ];

@@ -3,6 +3,8 @@
 
 mod case;
 mod comparison;
+pub mod explore;
+mod files;
 mod loading;
 mod probe;
 mod process_cases;
@@ -11,7 +13,8 @@ mod table;
 mod turn_result;
 
 pub use case::{Case, cases};
-pub use comparison::{Agreement, Comparison, try_cases, try_named_cases};
+pub use comparison::{Agreement, Comparison, Request, answer, compare_with, try_cases};
+pub use files::{Entry, Files, write_files};
 pub use probe::{Emulated, emulate, sandbox_in};
 pub use recordings::{FILES, embedded, line_of, parse, render, updated};
 pub use turn_result::{TurnEffect, TurnResult, effect_of, expand_runs, replace_all};

@@ -2,7 +2,6 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::thread::sleep;
@@ -12,7 +11,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::case::{SecondTurn, default_handlers};
-use super::{Case, TurnResult};
+use super::{Case, TurnResult, write_files};
+use crate::host::common::files::{self, Bom};
 use crate::host::{Assume, Host, InstalledPlugin, Unknowns};
 use crate::model::{Event, LoadedPlugin};
 use crate::os::{remove_tree, write_file};
@@ -59,24 +59,21 @@ pub fn sandbox_in(parent: &Path, name: &str, tools: &Path) -> std::io::Result<Sa
 pub fn write_plugin(host: &dyn Host, case: &Case, sandbox: &Sandbox) -> Result<PathBuf, PlayError> {
     let default_plugin = || Some(live_host(host)?.probe_layout().plugin(&default_handlers(), &json!({})));
     let folder = sandbox.top.join("probe");
-    for (path, content) in case.plugin.clone().or_else(default_plugin).unwrap_or_default() {
-        let file = folder.join(path);
-        if let Some(parent) = file.parent() {
-            fs::create_dir_all(parent)?;
-        }
-        fs::write(&file, &content)?;
-        if content.starts_with(b"#!") {
-            fs::set_permissions(file, fs::Permissions::from_mode(0o755))?;
-        }
-    }
+    write_files(&case.plugin.clone().or_else(default_plugin).unwrap_or_default(), &folder)?;
     Ok(folder)
 }
 
-/// Loads the plugin. If the host refuses it, returns a plugin without hooks.
+/// Loads the plugin. If the emulation refuses it, returns a plugin without hooks.
 pub fn load(host: &dyn Host, folder: &Path, unknowns: &Unknowns) -> LoadedPlugin {
-    let refused =
-        || LoadedPlugin { name: "probe".to_owned(), version: Some("1.0.0".to_owned()), ..LoadedPlugin::default() };
-    host.load(folder, unknowns).unwrap_or_else(|_| refused())
+    host.load(folder, unknowns).unwrap_or_else(|_| {
+        // The real host must get the plugin under its own name. Otherwise it might refuse it only because of the name.
+        let named = live_host(host)
+            .and_then(|live| files::manifest_with(folder, &[live.probe_layout().manifest_file], Bom::Skipped).ok());
+        match named {
+            Some((_, plugin)) if !plugin.name.is_empty() => plugin,
+            _ => LoadedPlugin { name: "probe".to_owned(), version: Some("1.0.0".to_owned()), ..Default::default() },
+        }
+    })
 }
 
 /// Returns the host's environment with `CANARY` added, which shows whether hooks inherit variables.

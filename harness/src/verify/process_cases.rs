@@ -102,7 +102,7 @@ fn declaration_cases(layout: &ProbeLayout) -> Vec<Case> {
     let later = Some(SecondTurn::SameSession);
     let placeholders = "note '${PLUGIN_ROOT} ${CLAUDE_PLUGIN_ROOT} ${PLUGIN_DATA} ${CLAUDE_PLUGIN_DATA}'";
     let mut shipping = layout.plugin(&[(Event::Prompt, handler(INSTALLED_FILES))], &json!({}));
-    shipping.extend(SHIPPED.map(|(path, content)| (path.to_owned(), content.into())));
+    shipping.extend(SHIPPED.map(|(path, content)| (path.to_owned(), content.to_owned().into())));
     vec![
         Case::with_plugin("process/installed-files", shipping),
         Case { calls_tool: true, ..case("matchers", &matchers) },

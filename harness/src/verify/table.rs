@@ -1,5 +1,6 @@
 //! The table of hook results. It has a case for every kind of output and exit status on every event.
 
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::Case;
@@ -9,9 +10,11 @@ use crate::model::Event;
 use crate::text::shell_line;
 
 /// What a probe hook prints, and how it ends.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct HookResult {
-    pub name: &'static str,
+    /// The name in the table. A generated result has none.
+    #[serde(skip)]
+    pub name: String,
     pub stdout: String,
     pub stderr: String,
     /// The exit code. `None` means that the hook runs past its timeout, and a negative number is a signal.
@@ -29,7 +32,7 @@ pub fn cases() -> Vec<Case> {
 }
 
 /// Returns the case in which the hook for `event` produces `result`.
-fn case(event: Event, result: HookResult) -> Case {
+pub fn case(event: Event, result: HookResult) -> Case {
     let stdout = shell_line([expand_runs(&result.stdout)]);
     let stderr = shell_line([expand_runs(&result.stderr)]);
     let ending = match result.exit {
@@ -137,5 +140,5 @@ fn results(event: Event) -> Vec<HookResult> {
     ];
     let printed = texts.into_iter().chain(objects.map(|(name, object)| (name, object.to_string())));
     let all = printed.map(|(name, stdout)| (name, stdout, String::new(), Some(0))).chain(endings);
-    all.map(|(name, stdout, stderr, exit)| HookResult { name, stdout, stderr, exit }).collect()
+    all.map(|(name, stdout, stderr, exit)| HookResult { name: name.to_owned(), stdout, stderr, exit }).collect()
 }

@@ -75,6 +75,6 @@ pub struct HostTask {
 pub enum Task {
     /// Ask the host for its version.
     Version,
-    /// Compare the real host with the emulation, on the cases that have these names.
-    Verify(Vec<String>),
+    /// Compare the real host with the emulation, on the cases that this JSON describes.
+    Verify(serde_json::Value),
 }

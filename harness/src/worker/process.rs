@@ -22,9 +22,9 @@ use crate::play::{Activity, PlayContext, PlayError, play};
 use crate::plugin::MAX_FILE_BYTES;
 use crate::sandbox::Sandbox;
 
-/// The function that compares a real host with its emulation on the named cases. The two paths are the sandbox and the
+/// The function that compares a real host with its emulation on some cases. The two paths are the sandbox and the
 /// tools folder. The function belongs to a later layer, so `main` passes it in.
-pub type Verifier = fn(&'static dyn Host, &Path, &[String], (&Path, &Path)) -> Result<Value, PlayError>;
+pub type Verifier = fn(&'static dyn Host, &Path, &Value, (&Path, &Path)) -> Result<Value, PlayError>;
 
 type Failure = Box<dyn std::error::Error>;
 
@@ -144,7 +144,7 @@ fn do_host_task(host_task: &HostTask, sandbox: &Path, verifier: Verifier) -> Res
     let host = host::by_id(&host_task.host).ok_or("unknown host")?;
     Ok(match &host_task.task {
         Task::Version => version_of(host, &host_task.program, &Sandbox::create(sandbox, &host_task.tools)?)?.into(),
-        Task::Verify(names) => verifier(host, &host_task.program, names, (sandbox, &host_task.tools))?,
+        Task::Verify(cases) => verifier(host, &host_task.program, cases, (sandbox, &host_task.tools))?,
     })
 }
 

@@ -2,6 +2,7 @@
 
 mod children;
 mod contracts;
+mod explored;
 mod recorded;
 
 use libtest_mimic::Trial;
@@ -12,6 +13,7 @@ pub fn add_tests(tests: &mut Tests) {
     children::add_tests(tests);
     contracts::add_tests(tests);
     recorded::add_tests(tests);
+    explored::add_tests(tests);
 }
 
 /// The group for a test of one hook.
