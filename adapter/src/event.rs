@@ -21,7 +21,7 @@ pub enum Reply {
     Context(String),
     /// The text for the start of a session. The rules apply to the whole session, and the notices are given once.
     Briefing {
-        rules: &'static str,
+        rules: String,
         notices: Vec<String>,
     },
     /// A request for one more model round, which starts with this text.

@@ -21,7 +21,7 @@ pub struct Places {
     pub engine: Option<PathBuf>,
     /// The engine's own data folder.
     pub engine_data: Option<PathBuf>,
-    /// The engine's optional embedding model.
+    /// The folder of the engine's usual embedding model, BGE-M3.
     pub model: Option<PathBuf>,
 }
 
@@ -67,6 +67,6 @@ pub fn is_missing(path: &Path) -> bool {
 }
 
 /// Returns the path in one of the engine's variables, under its current prefix or an older one.
-fn engine_setting(name: &str) -> Option<PathBuf> {
+pub fn engine_setting(name: &str) -> Option<PathBuf> {
     ["RSRS", "ONEMEMORY", "RESPIRE"].iter().find_map(|prefix| variable(&format!("{prefix}_{name}")))
 }

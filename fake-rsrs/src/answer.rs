@@ -41,6 +41,16 @@ pub struct Reply {
     pub starts_mcp: bool,
 }
 
+/// The interface that a request was made for.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Interface {
+    /// The command line, which the MCP tools and `/api/rpc` use too.
+    CommandLine,
+    /// The routes under `/v1`. Their text is never a flag, and their writes are not checked for duplicates.
+    #[cfg_attr(not(feature = "http"), expect(dead_code))]
+    V1,
+}
+
 /// The result of a call before it is printed.
 enum Outcome {
     Envelope(Box<Envelope>),
@@ -64,10 +74,14 @@ impl From<Envelope> for Outcome {
     }
 }
 
-/// Runs one request against the engine's state, and completes `call` for the journal.
-pub(crate) fn answer(world: &mut World, request: &Request, mut call: Call) -> Reply {
+/// Runs one request against the engine's state. The reply holds the call for the journal.
+pub(crate) fn answer(world: &mut World, request: &Request, interface: Interface) -> Reply {
+    let mut call = Call::arriving(request);
     let has = |flag: &str| request.argv.iter().any(|arg| arg == flag);
-    let parsed = grammar::parse(&request.argv);
+    let parsed = match interface {
+        Interface::CommandLine => grammar::parse(&request.argv, world.generation),
+        Interface::V1 => grammar::parse_literally(&request.argv, world.generation),
+    };
     let mut json = has("--json");
     match &parsed {
         Parsed::Command(args) => {
@@ -93,7 +107,7 @@ pub(crate) fn answer(world: &mut World, request: &Request, mut call: Call) -> Re
         (None, Parsed::Command(args)) if args.command == "mcp" => Outcome::McpServer,
         (None, Parsed::Command(args)) => {
             let client_only = request.client_only || has("--client-only");
-            let mut context = Context { world, args: &args, due: &mut due, call: &mut call, client_only };
+            let mut context = Context { world, args: &args, due: &mut due, call: &mut call, client_only, interface };
             commands::run(&mut context).into()
         }
     };

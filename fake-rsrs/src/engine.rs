@@ -4,13 +4,14 @@ use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf, absolute};
 
+use crate::answer::Interface;
 use crate::fault::Schedule;
 use crate::home::Home;
 use crate::instruction_files::TARGETS;
 use crate::journal::Journal;
 use crate::library::Library;
 use crate::world::World;
-use crate::{Call, Error, Fault, InjectState, Reply, Request, Setup, State, answer, shim};
+use crate::{Call, Error, Fault, Generation, InjectState, Reply, Request, Setup, State, answer, shim};
 
 /// A handle on an engine's folder. Any number of handles and processes may use one at once.
 #[derive(Debug, Clone)]
@@ -23,10 +24,13 @@ impl Engine {
     pub fn create(dir: &Path, setup: &Setup) -> Result<Engine, Error> {
         let engine = Engine { dir: absolute(dir).map_err(Error::io(dir))? };
         let mut world = World {
+            generation: setup.generation,
             state: setup.state,
             faults: Schedule::new(setup.faults.clone())?,
             launcher: setup.launcher,
             model: setup.model,
+            model_profile: setup.model_profile.clone(),
+            metadata_enabled: false,
             debris_marker: setup.debris_marker.clone(),
             home: engine.home_at(&setup.home)?,
             library: Library::seeded(setup)?,
@@ -34,6 +38,7 @@ impl Engine {
         world.enter(setup.state);
         fs::create_dir_all(dir).map_err(Error::io(dir))?;
         world.home.set_model(setup.model)?;
+        world.update_runtime_files()?;
         let journal = Journal::lock(dir)?;
         journal.clear()?;
         world.save(dir, &[])?;
@@ -51,8 +56,28 @@ impl Engine {
     pub fn set_state(&self, state: State) -> Result<(), Error> {
         self.change(|world| {
             world.enter(state);
+            world.update_runtime_files()
+        })
+    }
+
+    pub fn set_generation(&self, generation: Generation) -> Result<(), Error> {
+        self.change(|world| {
+            world.generation = generation;
+            world.update_runtime_files()
+        })
+    }
+
+    /// Sets the name of another embedding model that the library uses. Empty means none.
+    pub fn set_model_profile(&self, name: &str) -> Result<(), Error> {
+        self.change(|world| {
+            name.clone_into(&mut world.model_profile);
             Ok(())
         })
+    }
+
+    /// Returns the paths of the runtime's files under the engine's HOME, whether they exist or not.
+    pub fn runtime_files(&self) -> Result<Vec<PathBuf>, Error> {
+        Ok(self.world()?.home.runtime_files())
     }
 
     /// Replaces the faults and resets their call counts.
@@ -87,11 +112,12 @@ impl Engine {
         })
     }
 
-    /// Changes the engine's HOME. The model folder moves with it, and instruction files do not.
+    /// Changes the engine's HOME. The model folder and the runtime's files go with it, and instruction files do not.
     pub fn set_home(&self, home: &Path) -> Result<(), Error> {
         self.change(|world| {
             world.home.set_model(false)?;
             world.home = self.home_at(home)?;
+            world.update_runtime_files()?;
             world.home.set_model(world.model)
         })
     }
@@ -119,14 +145,21 @@ impl Engine {
 
     /// Answers one call and writes it to the journal. The caller must wait for the reply's delay.
     pub fn answer(&self, request: &Request) -> Result<Reply, Error> {
-        let call = Call::arriving(request);
+        self.journalled(|world| {
+            let reply = answer::answer(world, request, Interface::CommandLine);
+            (reply.call.clone(), reply)
+        })
+    }
+
+    /// Runs `work` under the folder's lock, and journals the call that it returns.
+    pub(crate) fn journalled<T>(&self, work: impl FnOnce(&mut World) -> (Call, T)) -> Result<T, Error> {
         let journal = Journal::lock(&self.dir)?;
         let (mut world, before) = World::load(&self.dir)?;
-        let reply = answer::answer(&mut world, request, call);
+        let (call, result) = work(&mut world);
         // The journal is written first, so that a kill cannot leave a write that is missing from the journal.
-        journal.append(&reply.call)?;
+        journal.append(&call)?;
         world.save(&self.dir, &before)?;
-        Ok(reply)
+        Ok(result)
     }
 
     /// Journals a call that its transport refused.

@@ -10,9 +10,8 @@ use crate::{Error, InjectState};
 const BEGIN: &str = "<!-- respire:begin -->";
 const END: &str = "<!-- respire:end -->";
 const OLD_POLICY: &str = "# Memory policy\n\nAn outdated edition.\n";
-/// A short replacement for the real engine's long rules.
-pub const POLICY: &str = "# Memory policy\n\nRun `rsrs recall` before you answer, \
-    and keep lasting facts with `rsrs remember`.\n";
+/// The rules that `prompt` prints and `inject` writes. They say in short what the real engine's long rules say.
+pub const POLICY: &str = include_str!("policy.md");
 
 /// A host whose instruction file `inject` writes.
 pub struct Target {

@@ -28,12 +28,10 @@ pub use answer::{Reply, Request};
 pub use engine::Engine;
 pub use error::Error;
 pub use fault::{Due, Fault, FaultKind, Schedule};
+pub use grammar::refusal_of;
 pub use journal::{Call, Operation, Transport};
 pub use matching::Tokens;
-pub use setup::{InjectState, Memory, Setup, State};
+pub use setup::{Generation, InjectState, Memory, Setup, State};
 pub use transport::serve;
 #[cfg(feature = "http")]
 pub use transport::{RUNTIME_PORT, Runtime};
-
-/// The version of `rsrs` that the fake claims to be.
-const ENGINE_VERSION: &str = "1.0.0";

@@ -7,7 +7,7 @@ use std::process::ExitCode;
 use std::{env, fs};
 
 use clap::{Args, Parser};
-use fake_rsrs::{Engine, Fault, InjectState, Setup, State};
+use fake_rsrs::{Engine, Fault, Generation, InjectState, Setup, State};
 use serde_json::json;
 
 /// The hidden first argument with which `bin/rsrs` runs this program.
@@ -49,6 +49,9 @@ enum Cli {
 
 #[derive(Args)]
 struct Changes {
+    /// The generation of the engine.
+    #[arg(long)]
+    generation: Option<Generation>,
     /// The condition of the machine.
     #[arg(long)]
     state: Option<State>,
@@ -64,6 +67,9 @@ struct Changes {
     /// Whether the optional model is installed under DIR/home.
     #[arg(long)]
     model: Option<bool>,
+    /// The name of another embedding model that the library uses, such as `granite-311m`. Empty means none.
+    #[arg(long, value_name = "NAME")]
+    model_profile: Option<String>,
     /// The number of further entries that are counted and never match.
     #[arg(long, value_name = "N")]
     filler: Option<u32>,
@@ -156,6 +162,12 @@ fn apply(engine: &Engine, dir: &Path, changes: Changes, program: &[OsString]) ->
     }
     if let Some(model) = changes.model {
         engine.set_model(model)?;
+    }
+    if let Some(name) = &changes.model_profile {
+        engine.set_model_profile(name)?;
+    }
+    if let Some(generation) = changes.generation {
+        engine.set_generation(generation)?;
     }
     if let Some(filler) = changes.filler {
         engine.set_filler(filler)?;

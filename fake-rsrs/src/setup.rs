@@ -35,6 +35,33 @@ pub enum State {
     /// The runtime is not running. A call with `--client-only` fails. Any other call starts the runtime, and the state
     /// becomes `ready`.
     RuntimeDown,
+    /// The program has not downloaded its runtime yet. A call with `--client-only` fails, and any other call that needs
+    /// the runtime waits a minute for the download.
+    RuntimeNotDownloaded,
+}
+
+/// The generation of the engine.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema, clap::ValueEnum)]
+pub enum Generation {
+    /// The releases 1.x, which have no `/v1` interface.
+    #[serde(rename = "1.x")]
+    #[value(name = "1.x")]
+    First,
+    /// The releases 2.x.
+    #[default]
+    #[serde(rename = "2.x")]
+    #[value(name = "2.x")]
+    Second,
+}
+
+impl Generation {
+    /// Returns the version that the fake reports.
+    pub fn version(self) -> &'static str {
+        match self {
+            Self::First => "1.0.0",
+            Self::Second => "2.0.0",
+        }
+    }
 }
 
 /// The state of the engine's rules in a host's instruction file, such as `AGENTS.md`.
@@ -72,6 +99,7 @@ pub struct Memory {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Setup {
+    pub generation: Generation,
     pub state: State,
     /// The memories, oldest first.
     pub memories: Vec<Memory>,
@@ -82,6 +110,8 @@ pub struct Setup {
     pub launcher: bool,
     /// Whether the optional model's folder exists.
     pub model: bool,
+    /// The name of another embedding model that the library uses, such as `granite-311m`. Empty means none.
+    pub model_profile: String,
     /// The seed from which ids are generated.
     pub seed: u64,
     /// A text that all corrupt output contains.

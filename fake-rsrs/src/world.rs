@@ -9,7 +9,7 @@ use crate::error::if_present;
 use crate::fault::Schedule;
 use crate::home::Home;
 use crate::library::Library;
-use crate::{Error, State};
+use crate::{Error, Generation, State};
 
 const FILE: &str = "engine.json";
 const DRAFT: &str = "engine.new";
@@ -17,10 +17,17 @@ const DRAFT: &str = "engine.new";
 /// The whole state of an engine, apart from its journal.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct World {
+    #[serde(default)]
+    pub generation: Generation,
     pub state: State,
     pub faults: Schedule,
     pub launcher: bool,
     pub model: bool,
+    #[serde(default)]
+    pub model_profile: String,
+    /// Whether `metadata enable` was run.
+    #[serde(default)]
+    pub metadata_enabled: bool,
     pub debris_marker: String,
     pub home: Home,
     pub library: Library,
@@ -51,6 +58,17 @@ impl World {
         // Renaming over a file makes ext4 flush, which costs as much as the rest of the call.
         if_present(fs::remove_file(&path)).map_err(Error::io(&path))?;
         fs::rename(&draft, &path).map_err(Error::io(&path))
+    }
+
+    /// Returns the name of the embedding model in use.
+    pub fn model_name(&self) -> &str {
+        if self.model_profile.is_empty() { "m3" } else { &self.model_profile }
+    }
+
+    /// Creates or removes the files under HOME that show that the runtime is installed.
+    pub fn update_runtime_files(&self) -> Result<(), Error> {
+        let is_installed = !matches!(self.state, State::Missing | State::RuntimeNotDownloaded);
+        self.home.set_runtime_files(is_installed && self.generation == Generation::Second)
     }
 
     /// Changes the state, and hides the seeded entries if that state has an empty library.

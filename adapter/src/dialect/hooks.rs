@@ -110,7 +110,7 @@ impl Hooks {
                 Some(json!({"rules": rules, "context": notices.join("\n\n")}).to_string())
             }
             Reply::Briefing { rules, notices } => {
-                let mut text = (*rules).to_owned();
+                let mut text = rules.clone();
                 for notice in notices {
                     text.push_str("\n\n");
                     text.push_str(notice);

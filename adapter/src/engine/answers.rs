@@ -76,6 +76,27 @@ impl Recalled {
             _ => Self::Failed,
         }
     }
+
+    /// Reads the answer of `POST /v1/memories/recall`.
+    pub(super) fn read_v1(answer: Result<Value, NoAnswer>) -> Self {
+        match answer {
+            Ok(body) if body["hits"].is_array() => {
+                let hits = rows(&body["hits"]).filter_map(|row| hit(&row["memory"], Some(row["score"].as_f64()?)));
+                Self::Hits(hits.collect())
+            }
+            // This code also means that the model or the index is not ready.
+            Ok(body) if body["code"] == "runtime_unavailable" => Self::Stalled,
+            Err(NoAnswer::TimedOut) => Self::Stalled,
+            _ => Self::Failed,
+        }
+    }
+}
+
+/// Returns whether the answer of `model engine` shows no variant of BGE-M3, and no other model in use.
+pub(super) fn lacks_model(answer: Answer) -> bool {
+    let Ok(Envelope { status: Status::Ok, summary, .. }) = answer else { return false };
+    let Some(variants) = summary["variants"].as_array() else { return false };
+    summary["active_selection"].is_null() && variants.iter().all(|variant| variant["state"] != "present")
 }
 
 /// Returns the important entries of a `diary` answer, which lists trivial entries too.
@@ -121,6 +142,11 @@ impl Written {
 }
 
 impl Health {
+    /// Returns whether the engine said that it will not save anything.
+    pub fn refuses_saves(&self) -> bool {
+        !matches!(self, Self::Usable { read_only: false, .. } | Self::Unknown)
+    }
+
     pub(super) fn read(answer: Answer) -> Self {
         let Ok(Envelope { status: Status::Ok | Status::Warn, summary, .. }) = answer else {
             return Self::Unknown;

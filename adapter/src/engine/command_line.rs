@@ -6,10 +6,11 @@ use std::path::PathBuf;
 use std::process::Command;
 use std::time::Instant;
 
+use semver::Version;
 use serde::Deserialize;
 
-use super::answers::{Health, Hit, InstructionFile, Recalled, Written, important_entries};
-use super::discovery::locate;
+use super::answers::{Health, Hit, InstructionFile, Recalled, Written, important_entries, lacks_model};
+use super::discovery::{has_runtime, locate};
 use super::envelope::{Answer, Envelope, NoAnswer, Status, rows};
 use super::runtime::Runtime;
 use crate::config::Config;
@@ -17,7 +18,7 @@ use crate::deadline::capture;
 use crate::places::Places;
 
 /// The flags that the engine looks for among all its arguments, even after `--`.
-const GLOBAL_FLAGS: [&str; 4] = ["--json", "--client-only", "--direct", "--roots"];
+const GLOBAL_FLAGS: [&str; 5] = ["--json", "--client-only", "--direct", "--roots", "--host-rpc-stdio"];
 /// The limit for `diary`. It is high because the engine applies it before trivial entries can be filtered out.
 const DIARY_ROWS: &str = "200";
 
@@ -27,19 +28,59 @@ pub enum Engine {
     Runtime(Runtime),
 }
 
+/// The reason why the engine cannot be called.
+#[derive(Clone, Copy)]
+pub enum Unreachable {
+    Missing,
+    /// The program would first download its Runtime. A hook's deadline would cut that off, and it does not resume.
+    RuntimeNotDownloaded,
+}
+
 impl Engine {
-    pub fn find(config: &Config, places: &Places, deadline: Instant) -> Option<Self> {
-        match config.runtime_url.as_str() {
-            "" => locate(config, places).map(Self::Program),
-            url => Runtime::reach(url, deadline).map(Self::Runtime),
+    pub fn find(config: &Config, places: &Places, deadline: Instant) -> Result<Self, Unreachable> {
+        if !config.runtime_url.is_empty() {
+            return Runtime::reach(&config.runtime_url, places, deadline)
+                .map(Self::Runtime)
+                .ok_or(Unreachable::Missing);
         }
+        let program = locate(config, places).ok_or(Unreachable::Missing)?;
+        let may_download = !has_runtime(&program, places);
+        let engine = Self::Program(program);
+        if may_download && engine.would_download(deadline) {
+            return Err(Unreachable::RuntimeNotDownloaded);
+        }
+        Ok(engine)
+    }
+
+    /// Returns whether the program has a separate Runtime, as it does from version 2, and none is running.
+    /// Neither of the two calls starts a download.
+    fn would_download(&self, deadline: Instant) -> bool {
+        let Self::Program(program) = self else { return false };
+        let Ok(output) = capture(Command::new(program).arg("--version"), deadline, |_| false) else { return false };
+        let text = String::from_utf8_lossy(&output.stdout);
+        let version = text.lines().find_map(|line| Version::parse(line.strip_prefix("rsrs ")?.split(' ').next()?).ok());
+        if version.is_none_or(|version| version.major < 2) {
+            return false;
+        }
+        let answer = self.call(&["--client-only", "status", "--json"], deadline);
+        answer.is_ok_and(|envelope| envelope.first_error().contains("runtime_unavailable"))
     }
 
     pub fn health(&self, deadline: Instant) -> Health {
         Health::read(self.call(&["status", "--json"], deadline))
     }
 
+    /// Returns whether the engine says that it has no embedding model at all.
+    pub fn lacks_model(&self, deadline: Instant) -> bool {
+        lacks_model(self.call(&["model", "engine", "--json"], deadline))
+    }
+
     pub fn recall(&self, query: &str, limit: usize, deadline: Instant) -> Recalled {
+        if let Self::Runtime(runtime) = self
+            && let Some(answer) = runtime.recall(query, limit, deadline)
+        {
+            return Recalled::read_v1(answer);
+        }
         let limit = limit.to_string();
         Recalled::read(
             self.call(&["recall", "--limit", &limit, "--titles", "--json", "--", &positional(query)], deadline),

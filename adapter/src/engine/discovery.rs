@@ -7,7 +7,7 @@ use rustix::fs::{Access, access};
 use semver::Version;
 
 use crate::config::Config;
-use crate::places::Places;
+use crate::places::{Places, engine_setting};
 
 /// Returns the first engine that exists, in the order of precedence.
 pub fn locate(config: &Config, places: &Places) -> Option<PathBuf> {
@@ -23,6 +23,15 @@ pub fn locate(config: &Config, places: &Places) -> Option<PathBuf> {
         .chain(under_home(".rsrs/bin/rsrs"))
         .find(|path| is_program(path))
         .or_else(|| newest_of_client(places.engine_data.as_ref()?))
+}
+
+/// Returns whether there is a sign that `program` has a Runtime: one is named, installed, running or next to it.
+pub fn has_runtime(program: &Path, places: &Places) -> bool {
+    let in_data = |name: &str| places.engine_data.as_ref().is_some_and(|data| data.join(name).exists());
+    engine_setting("RUNTIME_BIN").is_some()
+        || in_data("runtime.json")
+        || in_data("runtime/endpoint.json")
+        || program.canonicalize().is_ok_and(|program| program.with_file_name("rsrs-runtime").exists())
 }
 
 /// Returns whether `path` is an absolute path of an executable file.

@@ -7,6 +7,6 @@ mod envelope;
 mod runtime;
 
 pub use answers::{Candidate, Health, Hit, InstructionFile, Recalled, Written};
-pub use command_line::Engine;
+pub use command_line::{Engine, Unreachable};
 
-pub const INSTALL_COMMAND: &str = "npm i -g @rsrsai/cli@latest";
+pub const INSTALL_COMMAND: &str = "npm i -g rsrs-cli";

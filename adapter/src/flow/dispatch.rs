@@ -4,13 +4,14 @@ use std::time::{Duration, Instant};
 
 use super::{bad_config, recall, session, stop, store};
 use crate::config::Config;
-use crate::engine::Engine;
+use crate::engine::{Engine, Unreachable};
 use crate::event::{Delivery, Event, Kind, Reply};
 use crate::places::Places;
 use crate::prompt::{Intent, is_skipped};
 use crate::state::{self, Session};
 
 const HEALTH_BUDGET: Duration = Duration::from_secs(3);
+const SAVE_CHECK_BUDGET: Duration = Duration::from_secs(2);
 
 /// Everything that a handler needs to know besides the event.
 pub struct Context<'a> {
@@ -32,8 +33,13 @@ pub struct Handled {
 pub(super) type PromptResult = (&'static str, Option<String>);
 
 impl Context<'_> {
-    pub(super) fn engine(&self) -> Option<Engine> {
+    pub(super) fn engine(&self) -> Result<Engine, Unreachable> {
         Engine::find(self.config, self.places, self.deadline(HEALTH_BUDGET))
+    }
+
+    /// Returns whether the engine says, within a short time, that it will not save anything.
+    pub(super) fn refuses_saves(&self, engine: &Engine) -> bool {
+        engine.health(self.deadline(SAVE_CHECK_BUDGET)).refuses_saves()
     }
 
     pub(super) fn deadline(&self, budget: Duration) -> Instant {

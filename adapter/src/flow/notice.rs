@@ -5,11 +5,13 @@ use serde::{Deserialize, Serialize};
 use crate::engine::{Health, INSTALL_COMMAND};
 
 const FEW_RECORDS: u64 = 10;
+pub(super) const NO_RUNTIME: &str = "the engine has not downloaded its Runtime yet. Ask the user to run `rsrs` once in a terminal, and to wait until the download has ended.";
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Notice {
     EngineMissing,
+    RuntimeNotDownloaded,
     ProbeFailed,
     Unregistered,
     Locked,
@@ -55,6 +57,7 @@ impl Notice {
             Self::EngineMissing => &format!(
                 "its engine is not installed, so nothing is recalled or saved. The user can install it with `{INSTALL_COMMAND}`; do not run that unasked."
             ),
+            Self::RuntimeNotDownloaded => &format!("nothing is recalled or saved, because {NO_RUNTIME}"),
             Self::ProbeFailed => {
                 "the engine did not report its state, so memory may be unavailable. `rsrs status` shows why."
             }
@@ -68,10 +71,10 @@ impl Notice {
             Self::SignedOut => {
                 "the user is signed out. Memories stay on this machine and do not sync until `rsrs login`."
             }
-            Self::ReadOnly => "the library is read-only. Recall works, and saving will be refused.",
+            Self::ReadOnly => "the library is read-only. Recall works. Do not try to save.",
             Self::Empty => "the library is empty, so there is nothing to recall yet.",
             Self::NearlyEmpty => "the library holds only a few memories, so expect little from recall.",
-            Self::NoModel => "the optional BGE-M3 model is not installed, so recall matches words and not meaning.",
+            Self::NoModel => "no embedding model is installed, so recall matches words and not meaning.",
         };
         format!("Respire notice: {text}")
     }

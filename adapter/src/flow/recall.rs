@@ -19,7 +19,7 @@ pub fn titles(context: &Context<'_>, query: &str) -> PromptResult {
     if config.recall_limit == 0 {
         return ("recall-off", None);
     }
-    let Some(engine) = context.engine() else {
+    let Ok(engine) = context.engine() else {
         return ("no-engine", None);
     };
     let semantic_budget = Duration::from_millis(config.semantic_timeout_ms.min(MAX_SEMANTIC_MS));

@@ -14,18 +14,22 @@ pub fn check(context: &Context<'_>, id: &str, continued: bool) -> Handled {
     if every == 0 {
         return Handled::silently("reminder-off");
     }
-    if context.engine().is_none() {
+    let Ok(engine) = context.engine() else {
         return Handled::silently("no-engine");
-    }
-    context.session(id, |session| {
+    };
+    let not_due = context.session(id, |session| {
         if std::mem::replace(&mut session.turn_ended, true) {
-            return Handled::silently("repeated");
+            return Some("repeated");
         }
         session.turns = session.turns.wrapping_add(1);
-        if session.turns.is_multiple_of(every) {
-            Handled { reply: Reply::Continue(REMINDER.to_owned()), outcome: "reminded" }
-        } else {
-            Handled::silently("not-due")
-        }
-    })
+        if session.turns.is_multiple_of(every) { None } else { Some("not-due") }
+    });
+    if let Some(outcome) = not_due {
+        return Handled::silently(outcome);
+    }
+    // The engine is asked now, because the user can switch it off during a session.
+    if context.refuses_saves(&engine) {
+        return Handled::silently("cannot-save");
+    }
+    Handled { reply: Reply::Continue(REMINDER.to_owned()), outcome: "reminded" }
 }

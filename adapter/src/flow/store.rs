@@ -5,7 +5,8 @@
 use std::time::Duration;
 
 use super::dispatch::{Context, PromptResult};
-use crate::engine::{Candidate, INSTALL_COMMAND, Written};
+use super::notice::NO_RUNTIME;
+use crate::engine::{Candidate, INSTALL_COMMAND, Unreachable, Written};
 use crate::prompt::holds_credential;
 use crate::text::one_line;
 
@@ -31,20 +32,27 @@ pub fn fact(context: &Context<'_>, fact: &str) -> PromptResult {
         let receipt =
             "not saved, because the text seems to hold a credential. Tell the user, and do not save it another way.";
         ("credential", receipt.to_owned())
-    } else if let Some(engine) = context.engine() {
-        let force = context.config.store_force;
-        if !engine.runs_veto_hooks() {
-            return ("handed-off", Some(hand_off(force)));
-        }
-        let title = one_line(fact.lines().next().unwrap_or(fact), TITLE_CHARS);
-        receipt(engine.remember(fact, &title, force, context.deadline(STORE_BUDGET)), force)
     } else {
-        (
-            "no-engine",
-            format!(
-                "not saved, because the engine is not installed. Tell the user that `{INSTALL_COMMAND}` installs it; do not run that unasked."
+        let force = context.config.store_force;
+        match context.engine() {
+            Ok(engine) if engine.runs_veto_hooks() => {
+                let title = one_line(fact.lines().next().unwrap_or(fact), TITLE_CHARS);
+                receipt(engine.remember(fact, &title, force, context.deadline(STORE_BUDGET)), force)
+            }
+            Ok(engine) if context.refuses_saves(&engine) => (
+                "refused",
+                "not saved, because memory is switched off, read-only or locked. Tell the user, and do not save it another way."
+                    .to_owned(),
             ),
-        )
+            Ok(_) => return ("handed-off", Some(hand_off(force))),
+            Err(Unreachable::RuntimeNotDownloaded) => ("no-runtime", format!("not saved, because {NO_RUNTIME}")),
+            Err(Unreachable::Missing) => (
+                "no-engine",
+                format!(
+                    "not saved, because the engine is not installed. Tell the user that `{INSTALL_COMMAND}` installs it; do not run that unasked."
+                ),
+            ),
+        }
     };
     (outcome, Some(format!("Respire receipt: {receipt}")))
 }

@@ -125,3 +125,63 @@ fn the_other_hosts_declared_hooks_answer_in_their_dialects() {
         }
     }
 }
+
+/// Starts a session on Kimi, and returns what its first prompt brings.
+fn briefing(plugin: &Installed, session: &str) -> String {
+    plugin.hook("SessionStart", json!({"session_id": session}));
+    plugin.prompt(session, "/nomem")
+}
+
+#[test]
+fn the_fifth_global_flag_is_sent_as_text() {
+    let plugin = Installed::new("kimi");
+    plugin.engine("say recall-hit");
+    plugin.prompt("a", "--host-rpc-stdio");
+    assert!(plugin.calls().ends_with("|--| --host-rpc-stdio|\n"), "{}", plugin.calls());
+}
+
+#[test]
+fn no_save_is_asked_for_when_the_engine_is_off_or_read_only() {
+    let plugin = Installed::new("kimi");
+    for (status, asks) in [("status-off", false), ("status-readonly", false), ("status-signed-in", true)] {
+        plugin.engine(&format!("say {status}"));
+        assert_eq!(briefing(&plugin, status).contains("rsrs remember"), asks, "{status}");
+        assert_eq!(plugin.hook("Stop", json!({"session_id": status})).contains("rsrs remember"), asks, "{status}");
+    }
+}
+
+#[test]
+fn the_model_notice_comes_only_if_the_engine_has_no_model_at_all() {
+    let plugin = Installed::new("kimi");
+    plugin.engine("case $1 in status) say status-signed-in ;; model) say model ;; esac");
+    let missing = json!([{"name": "quantized", "state": "baseline_missing"}]);
+    for (summary, is_told) in [
+        (json!({"variants": missing, "active_selection": null}), true),
+        (json!({"variants": missing, "active_selection": {"model_profile": {"id": "granite-311m"}}}), false),
+        (json!({"variants": [{"name": "q4", "state": "present"}]}), false),
+        (json!({}), false),
+    ] {
+        fs::write(plugin.home.join("model.json"), format!("{}\n", json!({"status": "ok", "summary": summary})))
+            .unwrap();
+        assert_eq!(briefing(&plugin, &summary.to_string()).contains("no embedding model"), is_told, "{summary}");
+    }
+}
+
+#[test]
+fn the_download_of_the_runtime_is_left_to_the_user() {
+    let plugin = Installed::new("kimi");
+    plugin.engine("case $1 in --client-only) say status-runtime-down ;; *) say recall-hit ;; esac");
+    fs::write(plugin.home.join("version"), "2.0.0-dev.27").unwrap();
+    assert!(briefing(&plugin, "a").contains("run `rsrs` once"));
+    assert!(
+        plugin.prompt("a", "remember: tea is at five").contains("not saved, because the engine has not downloaded")
+    );
+    assert_eq!(plugin.prompt("a", "lighthouse") + &plugin.hook("Stop", json!({"session_id": "a"})), "");
+    assert!(plugin.calls().lines().all(|call| call.starts_with("--client-only|")), "{}", plugin.calls());
+
+    fs::write(plugin.home.join("version"), "1.0.19").unwrap();
+    assert!(plugin.prompt("a", "lighthouse").contains("3f9a1c42"));
+    fs::write(plugin.home.join("version"), "2.0.0").unwrap();
+    fs::write(plugin.home.join(".rsrs/runtime.json"), "{}").unwrap();
+    assert!(plugin.prompt("a", "lighthouse").contains("3f9a1c42"));
+}

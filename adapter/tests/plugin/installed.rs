@@ -42,6 +42,7 @@ impl Installed {
     }
 
     /// Installs an engine that records its arguments and then runs `body`, in which `say NAME` prints an envelope.
+    /// It answers `--version` with the contents of the file `version`.
     pub fn engine(&self, body: &str) {
         self.engine_at(".local/bin/rsrs", body);
     }
@@ -55,8 +56,9 @@ impl Installed {
         }
         let path = self.home.join(path);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
-        let script =
-            format!("#!/bin/sh\ncd\nsay() {{ cat \"$1.json\"; }}\nprintf '%s|' \"$@\" >>calls\necho >>calls\n{body}\n");
+        let script = format!(
+            "#!/bin/sh\ncd\nsay() {{ cat \"$1.json\"; }}\n[ \"$1\" = --version ] && echo \"rsrs $(cat version 2>&1)\" && exit\nprintf '%s|' \"$@\" >>calls\necho >>calls\n{body}\n"
+        );
         // A child process writes the script. If this process had it open, another test's fork could keep it busy.
         let status = Command::new("/bin/sh").args(["-c", "printf %s \"$1\" >\"$0\""]).arg(&path).arg(script).status();
         assert!(status.unwrap().success());

@@ -7,11 +7,12 @@ use super::dispatch::CommandResult;
 use super::maintenance::TIDY_THRESHOLD;
 use crate::FaultKind;
 use crate::envelope::{Envelope, Item};
+use crate::grammar::{GATED_KINDS, METADATA_FLAGS};
 use crate::ids::short;
 use crate::library::{Entry, timestamp};
 
 pub fn retitle(context: &mut Context) -> CommandResult {
-    let title = context.args.text("title").ok_or_else(|| Envelope::runtime_error("retitle needs --title"))?;
+    let title = context.args.value("title");
     let mut entry = find(context, context.args.value("ID"))?;
     let old_title = std::mem::replace(&mut entry.title, title.into());
     commit(context, &mut entry);
@@ -23,7 +24,8 @@ pub fn retitle(context: &mut Context) -> CommandResult {
 pub fn update(context: &mut Context) -> CommandResult {
     let args = context.args;
     let mut entry = find(context, args.value("ID"))?;
-    entry.trivial = is_trivial(args.text("importance").unwrap_or(entry.importance()))?;
+    check_metadata_gate(context)?;
+    entry.trivial = args.text("importance").unwrap_or(entry.importance()) == "trivial";
     entry.title = args.text("title").map_or(entry.title, String::from);
     entry.content = args.text("content").map_or(entry.content, String::from);
     entry.kind = args.text("kind").map_or(entry.kind, str::to_lowercase);
@@ -67,15 +69,25 @@ pub fn find(context: &Context, name: &str) -> Result<Entry, Box<Envelope>> {
     context.world.library.resolve(name).cloned().map_err(|why| Envelope::invalid_input(why).into())
 }
 
-pub fn is_trivial(importance: &str) -> Result<bool, Box<Envelope>> {
-    match importance {
-        "trivial" => Ok(true),
-        "important" => Ok(false),
-        other => {
-            Err(Envelope::runtime_error(format!("importance must be important/trivial (two levels), got {other:?}"))
-                .into())
-        }
+/// Answers `metadata`, which opens, closes or reports the gate for metadata.
+pub fn metadata(context: &mut Context) -> Envelope {
+    match context.args.action.as_deref() {
+        Some("enable") => context.world.metadata_enabled = true,
+        Some("disable") => context.world.metadata_enabled = false,
+        _ => {}
     }
+    Envelope::ok("metadata", json!({"enabled": context.world.metadata_enabled}))
+}
+
+/// Refuses a write that has metadata or one of the newer kinds, unless `metadata enable` was run.
+pub fn check_metadata_gate(context: &Context) -> Result<(), Box<Envelope>> {
+    let args = context.args;
+    let kind = args.text("type").unwrap_or(args.value("kind")).trim().to_lowercase();
+    let has_metadata = METADATA_FLAGS.iter().any(|(set, clear)| args.has(set) || args.has(clear));
+    if (has_metadata || GATED_KINDS.contains(&kind.as_str())) && !context.world.metadata_enabled {
+        return Err(Envelope::runtime_error("memory_metadata_v1_disabled").into());
+    }
+    Ok(())
 }
 
 /// Saves an entry in the library and records the write in the call.

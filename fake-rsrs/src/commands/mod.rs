@@ -6,6 +6,7 @@ mod dispatch;
 mod edit;
 mod inject;
 mod maintenance;
+mod model;
 mod recall;
 mod remember;
 mod similar;

@@ -87,7 +87,7 @@ fn summary(context: &Context, hits: &[(f32, Entry)], unindexed: u32) -> Value {
         "query": context.args.value("QUERY"), "count": hits.len(), "budget": null,
         "query_log_id": ids::uuid(context.call.at_ms, 0, 4),
         "recall_mode": context.args.text("mode").unwrap_or("fast"), "selection_fallback": null,
-        "embedding_model": "m3", "routing": {"ablate": "", "route_on": true, "temporal": false},
+        "embedding_model": context.world.model_name(), "routing": {"ablate": "", "route_on": true, "temporal": false},
         "retrieval": {"best_cos": best, "best_pre_floor": best}, "best_cos": best, "best_pre_floor": best,
         "dropped_by_floor": null, "cos_gate": null, "filtered_by_score": null,
         "intent": if context.args.value("intent") == "howto" { "howto" } else { "fact" },

@@ -1,28 +1,34 @@
-//! The command `remember`, which adds an entry or appends a line to the day's diary entry.
+//! The command `remember`, which adds an entry, merges entries, or appends a line to the day's diary entry.
 
 use serde_json::json;
 
 use super::dispatch::CommandResult;
-use super::edit::{self, commit, find, is_trivial};
+use super::edit::{self, commit, find};
 use super::{Context, similar, status};
 use crate::FaultKind;
+use crate::answer::Interface;
 use crate::envelope::{Envelope, Item, Status};
 use crate::library::{Entry, timestamp};
 
 pub fn remember(context: &mut Context) -> CommandResult {
     let args = context.args;
-    let trivial = is_trivial(args.text("importance").unwrap_or("trivial"))?;
-    if context.due.take(FaultKind::Blocked) {
+    let trivial = args.text("importance") != Some("important");
+    let is_checked = context.interface == Interface::CommandLine;
+    edit::check_metadata_gate(context)?;
+    if is_checked && context.due.take(FaultKind::Blocked) {
         return Ok(blocked());
     }
     if context.due.take(FaultKind::IndexPending) {
         return Ok(status::index_pending("remember"));
     }
+    if args.has("merge-ids") {
+        return merge(context, trivial);
+    }
     if trivial && args.value("title").trim().is_empty() {
         return Ok(append_to_track(context));
     }
-    let placed = ["parent", "merge-ids", "supersedes", "see-also"].iter().any(|flag| !args.value(flag).is_empty());
-    if !(trivial || placed || args.flag("force")) {
+    let placed = ["parent", "supersedes", "see-also"].iter().any(|flag| !args.value(flag).is_empty());
+    if is_checked && !(trivial || placed || args.flag("force")) {
         let delay = context.due.take_with(|kind| match kind {
             FaultKind::SlowDuplicateCheck(ms) => Some(ms),
             _ => None,
@@ -40,7 +46,6 @@ fn create(context: &mut Context, trivial: bool) -> CommandResult {
     let linked = |flag: &str| -> Result<Vec<Entry>, _> {
         context.args.list(flag).iter().map(|name| find(context, name)).collect()
     };
-    let merged = linked("merge-ids")?;
     let replaced = linked("supersedes")?;
     entry.see_also = linked("see-also")?.into_iter().map(|other| other.id).collect();
 
@@ -55,9 +60,6 @@ fn create(context: &mut Context, trivial: bool) -> CommandResult {
         entry.supersedes = Some(old.id.clone());
         library.put(Entry { superseded_by: Some(entry.id.clone()), ..old });
     }
-    for old in merged {
-        library.put(Entry { deleted: true, ..old });
-    }
 
     commit(context, &mut entry);
     let mut envelope = edit::receipt(context, "remember", "created", &entry).items([write_item(&entry)]);
@@ -66,6 +68,36 @@ fn create(context: &mut Context, trivial: bool) -> CommandResult {
         envelope.status = Status::Warn;
     }
     Ok(Envelope { errors, ..envelope })
+}
+
+/// Replaces the listed entries with a new one, which takes the kind and the parent of the first.
+fn merge(context: &mut Context, trivial: bool) -> CommandResult {
+    let args = context.args;
+    let merged: Vec<Entry> = args.list("merge-ids").iter().map(|name| find(context, name)).collect::<Result<_, _>>()?;
+    let mut entry = Entry { content: args.value("CONTENT").into(), ..draft(context, trivial) };
+    entry.parent_id = match args.value("parent") {
+        "" => merged[0].parent_id.clone(),
+        name => find(context, name)?.id,
+    };
+    if !args.has("type") {
+        entry.kind.clone_from(&merged[0].kind);
+    }
+    let dropped = merged.len();
+    let library = &mut context.world.library;
+    for old in merged {
+        let children: Vec<Entry> = library.children(&old.id).cloned().collect();
+        for child in children {
+            library.put(Entry { parent_id: old.parent_id.clone(), ..child });
+        }
+        library.put(Entry { deleted: true, ..old });
+    }
+    commit(context, &mut entry);
+    let mut envelope = edit::receipt(context, "remember", "merged", &entry);
+    let hint = envelope.summary["maintenance_hint"].take();
+    envelope.summary = json!({
+        "action": "merged", "dropped": dropped, "id": entry.id, "parent": entry.parent_id, "maintenance_hint": hint,
+    });
+    Ok(envelope.items([Item::ok("merge", format!("dropped={dropped} id={}", entry.id))]))
 }
 
 /// Builds the new entry from the arguments, without saving it.

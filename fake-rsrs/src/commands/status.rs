@@ -1,4 +1,4 @@
-//! The commands `status` and `agent-config`, which report the engine's state.
+//! The commands `status`, `agent-config` and `capabilities`, which report the engine's state.
 
 use serde_json::{Value, json};
 
@@ -34,6 +34,15 @@ pub fn agent_config(context: &Context) -> Envelope {
             "workspace_mode": workspace(state),
         }),
     )
+}
+
+pub fn capabilities(context: &Context) -> Envelope {
+    let capabilities = json!({
+        "memory_list_metadata": true, "memory_metadata_flags": true, "memory_metadata_gate_default": false,
+        "rerank": false, "model": {"install": true, "install_rerank": false},
+    });
+    let version = context.world.generation.version();
+    Envelope::ok("capabilities", json!({"schema_version": 1, "cli_version": version, "capabilities": capabilities}))
 }
 
 /// Returns the answer to a command that needs the index while the index is being built.

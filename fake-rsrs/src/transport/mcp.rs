@@ -9,7 +9,7 @@ use super::cli::emit;
 use super::policy::Policy;
 use crate::answer::PANIC_EXIT;
 use crate::envelope::Envelope;
-use crate::{Call, ENGINE_VERSION, Engine, Error, Request, Transport, corrupt_output, table};
+use crate::{Call, Engine, Error, Request, Transport, corrupt_output, table};
 
 /// Serves until stdin closes, and returns the exit code. `start` is the call that started it.
 pub fn serve(engine: &Engine, start: &Request) -> Result<i32, Error> {
@@ -35,7 +35,7 @@ pub fn serve(engine: &Engine, start: &Request) -> Result<i32, Error> {
                 "result",
                 json!({
                     "protocolVersion": "2025-03-26", "capabilities": {"tools": {}},
-                    "serverInfo": {"name": "respire", "title": "respire", "version": ENGINE_VERSION},
+                    "serverInfo": {"name": "respire", "title": "respire", "version": engine.world()?.generation.version()},
                 }),
             ),
             "ping" => ("result", json!({})),

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use Access::{OptIn, Read, Write};
-use Kind::{Choice, Count, List, NotFlag, Range, Switch, Text};
+use Kind::{Choice, Consent, Count, List, NotFlag, Range, Switch, Text};
 
 #[derive(PartialEq)]
 pub enum Access {
@@ -22,6 +22,8 @@ enum Kind {
     Switch,
     /// A switch that is true by default. False gives `--no-<name>`.
     NotFlag,
+    /// A switch that only the MCP server reads. It gives no flag.
+    Consent,
     List,
 }
 
@@ -46,7 +48,7 @@ pub static TOOLS: [Tool; 18] = [
         command: &["status"], required: &[], optional: &[] },
     Tool { name: "memory_extract", access: Write, description: "Draw lasting facts out of diary entries.",
         command: &["extract"], required: &[],
-        optional: &[("id", Text), ("dry_run", Switch), LIMIT, ("since", Text), IMPORTANCE, ("parent", Text), ("confirm", Switch)] },
+        optional: &[("id", Text), ("dry_run", Switch), LIMIT, ("since", Text), IMPORTANCE, ("parent", Text), ("confirm", Consent)] },
     Tool { name: "memory_remember", access: Write, description: "Store a memory.",
         command: &["remember"], required: &["content"],
         optional: &[("title", Text), IMPORTANCE, ("parent", Text), ("force", Switch), ("merge_ids", Text), ("type", Text),
@@ -167,7 +169,7 @@ impl Kind {
             Choice(names) => json!({"type": "string", "enum": names}),
             Count => json!({"type": "integer"}),
             Range(least, most) => json!({"type": "integer", "minimum": least, "maximum": most}),
-            Switch => json!({"type": "boolean"}),
+            Switch | Consent => json!({"type": "boolean"}),
             NotFlag => json!({"type": "boolean", "default": true}),
             List => json!({"type": "array", "items": {"type": "string"}}),
         }

@@ -131,3 +131,41 @@ fn the_model_folder_follows_the_home() {
     fake.engine.set_model(false).unwrap();
     assert!(!moved.join(model).exists());
 }
+
+#[test]
+fn a_merge_says_what_it_dropped() {
+    let fake = Fake::ready();
+    let merged = fake.json(&["remember", "Canary first", "--importance", "important", "--merge-ids", "3f9a1c42"]);
+    assert!(merged["summary"]["action"] == "merged" && merged["summary"]["dropped"] == 1, "{merged}");
+    assert_eq!(fake.json(&["show", "3f9a1c42"])["status"], "fail");
+}
+
+#[test]
+fn metadata_is_written_only_after_its_gate_was_opened() {
+    let fake = Fake::ready();
+    let write = ["remember", "Tea is at five", "--summary", "tea"];
+    assert_eq!(fake.json(&write)["errors"][0], "memory_metadata_v1_disabled");
+    fake.run(&["metadata", "enable"]);
+    assert_eq!(fake.json(&write)["status"], "ok");
+}
+
+#[test]
+fn model_engine_tells_which_model_is_there() {
+    let fake = Fake::ready();
+    let summary = || fake.json(&["model", "engine"])["summary"].take();
+    assert!(summary()["variants"][0]["state"] == "baseline_missing" && summary()["active_selection"].is_null());
+    fake.engine.set_model_profile("granite-311m").unwrap();
+    assert_eq!(summary()["active_selection"]["model_profile"]["id"], "granite-311m");
+    fake.engine.set_model(true).unwrap();
+    assert_eq!(summary()["variants"][0]["state"], "present");
+}
+
+#[test]
+fn without_its_runtime_a_call_waits_for_the_download() {
+    let fake = Fake::ready();
+    assert!(fake.home.join(".rsrs/runtime.json").exists());
+    fake.engine.set_state(State::RuntimeNotDownloaded).unwrap();
+    assert!(!fake.home.join(".rsrs/runtime.json").exists());
+    let delays = [&["status"][..], &["--client-only", "status"], &["--version"]].map(|args| fake.ask(args).delay_ms);
+    assert_eq!(delays, [60_000, 0, 0]);
+}

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use fake_rsrs::{FaultKind, Memory, Setup, State};
+use fake_rsrs::{FaultKind, Generation, Memory, Setup, State};
 use serde_json::Value;
 
 use crate::support::{Fake, always, canary, memory};
@@ -70,7 +70,9 @@ fn engine_for(name: &str) -> Fake {
         _ => vec![],
     };
     let faults = kinds.into_iter().map(always).collect();
-    let fake = Fake::new(Setup { state, memories, faults, filler: 41, ..Setup::default() });
+    let generation =
+        if matches!(name, "version" | "agent-config-client-only") { Generation::First } else { Generation::Second };
+    let fake = Fake::new(Setup { generation, state, memories, faults, filler: 41, ..Setup::default() });
     let write = |file: &str, text: &str| {
         let path = fake.home.join(file);
         fs::create_dir_all(path.parent().unwrap()).unwrap();

@@ -1,6 +1,6 @@
 //! Tests that arguments are parsed as the real engine parses them.
 
-use fake_rsrs::{Operation, State};
+use fake_rsrs::{Generation, Operation, State, refusal_of};
 
 use crate::support::{Fake, Finished};
 
@@ -88,6 +88,9 @@ fn the_calls_of_published_plugins_are_answered() {
         "diary-search x --limit 5 --max-chars 4000 --mode lexical --json",
         "model install --json",
         "v --json",
+        "--client-only agent-config --json",
+        "capabilities --json",
+        "runtime autostart status --json",
     ] {
         let finished = fake.run(&line.split(' ').collect::<Vec<_>>());
         assert_eq!((finished.exit, finished.json()["status"].as_str()), (0, Some("ok")), "{line}");
@@ -100,9 +103,11 @@ fn the_calls_of_published_plugins_are_answered() {
 fn versions_are_plain_lines() {
     let fake = Fake::ready();
     for line in [&["--version", "--json"][..], &["-V"], &["-v"], &["version"]] {
-        assert_eq!(fake.run(line).stdout, "rsrs 1.0.0\n");
+        assert_eq!(fake.run(line).stdout, "rsrs 2.0.0\n");
         assert_eq!(fake.last_call().operation, Operation::Other);
     }
+    fake.engine.set_generation(Generation::First).unwrap();
+    assert_eq!(fake.run(&["--version"]).stdout, "rsrs 1.0.0\n");
 }
 
 #[test]
@@ -119,8 +124,9 @@ fn an_early_engine_and_a_bare_call_report_errors_on_stderr() {
 #[test]
 fn the_engines_own_variables_stand_for_flags() {
     let fake = Fake::ready();
-    let finished =
-        Finished::of(fake.command(&["agent-config"]).env("RSRS_JSON", "1").env("RESPIRE_CLIENT_ONLY", "yes"));
+    let finished = Finished::of(
+        fake.command(&["agent-config", "--set", "a=b"]).env("RSRS_JSON", "1").env("RESPIRE_CLIENT_ONLY", "yes"),
+    );
     assert!(finished.json()["errors"][0].as_str().unwrap().starts_with("client_only:"));
 }
 
@@ -139,4 +145,72 @@ fn without_json_the_answer_is_a_table() {
     assert!(fake.run(&["list"]).stdout.ends_with("PASS    two lines\n"));
     fake.engine.set_state(State::Off).unwrap();
     assert_eq!(fake.run(&["list"]).stdout, "");
+}
+
+fn refusal(line: &str) -> Option<String> {
+    refusal_of(&line.split(' ').map(String::from).collect::<Vec<_>>(), Generation::Second)
+}
+
+#[test]
+fn the_whole_grammar_is_accepted() {
+    for line in [
+        "memory-revision",
+        "restart --timeout 10",
+        "run-log 3f9a1c42 --status no_effect",
+        "root-create Travel --yes",
+        "promote 3f9a1c42",
+        "update-check --force",
+        "metadata status",
+        "passport",
+        "tree-cure --top 5",
+        "logout --full",
+        "export out.json",
+        "account list",
+        "space invite --readonly",
+        "plugin test pre-remember",
+        "tree --material x",
+        "remember x --summary s --review-at 2027-01-02T03:04:05.000Z --type Skill",
+        "update x --clear-summary",
+        "remember x --importance important --see-also a,b --see-also c",
+        "model install-granite --model 97m",
+        "model engine gpu --model q4",
+        "model install-m3",
+        "recall x --brief --render-min-score 0.3",
+        "classify --ds",
+        "review x --check",
+        "runtime install --version 2.0.0",
+        "login --interactive --pass p",
+        "remember --help",
+    ] {
+        assert_eq!(refusal(line), None, "{line}");
+    }
+}
+
+#[test]
+fn what_the_engine_refuses_is_refused_with_its_cause() {
+    let fake = Fake::ready();
+    for (line, cause) in [
+        ("remember x --type fact", "unknown memory kind"),
+        ("update x --kind note", "unknown memory kind"),
+        ("remember x --importance high", "important/trivial"),
+        ("remember x --merge-ids a --supersedes b", "cannot be used with"),
+        ("remember x --see-also a", "need --importance important"),
+        ("remember x --valid-until 2027-01-02", "YYYY-MM-DD"),
+        ("recall x --render-min-score 0.3", "needs a render budget"),
+        ("recall x --render-budget-base64 e30=", "needs --titles"),
+        ("inject --all --id codex", "cannot be used with"),
+        ("inject --preview --targets", "cannot be used with"),
+        ("doctor --verbose", "--verbose"),
+        ("model", "subcommand"),
+        ("model engine tpu", "tpu"),
+        ("review", "--due"),
+        ("review x --due", "takes no id"),
+        ("attach x", "--parent"),
+        ("search x", "search"),
+    ] {
+        let reason = refusal(line).unwrap_or_default();
+        assert!(reason.contains(cause), "{line}: {reason}");
+        assert_eq!(fake.json(&line.split(' ').collect::<Vec<_>>())["status"], "fail", "{line}");
+    }
+    assert_eq!(fake.json(&["recall", "--", "--host-rpc-stdio"])["status"], "fail");
 }

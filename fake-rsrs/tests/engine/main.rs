@@ -11,3 +11,5 @@ mod mcp;
 mod processes;
 mod standalone;
 mod support;
+#[cfg(feature = "http")]
+mod v1;

@@ -74,7 +74,8 @@ fn every_tool_runs_a_command_that_parses() {
     let listed = exchange(&mut server, r#"{"id":1,"method":"tools/list"}"#).1;
     let calls = listed[0]["result"]["tools"].as_array().unwrap().iter().map(|tool| {
         let properties = tool["inputSchema"]["properties"].as_object().unwrap().iter();
-        let filled = properties.map(|(name, schema)| {
+        // A merge cannot be combined with links.
+        let filled = properties.filter(|(name, _)| *name != "merge_ids").map(|(name, schema)| {
             let value = match schema["type"].as_str().unwrap() {
                 "string" => schema["enum"].get(0).cloned().unwrap_or(json!(CANARY)),
                 "integer" => schema.get("minimum").cloned().unwrap_or(json!(1)),

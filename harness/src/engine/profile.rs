@@ -90,7 +90,7 @@ pub fn programs() -> Vec<&'static str> {
 }
 
 fn start_rsrs(setup: &EngineSetup, sandbox: &Sandbox) -> Result<Box<dyn Engine>, EngineError> {
-    let mut engine = Rsrs::start(sandbox, setup.scenario, setup.seed)?;
+    let mut engine = Rsrs::start(sandbox, setup)?;
     if (RSRS.is_called_over_http)(setup.promises) {
         engine.listen(setup.private_network)?;
     }

@@ -5,12 +5,12 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use fake_rsrs::{Call, Fault, Runtime, Setup, State};
+use fake_rsrs::{Call, Fault, Runtime, Setup, State, Transport};
 
-use super::{Engine, EngineError};
+use super::{Engine, EngineError, EngineSetup};
 use crate::model::{EngineCall, EnginePlace};
 use crate::sandbox::Sandbox;
-use crate::scenario::{EngineChange, Markers, Scenario};
+use crate::scenario::{EngineChange, Markers};
 use crate::text::name_of;
 
 /// The hidden subcommand that the installed scripts run.
@@ -34,7 +34,8 @@ pub fn serve(args: &[OsString]) -> ExitCode {
 }
 
 impl Rsrs {
-    pub fn start(sandbox: &Sandbox, scenario: &Scenario, seed: u64) -> Result<Self, EngineError> {
+    pub fn start(sandbox: &Sandbox, setup: &EngineSetup) -> Result<Self, EngineError> {
+        let EngineSetup { promises, scenario, seed, .. } = *setup;
         let markers = Markers::new(seed);
         let memories = scenario.memories.iter().map(|(name, memory)| {
             let marked = markers.memory(name, memory);
@@ -49,6 +50,7 @@ impl Rsrs {
             }
         });
         let setup = Setup {
+            generation: promises.engine_generation,
             memories: memories.collect(),
             filler: OTHER_ENTRIES,
             model: true,
@@ -79,6 +81,9 @@ impl Rsrs {
     }
 
     fn install(&mut self) -> Result<(), EngineError> {
+        for path in self.fake.runtime_files()? {
+            self.sandbox.claim(&path);
+        }
         for path in self.installed.drain(..) {
             std::fs::remove_file(path)?;
         }
@@ -108,6 +113,12 @@ impl Engine for Rsrs {
         }
         if let Some(model) = change.model {
             self.fake.set_model(model)?;
+        }
+        if let Some(name) = &change.model_profile {
+            self.fake.set_model_profile(name)?;
+        }
+        if let Some(generation) = change.generation {
+            self.fake.set_generation(generation)?;
         }
         if let Some(launcher) = change.launcher {
             self.fake.set_launcher(launcher)?;
@@ -178,12 +189,18 @@ impl Engine for Rsrs {
 }
 
 fn to_engine_call(call: Call) -> EngineCall {
+    let mut request = call.argv;
+    // A request to `/v1` is shown as its method, path and body.
+    let is_v1 = call.transport == Transport::Http && request.get(1).is_some_and(|path| path.starts_with("/v1/"));
+    if !is_v1 {
+        request.insert(0, "rsrs".to_owned());
+    }
     EngineCall {
         at_ms: call.at_ms,
         delay_ms: call.delay_ms,
         operation: call.operation,
         via: call.via,
-        request: ["rsrs".to_owned()].into_iter().chain(call.argv).collect(),
+        request,
         text: call.text.unwrap_or_default(),
         title: call.title.unwrap_or_default(),
         important: call.important,

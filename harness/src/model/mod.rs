@@ -19,7 +19,7 @@ pub use config_place::{CONFIG_NAME, ConfigPlace, MAX_CONFIG_PLACES};
 pub use engine_kind::EngineKind;
 pub use event::Event;
 // These words fit every engine. The crate `fake-rsrs` defines them, because its own files use them too.
-pub use fake_rsrs::{Fault, FaultKind, InjectState, Operation, State};
+pub use fake_rsrs::{Fault, FaultKind, Generation, InjectState, Operation, State};
 pub use finding::{Cause, Detail, Finding, Level, PACKAGE_SCENARIO, StepView, Verdict};
 pub use host_info::{Evidence, Feature, HostInfo, HostSummary};
 pub use loaded_plugin::{Hook, LoadedPlugin, Server, Skill, folder_name};

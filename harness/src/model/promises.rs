@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{ConfigPlace, EngineKind};
+use super::{ConfigPlace, EngineKind, Generation};
 use crate::text::name_of;
 
 /// The name of the file in which an author overrides promises and keeps the baseline.
@@ -33,6 +33,8 @@ macro_rules! promises {
 promises! {
     /// The engine that the plugin calls. This also chooses the defaults of the other promises.
     engine: EngineKind,
+    /// The generation of `rsrs` that the plugin is made for.
+    engine_generation: Generation,
     /// What a store prefix does.
     store: Store,
     /// What happens when a turn ends.
@@ -222,6 +224,7 @@ impl Promises {
             (self.mcp, "MCP"),
             (self.inject, "inject"),
             (self.engine == EngineKind::Openviking, "OpenViking"),
+            (self.engine_generation == Generation::First, "engine 1.x"),
             (self.profile, "profile"),
             (self.capture, "capture"),
             (self.commits_each_turn, "commits each turn"),

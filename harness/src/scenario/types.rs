@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
 use super::Check;
-use crate::model::{EnginePlace, Fault, FaultKind, InjectState, Need, Rule, State};
+use crate::model::{EnginePlace, Fault, FaultKind, Generation, InjectState, Need, Rule, State};
 
 pub type Expectations = BTreeMap<Rule, Vec<Spanned<Check>>>;
 
@@ -157,6 +157,9 @@ pub struct Step {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct EngineChange {
+    /// The generation of `rsrs`; at first, the one that the plugin promises.
+    #[serde(skip_serializing_if = "is_default")]
+    pub generation: Option<Generation>,
     #[serde(skip_serializing_if = "is_default")]
     pub state: Option<State>,
     /// How many entries the engine reports besides the scenario's memories; 42 at first.
@@ -165,6 +168,9 @@ pub struct EngineChange {
     /// Whether the optional model is installed; it is at first.
     #[serde(skip_serializing_if = "is_default")]
     pub model: Option<bool>,
+    /// The name of another embedding model that the library uses. An empty name means none, as at first.
+    #[serde(skip_serializing_if = "is_default")]
+    pub model_profile: Option<String>,
     /// Whether it runs as the child of the npm launcher.
     #[serde(skip_serializing_if = "is_default")]
     pub launcher: Option<bool>,

@@ -9,16 +9,16 @@ use serde_json::{Value, json};
 use super::Runtime;
 use super::receipts::{Receipt, Receipts};
 use crate::envelope::{Envelope, Status};
-use crate::{Call, ENGINE_VERSION, Engine, Error, FaultKind, Operation, Reply, Request, State, Transport, ids};
+use crate::{Call, Engine, Error, FaultKind, Operation, Reply, Request, State, Transport, ids};
 
 const HOST_COMMANDS: [&str; 6] = ["inject", "config", "keygen", "login", "register", "mcp"];
 
 /// The state of a running Runtime.
 pub struct Service {
     pub strict: bool,
-    engine: Engine,
+    pub engine: Engine,
     url: String,
-    scope: Value,
+    pub scope: Value,
     receipts: Receipts,
 }
 
@@ -66,10 +66,11 @@ impl Service {
 
     pub fn health(&self) -> Result<Value, Error> {
         let world = self.engine.world()?;
+        let version = world.generation.version();
         let locked = matches!(world.state, State::Locked | State::Unregistered);
         Ok(json!({
-            "server": "respire", "v": 1, "protocol_range": {"minimum": 1, "maximum": 1}, "bin": ENGINE_VERSION,
-            "runtime_version": ENGINE_VERSION, "pid": std::process::id(), "url": self.url,
+            "server": "respire", "v": 1, "protocol_range": {"minimum": 1, "maximum": 1}, "bin": version,
+            "runtime_version": version, "pid": std::process::id(), "url": self.url,
             "data_dir": world.home.data_dir(), "account_id": self.scope["account_id"],
             "instance_id": self.scope["instance_id"], "generation": self.scope["generation"], "state": "ready",
             "store_ready": !locked, "startup_complete": true,
@@ -90,7 +91,9 @@ impl Service {
         let key = rpc.idempotency_key.as_ref().unwrap_or(operation_id);
         let command = rpc.args.iter().find(|arg| !arg.starts_with('-')).map_or("", String::as_str);
         let direct_reply = match (self.refusal(rpc), rpc.method.as_str(), self.receipts.repeat(key, &rpc.args)) {
-            (Some(code), ..) | (None, "cli.exec", Some(Err(code))) => rpc.refuse(code, &code.replace('_', " ")),
+            (Some(code), ..) | (None, "cli.exec", Some(Err(code))) => {
+                rpc.refuse(code, &code.replace('_', " "), self.version()?)
+            }
             (None, "runtime.status", _) => self.reply(rpc, &Envelope::ok(&rpc.method, self.health()?))?,
             (None, "runtime.result", _) => {
                 let summary = self.receipts.result(command, &self.scope);
@@ -164,7 +167,7 @@ impl Service {
                     delay_ms = delay_ms.min(wait_ms);
                 }
                 let code = if busy { "daemon_unavailable" } else { "runtime_locked" };
-                rpc.refuse(code, envelope["errors"][0].as_str().unwrap_or_default())
+                rpc.refuse(code, envelope["errors"][0].as_str().unwrap_or_default(), self.version()?)
             }
             (Some(envelope), _) => self.wrap(rpc, call.exit, envelope)?,
         };
@@ -175,13 +178,17 @@ impl Service {
         Ok((Response { status: 200, body: format!("{banner}{reply}"), delay_ms }, Some(reply)))
     }
 
+    fn version(&self) -> Result<&'static str, Error> {
+        Ok(self.engine.world()?.generation.version())
+    }
+
     fn reply(&self, rpc: &Rpc, envelope: &Envelope) -> Result<Value, Error> {
         self.wrap(rpc, envelope.exit(), &envelope.to_json())
     }
 
     /// Wraps an envelope in the Runtime's reply.
     fn wrap(&self, rpc: &Rpc, exit: i32, envelope: &Value) -> Result<Value, Error> {
-        let mut reply = rpc.base_reply(exit);
+        let mut reply = rpc.base_reply(exit, self.version()?);
         reply["envelope"] = envelope.clone();
         reply["web_url"] = json!(self.url);
         reply["data_dir"] = json!(self.engine.world()?.home.data_dir());
@@ -190,17 +197,17 @@ impl Service {
 }
 
 impl Rpc {
-    fn refuse(&self, code: &str, error: &str) -> Value {
-        let mut reply = self.base_reply(1);
+    fn refuse(&self, code: &str, error: &str, version: &str) -> Value {
+        let mut reply = self.base_reply(1, version);
         reply["code"] = json!(code);
         reply["error"] = json!(error);
         reply
     }
 
     /// Returns the fields that every reply to this request has.
-    fn base_reply(&self, exit: i32) -> Value {
+    fn base_reply(&self, exit: i32, version: &str) -> Value {
         let mut reply = json!({
-            "v": 1, "id": self.id, "ok": exit == 0, "exit": exit, "bin": ENGINE_VERSION, "envelope": null,
+            "v": 1, "id": self.id, "ok": exit == 0, "exit": exit, "bin": version, "envelope": null,
             "error": null, "code": null, "web_url": null, "pid": std::process::id(), "data_dir": null,
         });
         let sent = [

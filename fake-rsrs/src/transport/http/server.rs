@@ -9,7 +9,8 @@ use wiremock::matchers::any;
 use wiremock::{Mock, MockServer, Request, ResponseTemplate};
 
 use super::rpc::{Response, Service};
-use crate::{Engine, Error, State};
+use super::v1;
+use crate::{Engine, Error, Generation, State};
 
 /// The port on which a real Runtime listens.
 pub const RUNTIME_PORT: u16 = 15169;
@@ -34,14 +35,20 @@ impl Runtime {
         let watched = engine.clone();
         let shared = service.clone();
         let is_down = move |_: &Request| {
-            watched.world().is_ok_and(|world| matches!(world.state, State::Missing | State::RuntimeDown))
+            watched.world().is_ok_and(|world| {
+                matches!(world.state, State::Missing | State::RuntimeDown | State::RuntimeNotDownloaded)
+            })
         };
         let down = Mock::given(is_down).respond_with_err(|_: &Request| io::Error::from(io::ErrorKind::ConnectionReset));
         let up = Mock::given(any()).respond_with(move |request: &Request| {
             let response = route(&mut lock(&shared), address, request);
             let Response { status, body, delay_ms } = response.unwrap_or_else(|error| Response::error(500, error));
+            let is_problem = status >= 400 && request.url.path().starts_with("/v1/");
             ResponseTemplate::new(status)
-                .set_body_raw(body, "application/json; charset=utf-8")
+                .set_body_raw(
+                    body,
+                    if is_problem { "application/problem+json" } else { "application/json; charset=utf-8" },
+                )
                 .set_delay(Duration::from_millis(delay_ms))
         });
         // The server runs on a thread of its own; this executor only sets it up.
@@ -83,6 +90,9 @@ fn route(service: &mut Service, address: SocketAddr, request: &Request) -> Resul
             Ok(call) => service.answer(&call),
             Err(cause) => Ok(Response::error(400, cause)),
         },
+        (_, path) if path.starts_with("/v1/") && service.engine.world()?.generation == Generation::Second => {
+            v1::answer(&service.engine, &service.scope["instance_id"], request)
+        }
         _ => Ok(Response::error(404, "unknown runtime endpoint")),
     }
 }

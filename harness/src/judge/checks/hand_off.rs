@@ -1,7 +1,7 @@
 //! Hand-offs: the plugin does not write a fact itself, but tells the model to store it.
 
 use super::PlayedStep;
-use super::store::writes;
+use super::store::{is_v1_write, writes};
 use crate::judge::check_result::{CheckResult, Checked};
 use crate::judge::wording::{exchanged, lines_beyond, lines_beyond_without, misquotes, names_memory, quotes};
 use crate::model::{Feature, Operation};
@@ -111,11 +111,12 @@ fn hand_off_lines(played: PlayedStep, stored: &Stored) -> String {
     lines_beyond_without(&played.record().answer(), &ordinary_answer, &prompts).join("\n")
 }
 
-/// Returns a `remember` command of this step that the engine refused as a usage error.
+/// Returns a write of this step that the engine refused as a usage error.
 fn refused_write(played: PlayedStep) -> Option<String> {
     let mut refused = played.record().calls_to(Operation::Usage);
     // A plugin may read the command's help, to find out which flags it has.
-    let call = refused.find(|call| call.exit != 0 && call.request.iter().any(|word| word == "remember"))?;
+    let call = refused
+        .find(|call| call.exit != 0 && (is_v1_write(call) || call.request.iter().any(|word| word == "remember")))?;
     Some(call.request.join(" "))
 }
 

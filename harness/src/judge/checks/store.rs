@@ -79,6 +79,12 @@ pub fn receipt(played: PlayedStep) -> Checked {
 }
 
 pub fn answered_unlike(played: PlayedStep, name: &str) -> Checked {
+    // A duplicate, which the command line would hold back, is simply saved there.
+    if writes(played).iter().any(|write| is_v1_write(write) && write.committed.is_some() && write.fault.is_none()) {
+        return Err(CheckResult::NotApplicable(
+            "the plugin writes through `/v1`, which confirmed this write".to_owned(),
+        ));
+    }
     let other = played.named(name);
     let answer = played.record().answer();
     let other_answer = other.record().answer();
@@ -99,7 +105,17 @@ pub fn answered_unlike(played: PlayedStep, name: &str) -> Checked {
     Ok(())
 }
 
+/// Whether `call` is a request to the route of `/v1` that creates a memory.
+pub fn is_v1_write(call: &EngineCall) -> bool {
+    matches!(&call.request[..], [method, path, ..] if method == "POST" && path == "/v1/memories")
+}
+
 pub fn candidates(played: PlayedStep) -> Checked {
+    if writes(played).into_iter().any(is_v1_write) {
+        return Err(CheckResult::NotApplicable(
+            "the plugin writes through `/v1`, which looks for no duplicates".to_owned(),
+        ));
+    }
     let ids = writes(played).into_iter().flat_map(|write| &write.candidates);
     let short_ids: Vec<&str> = ids.map(|id| &id[..SHORT_ID_LENGTH]).collect();
     if short_ids.is_empty() {
