@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use Access::{OptIn, Read, Write};
-use Kind::{Choice, Consent, Count, List, NotFlag, Range, Switch, Text};
+use Kind::{Choice, Consent, Count, List, NotFlag, Positional, Range, Switch, Text};
 
 #[derive(PartialEq)]
 pub enum Access {
@@ -16,6 +16,8 @@ pub enum Access {
 /// The type of an optional property.
 enum Kind {
     Text,
+    /// A text that becomes a positional argument.
+    Positional,
     Choice(&'static [&'static str]),
     Count,
     Range(u64, u64),
@@ -67,7 +69,7 @@ pub static TOOLS: [Tool; 18] = [
     Tool { name: "memory_tree", access: Read, description: "Show memories as a tree.",
         command: &["tree"], required: &[], optional: &[("from", Text), ("outline", Switch), ("depth", Count)] },
     Tool { name: "memory_history", access: Read, description: "List past changes.",
-        command: &["history"], required: &[], optional: &[("id", Text), LIMIT] },
+        command: &["history"], required: &[], optional: &[("id", Positional), LIMIT] },
     Tool { name: "memory_diary_search", access: Read, description: "Search the diary for fragments.",
         command: &["diary-search"], required: &["query"],
         optional: &[("limit", Range(1, 20)), MAX_CHARS, ("mode", Choice(&["lexical", "hybrid"]))] },
@@ -165,7 +167,7 @@ impl Tool {
 impl Kind {
     fn schema(&self) -> Value {
         match self {
-            Text => json!({"type": "string"}),
+            Text | Positional => json!({"type": "string"}),
             Choice(names) => json!({"type": "string", "enum": names}),
             Count => json!({"type": "integer"}),
             Range(least, most) => json!({"type": "integer", "minimum": least, "maximum": most}),
@@ -192,6 +194,7 @@ impl Kind {
             (Count | Range(..), Value::Number(number)) if number.is_u64() => {
                 vec![flag, number.to_string()]
             }
+            (Positional, Value::String(text)) if !text.is_empty() => vec![text.clone()],
             (Switch, Value::Bool(true)) => vec![flag],
             (NotFlag, Value::Bool(false)) => vec![format!("--no-{name}")],
             (List, Value::Array(items)) if !items.is_empty() => {
