@@ -54,7 +54,8 @@ pub trait HookHost: Sync {
     fn read(&self, hook: &Hook, output: &Output, turn: &Turn, unknowns: &Unknowns) -> Outcome;
 
     /// Adjusts the outcomes when several hooks ran for one event. For example, one context may replace another.
-    fn combine(&self, _runs: &mut [(&Output, Outcome)]) {}
+    /// `runs` is in the order of `hooks`.
+    fn combine(&self, _hooks: &[Hook], _runs: &mut [(&Output, Outcome)], _turn: &Turn) {}
 
     /// Returns context or a reminder as the model receives it, inside the host's wrapper text.
     fn frame(&self, source: Source, text: &str, hook: &Hook, turn: &Turn) -> String;

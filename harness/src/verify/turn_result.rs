@@ -112,6 +112,7 @@ fn with_placeholders(text: &str, installed: &InstalledPlugin) -> String {
     let text = replace_all(&text, r"Wall time: [\d.]+", |_| "Wall time: <SECONDS>".to_owned());
     // Some hosts run a copy of the plugin, in a folder that is named after its digest.
     let text = replace_all(&text, r"<HOME>/[\w./-]*-[0-9a-f]{64}", |_| "<PLUGIN_ROOT>".to_owned());
+    let text = replace_all(&text, "/[0-9a-f]{32}(?=/)", |_| "/<DIGEST>".to_owned());
     replace_all(&text, "x{100,}", |run| format!("<x*{}>", run.len()))
 }
 

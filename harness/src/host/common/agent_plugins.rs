@@ -15,8 +15,13 @@ const VARIABLES: [&str; 2] = ["PLUGIN_ROOT", "PLUGIN_DATA"];
 
 /// Loads the plugin in `root`, or returns the reason why a client refuses it.
 pub fn load(root: &Path) -> Result<LoadedPlugin, String> {
+    load_with(root, files::Bom::Refused)
+}
+
+/// Does the same as [`load`] for a client that may skip a byte order mark in the manifest.
+pub fn load_with(root: &Path, bom: files::Bom) -> Result<LoadedPlugin, String> {
     require(files::inside(root, "plugin.json").is_some(), || "`plugin.json` leads outside the plugin".to_owned())?;
-    let (manifest, mut plugin) = files::manifest(root, &["plugin.json"])?;
+    let (manifest, mut plugin) = files::manifest_with(root, &["plugin.json"], bom)?;
     check_manifest(&manifest, &plugin)?;
     plugin.skills = skills::find_all(root, &[], |path| check_skill(root, path));
     if root.join("mcp.json").exists() {

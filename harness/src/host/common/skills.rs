@@ -23,6 +23,8 @@ pub struct Document {
     pub folder: String,
     /// The error, if the front matter is not valid YAML. The values were then read line by line.
     pub yaml_error: Option<String>,
+    /// The whole front matter, for keys that only some hosts know.
+    pub front_matter: Yaml,
 }
 
 pub fn read(root: &Path, path: &Path) -> Result<Document, String> {
@@ -45,6 +47,7 @@ pub fn read(root: &Path, path: &Path) -> Result<Document, String> {
         body: body.trim().to_owned(),
         folder: path.parent().and_then(Path::file_name).unwrap_or_default().to_string_lossy().into_owned(),
         yaml_error: yaml.as_ref().err().map(|error| format!("its front matter is not YAML: {error}")),
+        front_matter: yaml.unwrap_or(Yaml::Null),
     })
 }
 

@@ -114,7 +114,7 @@ impl HookHost for MiniMax {
         output::read(hook, output, turn, unknowns)
     }
 
-    fn combine(&self, runs: &mut [(&Output, Outcome)]) {
+    fn combine(&self, _: &[Hook], runs: &mut [(&Output, Outcome)], _: &Turn) {
         let mut remaining = MAX_JOINED_CONTEXT;
         for (_, outcome) in &mut *runs {
             let Effect::Context(text) = &outcome.effect else { continue };

@@ -126,7 +126,7 @@ impl HookHost for WorkBuddy {
 
     /// Keeps only the last `additionalContext`, which also replaces all plain output. Without one, the plain outputs
     /// share one wrapper.
-    fn combine(&self, runs: &mut [(&Output, Outcome)]) {
+    fn combine(&self, _: &[Hook], runs: &mut [(&Output, Outcome)], _: &Turn) {
         let Some(winner) = runs.iter().rposition(|(output, _)| output::structured_context(output).is_some()) else {
             wrapper::share(runs, OPENING, CLOSING);
             return;

@@ -97,7 +97,7 @@ impl HookRunner {
         for (hook, run) in hooks.iter().zip(&runs) {
             interpreted.push((&run.output, self.interpret(hook, &run.output, turn)));
         }
-        self.host.combine(&mut interpreted);
+        self.host.combine(hooks, &mut interpreted, turn);
         let outcomes: Vec<Outcome> = interpreted.into_iter().map(|(_, outcome)| outcome).collect();
 
         let mut finished = Vec::new();
