@@ -1,6 +1,6 @@
 //! The test program for tables. Each row is a named test that can be run alone.
 //!
-//! `cargo test --test tables -- --list` prints the names, and `cargo test --test tables "a capital in the name"` runs
+//! `cargo test --test tables -- --list` prints the names, and `cargo test --test tables "a space in the name"` runs
 //! one faulty variant.
 
 // The module is public because each test program uses only a part of it.

@@ -1,6 +1,7 @@
 //! The Kimi Code dialect.
 //!
-//! A prompt is a list of parts. Kimi discards the output of SessionStart, and only a denial continues a turn.
+//! A prompt is a list of parts, and only a denial continues a turn. Older releases, such as 2.1.0, discard the output
+//! of SessionStart and show `additionalContext` as raw JSON. So all context goes with a prompt, as plain text.
 
 use serde::Deserialize;
 use serde_json::json;

@@ -26,8 +26,8 @@ pub struct Behaviour {
     pub merges_equal_commands: bool,
     /// Whether the model gets every reason when several hooks block. Otherwise it gets only the first.
     pub gives_every_reason: bool,
-    /// Whether the model gets the reason for a blocked prompt together with the next prompt.
-    pub tells_of_blocked_prompt: bool,
+    /// Whether the context of start hooks is lost too if the first prompt is blocked.
+    pub blocked_prompt_drops_start: bool,
     /// Whether Stop fires even when a tool hook ended the turn.
     pub stop_after_ended_turn: bool,
     /// Whether Stop also fires after a failed model request. The harness ends an endless turn with such a request.
@@ -80,7 +80,7 @@ impl Default for Behaviour {
             delivers_plain_late: false,
             merges_equal_commands: false,
             gives_every_reason: false,
-            tells_of_blocked_prompt: false,
+            blocked_prompt_drops_start: false,
             stop_after_ended_turn: false,
             stop_after_failed_request: false,
             fleeting_history: false,

@@ -35,7 +35,10 @@ pub struct Turn {
     pub session_id: String,
     /// The turn's UUID. Each host formats it in its own way.
     pub id: String,
-    pub session_title: Option<String>,
+    /// The name of the tool that the model has called since the user's prompt, if it has called one.
+    pub tool: Option<String>,
+    /// How many prompts of this session were blocked. They are not among the messages.
+    pub blocked_prompts: usize,
     pub session_began: jiff::Timestamp,
     /// The messages of the session so far. A prompt is added after its hooks have run. A reply is added before its
     /// hooks run.
@@ -77,7 +80,8 @@ impl Turn {
             installed,
             session_id,
             id,
-            session_title: None,
+            tool: None,
+            blocked_prompts: 0,
             session_began: jiff::Timestamp::now(),
             messages: Vec::new(),
         }

@@ -55,7 +55,7 @@ pub enum Feature {
     OneLinePrompt,
     /// Hooks get the host's whole environment.
     InheritedEnv,
-    /// It never sends `stop_hook_active: true`.
+    /// A Stop hook cannot continue a turn twice, so a plugin that ignores `stop_hook_active` does no harm.
     NoActiveStop,
     /// It stops running a plugin's hooks when a file in the plugin's folder changes.
     TrustsContent,
@@ -119,7 +119,7 @@ impl Feature {
             Self::RefiredPrompt => "does not fire the prompt hook for a reminder",
             Self::OneLinePrompt => "keeps a prompt's line breaks",
             Self::InheritedEnv => "filters a hook's environment",
-            Self::NoActiveStop => "sends `stop_hook_active: true`",
+            Self::NoActiveStop => "lets a Stop hook continue a turn again",
             Self::TrustsContent => "does not hash the plugin's folder",
             Self::ReadOnlyCopy => "lets a hook write into the plugin's folder",
             Self::BareHandOff => "needs a hand-off to name `rsrs` or a memory tool",

@@ -55,5 +55,5 @@ fn lists_name_rules_scenarios_and_how_well_each_host_is_known() {
     );
     assert!(stdout(&mut conform(&["list", "scenarios"])).lines().count() >= 40);
     let hosts = stdout(&mut conform(&["list", "hosts"]));
-    assert!(hosts.contains("known from runs of 2.1.0") && hosts.contains("plugins' claims about 0.5.x"), "{hosts}");
+    assert!(hosts.contains("known from runs of 2.11.1") && hosts.contains("plugins' claims about 0.5.x"), "{hosts}");
 }

@@ -20,10 +20,10 @@ fn each_command_hook_host_has_its_payloads_and_working_replies() {
         let mut turn = example_turn(*host, hooks);
         let mut section = String::new();
         for event_data in example_events(hooks) {
-            if event_data.event() == Event::Prompt {
-                turn.session_title = Some(PROMPT.to_owned());
-            }
             section += &describe(hooks, &event_data, &turn);
+            if event_data.event() == Event::Prompt {
+                turn.messages.push(host::Message { role: "user", turn_id: turn.id.clone(), text: PROMPT.to_owned() });
+            }
         }
         assert_section(&host_page(host.info().id), "events", &section);
     }

@@ -59,9 +59,8 @@ fn check_case(host: &'static dyn Host, case: &Case, recorded: &Value) {
 }
 
 fn check_independent_case(host: &'static str, case: &Value) {
-    // The recorded tool was not the shell. The emulation runs no tool, and Kimi times only the shell.
+    // The recorded tool was not the shell. The emulation runs no tool.
     const TOOL_RESULT: &str = "     1→FILE_BODY\n";
-    const SHELL_TIME: &str = "Wall time: 0.000 seconds\n";
     let text_of = |key: &str| case[key].as_str().map(verify::expand_runs);
 
     let event = Event::named(case["event"].as_str().unwrap()).unwrap();
@@ -71,7 +70,7 @@ fn check_independent_case(host: &'static str, case: &Value) {
 
     let model_saw = text_of("model_saw").map(|text| text.replace(TOOL_RESULT, ""));
     assert_eq!(played.effect(), case["effect"], "{case}");
-    assert_eq!(played.framed().map(|text| text.replace(SHELL_TIME, "")), model_saw, "{case}");
+    assert_eq!(played.framed(), model_saw.as_deref(), "{case}");
     assert!(!played.in_doubt, "{case}");
     let prompt_lost = event.opens_turn() && matches!(played.effect(), "blocked" | "turn_ended");
     let stop_calls = case["stop_calls"].as_u64().unwrap_or((!prompt_lost).into());

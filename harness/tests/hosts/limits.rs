@@ -78,7 +78,10 @@ fn minimax_limits_stderr_the_joined_context_and_the_payload() {
     assert!(runs(&rig.say(&"x".repeat(1 << 20)), Event::Prompt).is_empty());
     let claude = Plugin::new("minimax", &[hook, (Event::Prompt, handler("echo '{broken'"))])
         .manifest_at(".claude-plugin/plugin.json");
-    assert_eq!(texts(&Rig::new(claude).say("hi")), [&"x".repeat(10_000), "{broken"]);
+    let observed = Rig::new(claude).say("hi");
+    let [long, broken] = texts(&observed)[..] else { panic!("{observed:?}") };
+    assert_eq!((long.len(), broken), (10_000, "{broken"));
+    assert!(long.contains("x\n... hook output truncated ...\nx") && long.ends_with("-additional-context.txt"));
 }
 
 #[test]

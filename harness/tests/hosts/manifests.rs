@@ -11,7 +11,8 @@ use crate::support::emulation::rig::{Rig, texts};
 fn manifest_fields() {
     let table = r#"
         kimi      | {"other":1,"version":5,"author":{}}  | 1
-        kimi      | {"name":"Probe"}                     | refused
+        kimi      | {"name":" My.Probe@shop "}           | 1
+        kimi      | {"name":"my probe"}                  | refused
         kimi      | {"name":null}                        | refused
         kimi      | {"skills":"skills"}                  | refused
         kimi      | {"skills":5}                         | refused
@@ -99,7 +100,8 @@ fn one_odd_file_makes_minimax_refuse_the_tree() {
     for manifest in [".claude-plugin/plugin.json", ".codex-plugin/plugin.json"] {
         assert_eq!(good().file("a b", "").manifest_at(manifest).verdict(), "1");
         assert_eq!(good().link("link", "icon.png").manifest_at(manifest).verdict(), "refused");
-        assert_eq!(good().file("nul.txt", "").manifest_at(manifest).verdict(), "refused ? 1");
+        assert_eq!(good().file("nul.txt", "").manifest_at(manifest).verdict(), "1");
+        assert_eq!(good().file("ICON.png", "").manifest_at(manifest).verdict(), "refused");
     }
     let linked = good();
     std::fs::hard_link(linked.folder().join("icon.png"), linked.folder().join("twin.png")).unwrap();

@@ -3,9 +3,11 @@
 mod declarations;
 mod detection;
 mod differences;
+mod kimi;
 mod launches;
 mod limits;
 mod manifests;
+mod minimax;
 mod odd_files;
 mod payloads;
 mod portable;

@@ -1,20 +1,24 @@
 //! What hooks read: every recorded payload byte for byte, and the keys of the hosts that were never run.
 
-use respire_conform::host::{self, EventData, Turn};
 use respire_conform::model::{Event, Observed};
 use respire_conform::scenario::{Action, Prompt, Start};
 use respire_conform::verify::replace_all;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::support::data::{json, recording, recordings, rows};
 use crate::support::emulation::plugin::{Plugin, handler};
-use crate::support::emulation::rig::{Rig, UUID, runs};
+use crate::support::emulation::rig::{Rig, runs};
 
 /// Copies stdin to stderr, and continues the turn once.
 const ECHO: &str = r#"tee "$TMPDIR/$$" >&2; if grep -q '"stop_hook_active":false' "$TMPDIR/$$"; then echo '{"decision":"block","reason":"MK_stop reason"}'; fi"#;
 
 fn echoing(host: &str) -> Plugin {
-    Plugin::new(host, &Event::ALL.map(|event| (event, handler(ECHO))))
+    let plugin = Plugin::new(host, &Event::ALL.map(|event| (event, handler(ECHO))));
+    if host != "kimi" {
+        return plugin;
+    }
+    let skill = "---\nname: probe\ndescription: A probe\n---\nMK_SKILL_BODY\n";
+    plugin.file("skills/probe/SKILL.md", skill).with(&json!({"skills": "./skills"}))
 }
 
 fn stdin(observed: &Observed, event: Event, index: usize) -> String {
@@ -26,6 +30,7 @@ pub fn without_ids(text: &str) -> String {
     let shapes = [
         (r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", "<UUID>"),
         (r"\b[0-9a-f]{32}\b|(?<=mvs_)[0-9a-f]{32}\b", "<HEX32>"),
+        (r"(?<=wd_project_|kimi-file://f_)[0-9a-f]+", "<DIGEST>"),
         (r"\d{4}/\d\d/\d\d/rollout-\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d", "<TIME>"),
     ];
     shapes.iter().fold(text.to_owned(), |text, (shape, name)| replace_all(&text, shape, |_| (*name).to_owned()))
@@ -35,38 +40,42 @@ pub fn without_ids(text: &str) -> String {
 fn prompt_of(file: &str, recorded: &Value) -> Prompt {
     match &recorded["prompt"] {
         Value::Array(parts) => Prompt {
-            parts: parts.iter().filter_map(|part| part["text"].as_str()).map(str::to_owned).collect(),
+            parts: parts
+                .iter()
+                .filter(|part| part.get("meta").is_none())
+                .filter_map(|part| part["text"].as_str())
+                .map(str::to_owned)
+                .collect(),
             image: parts.iter().find_map(|part| part["imageUrl"]["url"].as_str()).map(str::to_owned),
         },
         text => Prompt {
-            parts: text.as_str().unwrap_or("hello").split("\n\n").map(str::to_owned).collect(),
+            parts: text
+                .as_str()
+                .or(recorded["session_title"].as_str())
+                .unwrap_or("hello")
+                .split("\n\n")
+                .map(str::to_owned)
+                .collect(),
             image: file.contains("image").then(|| "data:image/png;base64,".to_owned()),
         },
     }
 }
 
-fn emulated(rig: &mut Rig, host: &str, file: &str, recorded: &Value) -> String {
+fn emulated(rig: &mut Rig, file: &str, recorded: &Value) -> String {
     let event = Event::named(recorded["hook_event_name"].as_str().unwrap()).unwrap();
     let prompt = prompt_of(file, recorded);
-    if host == "kimi" && event != Event::Start && recorded.get("session_title").is_none() {
-        // Recorded headless, where a session has no title; the emulation plays the TUI.
-        let event_data = match event {
-            Event::Prompt => EventData::Prompt { parts: prompt.parts, image: None, refired: false },
-            Event::Tool => {
-                EventData::Tool { name: "Read".into(), input: recorded["tool_input"].clone(), id: "call_1".into() }
-            }
-            _ => EventData::Stop { active: false, reply: String::new() },
-        };
-        let kimi = host::by_id(host).unwrap().hooks().unwrap();
-        return kimi
-            .payload(&event_data, &Turn::new(rig.installed.clone(), kimi.session_id(UUID), String::new()))
-            .to_string();
-    }
-    rig.reopen(if recorded["source"] == "resume" { Start::Resume } else { Start::Startup });
-    if let Some(title) = recorded["session_title"].as_str() {
+    rig.reopen(Start::Startup);
+    // A session has a title before its prompt only if it has had an earlier turn.
+    if let Some(title) = recorded["session_title"].as_str()
+        && event.opens_turn()
+    {
         rig.say(title);
     }
-    let tool = Some(recorded["tool_input"]["command"].as_str().unwrap_or("ls").to_owned());
+    if recorded["source"] == "resume" {
+        rig.reopen(Start::Resume);
+    }
+    let command = recorded["tool_input"]["command"].as_str().unwrap_or("ls").to_owned();
+    let tool = if event == Event::Tool { Some(command) } else { None };
     stdin(
         &rig.act(&Action::turn(prompt, tool)),
         event,
@@ -80,6 +89,7 @@ fn with_our_model(host: &str, text: &str) -> String {
     let command = Value::from(ECHO).to_string();
     let ours = [
         (r#""read","tool_input":{"path":"a.txt"}"#, r#""bash","tool_input":{"command":"ls"}"#),
+        (r#""Read","tool_input":{"path":"a.txt"}"#, r#""Bash","tool_input":{"command":"ls"}"#),
         (r#""description":"probe""#, r#""description":"Run a command""#),
         ("<HOOK_COMMAND>", command.trim_matches('"')),
         ("<SESSION_ID>", if host == "kimi" { "session_<UUID>" } else { "mvs_<HEX32>" }),
@@ -108,7 +118,7 @@ fn every_recorded_payload_is_reproduced() {
                 ("workbuddy", true) => replace_all(&recorded, r#""generation_id":"\w+","#, |_| String::new()),
                 _ => recorded,
             };
-            let sent = emulated(&mut rig, host, &file, &json(&recorded));
+            let sent = emulated(&mut rig, &file, &json(&recorded));
             assert_eq!(without_ids(&sent), without_ids(&with_our_model(host, &recorded)), "{host}/{file}");
         }
     }

@@ -40,13 +40,17 @@ fn session_start_fires_once_at_each_hosts_time() {
 }
 
 #[test]
-fn kimi_hides_skill_and_plugin_commands_from_the_prompt_hook() {
+fn kimi_hides_plugin_commands_from_the_prompt_hook() {
     let plugin = |host| Plugin::new(host, &[(Event::Prompt, handler("true")), (Event::Stop, handler("true"))]);
-    let mut kimi = Rig::new(plugin("kimi"));
+    let mut kimi =
+        Rig::new(plugin("kimi").file("commands/recall.md", "Recall.").with(&json!({"commands": "./commands"})));
     let mut minimax = Rig::new(plugin("minimax"));
-    for (text, heard) in
-        [("/skill:notes x", false), ("/probe:recall x", false), ("/nomem a:b", true), ("use /skill:notes", true)]
-    {
+    for (text, heard) in [
+        ("/skill:probe:notes x", true),
+        ("/probe:recall x", false),
+        ("/probe:other x", true),
+        ("use /probe:recall", true),
+    ] {
         let observed = kimi.say(text);
         assert_eq!(
             (runs(&observed, Event::Prompt).len(), runs(&observed, Event::Stop).len()),
@@ -65,12 +69,23 @@ fn kimi_runs_a_command_once_whatever_matchers_select_it() {
 }
 
 #[test]
-fn only_kimi_tells_the_model_later_why_a_prompt_was_blocked() {
-    for (host, later) in [("kimi", vec!["WHY"]), ("minimax", vec![])] {
+fn a_blocked_first_prompt_costs_the_start_context_on_minimax_but_not_on_kimi() {
+    let start = r#"echo '{"hookSpecificOutput":{"hookEventName":"SessionStart","additionalContext":"RULES"}}'"#;
+    let hooks = [(Event::Start, handler(start)), (Event::Prompt, handler("grep -q next || exit 2"))];
+    for (host, later) in [("kimi", vec!["RULES"]), ("minimax", vec![])] {
+        let mut rig = Rig::new(Plugin::new(host, &hooks));
+        rig.say("secret");
+        assert_eq!(texts(&rig.say("next")), later, "{host}");
+    }
+}
+
+#[test]
+fn the_model_is_not_told_later_why_a_prompt_was_blocked() {
+    for host in ["kimi", "minimax"] {
         let mut rig =
             Rig::new(Plugin::new(host, &[(Event::Prompt, handler("grep -q next || { echo WHY >&2; exit 2; }"))]));
         assert_eq!(rig.say("secret").prompt, Some(Delivery::Blocked("WHY".into())));
-        assert_eq!(texts(&rig.say("next")), later, "{host}");
+        assert!(texts(&rig.say("next")).is_empty(), "{host}");
     }
 }
 

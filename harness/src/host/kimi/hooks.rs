@@ -1,22 +1,29 @@
-//! Kimi Code's hooks. The prompt is an array, SessionStart output is ignored, and the only JSON that blocks is a
-//! denial.
+//! Kimi Code's hooks. The prompt is an array, and Stop hooks run after the turn has ended.
+
+use std::path::PathBuf;
 
 use serde_json::{Value, json};
 
 use super::load::{Kimi, variables};
-use crate::host::common::reply::{Reply, first_non_blank, js_trim};
-use crate::host::common::{launch, matcher, payload};
+use super::{output, session, slash};
+use crate::host::common::{launch, matcher, payload, wrapper};
 use crate::host::{Behaviour, EventData, HookHost, Launch, OnTimeout, Outcome, Turn, Unknowns};
-use crate::model::{Ending, Event, Hook, Output, Source};
+use crate::model::{Event, Hook, Output, Source};
+
+/// The end of the wrapper around a hook's text.
+pub(crate) const CLOSING: &str = "\n</hook_result>";
+
+/// Returns the start of the wrapper around the text of a hook for `event`.
+pub(crate) fn opening(event: Event) -> String {
+    format!("<hook_result hook_event=\"{}\">\n", event.name())
+}
 
 impl HookHost for Kimi {
     fn behaviour(&self, _: &Unknowns) -> Behaviour {
         Behaviour {
             on_timeout: OnTimeout::TermThenKillGroup,
             continuations: Some(1),
-            stop_after_last: false,
             merges_equal_commands: true,
-            tells_of_blocked_prompt: true,
             ..Behaviour::default()
         }
     }
@@ -25,11 +32,10 @@ impl HookHost for Kimi {
         format!("session_{uuid}")
     }
 
-    /// Whether hooks run for this event. Skill and plugin commands reach the model without a prompt hook.
+    /// Whether hooks run for this event. A plugin's command reaches the model without a prompt hook.
     fn fires(&self, event_data: &EventData, turn: &Turn) -> bool {
         let EventData::Prompt { parts, .. } = event_data else { return true };
-        let owner = parts.first().and_then(|text| text.strip_prefix('/')?.split_once(':'));
-        owner.is_none_or(|(owner, _)| owner != "skill" && owner != turn.installed.plugin.name)
+        !parts.first().is_some_and(|text| slash::runs_command(text, &turn.installed))
     }
 
     fn selects(&self, hook: &Hook, event_data: &EventData) -> bool {
@@ -46,63 +52,79 @@ impl HookHost for Kimi {
     }
 
     fn payload(&self, event_data: &EventData, turn: &Turn) -> Value {
+        let is_start = event_data.event() == Event::Start;
         let common = json!({
             "hook_event_name": event_data.event(),
             "session_id": turn.session_id,
             "cwd": turn.installed.project,
             "client_type": "kimi_code_cli",
-            "session_title": if event_data.event() == Event::Start { None } else { turn.session_title.as_ref() },
+            "session_title": if is_start { None } else { session::title(turn) },
+            "agent_id": if is_start { None } else { Some("main") },
         });
         let specific = match event_data {
             EventData::Start { source } => {
-                json!({"source": source, "session_title": turn.session_title, "model": "mock", "profile": "agent"})
+                json!({"source": source, "session_title": session::title(turn), "model": "mock", "profile": "agent"})
             }
             EventData::Prompt { parts, image, .. } => {
                 let texts = parts.iter().map(|text| json!({"type": "text", "text": text}));
-                let images = image.iter().map(|url| json!({"type": "image_url", "imageUrl": {"url": url}}));
-                json!({"prompt": texts.chain(images).collect::<Value>(), "is_steer": false})
+                let skills = parts.iter().flat_map(|text| slash::skill_parts(text, turn));
+                // The host stores an image, and names it by a digest.
+                let url = format!("kimi-file://f_{}", "5e".repeat(32));
+                let images = image.iter().map(|_| json!({"type": "image_url", "imageUrl": {"url": url}}));
+                json!({"prompt": skills.chain(texts).chain(images).collect::<Value>(), "is_steer": false})
             }
             EventData::Tool { name, input, id } => json!({"tool_name": name, "tool_input": input, "tool_call_id": id}),
-            EventData::Stop { active, .. } => json!({"stop_hook_active": active}),
+            EventData::Stop { active, reply } => {
+                let step = if turn.tool.is_some() && !active { 2 } else { 1 };
+                json!({
+                    "turn_id": session::turn_number(turn),
+                    "step": step,
+                    "first_step_of_turn": step == 1,
+                    "finish_reason": "completed",
+                    "usage": {"inputOther": 1, "output": 1, "inputCacheCreation": 0},
+                    "response_text": reply,
+                    "transcript_path": session::transcript_path(turn),
+                    "stop_hook_active": active,
+                })
+            }
         };
         payload::join([common, specific])
     }
 
-    fn read(&self, hook: &Hook, output: &Output, _: &Turn, _: &Unknowns) -> Outcome {
-        let event = hook.event;
-        let block =
-            |reason: &str| Outcome::block(first_non_blank(&[reason, &format!("Blocked by {} hook", event.name())]));
-        match output.ending {
-            _ if event == Event::Start => return Outcome::NOTHING,
-            Ending::Exit(0) => {}
-            Ending::Exit(2) => return block(&output.stderr),
-            _ => return Outcome::NOTHING,
+    fn history(&self, event_data: &EventData, turn: &Turn) -> Vec<(PathBuf, String)> {
+        if event_data.event() != Event::Stop {
+            return Vec::new();
         }
-        let reply = Reply::parse(js_trim(&output.stdout));
-        let message = reply.as_ref().and_then(|reply| reply.text("message").or(reply.specific_text("message")));
-        let message = if event == Event::Prompt { message } else { None };
-        match &reply {
-            Some(reply) if reply.denies() => block(message.or(reply.denial_reason()).unwrap_or_default()),
-            _ if event == Event::Prompt => Outcome::context(js_trim(message.unwrap_or(&output.stdout))),
-            _ => Outcome::NOTHING,
+        vec![(session::transcript_path(turn), session::transcript(turn))]
+    }
+
+    fn read(&self, hook: &Hook, output: &Output, _: &Turn, _: &Unknowns) -> Outcome {
+        output::read(hook.event, output)
+    }
+
+    fn combine(&self, hooks: &[Hook], runs: &mut [(&Output, Outcome)], turn: &Turn) {
+        match hooks.first().map(|hook| hook.event) {
+            Some(Event::Start) => wrapper::share(runs, &opening(Event::Start), CLOSING),
+            Some(Event::Tool) => output::check_updated_input(runs, turn.tool.as_deref()),
+            _ => {}
         }
     }
 
-    fn frame(&self, source: Source, text: &str, _: &Hook, _: &Turn) -> String {
+    fn frame(&self, source: Source, text: &str, hook: &Hook, _: &Turn) -> String {
         match source {
-            Source::Prompt => format!("<hook_result hook_event=\"UserPromptSubmit\">\n{text}\n</hook_result>"),
+            Source::Start | Source::Prompt => format!("{}{text}{CLOSING}", opening(hook.event)),
             _ => text.to_owned(),
         }
     }
 
     fn frame_denial(&self, reason: &str) -> String {
-        format!("Wall time: 0.000 seconds\n<system>ERROR: Tool execution failed.</system>\n{reason}")
+        format!("<system>ERROR: Tool execution failed.</system>\n{reason}")
     }
 
     fn advice(&self, event: Event) -> &'static str {
         match event {
             Event::Start => {
-                "Kimi never gives SessionStart output to the model; use `systemPromptPath`, or wait for the first prompt"
+                "on SessionStart, Kimi takes only `hookSpecificOutput.additionalContext`, and no plain text"
             }
             Event::Prompt => {
                 "Kimi sends `prompt` as an array of content parts, never a string, and takes plain text or `{\"message\": ...}` back"

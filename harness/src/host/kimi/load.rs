@@ -4,10 +4,13 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
+use super::servers;
+use super::skills::Skills;
 use crate::host::common::files::{self, Object};
-use crate::host::common::{hook_file, launch, matcher, servers, skills};
+use crate::host::common::reply::js_trim;
+use crate::host::common::{hook_file, launch, matcher};
 use crate::host::{HookHost, Host, InstalledPlugin, Launch, LoadError, Unknowns};
-use crate::model::{Event, Evidence, Feature, Hook, HostInfo, LoadedPlugin, Promises, Server, Store};
+use crate::model::{Event, Evidence, Feature, Hook, HostInfo, LoadedPlugin, Promises, Server, Store, folder_name};
 
 pub struct Kimi;
 
@@ -40,7 +43,7 @@ impl Host for Kimi {
             name: "Kimi Code",
             programs: &["kimi", "kimi-code"],
             evidence: Evidence::Run,
-            version: "2.1.0",
+            version: "2.11.1",
             marker_files: MANIFESTS,
             features: &[Turns, LoneEvents, InheritedEnv, PromptParts, NoActiveStop],
         }
@@ -50,12 +53,16 @@ impl Host for Kimi {
         Promises::common(Store::WriteOrHandOff, "RESPIRE_BIN")
     }
 
-    fn load(&self, root: &Path, unknowns: &Unknowns) -> Result<LoadedPlugin, LoadError> {
+    fn load(&self, root: &Path, _: &Unknowns) -> Result<LoadedPlugin, LoadError> {
         let (manifest, mut plugin) = files::manifest(root, MANIFESTS)?;
-        files::require_name(&plugin, "^[a-z0-9][a-z0-9_-]{0,63}$")?;
+        plugin.name = js_trim(&plugin.name).to_owned();
+        files::require_name(&plugin, r"^[\w-]+(\.[\w-]+)*(@[\w-]+)?$")?;
         folders(root, &manifest, "agents")?;
-        plugin.skills = skills::in_folders(root, &folders(root, &manifest, "skills")?, unknowns);
-        plugin.standing_text = system_prompts(root, &manifest).chain(start_skill(root, &manifest, &plugin)).collect();
+        let skills = Skills::find(root, folders(root, &manifest, "skills")?.as_deref());
+        let start_skill =
+            manifest.get("sessionStart").and_then(|start| skills.body_of(start["skill"].as_str()?.trim()));
+        plugin.standing_text = system_prompts(root, &manifest).chain(start_skill).collect();
+        plugin.skills = skills.shipped;
         match manifest.get("hooks") {
             Some(Value::Array(declared)) => {
                 for entry in declared {
@@ -67,14 +74,12 @@ impl Host for Kimi {
                 .push("`hooks` must be an inline list, not a path or an object, so no hook runs".into()),
             None => {}
         }
-        if let Some(Value::Object(declared)) = manifest.get("mcpServers") {
-            servers::add(&mut plugin, declared, |server, _| servers::check_command_path(root, &server.command));
-        }
+        servers::add(&mut plugin, root, &manifest);
         Ok(plugin)
     }
 
     fn root(&self, plugin: &LoadedPlugin) -> PathBuf {
-        Path::new(".kimi-code/plugins/managed").join(&plugin.name)
+        Path::new(".kimi-code/plugins/managed").join(folder_name(&plugin.name.to_lowercase()))
     }
 
     fn hooks(&self) -> Option<&dyn HookHost> {
@@ -100,25 +105,30 @@ pub(super) fn variables(installed: &InstalledPlugin) -> launch::Variables {
 
 /// Returns the folders that the manifest lists under `key`. One invalid path makes Kimi refuse the whole plugin,
 /// including its hooks.
-fn folders(root: &Path, manifest: &Object, key: &str) -> Result<Vec<PathBuf>, String> {
-    let Some(declared) = manifest.get(key) else { return Ok(Vec::new()) };
+fn folders(root: &Path, manifest: &Object, key: &str) -> Result<Option<Vec<PathBuf>>, String> {
+    let Some(declared) = manifest.get(key) else { return Ok(None) };
     let paths = files::strings(declared).ok_or(format!("`{key}` must be a string or a list of strings"))?;
-    paths.iter().map(|path| files::dot_path_inside(root, path).map_err(|why| format!("in `{key}`, {why}"))).collect()
+    let resolved = paths.iter().map(|path| resolve(root, path).map_err(|why| format!("in `{key}`, {why}")));
+    resolved.collect::<Result<_, _>>().map(Some)
+}
+
+/// Resolves a path in the manifest, which must start with `./` and stay inside the installed copy of the plugin.
+///
+/// In that copy, every link leads back to the folder that the plugin was installed from, which is outside.
+pub(super) fn resolve(root: &Path, path: &str) -> Result<PathBuf, String> {
+    let resolved = files::dot_path_inside(root, path)?;
+    let mut steps = resolved.ancestors().filter(|step| !step.as_os_str().is_empty());
+    let is_linked = root.join(&resolved).exists() && steps.any(|step| root.join(step).is_symlink());
+    files::require(!is_linked, || format!("the path `{path}` is a link, which leads outside the installed plugin"))?;
+    Ok(resolved)
 }
 
 fn system_prompts(root: &Path, manifest: &Object) -> impl Iterator<Item = String> {
-    let inline = files::string(manifest, "systemPrompt").map(str::to_owned);
-    let path = files::string(manifest, "systemPromptPath").filter(|path| files::dot_path_inside(root, path).is_ok());
+    let inline = files::string(manifest, "systemPrompt").map(|text| js_trim(text).to_owned());
+    let path = files::string(manifest, "systemPromptPath").map(js_trim).filter(|path| resolve(root, path).is_ok());
     let from_file = path.and_then(|path| files::text(root, path).ok());
-    inline.into_iter().chain(from_file).filter(|text| text.len() <= MAX_PROMPT_BYTES)
-}
-
-/// Returns the text of the skill that the manifest asks Kimi to load when a session starts.
-fn start_skill(root: &Path, manifest: &Object, plugin: &LoadedPlugin) -> Option<String> {
-    let wanted = manifest.get("sessionStart")?["skill"].as_str()?;
-    let listed = plugin.skills.iter().filter(|skill| skill.unlisted.is_none());
-    let mut documents = listed.filter_map(|skill| skills::read(root, Path::new(&skill.path)).ok());
-    documents.find(|skill| skill.name.as_ref().unwrap_or(&skill.folder) == wanted).map(|skill| skill.body)
+    let allowed = inline.into_iter().chain(from_file).filter(|text| text.len() <= MAX_PROMPT_BYTES);
+    allowed.map(|text| js_trim(&text).to_owned()).filter(|text| !text.is_empty())
 }
 
 fn add_hook(plugin: &mut LoadedPlugin, entry: &Value) {

@@ -2,5 +2,10 @@
 
 pub(crate) mod hooks;
 pub(crate) mod load;
+mod output;
+mod servers;
+mod session;
+mod skills;
+mod slash;
 
 pub use load::Kimi;

@@ -4,11 +4,14 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
-use super::load::{CLAUDE_MANIFEST, CODEX_MANIFEST, MiniMax};
-use super::output;
-use crate::host::common::{launch, matcher, payload, wrapper};
-use crate::host::{Behaviour, Effect, EventData, HookHost, Launch, Outcome, StartTime, Turn, Unknowns};
+use super::decision::joined;
+use super::layout::Layout;
+use super::load::MiniMax;
+use super::{matching, output};
+use crate::host::common::{launch, payload};
+use crate::host::{Behaviour, EventData, HookHost, Launch, Outcome, StartTime, Turn, Unknowns};
 use crate::model::{Event, Hook, Output, Seen, Source};
+use crate::text::between;
 
 const INHERITED: &[&str] = &[
     "PATH",
@@ -31,7 +34,6 @@ const INHERITED: &[&str] = &[
 ];
 pub(crate) const OPENING: &str = "<plugin-hook-context>\n";
 pub(crate) const CLOSING: &str = "\n</plugin-hook-context>";
-const MAX_JOINED_CONTEXT: usize = 65_536;
 
 impl HookHost for MiniMax {
     fn behaviour(&self, _: &Unknowns) -> Behaviour {
@@ -40,6 +42,7 @@ impl HookHost for MiniMax {
             kills_group_after_exit: true,
             start: StartTime::BeforeFirstPrompt,
             continuations: Some(8),
+            blocked_prompt_drops_start: true,
             stop_after_ended_turn: true,
             ..Behaviour::default()
         }
@@ -50,7 +53,16 @@ impl HookHost for MiniMax {
     }
 
     fn selects(&self, hook: &Hook, event_data: &EventData) -> bool {
-        matcher::names_or_regex(hook.matcher.as_deref(), event_data.subject(), &['|', ','])
+        let layout = Layout::of_hook(hook);
+        let matches = |subject| hook.matcher.as_ref().is_none_or(|own| matching::matcher_selects(own, subject, layout));
+        match event_data {
+            EventData::Start { source } => matches(source),
+            EventData::Tool { name, input, .. } => {
+                let tool = tool_name(name, layout);
+                matches(tool) && hook.condition.as_ref().is_none_or(|own| matching::condition_selects(own, tool, input))
+            }
+            _ => true,
+        }
     }
 
     fn shell_tool(&self) -> &'static str {
@@ -65,22 +77,34 @@ impl HookHost for MiniMax {
         env.extend(launch::prefixed(&["", "MINIMAX_", "CLAUDE_", "CODEX_"], &[("PLUGIN_ROOT", installed.root_text())]));
         env.extend(launch::prefixed(&["", "CLAUDE_"], &[("PLUGIN_DATA", installed.data_text())]));
         env.extend(launch::prefixed(&["MINIMAX_", "CLAUDE_", "CODEX_"], &[("PROJECT_DIR", installed.project_text())]));
-        let argv = vec!["/bin/sh".into(), "-c".into(), launch::substitute(&hook.command, &env)];
+        if Layout::of(&installed.plugin) == Layout::Claude && !hook.event.opens_turn() {
+            env.insert("CLAUDE_EFFORT".to_owned(), "medium".to_owned());
+        }
+        let command = hook.command.as_str();
+        let words = match (&hook.args, hook.shell.as_deref()) {
+            (Some(args), _) => [command].into_iter().chain(args.iter().map(String::as_str)).collect(),
+            (None, Some("powershell")) => vec!["pwsh", "-NoProfile", "-NonInteractive", "-Command", command],
+            (None, Some(shell)) => vec![shell, "-c", command],
+            (None, None) => vec!["/bin/sh", "-c", command],
+        };
+        let argv = words.iter().map(|word| launch::substitute(word, &env)).collect();
         Launch { argv, cwd: installed.project.clone(), env }
     }
 
     fn payload(&self, event_data: &EventData, turn: &Turn) -> Value {
+        let layout = Layout::of(&turn.installed.plugin);
         let specific = match event_data {
             EventData::Start { source } => json!({"source": source}),
             EventData::Prompt { parts, .. } => json!({"prompt": parts.join("\n\n")}),
-            EventData::Tool { name, input, id } => json!({"tool_name": name, "tool_input": input, "tool_use_id": id}),
+            EventData::Tool { name, input, id } => {
+                json!({"tool_name": tool_name(name, layout), "tool_input": input, "tool_use_id": id})
+            }
             EventData::Stop { active, reply } => json!({"stop_hook_active": active, "last_assistant_message": reply}),
         };
         let event = event_data.event();
-        let layout = turn.installed.plugin.manifest.as_str();
-        let is_claude_layout = layout == CLAUDE_MANIFEST;
+        let is_claude_layout = layout == Layout::Claude;
         let is_start = event == Event::Start;
-        let permission_mode = if layout == CODEX_MANIFEST { "default" } else { "auto" };
+        let permission_mode = if layout == Layout::Codex { "default" } else { "auto" };
         let mut common = json!({
                     "hook_event_name": event,
                     "session_id": turn.session_id,
@@ -99,7 +123,7 @@ impl HookHost for MiniMax {
             common["prompt_id"] = json!(turn.id);
             let omitted_key = if is_start { "permission_mode" } else { "model" };
             common[omitted_key] = Value::Null;
-            if event == Event::Stop {
+            if !event.opens_turn() {
                 common["effort"] = json!({"level": "medium"});
             }
         }
@@ -107,33 +131,15 @@ impl HookHost for MiniMax {
     }
 
     fn history(&self, _: &EventData, turn: &Turn) -> Vec<(PathBuf, String)> {
-        vec![(transcript_path(turn), String::new())]
+        vec![(transcript_path(turn), transcript(turn))]
     }
 
-    fn read(&self, hook: &Hook, output: &Output, turn: &Turn, unknowns: &Unknowns) -> Outcome {
-        output::read(hook, output, turn, unknowns)
+    fn read(&self, hook: &Hook, output: &Output, turn: &Turn, _: &Unknowns) -> Outcome {
+        output::read(hook, output, turn)
     }
 
-    fn combine(&self, _: &[Hook], runs: &mut [(&Output, Outcome)], _: &Turn) {
-        let mut remaining = MAX_JOINED_CONTEXT;
-        for (_, outcome) in &mut *runs {
-            let Effect::Context(text) = &outcome.effect else { continue };
-            let length = text.encode_utf16().count();
-            *outcome = std::mem::take(outcome).cut_at(remaining);
-            remaining = remaining.saturating_sub(length + "\n".len());
-        }
-        wrapper::share(runs, OPENING, CLOSING);
-        // The model gets the reasons of several hooks as one message.
-        let mut reasons = runs.iter_mut().filter_map(|(_, outcome)| match &mut outcome.effect {
-            Effect::Block(reason) => Some(reason),
-            _ => None,
-        });
-        if let Some(first) = reasons.next() {
-            for reason in reasons {
-                first.push('\n');
-                first.push_str(reason);
-            }
-        }
+    fn combine(&self, hooks: &[Hook], runs: &mut [(&Output, Outcome)], turn: &Turn) {
+        output::combine(hooks, runs, turn);
     }
 
     fn frame(&self, source: Source, text: &str, _: &Hook, _: &Turn) -> String {
@@ -144,7 +150,11 @@ impl HookHost for MiniMax {
     }
 
     fn share_wrapper(&self, texts: &mut [Seen]) {
-        let joined = texts.iter().map(|seen| seen.text.as_str()).collect::<Vec<_>>().join("\n");
+        let text_from = |source| {
+            let seen = texts.iter().find(|seen| seen.source == source)?;
+            between(&seen.framed, OPENING, CLOSING)
+        };
+        let joined = joined(text_from(Source::Start), text_from(Source::Prompt)).unwrap_or_default();
         for seen in texts {
             seen.framed = format!("{OPENING}{joined}{CLOSING}");
         }
@@ -167,8 +177,33 @@ pub(super) fn prepend_host_bin(env: &mut launch::Variables, home: &Path) {
     env.entry("PATH".into()).and_modify(|path| *path = format!("{}/.minimax/bin:{path}", home.display()));
 }
 
+/// Returns the name under which a plugin in `layout` sees one of the host's tools.
+fn tool_name(name: &str, layout: Layout) -> &str {
+    if name == "bash" && layout != Layout::Own { "Bash" } else { name }
+}
+
+/// Returns the prompts and replies so far, in the format of Codex for that layout and of Claude for the others.
+fn transcript(turn: &Turn) -> String {
+    let time = turn.session_began.to_string();
+    let id = |index: usize| format!("projection-{index}");
+    payload::history_lines(turn, |index, role, text| {
+        if role == "developer" {
+            return None;
+        }
+        if Layout::of(&turn.installed.plugin) == Layout::Codex {
+            let content = json!([{"type": payload::text_part_type(role), "text": text}]);
+            let message = json!({"type": "message", "role": role, "content": content});
+            return Some(json!({"timestamp": time, "type": "response_item", "payload": message}));
+        }
+        Some(json!({
+            "uuid": id(index), "parentUuid": index.checked_sub(1).map(id), "sessionId": turn.session_id,
+            "timestamp": time, "type": role, "message": {"role": role, "content": [{"type": "text", "text": text}]},
+        }))
+    })
+}
+
 fn transcript_path(turn: &Turn) -> PathBuf {
-    let format_name = if turn.installed.plugin.manifest == CODEX_MANIFEST { "codex" } else { "compatible" };
+    let format_name = if Layout::of(&turn.installed.plugin) == Layout::Codex { "codex" } else { "compatible" };
     let name = turn.session_id.trim_start_matches("mvs_");
     turn.installed.tmp.join(format!("minimax-plugin-hooks/transcripts/{name}.{format_name}.jsonl"))
 }

@@ -1,15 +1,21 @@
 //! The rules for a plugin in MiniMax Code's own layout, which has the manifest `.minimax-plugin/plugin.json`.
 
-use std::path::{Path, PathBuf};
+use std::collections::BTreeSet;
+use std::path::Path;
 
 use serde_json::Value;
 
+use super::{reading, servers};
 use crate::host::Unknowns;
-use crate::host::common::files::{self, Bom, Object, require};
-use crate::host::common::hook_file::{Grammar, Wrapper};
-use crate::host::common::{servers, skills};
+use crate::host::common::files::{self, Object, require};
+use crate::host::common::matcher::matches;
+use crate::host::common::{skills, unsettled};
 use crate::model::LoadedPlugin;
 
+/// The form of the name of a plugin or of an MCP server.
+pub(super) const NAME: &str = "^(?=.{1,80}$)[a-z][a-z0-9]*([._-][a-z0-9]+)*$";
+/// The start of a path: any folders, and a file's name without its extension.
+const PATH_START: &str = r"^([\w.-]+/)*[\w.-]+";
 const CATEGORIES: &[&str] = &[
     "Office",
     "Studio",
@@ -24,107 +30,115 @@ const CATEGORIES: &[&str] = &[
     "Other",
 ];
 
-pub(super) fn check_manifest(root: &Path, manifest: &Object, plugin: &LoadedPlugin) -> Result<(), String> {
-    let text = |key| files::string(manifest, key).unwrap_or_default();
-    files::require_name(plugin, "^(?=.{1,80}$)[a-z][a-z0-9]*([._-][a-z0-9]+)*$")?;
-    let icon = files::inside(root, text("icon")).filter(|icon| root.join(icon).is_file());
-    let is_image = |icon: PathBuf| {
-        icon.extension().is_some_and(|extension| {
-            ["png", "jpg", "jpeg", "webp"].iter().any(|known| extension.eq_ignore_ascii_case(known))
-        })
-    };
-    let fields = [
-        (
-            manifest.get("schemaVersion").and_then(files::whole_number) == Some(1),
-            "`schemaVersion` must be the number 1".to_owned(),
-        ),
-        (semver::Version::parse(text("version")).is_ok(), "`version` must be full semver, such as 1.0.0".to_owned()),
-        (!text("description").trim().is_empty(), "`description` must be a non-empty string".to_owned()),
-        (!text("author").trim().is_empty(), "`author` must be a non-empty string".to_owned()),
-        (icon.is_some_and(is_image), "`icon` must name an existing png, jpg, jpeg or webp file".to_owned()),
-        (
-            CATEGORIES.contains(&text("category")),
-            format!("`category` must be one of {}", files::quoted_list(CATEGORIES)),
-        ),
-        (!manifest.contains_key("hostCapabilities"), "`hostCapabilities` is forbidden".to_owned()),
-    ];
-    for (is_valid, message) in fields {
-        require(is_valid, || message)?;
-    }
-    list(manifest, "exampleQueries", "")?;
-    list(manifest, "apps", "")?;
-    Ok(())
-}
-
-/// Reads a required list of strings, each of which must end in `ending`.
-fn list<'a>(manifest: &'a Object, key: &str, ending: &str) -> Result<Vec<&'a str>, String> {
-    let items = manifest.get(key).filter(|value| value.is_array()).and_then(files::strings);
-    let items = items.ok_or(format!("`{key}` must be a list of strings"))?;
-    require(items.iter().all(|item| item.ends_with(ending)), || {
-        format!("each path in `{key}` must end in `{ending}`")
-    })?;
-    Ok(items)
-}
-
-/// Adds the skills, servers and hooks of a plugin in MiniMax's own layout.
+/// Checks the manifest, and adds the plugin's skills and servers.
 pub(super) fn add_parts(
     plugin: &mut LoadedPlugin,
     root: &Path,
     manifest: &Object,
-    grammar: &Grammar,
     unknowns: &Unknowns,
 ) -> Result<(), String> {
-    let declared = list(manifest, "skills", "/SKILL.md")?;
-    for path in &declared {
-        check_skill(root, path, unknowns).map_err(|why| format!("the skill `{path}`: {why}"))?;
+    files::require_name(plugin, NAME)?;
+    check_fields(root, manifest)?;
+    paths(manifest, "apps", &format!(r"{PATH_START}\.app\.json$"), "end in `.app.json`")?;
+    if manifest.contains_key("hooks") {
+        paths(manifest, "hooks", &format!(r"{PATH_START}\.json$"), "end in `.json`")?;
     }
-    let named = |path: &Path| {
+    add_skills(plugin, root, manifest)?;
+    let server_files = paths(manifest, "mcpServers", &format!(r"{PATH_START}\.mcp\.json$"), "end in `.mcp.json`")?;
+    require(!server_files.iter().any(|path| has_dot_step(path)), || {
+        "a path in `mcpServers` has `..` or `.`".to_owned()
+    })?;
+    servers::add_own(plugin, root, &server_files)?;
+    check_unplayed_parts(root, manifest, unknowns)
+}
+
+fn check_fields(root: &Path, manifest: &Object) -> Result<(), String> {
+    let text = |key| files::string(manifest, key).unwrap_or_default().trim();
+    let is_absent = |key| !manifest.contains_key(key);
+    let is_icon = |key| {
+        let path = text(key);
+        matches(&format!(r"{PATH_START}\.(png|jpe?g|webp)$"), path) && !has_dot_step(path) && root.join(path).is_file()
+    };
+    let queries = manifest.get("exampleQueries").filter(|value| value.is_array()).and_then(files::strings);
+    let is_version_1 = manifest.get("schemaVersion").and_then(files::whole_number) == Some(1);
+    let is_semver = text("version").len() <= 128 && semver::Version::parse(text("version")).is_ok();
+    let categories = format!("one of {}", files::quoted_list(CATEGORIES));
+    let icon_rule = "the name of an existing png, jpg, jpeg or webp file";
+    let fields = [
+        ("schemaVersion", is_version_1, "the number 1"),
+        ("$schema", manifest.get("$schema").is_none_or(Value::is_string), "a string"),
+        ("version", is_semver, "full semver, such as 1.0.0"),
+        ("displayName", is_absent("displayName") || !text("displayName").is_empty(), "a non-empty string"),
+        ("description", !text("description").is_empty(), "a non-empty string"),
+        ("author", !text("author").is_empty(), "a non-empty string"),
+        ("icon", is_icon("icon"), icon_rule),
+        ("darkIcon", is_absent("darkIcon") || is_icon("darkIcon"), icon_rule),
+        ("category", files::string(manifest, "category").is_some_and(|name| CATEGORIES.contains(&name)), &categories),
+        (
+            "exampleQueries",
+            queries.is_some_and(|all| all.iter().all(|one| !one.trim().is_empty())),
+            "a list of strings, none of them blank",
+        ),
+    ];
+    for (key, is_valid, expected) in fields {
+        require(is_valid, || format!("`{key}` must be {expected}"))?;
+    }
+    require(is_absent("hostCapabilities"), || "`hostCapabilities` is forbidden".to_owned())
+}
+
+/// Reads a required list of different paths, each of which must match `pattern`. `rule` says the same in words.
+fn paths<'a>(manifest: &'a Object, key: &str, pattern: &str, rule: &str) -> Result<Vec<&'a str>, String> {
+    let items = manifest.get(key).filter(|value| value.is_array()).and_then(files::strings);
+    let items = items.ok_or(format!("`{key}` must be a list of strings"))?;
+    require(items.iter().all(|item| item.len() <= 512 && matches(pattern, item)), || {
+        format!("each path in `{key}` must {rule}, and may have only A-Z a-z 0-9 . _ - /")
+    })?;
+    require(BTreeSet::from_iter(&items).len() == items.len(), || format!("`{key}` names a path twice"))?;
+    Ok(items)
+}
+
+/// Whether `path` has a step `.` or `..`. One `./` at its start is allowed.
+fn has_dot_step(path: &str) -> bool {
+    path.strip_prefix("./").unwrap_or(path).split('/').any(|step| step == "." || step == "..")
+}
+
+fn add_skills(plugin: &mut LoadedPlugin, root: &Path, manifest: &Object) -> Result<(), String> {
+    let declared = paths(manifest, "skills", r"^skills/(?!\.\.?/)[\w.-]+/SKILL\.md$", "be `skills/<name>/SKILL.md`")?;
+    for path in &declared {
+        let skill = reading::skill(root, Path::new(path))?;
+        require(skill.name.is_none_or(|name| name == skill.folder), || {
+            format!("the skill `{path}`: its `name` must equal its folder's")
+        })?;
+    }
+    plugin.skills = skills::find_all(root, &[], |path| {
         require(declared.iter().any(|named| Path::new(named) == path), || {
             "the manifest's `skills` does not name it".to_owned()
         })
-    };
-    plugin.skills = skills::find_all(root, &[], named);
-    for file in list(manifest, "mcpServers", ".mcp.json")? {
-        add_servers(plugin, root, file)?;
-    }
-    if manifest.contains_key("hooks") {
-        for file in list(manifest, "hooks", ".json")? {
-            grammar.add_file(plugin, root, file, Wrapper::Optional);
-        }
-    }
+    });
     Ok(())
 }
 
-fn check_skill(root: &Path, path: &str, unknowns: &Unknowns) -> Result<(), String> {
-    require(path.starts_with("skills/") && path.split('/').count() == 3, || {
-        "its path must be `skills/<name>/SKILL.md`".to_owned()
-    })?;
-    let skill = skills::read(root, Path::new(path))?;
-    require(skill.name.as_ref().is_none_or(|name| *name == skill.folder), || {
-        "its `name` must equal its folder's".to_owned()
-    })?;
-    skill.check_listable(unknowns)
-}
-
-fn add_servers(plugin: &mut LoadedPlugin, root: &Path, file: &str) -> Result<(), String> {
-    require(files::inside(root, file).is_some(), || format!("`{file}` is outside the plugin"))?;
-    let document = files::object_with(root, file, Bom::Skipped)?;
-    let is_version_1 = document.get("schemaVersion").is_some_and(|version| version == 1);
-    let declared = match document.get("mcpServers") {
-        Some(Value::Object(declared)) if is_version_1 => declared,
-        _ => return Err(format!("`{file}` needs `schemaVersion` 1 and an `mcpServers` object")),
-    };
-    servers::add(plugin, declared, |server, entry| {
-        files::allow_only_keys(entry, &["type", "command", "args", "env", "description", "timeout", "tools"])?;
-        require(files::string(entry, "type") == Some("stdio"), || "`type` must be `stdio`".to_owned())?;
-        require(!server.command.contains(['/', '\\']), || "`command` must not have a slash".to_owned())?;
-        require(!server.args.iter().any(|arg| arg.starts_with('/')), || {
-            "`args` must not hold an absolute path".to_owned()
-        })
-    });
-    // One invalid server makes MiniMax refuse the whole plugin.
-    match plugin.dropped_servers.pop() {
-        Some(why) => Err(why),
-        None => Ok(()),
+/// Checks the parts that no scenario uses. A mistake in one of them makes MiniMax refuse the whole plugin, but only
+/// their paths are checked here.
+fn check_unplayed_parts(root: &Path, manifest: &Object, unknowns: &Unknowns) -> Result<(), String> {
+    let lists = [
+        ("agents", r"^agents/[a-z][a-z0-9_-]*\.md$", "be `agents/<name>.md`"),
+        ("hostBindings", r"^bindings/[\w.-]+\.binding\.json$", "be `bindings/<name>.binding.json`"),
+    ];
+    let mut parts = Vec::new();
+    for (key, pattern, rule) in lists {
+        if manifest.contains_key(key) {
+            parts.extend(paths(manifest, key, pattern, rule)?);
+        }
     }
+    files::check_field(manifest, "harness", |path| path == "harness.json", "`harness.json`")?;
+    parts.extend(files::string(manifest, "harness"));
+    if reading::object(root, "package.json").is_ok_and(|package| package.contains_key("mcode")) {
+        parts.push("package.json");
+    }
+    for path in parts {
+        reading::existing(root, path)?;
+        unsettled::doubt(&format!("the content of `{path}`"), unknowns)?;
+    }
+    Ok(())
 }

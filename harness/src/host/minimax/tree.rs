@@ -1,5 +1,6 @@
 //! MiniMax Code's rules for a plugin's whole file tree.
 
+use std::collections::HashSet;
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::Path;
 use std::{fs, io};
@@ -10,15 +11,9 @@ use crate::host::common::files::require;
 
 const MIB: u64 = 1 << 20;
 
-#[derive(Clone, Copy)]
-pub enum Rule {
-    NoSymlink,
-    PlainName,
-    Other,
-}
-
-/// Checks every file and folder under `root`. For each broken rule, `applies` says whether the host enforces it.
-pub fn check(root: &Path, applies: impl Fn(Rule) -> bool) -> Result<(), String> {
+/// Checks every file and folder under `root`. `plain_names` is set for MiniMax's own layout, which allows fewer names.
+pub fn check(root: &Path, plain_names: bool) -> Result<(), String> {
+    let mut lower_case_paths = HashSet::new();
     let mut files = 0;
     let mut bytes = 0;
     // The Git history is not part of a release.
@@ -34,22 +29,26 @@ pub fn check(root: &Path, applies: impl Fn(Rule) -> bool) -> Result<(), String> 
         files += u32::from(metadata.is_file());
         bytes += size;
         let plain = name.chars().all(|c| c.is_ascii_alphanumeric() || "._-".contains(c));
-        let named = [
-            (Rule::NoSymlink, (!metadata.is_symlink(), "is a symbolic link")),
-            (Rule::PlainName, (plain, "has a character outside A-Z a-z 0-9 . _ - in its name")),
-        ];
-        let others = [
+        let suits_windows = !name.ends_with('.') && !is_device_name(&name);
+        let path = entry.path().strip_prefix(root).unwrap_or(entry.path()).to_string_lossy();
+        let rules = [
+            (!metadata.is_symlink(), "is a symbolic link"),
+            (plain || !plain_names, "has a character outside A-Z a-z 0-9 . _ - in its name"),
+            (suits_windows || !plain_names, "has a name that Windows does not allow"),
+            (
+                !name.contains(|c: char| c == '\\' || c.is_ascii_control()),
+                "has a backslash or a control character in its name",
+            ),
+            (name.len() <= 128 && path.len() <= 512, "has a name over 128 bytes, or a path over 512 bytes"),
+            (lower_case_paths.insert(path.to_lowercase()), "differs from another name only in capitals"),
             (!metadata.is_file() || metadata.nlink() == 1, "is a hard link"),
-            (!name.ends_with('.') && !is_device_name(&name), "has a name that Windows does not allow"),
             (entry.depth() <= 16, "is more than 16 folders deep"),
             (size <= 16 * MIB, "is over 16 MiB"),
             (files <= 1024 && index < 2048, "is past the limit of 1,024 files or 2,048 entries"),
             (bytes <= 64 * MIB, "is past the limit of 64 MiB in all"),
         ];
-        let path = entry.path().strip_prefix(root).unwrap_or(entry.path()).display();
-        let rules = named.into_iter().chain(others.map(|other| (Rule::Other, other)));
-        for (rule, (is_met, problem)) in rules {
-            require(is_met || !applies(rule), || format!("`{path}` {problem}"))?;
+        for (is_met, problem) in rules {
+            require(is_met, || format!("`{path}` {problem}"))?;
         }
     }
     Ok(())

@@ -175,8 +175,7 @@ impl HookSession {
         self.turn.id = Markers::new(now_ms()).uuid(&self.turn.session_id, &self.turn.id);
         let mut block = self.fire_start_at(&[StartTime::WhenOpened, StartTime::BeforeFirstPrompt])?;
         let text = prompt.parts.join("\n");
-        let title = || text.split_whitespace().collect::<Vec<_>>().join(" ").chars().take(200).collect();
-        self.turn.session_title.get_or_insert_with(title);
+        self.turn.tool = None;
         if block.is_none() {
             self.stdin = stdin;
             block = self.fire(
@@ -187,9 +186,10 @@ impl HookSession {
         self.fire_start_at(&[StartTime::AfterFirstPrompt])?;
         if let Some(block) = block {
             self.waiting.retain(|seen| seen.source != Source::Prompt);
-            if self.runner.behaviour.tells_of_blocked_prompt {
-                self.waiting.extend(block.for_model.into_iter().map(|seen| Seen { source: Source::Late, ..seen }));
+            if self.runner.behaviour.blocked_prompt_drops_start {
+                self.waiting.retain(|seen| seen.source != Source::Start);
             }
+            self.turn.blocked_prompts += 1;
             self.observed.prompt = Some(Delivery::Blocked(block.reason));
             return Ok(false);
         }
@@ -211,6 +211,7 @@ impl HookSession {
 
     /// Fires the event for a tool call. Returns whether the turn goes on.
     fn use_tool(&mut self, call: ToolUse) -> io::Result<bool> {
+        self.turn.tool = Some(call.name.clone());
         let event_data = EventData::Tool { name: call.name, input: json!(call.input), id: "call_1".to_owned() };
         let block = self.fire(&event_data, Source::Tool)?;
         self.observed.tool =

@@ -14,6 +14,7 @@ use crate::text::{clip, shell_line};
 
 /// How long a host gets to save its session after its stdin is closed.
 const EXIT_GRACE: Duration = Duration::from_secs(2);
+const LOOK_INTERVAL: Duration = Duration::from_millis(10);
 
 /// A host process that reads and writes one JSON message a line. Dropping the connection ends the host.
 pub struct HostConnection {
@@ -63,6 +64,23 @@ impl HostConnection {
             Ok(message) => Ok(Some(message)),
             Err(NoOutput::TimedOut) => Ok(None),
             Err(NoOutput::Closed) => Err(self.error(NoOutput::Closed)),
+        }
+    }
+
+    /// Waits until `look` finds something that the host does not announce, such as a line in a file. Requests of the
+    /// host are refused meanwhile.
+    pub fn wait_for<T>(&mut self, mut look: impl FnMut() -> Option<T>) -> Result<T, PlayError> {
+        let deadline = Instant::now() + Peer::RealHost.answer_limit();
+        loop {
+            if let Some(found) = look() {
+                return Ok(found);
+            }
+            if Instant::now() > deadline {
+                return Err(self.error(NoOutput::TimedOut));
+            }
+            if let Some(message) = self.receive_within(LOOK_INTERVAL)? {
+                self.answer(&message, None);
+            }
         }
     }
 

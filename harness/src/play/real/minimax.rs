@@ -25,6 +25,7 @@ const OWN_FILES: &[&str] = &[
     "background-tasks",
     "bin",
     "integrations",
+    "mcp-runtime-names.json",
     "run",
     "sessions",
     "shims",

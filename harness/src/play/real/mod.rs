@@ -5,6 +5,7 @@ mod codex;
 mod connection;
 mod interface;
 mod kimi;
+mod kimi_process;
 mod minimax;
 mod model;
 mod pi;

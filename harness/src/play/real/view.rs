@@ -55,7 +55,10 @@ impl ModelView {
 
         let new_pieces = self.take_new(first);
         let user_text = prompt.parts.first().map_or("", |text| text.trim());
-        let position = new_pieces.iter().rposition(|piece| piece.role == "user" && piece.text.contains(user_text));
+        // A host may add messages after the prompt, and their text may hold a short prompt by chance.
+        let is_prompt = |piece: &Piece| piece.role == "user" && piece.text.trim() == user_text;
+        let holds_prompt = |piece: &Piece| piece.role == "user" && piece.text.contains(user_text);
+        let position = new_pieces.iter().rposition(is_prompt).or(new_pieces.iter().rposition(holds_prompt));
         for (index, piece) in new_pieces.iter().enumerate().skip(host.preamble_length(&new_pieces)) {
             let place = match index.cmp(&position.unwrap_or(usize::MAX)) {
                 std::cmp::Ordering::Less => Place::BeforePrompt,
@@ -64,6 +67,8 @@ impl ModelView {
             };
             observed.seen.extend(host.plugin_text(piece, place));
         }
+        // Texts are listed in the order in which the hooks ran, even if the host puts a start hook's text last.
+        observed.seen.sort_by_key(|seen| !matches!(seen.source, Source::Manifest | Source::Start));
         if first.called_tool {
             observed.tool = Some(Delivery::Blocked("the hook ended the turn".to_owned()));
         }
