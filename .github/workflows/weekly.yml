@@ -1,0 +1,30 @@
+# Compares the emulation with the latest release of each host. A failure means that the host has changed.
+name: Latest hosts
+on:
+  schedule:
+    - cron: "17 3 * * 1"
+  workflow_dispatch:
+permissions:
+  contents: read
+jobs:
+  agreement:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 120
+    strategy:
+      fail-fast: false
+      matrix:
+        host: [kimi, minimax, codex, workbuddy]
+    env:
+      LIVE_HOSTS: ${{ matrix.host }}
+    steps:
+      - uses: actions/checkout@v4
+      - uses: mamba-org/setup-micromamba@v2
+      - name: Allow the namespaces that keep the host offline
+        run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
+      - name: Install the latest release
+        run: .ci/install-hosts "$LIVE_HOSTS@latest" >> "$GITHUB_PATH"
+      - run: cargo test --locked --test integration --no-run
+      - name: Compare the host with its emulation
+        env:
+          CARGO_NET_OFFLINE: "true"
+        run: ".ci/offline .ci/ignored-tests integration live:: --test-threads 1 --nocapture"
