@@ -69,6 +69,13 @@ fn one_stop_hook_that_halts_overrules_the_others() {
 }
 
 #[test]
+fn a_blank_context_continues_the_turn_and_says_nothing() {
+    let blank = r#"echo '{"hookSpecificOutput":{"hookEventName":"Stop","additionalContext":" "}}'"#;
+    let observed = Rig::new(Plugin::new("minimax", &[(Event::Stop, handler(blank))])).say("hi");
+    assert_eq!((observed.continuations, texts(&observed).len()), (8, 0));
+}
+
+#[test]
 fn a_broken_part_costs_the_whole_plugin() {
     let table = r#"
         {"displayName":""}                                | refused

@@ -256,7 +256,8 @@ impl HookSession {
         for message in block.for_model.chunk_by(|a, b| a.framed == b.framed) {
             self.add_to_history("user", &message[0].framed);
         }
-        self.observed.seen.extend(block.for_model);
+        // A blank reminder continues the turn, but tells the model nothing.
+        self.observed.seen.extend(block.for_model.into_iter().filter(|seen| !seen.framed.trim().is_empty()));
     }
 
     /// Fires SessionStart, if it has not fired yet and this host fires it at one of `times`.
