@@ -122,13 +122,13 @@ fn in_real_host(
         installed => installed?,
     };
     let mut session = player.start(UUID, Start::Startup, host_env(player.installed()))?;
-    // If a session is slow to open, the table's prompt cases share one session, and so do its Stop cases.
+    // If a session is slow to open, the hook results of one event share one session, except for SessionStart.
     let is_slow_to_open = live_host(host).is_some_and(|live| live.one_session_a_process());
     let mut previous_event = None;
     let mut results = Vec::new();
     for case in cases {
         let shared_event = match case.cell {
-            Some((event @ (Event::Prompt | Event::Stop), _)) if is_slow_to_open => Some(event),
+            Some((event @ (Event::Prompt | Event::Tool | Event::Stop), _)) if is_slow_to_open => Some(event),
             _ => None,
         };
         if shared_event.is_none() || shared_event != previous_event {

@@ -32,6 +32,9 @@ pub enum TurnEffect {
 
 impl TurnResult {
     pub fn of(observed: &Observed, notes: &str, installed: &InstalledPlugin) -> Self {
+        // A blank reason tells the model nothing, and a real host's requests are read without it.
+        let mut observed = observed.clone();
+        observed.seen.retain(|seen| !seen.text.trim().is_empty());
         let mut model_saw: Vec<String> =
             observed.seen.iter().map(|seen| with_placeholders(&seen.framed, installed)).collect();
         model_saw.dedup();
@@ -41,7 +44,7 @@ impl TurnResult {
             .map(|note| with_placeholders(&without_ids(note), installed))
             .collect();
         notes.sort();
-        Self { effect: TurnEffect::of(observed), model_saw, continuations: observed.continuations, notes }
+        Self { effect: TurnEffect::of(&observed), model_saw, continuations: observed.continuations, notes }
     }
 
     /// Returns a copy without the notes that `other` also has. Each note of `other` removes one equal note.

@@ -25,7 +25,7 @@ fn one_odd_handler_beside_a_good_one() {
         {"timeout":"5"}           | 1! | 1! | 1! | 0! ? 0! | 1! ? 2 | 0! | 0!
         {"type":"command"}        | 1! | 2  | 2  | 2       | 2      | 2  | 2
         {"type":"process"}        | 1! | 1! | 2  | 0!      | 1!     | 0! | 0!
-        {"type":"prompt"}         | 1! | 1! | 1! | .       | 1      | 1  | .
+        {"type":"prompt"}         | 1! | 1! | 1! | .       | 1      | 0! | 1
         {"type":null}             | 2  | 1! | 1! | .       | .      | .  | 0!
         {"command":""}            | 1! | 1! | 1! | .       | .      | .  | .
         {"commandWindows":"x"}    | 1! | 2  | 2  | 2       | 2      | 2  | 2
@@ -61,7 +61,7 @@ fn odd_hook_files() {
         (json!({"description": "d", "hooks": events()}), ["1", "1", "1", "1", "1", "1"]),
         (json!({"other": 1, "hooks": events()}), ["1", "1", "0! ? 1", "1", "1", "0!"]),
         (events(), ["1", "0!", "0! ? 1", "0!", "1", "0!"]),
-        (merged(events(), &json!({"version": 1})), ["1", "0!", "0! ? 1", "0!", "1", "0!"]),
+        (merged(events(), &json!({"version": 1})), ["1", "0!", "0! ? 1", "0!", "0!", "0!"]),
         (beside("Elsewhere"), ["1!", "1!", "0! ? 1!", "1", "1", "1"]),
         (beside("sessionStart"), ["1!", "1!", "0! ? 1!", "1!", "1!", "1!"]),
         (beside("SessionEnd"), ["1", "1!", "0! ? 1!", "1", "1", "1"]),

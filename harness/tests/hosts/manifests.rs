@@ -62,11 +62,11 @@ fn manifest_fields() {
 #[test]
 fn where_the_manifest_may_lie() {
     let table = "
-        .kimi-plugin/plugin.json      | 1       | refused | refused | refused     | 1 | refused | refused
+        .kimi-plugin/plugin.json      | 1       | refused | refused | refused     | 1 | refused | refused ? 1
         .claude-plugin/plugin.json    | refused | 1       | 1       | refused ? 1 | 1 | 1       | 1
         .codex-plugin/plugin.json     | refused | 1       | 1       | 1           | 1 | refused | 1
-        .workbuddy-plugin/plugin.json | refused | refused | refused | refused     | 1 | 1       | refused
-        plugin.json                   | refused | refused | refused | refused     | 1 | refused | refused";
+        .workbuddy-plugin/plugin.json | refused | refused | refused | refused     | 1 | 1       | refused ? 1
+        plugin.json                   | refused | refused | refused | refused     | 1 | refused | refused ? 1";
     for row in rows(table) {
         for (host, verdict) in HOOK_HOSTS.iter().zip(&row[1..]) {
             assert_eq!(Plugin::simple(host).manifest_at(row[0]).verdict(), *verdict, "{host} {}", row[0]);

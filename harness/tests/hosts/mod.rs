@@ -14,3 +14,5 @@ mod portable;
 mod processes;
 mod published;
 mod turns;
+mod unsettled;
+mod verify_search;

@@ -7,6 +7,16 @@ use crate::support::Report;
 use crate::support::good_plugin::{self, Package};
 use crate::support::variants::variants;
 
+/// Scenarios that cover the loading, the start of a session, a recall, a store, the end of a turn and a failing engine.
+const MAIN_SCENARIOS: [&str; 6] = [
+    PACKAGE_SCENARIO,
+    "session/rules-on-resume",
+    "recall/keywords",
+    "store/receipt",
+    "stop/every-turn",
+    "degrade/crash",
+];
+
 /// The result of playing one plugin in the real host and in the emulation.
 struct Comparison {
     /// How many findings have the same verdict in both.
@@ -42,9 +52,20 @@ fn compare(package: &Package, host: &str, scenarios: &[&str]) -> Comparison {
 #[test]
 #[ignore = "needs real hosts"]
 fn the_good_plugin_gets_the_same_verdicts() {
+    compare_good_plugin(&[]);
+}
+
+/// The short form of the test above, for CI.
+#[test]
+#[ignore = "needs real hosts"]
+fn the_main_scenarios_get_the_same_verdicts() {
+    compare_good_plugin(&MAIN_SCENARIOS);
+}
+
+fn compare_good_plugin(scenarios: &[&str]) {
     for host in live_hosts() {
         assert!(good_plugin::hosts().contains(&host));
-        let Comparison { equal, differences, .. } = compare(&Package::for_host(&host), &host, &[]);
+        let Comparison { equal, differences, .. } = compare(&Package::for_host(&host), &host, scenarios);
         println!("{host}: {equal} equal findings");
         assert!(equal > 0 && differences.is_empty(), "{}", differences.join("\n"));
     }

@@ -4,11 +4,12 @@ use std::path::PathBuf;
 
 use serde_json::{Value, json};
 
+use super::hook_files::EVENTS;
 use super::load::Codex;
 use super::output::{self, DENIED};
-use crate::host::common::{launch, matcher, payload};
+use crate::host::common::{launch, payload};
 use crate::host::{Behaviour, EventData, HookHost, Launch, Outcome, StartTime, Turn, Unknowns};
-use crate::model::{Event, Hook, Output, Source};
+use crate::model::{Event, Hook, LoadedPlugin, Output, Source};
 
 impl HookHost for Codex {
     fn behaviour(&self, _: &Unknowns) -> Behaviour {
@@ -23,7 +24,7 @@ impl HookHost for Codex {
     }
 
     fn selects(&self, hook: &Hook, event_data: &EventData) -> bool {
-        matcher::names_or_regex(hook.matcher.as_deref(), event_data.subject(), &['|'])
+        hook.matcher.as_deref().zip(event_data.subject()).is_none_or(|(matcher, subject)| matches(matcher, subject))
     }
 
     fn launch(&self, hook: &Hook, turn: &Turn, _: &Unknowns) -> Launch {
@@ -89,8 +90,7 @@ impl HookHost for Codex {
         match source {
             Source::Reminder => {
                 let escaped = text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
-                let number =
-                    turn.installed.plugin.hooks.iter().position(|declared| declared == hook).unwrap_or_default();
+                let number = stop_hook_number(hook, &turn.installed.plugin);
                 format!(
                     "<hook_prompt hook_run_id=\"stop:{number}:{}\">{escaped}</hook_prompt>",
                     turn.installed.root.join(&hook.file).display()
@@ -114,6 +114,33 @@ impl HookHost for Codex {
             }
         }
     }
+}
+
+/// Tests a matcher, which is a list of exact names or else a regular expression in Rust's dialect.
+fn matches(matcher: &str, subject: &str) -> bool {
+    let is_name_list = matcher.chars().all(|c| c.is_ascii_alphanumeric() || c == '_' || c == '|');
+    match matcher {
+        "" | "*" => true,
+        _ if is_name_list => matcher.split('|').any(|name| name == subject),
+        _ => regex::Regex::new(matcher).is_ok_and(|regex| regex.is_match(subject)),
+    }
+}
+
+/// Returns the number that Codex gives a Stop hook. It counts file by file, and in each file event by event.
+fn stop_hook_number(hook: &Hook, plugin: &LoadedPlugin) -> usize {
+    let played = plugin.hooks.iter().map(|other| (other.event.name(), other));
+    let unplayed = plugin.unplayed_hooks.iter().map(|(event, other)| (event.as_str(), other));
+    let mut all: Vec<(&str, &Hook)> = played.chain(unplayed).collect();
+    // A hook whose matcher is invalid gets no number, on the events that have matchers.
+    all.retain(|(event, other)| {
+        let is_valid = |matcher: &str| matcher == "*" || regex::Regex::new(matcher).is_ok();
+        matches!(*event, "UserPromptSubmit" | "Stop") || other.matcher.as_deref().is_none_or(is_valid)
+    });
+    all.sort_by_key(|(event, other)| {
+        let file = plugin.hooks.iter().position(|first| first.file == other.file);
+        (file, EVENTS.iter().position(|known| known == event))
+    });
+    all.iter().position(|(_, other)| *other == hook).unwrap_or_default()
 }
 
 fn transcript_path(turn: &Turn) -> PathBuf {

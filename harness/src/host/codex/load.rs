@@ -1,33 +1,26 @@
-//! Codex's marketplace, manifest and hook file. One invalid handler makes Codex drop the whole hook file.
+//! How Codex finds a plugin in a marketplace, loads it and installs it.
 
 use std::path::{Path, PathBuf};
 
-use serde_json::Value;
-
-use super::manifest;
-use crate::host::common::files::{self, Bom, Object};
-use crate::host::common::hook_file::{self, DEFAULT_FILE, DropScope, Grammar, InlineWrapper, Wrapper};
-use crate::host::common::{agent_plugins, launch, market, servers, skills};
+use super::install::{is_behind_link, remove_links};
+use super::{hook_files, manifest};
+use crate::host::common::files::{self, Object};
+use crate::host::common::hook_file::DEFAULT_FILE;
+use crate::host::common::market::Listing;
+use crate::host::common::{agent_plugins, launch, market, servers, skills, unsettled};
 use crate::host::{HookHost, Host, InstalledPlugin, Launch, LoadError, Unknowns};
 use crate::model::{
-    EndOfTurn, EnginePlace, Evidence, Feature, Hook, HostInfo, LoadedPlugin, Promises, Server, Store, folder_name,
+    EndOfTurn, EnginePlace, Evidence, Feature, HostInfo, LoadedPlugin, Promises, Server, Store, folder_name,
 };
 
 pub struct Codex;
 
-const MANIFESTS: &[&str] = &[".codex-plugin/plugin.json", ".claude-plugin/plugin.json"];
+const MANIFESTS: &[&str] = &[".codex-plugin/plugin.json", ".claude-plugin/plugin.json", ".cursor-plugin/plugin.json"];
+const PORTABLE_MANIFEST: &str = "plugin.json";
 const MARKETS: &[&str] = &[".agents/plugins/marketplace.json", ".claude-plugin/marketplace.json"];
 const REFUSED_MARKET: &str = ".codex-plugin/marketplace.json";
 /// The variables of the host's environment that an MCP server inherits.
 const SERVER_ENV: &[&str] = &["HOME", "PATH", "TMPDIR", "LANG"];
-const DEFAULT_TIMEOUT_SECONDS: u64 = 600;
-const GRAMMAR: Grammar = Grammar {
-    events: None,
-    drop_on_error: DropScope::File,
-    bom: Bom::Refused,
-    inline_wrapper: InlineWrapper::Accepted,
-    handler: &read_handler,
-};
 
 impl Host for Codex {
     fn info(&self) -> &'static HostInfo {
@@ -61,30 +54,39 @@ impl Host for Codex {
         )?;
         let listing = market::find(folder, MARKETS)?;
         let root = &folder.join(&listing.subfolder);
-        if files::first_existing(root, MANIFESTS).is_none()
+        let found = files::first_existing(root, MANIFESTS);
+        let link = [PORTABLE_MANIFEST].into_iter().chain(found).find(|file| is_behind_link(root, file));
+        if found.is_none()
+            && link.is_none()
             && let Ok(portable) = agent_plugins::load(root)
         {
             return Ok(listing.apply_to(portable));
         }
-        let (manifest, mut plugin) = files::manifest(root, MANIFESTS)?;
-        manifest::check(&manifest, &plugin)?;
+        let read = match link {
+            Some(file) => Err(format!("`{file}` is behind a link, which the host does not follow")),
+            None => files::manifest(root, MANIFESTS),
+        };
+        let (manifest, mut plugin) = match read {
+            Err(why) if found.is_none() || link.is_some() => return without_manifest(root, listing, why, unknowns),
+            read => read?,
+        };
+        manifest::check(root, &manifest, &plugin, unknowns)?;
         if let Some(listed) = listing.entry_name.as_ref().filter(|listed| **listed != plugin.name) {
             return Err(
                 format!("the marketplace lists `{listed}`, but the manifest's `name` is `{}`", plugin.name).into()
             );
         }
-        if agent_plugins::load(root).is_ok() {
-            plugin.dropped_hooks.push("the host prefers the root `plugin.json`, and then loads no hooks".into());
-        } else {
-            add_hooks(&mut plugin, root, &manifest);
-        }
-        plugin.skills = skills::declared_or_default(root, &manifest, unknowns);
-        servers::add_undocumented(&mut plugin, root, &manifest);
+        add_parts(&mut plugin, root, &manifest, unknowns);
         Ok(listing.apply_to(plugin))
     }
 
     fn root(&self, plugin: &LoadedPlugin) -> PathBuf {
-        Path::new(".codex/plugins/cache").join(plugin.cache_path())
+        let version = Some(plugin.version.as_deref().map_or("local", str::trim).to_owned());
+        Path::new(".codex/plugins/cache").join(LoadedPlugin { version, ..plugin.clone() }.cache_path())
+    }
+
+    fn finish_install(&self, root: &Path) -> std::io::Result<()> {
+        remove_links(root)
     }
 
     fn data(&self, plugin: &LoadedPlugin) -> Option<PathBuf> {
@@ -113,67 +115,40 @@ impl Host for Codex {
     }
 }
 
-/// Adds the plugin's hooks. A valid `hooks` value in the manifest replaces the default file, even if it names a missing
-/// file. An invalid value is ignored.
-fn add_hooks(plugin: &mut LoadedPlugin, root: &Path, manifest: &Object) {
-    let path = |path: &str| files::dot_path_inside(root, path).map(|file| file.display().to_string());
-    let declared = match manifest.get("hooks") {
-        Some(Value::Object(inline)) if inline.contains_key("hooks") => {
-            add_document(plugin, &plugin.manifest.clone(), inline.clone());
-            return;
-        }
-        Some(Value::Object(_)) => Err("its events must be inside a second `hooks` object".to_owned()),
-        Some(paths) if paths != DEFAULT_FILE => files::strings(paths)
-            .ok_or("it is neither a path, a list of paths nor an object".to_owned())
-            .and_then(|paths| paths.iter().map(|one| path(one)).collect()),
-        _ => Ok(Vec::new()),
-    };
-    let mut hook_files = declared.unwrap_or_else(|why| {
-        plugin.dropped_hooks.push(format!("the host ignores the manifest's `hooks`: {why}"));
-        Vec::new()
-    });
-    if hook_files.is_empty() && root.join(DEFAULT_FILE).is_file() {
-        hook_files.push(DEFAULT_FILE.to_owned());
+/// Adds the hooks, skills and servers.
+fn add_parts(plugin: &mut LoadedPlugin, root: &Path, manifest: &Object, unknowns: &Unknowns) {
+    if has_portable_manifest(root) {
+        plugin.dropped_hooks.push("the host prefers the root `plugin.json`, and then loads no hooks".into());
+    } else {
+        hook_files::add_hooks(plugin, root, manifest, unknowns);
     }
-    for file in hook_files {
-        match hook_document(root, &file) {
-            Ok(document) => add_document(plugin, &file, document),
-            Err(why) => plugin.dropped_hooks.push(format!("{why}, so no hook runs")),
-        }
+    plugin.skills = skills::declared_or_default(root, manifest, unknowns);
+    for skill in plugin.skills.iter_mut().filter(|skill| is_behind_link(root, &skill.path)) {
+        skill.unlisted = Some("it is behind a link, and links are not installed".to_owned());
     }
+    servers::add_undocumented(plugin, root, manifest);
 }
 
-/// Adds the hooks of one file. A group without `hooks`, such as a handler in the place of a group, counts as empty. The
-/// other groups still run.
-fn add_document(plugin: &mut LoadedPlugin, file: &str, mut document: Object) {
-    for (event, groups) in document.get_mut("hooks").and_then(Value::as_object_mut).into_iter().flatten() {
-        let is_empty = |group: &mut Value| group.is_object() && group.get("hooks").is_none();
-        let Some(groups) = groups.as_array_mut() else { continue };
-        for _ in groups.extract_if(.., is_empty) {
-            plugin.dropped_hooks.push(format!("`{file}`: a {event} group has no `hooks` list, so it runs nothing"));
-        }
+/// Loads a plugin in which Codex finds no manifest. Codex makes one from the marketplace's entry if that entry says
+/// enough, and otherwise refuses the plugin.
+fn without_manifest(
+    root: &Path,
+    listing: Listing,
+    why: String,
+    unknowns: &Unknowns,
+) -> Result<LoadedPlugin, LoadError> {
+    let may_load = root.join(DEFAULT_FILE).is_file() && !has_portable_manifest(root);
+    if !may_load || unsettled::doubt("a plugin that only its marketplace describes", unknowns).is_err() {
+        return Err(why.into());
     }
-    GRAMMAR.add_document(plugin, file, &document, Wrapper::Required);
+    let name = listing.entry_name.clone().unwrap_or_else(|| "plugin".to_owned());
+    let mut plugin = LoadedPlugin { name, manifest: MANIFESTS[0].to_owned(), ..LoadedPlugin::default() };
+    add_parts(&mut plugin, root, &Object::new(), unknowns);
+    Ok(listing.apply_to(plugin))
 }
 
-fn hook_document(root: &Path, file: &str) -> Result<Object, String> {
-    let document = files::object(root, file)?;
-    match files::unknown_key(&document, &["description", "hooks"]) {
-        Some(key) => {
-            Err(format!("`{file}` has the top-level key `{key}`, where only `description` and `hooks` are allowed"))
-        }
-        None => Ok(document),
-    }
-}
-
-fn read_handler(hook: &mut Hook, handler: &Object, _: &Object) -> Result<bool, String> {
-    let seconds = match handler.get("timeout") {
-        None | Some(Value::Null) => DEFAULT_TIMEOUT_SECONDS,
-        Some(given) => given.as_u64().ok_or(format!("`timeout` is {given}, not a whole number of seconds"))?,
-    };
-    hook.timeout_ms = seconds.max(1).saturating_mul(1000);
-    hook.background = hook_file::flag(handler, "async")?;
-    manifest::check_types(handler, &["statusMessage", "commandWindows"], &[])?;
-    hook.context_limit = handler.get("additionalContextLimit").and_then(Value::as_u64);
-    Ok(!hook_file::has_blank_command(handler) && hook_file::read_command(hook, handler, &["prompt", "agent"])?)
+/// Whether the root `plugin.json` claims to be in the Agent Plugins format, in any version.
+fn has_portable_manifest(root: &Path) -> bool {
+    let manifest = files::object(root, PORTABLE_MANIFEST).unwrap_or_default();
+    files::string(&manifest, "$schema").is_some_and(|schema| schema.starts_with("https://agent-plugins.org/schemas/"))
 }

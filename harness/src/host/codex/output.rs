@@ -1,6 +1,7 @@
 //! How Codex reads a hook's output. JSON is checked strictly, plain text must not start with `[`, and long text is
 //! shortened.
 
+use super::hook_files::EVENTS;
 use crate::host::common::files::require;
 use crate::host::common::reply::Reply;
 use crate::host::{Effect, Outcome, Turn};
@@ -13,6 +14,11 @@ const TOOL_RESULT_BYTES: usize = 12_000;
 
 pub(super) fn read(hook: &Hook, output: &Output, turn: &Turn) -> Outcome {
     let mut outcome = read_without_limit(hook.event, output);
+    if hook.denies_on_error && has_failed(output, &outcome) {
+        // Only the fact of the block is known, and not the host's words for it.
+        let effect = if hook.event == Event::Start { Effect::EndTurn } else { Effect::Block("the hook failed".into()) };
+        return Outcome { effect, ..outcome };
+    }
     let own_limit = if hook.event == Event::Stop { None } else { hook.context_limit };
     let limit_tokens = own_limit.unwrap_or(DEFAULT_LIMIT_TOKENS);
     let limit = (limit_tokens as usize).saturating_mul(BYTES_PER_TOKEN);
@@ -29,6 +35,11 @@ pub(super) fn read(hook: &Hook, output: &Output, turn: &Turn) -> Outcome {
         _ => {}
     }
     outcome
+}
+
+/// Whether the hook has failed, in the sense of `"onFailure": "block"`.
+fn has_failed(output: &Output, outcome: &Outcome) -> bool {
+    outcome.effect == Effect::Nothing && (output.ending != Ending::Exit(0) || outcome.misread.is_some())
 }
 
 fn read_without_limit(event: Event, output: &Output) -> Outcome {
@@ -62,45 +73,65 @@ fn validated(reply: &Reply, event: Event) -> Result<Reply, String> {
         Event::Stop | Event::End => reply.check_keys(&decision_keys[1..], &[]),
     }?;
     let reply = reply.without_nulls();
-    reply.check_types(&["block"])?;
+    reply.check_types(if event == Event::Tool { &["block", "approve"] } else { &["block"] })?;
+    reply.check_event_name(None)?;
+    if let Some(name) = reply.specific_text("hookEventName") {
+        require(EVENTS.contains(&name), || format!("the host has no event `{name}`"))?;
+    }
     if event == Event::Tool
         && let Some(what) = unsupported_on_tool(&reply)
     {
         return Err(format!("{what} is not supported on this event"));
     }
-    let has_needed_reason = if reply.denies() {
-        reply.denial_reason().is_some()
-    } else {
-        !reply.blocks() || reply.text("reason").is_some()
-    };
-    reply.check_event_name(None)?;
-    require(has_needed_reason, || "a block or a deny needs a reason".to_owned())?;
+    require(reply.halts() || block_reason(&reply) != Some(""), || "a block or a deny needs a reason".to_owned())?;
     Ok(reply)
+}
+
+fn has_specific(reply: &Reply, key: &str) -> bool {
+    reply.specific().is_some_and(|specific| specific.contains_key(key))
+}
+
+/// Whether `hookSpecificOutput` decides about the tool. The top-level `decision` and `reason` then do not count.
+fn decides_specifically(reply: &Reply) -> bool {
+    ["permissionDecision", "permissionDecisionReason", "updatedInput"].iter().any(|key| has_specific(reply, key))
+}
+
+/// Returns the trimmed reason if the reply blocks or denies. It is empty if the reply gives none.
+fn block_reason(reply: &Reply) -> Option<&str> {
+    let (blocks, reason) = if decides_specifically(reply) {
+        (reply.denies(), reply.denial_reason())
+    } else {
+        (reply.blocks(), reply.text("reason"))
+    };
+    if blocks { Some(reason.unwrap_or_default().trim()) } else { None }
 }
 
 /// Names the first part of the reply that Codex does not support on PreToolUse.
 fn unsupported_on_tool(reply: &Reply) -> Option<&'static str> {
-    let rewrites = reply.specific().is_some_and(|specific| specific.contains_key("updatedInput"));
-    let permission = reply.specific_text("permissionDecision");
+    let rewrites = has_specific(reply, "updatedInput");
+    let allows = reply.specific_text("permissionDecision") == Some("allow");
+    let is_specific = decides_specifically(reply);
     let features = [
         (reply.halts(), "`continue: false`"),
         (reply.0.contains_key("stopReason"), "`stopReason`"),
         (reply.flag("suppressOutput") == Some(true), "`suppressOutput`"),
-        (permission == Some("ask"), "`permissionDecision: \"ask\"`"),
-        (permission == Some("allow") && !rewrites, "`permissionDecision: \"allow\"` without `updatedInput`"),
-        (permission.is_none() && reply.has_stray_reason(), "`reason` without `decision`"),
+        (allows && !rewrites, "`permissionDecision: \"allow\"` without `updatedInput`"),
+        (rewrites && !allows, "`updatedInput` without `permissionDecision: \"allow\"`"),
+        (is_specific && !allows && !reply.denies(), "a `permissionDecision` that is neither `allow` nor `deny`"),
+        (!is_specific && reply.decision() == Some("approve"), "`decision: \"approve\"`"),
+        (!is_specific && reply.has_stray_reason(), "`reason` without `decision`"),
     ];
     features.into_iter().find(|(found, _)| *found).map(|(_, what)| what)
 }
 
 fn interpret(reply: &Reply, event: Event) -> Outcome {
+    if reply.halts() {
+        return if event == Event::Stop { Outcome::NOTHING } else { Effect::EndTurn.into() };
+    }
     let beside = if event == Event::Tool { reply.context().map(str::to_owned) } else { None };
-    match event {
-        Event::Stop if reply.halts() => Outcome::NOTHING,
-        _ if reply.halts() => Effect::EndTurn.into(),
-        _ if reply.denies() => Outcome { beside, ..Outcome::block(reply.denial_reason().unwrap_or_default()) },
-        _ if reply.blocks() => Outcome { beside, ..Outcome::block(reply.text("reason").unwrap_or_default()) },
-        _ => Outcome::context(reply.context().unwrap_or_default()),
+    match block_reason(reply) {
+        Some(reason) => Outcome { beside, ..Outcome::block(reason) },
+        None => Outcome::context(reply.context().unwrap_or_default()),
     }
 }
 

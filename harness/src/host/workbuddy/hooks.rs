@@ -63,6 +63,7 @@ impl HookHost for WorkBuddy {
             ("NODE_OPTIONS", String::new()),
         ];
         variables.extend(launch::prefixed(&[""], &others));
+        variables.extend(hook.env.clone());
         if hook.shell.as_deref() == Some("powershell") {
             let argv = POWERSHELL.split(' ').map(str::to_owned).chain([expanded_command(hook, turn)]).collect();
             return launch::with_host_env(argv, &installed.project, installed, variables);
@@ -125,8 +126,11 @@ impl HookHost for WorkBuddy {
     }
 
     /// Keeps only the last `additionalContext`, which also replaces all plain output. Without one, the plain outputs
-    /// share one wrapper.
-    fn combine(&self, _: &[Hook], runs: &mut [(&Output, Outcome)], _: &Turn) {
+    /// share one wrapper. The messages of Stop hooks and tool hooks are joined.
+    fn combine(&self, hooks: &[Hook], runs: &mut [(&Output, Outcome)], _: &Turn) {
+        if let [first, _, ..] = hooks {
+            output::join_messages(first.event, runs);
+        }
         let Some(winner) = runs.iter().rposition(|(output, _)| output::structured_context(output).is_some()) else {
             wrapper::share(runs, OPENING, CLOSING);
             return;

@@ -1,15 +1,17 @@
-//! WorkBuddy's marketplace, manifest and hook files. The installation reports success even if they are invalid.
+//! WorkBuddy's marketplace and manifest. The installation reports success even if they are invalid.
 
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
+use super::hook_files::HookReader;
 use super::hooks::PREFIXES;
-use crate::host::common::files::{self, Bom, Object};
-use crate::host::common::hook_file::{self, DEFAULT_FILE, DropScope, Grammar, InlineWrapper, Wrapper};
-use crate::host::common::{launch, market, matcher, servers, skills};
+use super::options::Options;
+use super::output::is_truthy;
+use crate::host::common::files::{self, Bom, Object, require};
+use crate::host::common::{launch, market, servers, skills, unsettled};
 use crate::host::{HookHost, Host, InstalledPlugin, Launch, LoadError, Unknowns};
-use crate::model::{Evidence, Feature, Hook, HostInfo, LoadedPlugin, Promises, Server, Store, folder_name};
+use crate::model::{Evidence, Feature, HostInfo, LoadedPlugin, Promises, Server, Store, folder_name};
 
 pub struct WorkBuddy;
 
@@ -18,14 +20,8 @@ pub(crate) const MANIFESTS: &[&str] =
     &[".codebuddy-plugin/plugin.json", ".workbuddy-plugin/plugin.json", ".claude-plugin/plugin.json"];
 pub(crate) const MARKETS: &[&str] =
     &[".codebuddy-plugin/marketplace.json", ".workbuddy-plugin/marketplace.json", ".claude-plugin/marketplace.json"];
-const DEFAULT_TIMEOUT_MS: u64 = 60_000;
-const GRAMMAR: Grammar = Grammar {
-    events: None,
-    drop_on_error: DropScope::File,
-    bom: Bom::Refused,
-    inline_wrapper: InlineWrapper::Rejected,
-    handler: &read_handler,
-};
+/// The name of a plugin that has none in its manifest and is in no marketplace.
+const UNNAMED: &str = "plugin";
 
 impl Host for WorkBuddy {
     fn info(&self) -> &'static HostInfo {
@@ -54,35 +50,37 @@ impl Host for WorkBuddy {
         let listing = market::find_with(folder, MARKETS, Bom::Skipped)?;
         let root = &folder.join(&listing.subfolder);
         let (manifest, mut plugin) = files::manifest_with(root, MANIFESTS, Bom::Skipped)?;
-        files::require_name(&plugin, "^[A-Za-z0-9][-A-Za-z0-9._]*$")?;
-        files::require(!manifest.get("version").is_some_and(Value::is_number), || "`version` must be a string".into())?;
-        let declared = manifest.get("hooks").map_or(&[][..], files::one_or_many);
-        for entry in declared {
-            GRAMMAR.add_declared(&mut plugin, root, entry, Wrapper::Optional, unknowns);
+        if !manifest.contains_key("name") {
+            plugin.name = listing.entry_name.clone().unwrap_or_else(|| UNNAMED.to_owned());
         }
-        let names_default = declared
-            .iter()
-            .filter_map(|entry| files::inside(root, entry.as_str()?))
-            .any(|path| path == Path::new(DEFAULT_FILE));
-        if root.join(DEFAULT_FILE).is_file() && !names_default {
-            GRAMMAR.add_file(&mut plugin, root, DEFAULT_FILE, Wrapper::Optional);
-        }
+        check_manifest(&manifest, &plugin, unknowns)?;
+        let options = Options::read(&manifest)?;
+        HookReader { root, options: &options, unknowns }.add_hooks(&mut plugin, &manifest);
         let named = manifest.get("skills").and_then(files::strings).unwrap_or_default();
         let folders: Vec<_> =
             named.into_iter().chain(["skills"]).filter_map(|path| files::inside(root, path)).collect();
         plugin.skills = skills::in_folders(root, &folders, unknowns);
         servers::add_undocumented(&mut plugin, root, &manifest);
+        for server in &mut plugin.servers {
+            for text in [&mut server.command].into_iter().chain(&mut server.args).chain(server.env.values_mut()) {
+                if let Ok(replaced) = options.substitute(text) {
+                    *text = replaced;
+                }
+            }
+        }
         Ok(listing.apply_to(plugin))
     }
 
     fn root(&self, plugin: &LoadedPlugin) -> PathBuf {
-        let version = plugin.version.clone().or_else(|| Some("unknown".to_owned()));
-        Path::new(".codebuddy/plugins/cache").join(LoadedPlugin { version, ..plugin.clone() }.cache_path())
+        let version = plugin.version.as_deref().filter(|version| !version.is_empty()).unwrap_or("unknown");
+        let version: Vec<String> = version.split('.').map(plain_name).collect();
+        let folders = [plain_name(plugin.market_name()), plain_name(&plugin.name), folder_name(&version.join("."))];
+        Path::new(".codebuddy/plugins/cache").join(PathBuf::from_iter(folders))
     }
 
     fn data(&self, plugin: &LoadedPlugin) -> Option<PathBuf> {
-        Some(Path::new(".codebuddy/plugins/data").join(folder_name(&format!(
-            "{}-{}",
+        Some(Path::new(".codebuddy/plugins/data").join(plain_name(&format!(
+            "{}@{}",
             plugin.name,
             plugin.market_name()
         ))))
@@ -98,16 +96,20 @@ impl Host for WorkBuddy {
     }
 }
 
-/// Reads one handler. WorkBuddy ignores `async` and `once`. A timeout of 0 means the default, and a negative timeout
-/// expires at once.
-fn read_handler(hook: &mut Hook, handler: &Object, group: &Object) -> Result<bool, String> {
-    matcher::refuse_null(group)?;
-    hook.timeout_ms = match handler.get("timeout").and_then(Value::as_f64) {
-        Some(0.0) => DEFAULT_TIMEOUT_MS,
-        Some(..0.0) => 1,
-        _ => hook_file::positive_timeout(handler, "timeout", 1000.0)?.unwrap_or(DEFAULT_TIMEOUT_MS),
-    };
-    hook.shell = files::string(handler, "shell").map(str::to_owned);
-    hook.condition = files::string(handler, "if").map(str::to_owned);
-    Ok(!hook_file::has_blank_command(handler) && hook_file::read_command(hook, handler, &["prompt", "agent", "http"])?)
+fn check_manifest(manifest: &Object, plugin: &LoadedPlugin, unknowns: &Unknowns) -> Result<(), String> {
+    files::require_name(plugin, "^[A-Za-z0-9][-A-Za-z0-9._]*$")?;
+    files::check_field(manifest, "version", |version| version.is_string() || !is_truthy(version), "a string")?;
+    require(manifest.get("defaultEnabled") != Some(&Value::Bool(false)), || {
+        "`defaultEnabled` is `false`, so the host installs the plugin switched off and nothing runs".to_owned()
+    })?;
+    // The plugin runs only if the user's marketplaces have the plugins that it depends on.
+    let is_empty = |names: &Value| names.get(0).is_none() && names.as_str().is_none_or(str::is_empty);
+    unsettled::value(manifest, "dependencies", is_empty, unknowns)?;
+    // The manifest's keys replace those of the marketplace's entry, and this one says where the plugin is.
+    unsettled::value(manifest, "source", |_| false, unknowns)
+}
+
+/// Replaces each character that WorkBuddy does not allow in the name of a folder.
+fn plain_name(name: &str) -> String {
+    name.replace(|c: char| !c.is_ascii_alphanumeric() && c != '_', "-")
 }

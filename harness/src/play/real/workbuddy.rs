@@ -1,11 +1,11 @@
 //! The real CodeBuddy Code CLI, driven headless over JSON lines. Its ACP mode needs an account.
 
-use std::collections::BTreeSet;
-use std::ffi::OsString;
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use serde_json::json;
+use walkdir::WalkDir;
 
 use super::{
     HostConnection, HostProcess, LiveHost, Piece, Place, ProbeLayout, Program, RealHostSetup, ToolCall, run_to_end,
@@ -34,11 +34,14 @@ const OWN_FILES: &[&str] = &[
 ];
 /// A folder in the plugin's root. Each process of the host creates a file there when it has loaded the plugin.
 const IN_USE: &str = ".in_use";
-/// The longest wait for the host to load the plugin. After that, the host is taken to have skipped the plugin.
-const MAX_LOAD_TIME: Duration = Duration::from_secs(20);
-/// The wait for SessionStart, which fires after loading. If a prompt came first, SessionStart would get that prompt's
-/// `generation_id`.
-const START_HOOK_WAIT: Duration = Duration::from_secs(1);
+/// The text that the host logs when it has loaded its plugins, even if it skipped all of them.
+const LOADED: &str = "active plugins refreshed";
+/// The text that the host logs when SessionStart is over, with or without hooks.
+const STARTED: &str = "executeSessionStartHooks source=";
+/// The longest wait for a text in the log.
+const MAX_LOG_WAIT: Duration = Duration::from_secs(60);
+/// The pause after loading. Without it, the first prompt can overtake SessionStart and give it its `generation_id`.
+const PAUSE_AFTER_LOADING: Duration = Duration::from_secs(1);
 const HEADLESS_ARGUMENTS: &[&str] =
     &["-p", "--model", "mock", "--input-format", "stream-json", "--output-format", "stream-json", "--verbose"];
 
@@ -46,6 +49,8 @@ const HEADLESS_ARGUMENTS: &[&str] =
 struct Headless {
     setup: RealHostSetup,
     connection: Option<HostConnection>,
+    /// The size that each log had before the session was opened.
+    old_log_bytes: BTreeMap<PathBuf, usize>,
 }
 
 impl LiveHost for WorkBuddy {
@@ -81,7 +86,12 @@ impl LiveHost for WorkBuddy {
         setup.write(".codebuddy/settings.json", &json!({"permissions": {"ask": ["Bash"]}}).to_string())?;
         let market = setup.marketplace(folder, MARKETS[0])?;
         let plugin = &setup.installed.plugin;
-        run_to_end(&setup.launch(&["plugin", "marketplace", "add", &market]))?;
+        // This is what `plugin marketplace add` writes. Starting the host for it would take seconds.
+        let known = json!({plugin.market_name(): {
+            "manifestName": plugin.market_name(), "type": "directory", "source": {"source": "directory", "path": market},
+            "installLocation": market, "lastUpdated": jiff::Timestamp::now().to_string(), "autoUpdate": false,
+        }});
+        setup.write(".codebuddy/plugins/known_marketplaces.json", &known.to_string())?;
         let install = setup.launch(&["plugin", "install", &format!("{}@{}", plugin.name, plugin.market_name())]);
         run_to_end(&install).map_err(|cause| PlayError::Refused(cause.to_string()))?;
         Ok(())
@@ -96,7 +106,7 @@ impl LiveHost for WorkBuddy {
     }
 
     fn start(&self, setup: &RealHostSetup) -> Result<Box<dyn HostProcess>, PlayError> {
-        Ok(Box::new(Headless { setup: setup.clone(), connection: None }))
+        Ok(Box::new(Headless { setup: setup.clone(), connection: None, old_log_bytes: BTreeMap::new() }))
     }
 
     fn one_session_a_process(&self) -> bool {
@@ -148,9 +158,22 @@ impl LiveHost for WorkBuddy {
 }
 
 impl Headless {
-    fn in_use_files(&self) -> BTreeSet<OsString> {
-        let files = std::fs::read_dir(self.setup.installed.root.join(IN_USE)).into_iter().flatten().flatten();
-        files.map(|file| file.file_name()).collect()
+    /// Waits until the host has logged `text` since the session was opened.
+    fn await_in_logs(&self, text: &str) {
+        let has_text = |log: PathBuf| {
+            let content = std::fs::read(&log).unwrap_or_default();
+            let old_bytes = self.old_log_bytes.get(&log).copied().unwrap_or_default();
+            String::from_utf8_lossy(content.get(old_bytes..).unwrap_or(&content)).contains(text)
+        };
+        let deadline = Instant::now() + MAX_LOG_WAIT;
+        while !self.logs().any(has_text) && Instant::now() < deadline {
+            std::thread::sleep(Duration::from_millis(200));
+        }
+    }
+
+    fn logs(&self) -> impl Iterator<Item = PathBuf> + use<> {
+        let entries = WalkDir::new(self.setup.installed.home.join(".codebuddy/logs")).into_iter().flatten();
+        entries.filter(|entry| entry.file_type().is_file()).map(walkdir::DirEntry::into_path)
     }
 }
 
@@ -160,14 +183,12 @@ impl HostProcess for Headless {
         // Without `--continue`, a resumed session never gets the start hooks' text.
         let session: &[&str] = if resume.is_some() { &["--continue", "--resume", &id] } else { &["--session-id", &id] };
         self.connection = None;
-        let files_before = self.in_use_files();
-        let deadline = Instant::now() + MAX_LOAD_TIME;
+        let size_of = |log: &Path| log.metadata().map_or(0, |file| file.len() as usize);
+        self.old_log_bytes = self.logs().map(|log| (log.clone(), size_of(&log))).collect();
         self.connection = Some(HostConnection::start(&self.setup.launch(&[HEADLESS_ARGUMENTS, session].concat()))?);
         // No hook runs for a prompt that comes before the host has loaded its plugins. No real user types that fast.
-        while self.in_use_files().is_subset(&files_before) && Instant::now() < deadline {
-            std::thread::sleep(Duration::from_millis(50));
-        }
-        std::thread::sleep(START_HOOK_WAIT);
+        self.await_in_logs(LOADED);
+        std::thread::sleep(PAUSE_AFTER_LOADING);
         Ok(id)
     }
 
@@ -183,6 +204,8 @@ impl HostProcess for Headless {
                 connection.send(&json!({"type": "control_response", "response": response}));
             } else if message["type"] == "result" {
                 let text = message["result"].as_str().or(message["errors"][0].as_str());
+                // SessionStart runs beside the first prompt's hooks, so it can outlast a turn whose prompt is blocked.
+                self.await_in_logs(STARTED);
                 return Ok(text.map(str::to_owned));
             }
         }
