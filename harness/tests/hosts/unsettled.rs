@@ -2,7 +2,7 @@
 //! verdicts if nothing settles it. Verdicts are those of [`Plugin::verdict`].
 
 use respire_conform::host::{Assume, Unknowns};
-use respire_conform::model::Event;
+use respire_conform::model::{Delivery, Event};
 use serde_json::json;
 
 use crate::support::data::{json, rows};
@@ -72,4 +72,20 @@ fn workbuddy_gives_a_hook_the_defaults_of_its_options() {
     let options = json!({"userConfig": {"mode": {"default": "fast"}, "max-hits": {"default": 5}}});
     assert_eq!(texts(&Rig::new(plugin().with(&options)).say("hi")), ["fast5"]);
     assert_eq!(plugin().with(&json!({"userConfig": {"mode": {}}})).verdict(), "0!");
+}
+
+#[test]
+fn on_codex_a_stop_hook_that_halts_overrules_the_others() {
+    let blocks = (Event::Stop, handler(r#"echo '{"decision":"block","reason":"Go on"}'"#));
+    let halts = (Event::Stop, handler(r#"echo '{"continue":false}'"#));
+    assert_eq!(Rig::new(Plugin::new("codex", &[blocks, halts])).say("hi").continuations, 0);
+}
+
+#[test]
+fn on_codex_a_failure_blocks_only_if_the_handler_asks_for_that() {
+    for (policy, blocks) in [("continue", false), ("block", true)] {
+        let failing = json!({"command": "exit 1", "onFailure": policy});
+        let observed = Rig::new(Plugin::new("codex", &[(Event::Prompt, failing)])).say("hi");
+        assert_eq!(matches!(observed.prompt, Some(Delivery::Blocked(_))), blocks, "{policy}");
+    }
 }

@@ -86,6 +86,12 @@ impl HookHost for Codex {
         output::read(hook, output, turn)
     }
 
+    fn combine(&self, hooks: &[Hook], runs: &mut [(&Output, Outcome)], _: &Turn) {
+        if let [first, _, ..] = hooks {
+            output::drop_overruled_blocks(first.event, runs);
+        }
+    }
+
     fn frame(&self, source: Source, text: &str, hook: &Hook, turn: &Turn) -> String {
         match source {
             Source::Reminder => {

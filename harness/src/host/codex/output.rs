@@ -37,6 +37,23 @@ pub(super) fn read(hook: &Hook, output: &Output, turn: &Turn) -> Outcome {
     outcome
 }
 
+/// Drops the blocks that do not count. Only the first denial of a tool does, and no Stop hook continues the turn if
+/// another one says `"continue": false`.
+pub(super) fn drop_overruled_blocks(event: Event, runs: &mut [(&Output, Outcome)]) {
+    let halts = |(output, _): &(&Output, Outcome)| {
+        let reply = Reply::parse_strictly(&output.stdout).and_then(|reply| validated(&reply, event).ok());
+        output.ending == Ending::Exit(0) && reply.is_some_and(|reply| reply.halts())
+    };
+    let kept = match event {
+        Event::Tool => 1,
+        Event::Stop if runs.iter().any(halts) => 0,
+        _ => return,
+    };
+    for (_, outcome) in runs.iter_mut().filter(|(_, outcome)| matches!(outcome.effect, Effect::Block(_))).skip(kept) {
+        outcome.effect = Effect::Nothing;
+    }
+}
+
 /// Whether the hook has failed, in the sense of `"onFailure": "block"`.
 fn has_failed(output: &Output, outcome: &Outcome) -> bool {
     outcome.effect == Effect::Nothing && (output.ending != Ending::Exit(0) || outcome.misread.is_some())

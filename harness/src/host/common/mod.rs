@@ -13,6 +13,5 @@ pub mod repeated_keys;
 pub mod reply;
 pub mod servers;
 pub mod skills;
-#[allow(dead_code, reason = "each loader uses only some of the checks")]
 pub mod unsettled;
 pub mod wrapper;
