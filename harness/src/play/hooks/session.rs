@@ -132,10 +132,7 @@ impl HookSession {
                 return Ok(());
             }
             let Some(block) = self.stop(continuations > 0)? else { return Ok(()) };
-            if is_last_reply {
-                if behaviour.stop_after_failed_request {
-                    self.stop(true)?;
-                }
+            if is_last_reply && !behaviour.stop_after_failed_request {
                 return Ok(());
             }
             if let Some(reminder) = block.for_model.first()
@@ -145,6 +142,11 @@ impl HookSession {
                 if self.fire(&event_data, Source::Late)?.is_some() {
                     return Ok(());
                 }
+            }
+            if is_last_reply {
+                // The host has sent the reminder, and the model's answer was an error.
+                self.stop(true)?;
+                return Ok(());
             }
             self.continue_turn(block);
         }
