@@ -61,6 +61,7 @@ impl CliError {
             Self::Run(
                 RunError::MissingInterpreter { .. }
                 | RunError::Machine(_)
+                | RunError::RealHostFailed(_)
                 | RunError::Unconfined { .. }
                 | RunError::MissingPackages(_)
                 | RunError::UnfitInterpreter(_)

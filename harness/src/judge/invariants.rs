@@ -2,12 +2,18 @@
 
 use super::check_result::{CheckResult, Checked};
 use super::objection::is_objection_by_exit_code;
-use super::unobserved;
+use super::{raw_reply, unobserved};
 use crate::model::{Delivery, Ending, Event, HookRun, Rule, StepRecord};
 use crate::text::{quote, seconds};
 
 /// Judges the invariant `rule` in one step. Returns `None` if nothing in the step bears on that rule.
 pub fn result_of(rule: Rule, record: &StepRecord) -> Option<CheckResult> {
+    if rule == Rule::HookOutputUnderstood
+        && unobserved::hooks_are_hidden(record)
+        && let Some(violation) = raw_reply::seen_in(record)
+    {
+        return Some(violation);
+    }
     if let Some(check_result) = unobserved::invariant(rule, record) {
         return Some(check_result);
     }

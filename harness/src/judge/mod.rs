@@ -9,6 +9,7 @@ mod controls;
 mod criteria;
 mod invariants;
 mod objection;
+mod raw_reply;
 mod roots;
 mod scenario;
 mod unobserved;

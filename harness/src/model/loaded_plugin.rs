@@ -28,6 +28,8 @@ pub struct LoadedPlugin {
     pub servers: Vec<Server>,
     /// Each declared MCP server that will never start, and why.
     pub dropped_servers: Vec<String>,
+    /// The files and folders at the top of the plugin that the host does not install.
+    pub left_out: Vec<String>,
     /// The Python packages that the plugin needs, as it writes them.
     pub requirements: Vec<String>,
 }

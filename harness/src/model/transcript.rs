@@ -53,7 +53,7 @@ pub struct Observed {
     pub hooks: Option<Vec<HookRun>>,
     /// Why the host stopped running the plugin's hooks.
     pub distrust: Option<String>,
-    /// Why the host refused the plugin on importing it.
+    /// Why the host refused the plugin on installing or importing it.
     pub refusal: Option<String>,
     /// What the plugin needs of its host that the host's driver lacks.
     pub unsupported: Option<String>,

@@ -41,7 +41,16 @@ struct SessionStep<'a> {
 
 /// Plays the scenario in `sandbox`, and returns the transcript.
 pub fn play(context: &PlayContext, sandbox: Sandbox) -> Result<Transcript, PlayError> {
-    let player = context.install(&sandbox)?;
+    let player = match context.install(&sandbox) {
+        Err(PlayError::Refused(why)) => {
+            let observed = Observed { refusal: Some(why), ..Observed::default() };
+            return Ok(Transcript {
+                steps: vec![StepRecord { observed, ..StepRecord::default() }],
+                ..Transcript::default()
+            });
+        }
+        installed => installed?,
+    };
     let PlayContext { promises, scenario, seed, private_network, .. } = *context;
     let engine_setup = EngineSetup { promises, scenario, seed, private_network };
     let mut runner = StepRunner {

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use walkdir::{DirEntry, WalkDir};
 
 use super::folder::{PYTHON_CACHE, copy_entry, is_python_cache, relative};
+use crate::model::LoadedPlugin;
 use crate::os::{holds_dependencies, isolation};
 
 /// The size from which a file, such as a program, is linked and not copied when sandboxes share files.
@@ -24,6 +25,8 @@ const SMALL_FOLDER_ENTRIES: usize = 100;
 pub struct Staged {
     pub folder: PathBuf,
     sharing: Sharing,
+    /// The names at the top of the folder that are not installed.
+    left_out: Vec<String>,
 }
 
 /// How installations share dependencies and large files. Sharing is fast, and is correct unless a plugin writes to a
@@ -40,16 +43,17 @@ enum Sharing {
 impl Staged {
     /// Returns a copy whose installations share dependencies and large files.
     pub fn shared(folder: &Path) -> Self {
-        Self { folder: folder.to_owned(), sharing: Sharing::Folders }
+        Self { folder: folder.to_owned(), sharing: Sharing::Folders, left_out: Vec::new() }
     }
 
     /// Returns a copy whose installations have their own files.
     pub fn unshared(folder: &Path) -> Self {
-        Self { folder: folder.to_owned(), sharing: Sharing::Nothing }
+        Self { folder: folder.to_owned(), sharing: Sharing::Nothing, left_out: Vec::new() }
     }
 
-    pub fn subfolder(&self, path: &Path) -> Self {
-        Self { folder: self.folder.join(path), sharing: self.sharing }
+    /// Returns the part of this copy that the host installs for `plugin`.
+    pub fn part_for(&self, plugin: &LoadedPlugin) -> Self {
+        Self { folder: self.folder.join(&plugin.subfolder), sharing: self.sharing, left_out: plugin.left_out.clone() }
     }
 
     /// Returns the same copy, with installations that have only real folders. This is slow for large dependencies.
@@ -68,7 +72,9 @@ impl Staged {
     /// Installs the plugin in the folder `to`.
     pub fn install(&self, to: &Path) -> io::Result<()> {
         let link_from_bytes = if self.sharing == Sharing::Nothing { MAX_FILE_BYTES } else { SHARE_FROM_BYTES };
-        let mut walk = WalkDir::new(&self.folder).into_iter();
+        let is_left_out =
+            |entry: &DirEntry| entry.depth() == 1 && self.left_out.iter().any(|name| entry.file_name() == &**name);
+        let mut walk = WalkDir::new(&self.folder).into_iter().filter_entry(|entry| !is_left_out(entry));
         while let Some(entry) = walk.next().transpose()? {
             let target = to.join(relative(&self.folder, entry.path()));
             if self.sharing != Sharing::Nothing && entry.depth() > 0 && is_dependency_folder(&entry) {

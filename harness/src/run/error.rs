@@ -28,6 +28,8 @@ pub enum RunError {
     Generated(#[from] crate::text::FileError),
     #[error("the plugin needs Python packages that are not installed: {}; install them, or name another interpreter with --python", .0.join(", "))]
     MissingPackages(Vec<String>),
+    #[error("the real host could not play one turn with the plugin's hooks: {0}")]
+    RealHostFailed(String),
     #[error("interrupted")]
     Interrupted,
 }

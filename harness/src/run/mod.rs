@@ -10,12 +10,14 @@ mod plan;
 mod plugin_under_test;
 mod preflight;
 mod real_host;
+mod real_loading;
 mod requirements;
 mod results;
 mod run_env;
 mod selection;
 mod suite;
 mod timing;
+mod traced_copy;
 
 pub use baseline::Baseline;
 pub use error::RunError;

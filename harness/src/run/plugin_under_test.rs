@@ -40,7 +40,7 @@ pub struct PluginUnderTest {
 }
 
 /// The result of loading. If the host refuses the plugin, `plugin` is empty and `refusal` says why.
-#[derive(serde::Serialize)]
+#[derive(Clone, serde::Serialize)]
 pub struct Loading {
     pub plugin: LoadedPlugin,
     pub refusal: Option<String>,
@@ -95,6 +95,13 @@ impl PluginUnderTest {
         Ok(self.restaged.set(Staged::unshared(&fresh_copy(&self.folder, run_env)?)).is_ok())
     }
 
+    /// Replaces both cases with what the real host was seen to do.
+    pub(super) fn settle_loading(&mut self, loading: Loading) {
+        self.unknowns.clear();
+        self.worst_case = loading.clone();
+        self.best_case = loading;
+    }
+
     /// The plugin as its host loads it in the best case.
     pub fn plugin(&self) -> &LoadedPlugin {
         &self.best_case.plugin
@@ -120,7 +127,7 @@ impl PluginUnderTest {
         let plugin = self.loading(assumption).plugin.clone();
         Play {
             host: self.host.info().id.to_owned(),
-            staged: self.restaged.get().unwrap_or(&self.staged).subfolder(&plugin.subfolder),
+            staged: self.restaged.get().unwrap_or(&self.staged).part_for(&plugin),
             tools: run_env.tools.folder.clone(),
             mode: self.mode.clone(),
             promises: self.promises.clone(),
@@ -137,7 +144,7 @@ impl PluginUnderTest {
     }
 }
 
-fn fresh_copy(folder: &Path, run_env: &RunEnv) -> Result<PathBuf, RunError> {
+pub(super) fn fresh_copy(folder: &Path, run_env: &RunEnv) -> Result<PathBuf, RunError> {
     let copy = run_env.fresh_path("plugin");
     copy_tree(folder, &copy).map_err(|cause| RunError::Staging { folder: folder.to_owned(), cause })?;
     Ok(copy)

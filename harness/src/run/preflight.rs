@@ -11,8 +11,12 @@ use crate::worker::{Pool, Work};
 const ONE_TURN: &str = "title = 'One turn'\n[[step]]\nsay = 'weather forecast'\n";
 
 impl PluginUnderTest {
-    /// Finds out whether the plugin continues a turn or reviews it in the background, and whether it is safe to play.
+    /// Finds out how a real host loads the plugin, whether the plugin continues a turn or reviews it in the background,
+    /// and whether it is safe to play.
     pub fn preflight(&mut self, run_env: &RunEnv, interrupted: &AtomicBool) -> Result<(), RunError> {
+        if !self.mode.observes_hooks() {
+            self.load_in_real_host(run_env, interrupted)?;
+        }
         self.danger = run_env.danger_over_http(&self.promises);
         let is_undecided = self.promises.end_of_turn == EndOfTurn::ContinuesOrBackground;
         let if_not_calling_fake = self.danger_of_preferring_real_engine(run_env);

@@ -1,6 +1,6 @@
 //! The rules that are judged in every step, and how a rule gets one verdict from several results.
 
-use respire_conform::model::{Delivery, Ending, Event, Rule, StepRecord, Store, Verdict, WrittenFile};
+use respire_conform::model::{Delivery, Ending, Event, Rule, Source, StepRecord, Store, Verdict, WrittenFile};
 
 use crate::build::{Actions, Play, hook};
 
@@ -91,4 +91,19 @@ fn where_a_real_host_hides_one_check_of_a_rule_the_others_give_no_pass() {
     play.step(1).observed.hooks = None;
     assert_eq!(play.verdict(Rule::LogBounded), Verdict::NotApplicable);
     assert_eq!(play.verdict(Rule::HookExitZero), Verdict::NotApplicable);
+}
+
+#[test]
+fn in_a_real_host_a_reply_that_the_model_got_as_text_fails_and_other_json_does_not() {
+    for (text, verdict) in [
+        (r#"{"hookSpecificOutput": {"additionalContext": "deploy"}}"#, Verdict::Fail),
+        ("Memories:\n{\n  \"additionalContext\": \"deploy\"\n}", Verdict::Fail),
+        ("{}", Verdict::Fail),
+        (r#"{"memories": [{"title": "deploy", "decision": "use vite"}]}"#, Verdict::NotApplicable),
+        (r#"- hooks print {"additionalContext": "text"}"#, Verdict::NotApplicable),
+    ] {
+        let mut play = Play::new("[[step]]\nsay = 'weather'");
+        play.step(1).tell(Source::Prompt, text).observed.hooks = None;
+        assert_eq!(play.verdict(Rule::HookOutputUnderstood), verdict, "{text}");
+    }
 }

@@ -10,6 +10,7 @@ pub mod market;
 pub mod matcher;
 pub mod payload;
 pub mod repeated_keys;
+pub mod refused_plugin;
 pub mod reply;
 pub mod servers;
 pub mod skills;

@@ -28,6 +28,31 @@ fn read(entry: &Value) -> Result<(Server, &Object), String> {
     }
 }
 
+/// Returns the declarations of all `sources` by name. A source is the path of a file, or an inline map.
+pub fn merge(plugin: &mut LoadedPlugin, root: &Path, sources: &[Value]) -> Object {
+    let mut declared = Object::new();
+    for source in sources {
+        let document = match source {
+            Value::String(path) if files::inside(root, path).is_some() => files::object(root, path),
+            Value::String(path) => Err(format!("`{path}` is outside the plugin")),
+            Value::Object(inline) => Ok(inline.clone()),
+            _ => Err("the manifest's `mcpServers` is neither a path nor a map of servers".to_owned()),
+        };
+        match document {
+            Ok(document) => {
+                declared.extend(document.get("mcpServers").and_then(Value::as_object).unwrap_or(&document).clone());
+            }
+            Err(why) => plugin.dropped_servers.push(why),
+        }
+    }
+    declared
+}
+
+/// Returns the name inside each `${...}` of `text`.
+pub fn placeholders(text: &str) -> impl Iterator<Item = &str> {
+    text.split("${").skip(1).filter_map(|rest| Some(rest.split_once('}')?.0))
+}
+
 /// Checks that `command` is a program name, or a `./` path inside the plugin.
 pub fn check_command_path(root: &Path, command: &str) -> Result<(), String> {
     if command.contains('/') {
@@ -57,8 +82,7 @@ pub fn add_undocumented(plugin: &mut LoadedPlugin, root: &Path, manifest: &Objec
 pub fn launch_undocumented(server: &Server, installed: &InstalledPlugin, unknowns: &Unknowns) -> Launch {
     let mut variables = launch::Variables::new();
     let texts = server.args.iter().chain([&server.command]).chain(server.env.values()).chain(&server.cwd);
-    for after_opening in texts.flat_map(|text| text.split("${").skip(1)) {
-        let name = after_opening.split('}').next().unwrap_or_default();
+    for name in texts.flat_map(|text| placeholders(text)) {
         if name.ends_with("PLUGIN_ROOT") {
             variables.insert(name.to_owned(), installed.root_text());
         } else if name.ends_with("PLUGIN_DATA") {

@@ -43,7 +43,7 @@ impl HookHost for Qoder {
         let paths = launch::path_variables(&["QODER_", "CLAUDE_"], installed);
         let mut variables = launch::prefixed(
             &["QODER_"],
-            &[("HOOK_SOURCE", "cli".into()), ("HOOK_VERSION", "1.1.52".into()), ("SITE", "global".into())],
+            &[("HOOK_SOURCE", "cli".into()), ("HOOK_VERSION", "1.1.112".into()), ("SITE", "global".into())],
         );
         variables.extend(paths.clone().into_iter().chain(hook.env.clone()));
         let expand = |word: &String| launch::substitute(word, &paths);

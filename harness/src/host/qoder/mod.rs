@@ -2,5 +2,7 @@
 
 mod hooks;
 mod load;
+mod manifest;
+mod servers;
 
 pub use load::Qoder;

@@ -123,7 +123,7 @@ impl HookHost for ZCode {
         ))
     }
 
-    fn read(&self, hook: &Hook, output: &Output, _: &Turn, unknowns: &Unknowns) -> Outcome {
+    fn read(&self, hook: &Hook, output: &Output, turn: &Turn, unknowns: &Unknowns) -> Outcome {
         let failed = |outcome: Outcome| match hook.event {
             Event::Tool if hook.denies_on_error => {
                 Outcome { misread: outcome.misread, ..Outcome::block("the PreToolUse hook failed") }
@@ -134,12 +134,17 @@ impl HookHost for ZCode {
             Ending::Exit(0) => {}
             Ending::Exit(2) if hook.event == Event::Start => return Outcome::NOTHING,
             Ending::Exit(2) => {
-                let reason: String =
-                    first_non_blank(&[&output.stderr, &output.stdout, DEFAULT_REASON]).chars().take(4000).collect();
+                let reasons: &[&str] = match hook.event {
+                    Event::Tool => &[&output.stderr, "No stderr output"],
+                    _ => &[&output.stderr, &output.stdout, DEFAULT_REASON],
+                };
+                let reason: String = first_non_blank(reasons).chars().take(4000).collect();
                 let mut outcome = Outcome::block(&reason);
                 if hook.event == Event::Tool {
+                    let source = format!("This hook comes from the {} plugin.", turn.installed.plugin.name);
+                    let tool = self.shell_tool();
                     outcome.framed =
-                        Some(format!("PreToolUse:{} hook error: [command hidden]: {reason}", self.shell_tool()));
+                        Some(format!("PreToolUse:{tool} hook error: [command hidden]: {reason}\n{source}"));
                 }
                 return outcome;
             }

@@ -4,13 +4,14 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
+use super::servers;
 use crate::host::common::files::{self, Bom, Object};
 use crate::host::common::hook_file::{self, DEFAULT_FILE, DropScope, Grammar, InlineWrapper, Wrapper};
-use crate::host::common::{market, servers, skills};
+use crate::host::common::{market, skills};
 use crate::host::interface::usual_promises_for;
-use crate::host::{HookHost, Host, LoadError, Unknowns};
+use crate::host::{HookHost, Host, InstalledPlugin, Launch, LoadError, Unknowns};
 use crate::model::EngineKind;
-use crate::model::{Evidence, Feature, Hook, HostInfo, LoadedPlugin, Promises, Store, folder_name};
+use crate::model::{Evidence, Feature, Hook, HostInfo, LoadedPlugin, Promises, Server, Store, folder_name};
 
 pub struct ZCode;
 
@@ -73,7 +74,7 @@ impl Host for ZCode {
             }
         }
         plugin.skills = skills::declared_or_default(root, &manifest, unknowns);
-        servers::add_undocumented(&mut plugin, root, &manifest);
+        servers::add(&mut plugin, root, &manifest);
         Ok(listing.apply_to(plugin))
     }
 
@@ -91,6 +92,10 @@ impl Host for ZCode {
 
     fn hooks(&self) -> Option<&dyn HookHost> {
         Some(self)
+    }
+
+    fn launch_server(&self, server: &Server, installed: &InstalledPlugin, _: &Unknowns) -> Launch {
+        servers::launch(server, installed)
     }
 }
 

@@ -2,5 +2,6 @@
 
 mod hooks;
 mod load;
+mod servers;
 
 pub use load::ZCode;
