@@ -15,5 +15,6 @@ mod schema;
 mod try_prompt;
 mod verify_explore;
 mod verify_host;
+mod verify_loader;
 
 pub use entry::{PackageReference, main};

@@ -5,6 +5,7 @@ use std::sync::Mutex;
 use std::sync::atomic::AtomicBool;
 
 use indicatif::ProgressBar;
+use serde::Serialize;
 use serde_json::json;
 
 use super::args::VerifyArgs;
@@ -16,7 +17,7 @@ use crate::os::{lock, value_or_panic};
 use crate::play::real::ProbeLayout;
 use crate::run::{RealHostError, RunEnv, RunError, run_host_task};
 use crate::text::inert;
-use crate::verify::explore::{self, Compared, Finding, Recipe, SavedCase};
+use crate::verify::explore::{self, Compared, Figures, Finding, Recipe, SavedCase};
 use crate::verify::{Agreement, Comparison, Request};
 use crate::worker::Task;
 
@@ -36,24 +37,16 @@ pub(super) struct Explorer<'a> {
 impl Explorer<'_> {
     /// Runs the search, and prints each finding and the figures. `title` names the host and its version.
     pub fn explore(&self, args: &VerifyArgs, title: &str) -> Result<Exit, CliError> {
-        let seed = args.seed.unwrap_or_else(|| fastrand::u32(..).into());
-        let number = args.cases.unwrap_or(DEFAULT_CASES);
-        let recipes = explore::generate(&explore::recipes(&self.layout), seed, number as usize);
-        let bar = ProgressBar::new(number.into());
+        let (seed, number) = seed_and_number(args);
+        let recipes = explore::generate(&explore::recipes(&self.layout), seed, number);
+        let bar = ProgressBar::new(number as u64);
         let report = |finding| {
             bar.inc(1);
             bar.suspend(|| self.report(finding, args))
         };
         let figures = explore::search(&recipes, |recipes| self.compare(recipes), report)?;
         bar.finish_and_clear();
-        output::print(&format!("{title}, seed {seed}: {figures}\n"))?;
-        if figures.contradictions > 0 {
-            return Ok(Exit::NotConformant);
-        }
-        if figures.not_compared > 0 {
-            return Err(RealHostError::Broken("some cases could not be compared".to_owned()).into());
-        }
-        Ok(Exit::Success)
+        conclude(title, seed, &figures)
     }
 
     fn compare(&self, recipes: &[Recipe]) -> Result<Vec<Compared<Comparison>>, CliError> {
@@ -101,14 +94,40 @@ impl Explorer<'_> {
         let mut page = String::new();
         describe(&mut page, &oddities.to_string(), &comparison);
         output::print(&page)?;
-        if let Some(folder) = &args.record
-            && (agreement != Agreement::Agrees || args.record_all)
-        {
-            let folder = folder.join(self.host.info().id);
-            let saved = SavedCase { oddities, input: finding.case.input(&self.layout), real: comparison.real };
-            explore::add_saved(&folder, &saved)
-                .map_err(|cause| CliError::Usage(format!("cannot record in {}: {cause}", folder.display())))?;
-        }
-        Ok(())
+        let input = finding.case.input(&self.layout);
+        record(args, agreement, &SavedCase { oddities, input, real: comparison.real })
     }
+}
+
+/// Returns the seed of the search, and how many cases it generates.
+pub(super) fn seed_and_number(args: &VerifyArgs) -> (u64, usize) {
+    (args.seed.unwrap_or_else(|| fastrand::u32(..).into()), args.cases.unwrap_or(DEFAULT_CASES) as usize)
+}
+
+/// Saves a case, if the user asked to record cases with this result.
+pub(super) fn record(
+    args: &VerifyArgs,
+    agreement: Agreement,
+    saved: &SavedCase<impl Serialize, impl Serialize>,
+) -> Result<(), CliError> {
+    if let Some(folder) = &args.record
+        && (agreement != Agreement::Agrees || args.record_all)
+    {
+        let folder = folder.join(args.host.info().id);
+        explore::add_saved(&folder, saved)
+            .map_err(|cause| CliError::Usage(format!("cannot record in {}: {cause}", folder.display())))?;
+    }
+    Ok(())
+}
+
+/// Prints the figures of the search, and returns its exit code.
+pub(super) fn conclude(title: &str, seed: u64, figures: &Figures) -> Result<Exit, CliError> {
+    output::print(&format!("{title}, seed {seed}: {figures}\n"))?;
+    if figures.contradictions > 0 {
+        return Ok(Exit::NotConformant);
+    }
+    if figures.not_compared > 0 {
+        return Err(RealHostError::Broken("some cases could not be compared".to_owned()).into());
+    }
+    Ok(Exit::Success)
 }

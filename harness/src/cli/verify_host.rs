@@ -11,7 +11,8 @@ use super::error::{CliError, Exit};
 use super::invocation::catch_interrupts;
 use super::output;
 use super::verify_explore::Explorer;
-use crate::play::real::live_host;
+use super::verify_loader::explore_loader;
+use crate::play::real::{live_host, real_loader};
 use crate::run::{RealHostError, RunEnv, RunError, find_real_host, run_host_task};
 use crate::text::{clip, count, inert};
 use crate::verify::{self, Agreement, Comparison, Emulated, Request, TurnResult};
@@ -21,6 +22,9 @@ pub fn verify_host(args: &VerifyArgs) -> Result<Exit, CliError> {
     let info = args.host.info();
     let interrupted = catch_interrupts()?;
     let run_env = RunEnv::create()?;
+    if let Some(loader) = real_loader(args.host) {
+        return explore_loader(loader, args, &run_env, &interrupted);
+    }
     let real = find_real_host(args.host, args.host_program.as_deref(), &run_env)?;
     let title = format!("{}, {}", info.name, real.describe(info.version));
     if args.explore {

@@ -28,7 +28,7 @@ pub(crate) mod minimax;
 mod open_webui;
 mod openclaw;
 pub(crate) mod pi;
-mod qoder;
+pub(crate) mod qoder;
 pub(crate) mod workbuddy;
 mod zcode;
 

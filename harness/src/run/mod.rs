@@ -23,7 +23,7 @@ pub use baseline::Baseline;
 pub use error::RunError;
 pub use host_task::run_host_task;
 pub use plugin_under_test::PluginUnderTest;
-pub use real_host::{RealHostError, find_real_host};
+pub use real_host::{RealHostError, find_program, find_real_host};
 pub use results::Results;
 pub use run_env::RunEnv;
 pub use selection::{Selection, SelectionError};

@@ -7,7 +7,7 @@ use semver::Version;
 use super::{RunEnv, run_host_task};
 use crate::host::{self, Host};
 use crate::model::RealHost;
-use crate::play::real::program_of;
+use crate::play::real::{Program, program_of};
 use crate::worker::Task;
 
 #[derive(Debug, thiserror::Error)]
@@ -26,8 +26,18 @@ fn live_host_ids() -> Vec<&'static str> {
 
 /// Finds the host's program and asks for its version. It is the `named` file, or else the program on PATH.
 pub fn find_real_host(host: &dyn Host, named: Option<&Path>, run_env: &RunEnv) -> Result<RealHost, RealHostError> {
+    let wanted = program_of(host).ok_or(RealHostError::Unsupported { name: host.info().name })?;
+    find_program(host, wanted, named, run_env)
+}
+
+/// Does the same as [`find_real_host`] for the `wanted` program.
+pub fn find_program(
+    host: &dyn Host,
+    wanted: Program,
+    named: Option<&Path>,
+    run_env: &RunEnv,
+) -> Result<RealHost, RealHostError> {
     let info = host.info();
-    let wanted = program_of(host).ok_or(RealHostError::Unsupported { name: info.name })?;
     let found = match named {
         Some(file) => std::path::absolute(file).ok().and_then(|file| which::which(file).ok()),
         None => which::which(wanted.name).ok().and_then(|file| std::path::absolute(file).ok()),

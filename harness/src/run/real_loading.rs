@@ -36,6 +36,10 @@ impl PluginUnderTest {
     /// Installs the plugin in the real host, whatever the emulated loader says, and adopts what the host did.
     pub(super) fn load_in_real_host(&mut self, run_env: &RunEnv, interrupted: &AtomicBool) -> Result<(), RunError> {
         let emulated_refusal = self.loading(Assume::Best).refusal.clone();
+        // The host installs the plugin from a marketplace of ours, so it has no word on the author's own marketplace.
+        if emulated_refusal.as_ref().is_some_and(|why| why.contains("marketplace")) {
+            return Ok(());
+        }
         let mut plugin = match emulated_refusal {
             Some(_) => refused_plugin::outline(self.host.info(), &self.folder),
             None => self.plugin().clone(),

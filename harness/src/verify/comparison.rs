@@ -48,6 +48,8 @@ pub enum Request {
     /// The built-in cases that have these names.
     Named(Vec<String>),
     Generated(Vec<Input>),
+    /// One plugin, which is only loaded.
+    Loader(super::Files),
 }
 
 /// Compares the cases of a [`Request`]. A worker calls this, and sends the result back as JSON.
@@ -62,6 +64,10 @@ pub fn answer(
             let mut cases = live_host(host).map(super::cases).unwrap_or_default();
             cases.retain(|case| names.contains(&case.name));
             cases
+        }
+        Request::Loader(files) => {
+            let sandbox = sandbox_in(folders.0, "real", folders.1)?;
+            return Ok(serde_json::json!(super::loader::compare_loaders(host, program, &files, &sandbox)?));
         }
         Request::Generated(inputs) => inputs.iter().map(Input::case).collect(),
     };

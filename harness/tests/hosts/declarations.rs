@@ -60,16 +60,16 @@ fn odd_hook_files() {
         // minimax, zcode, dim, qoder, workbuddy, codex
         (json!({"description": "d", "hooks": events()}), ["1", "1", "1", "1", "1", "1"]),
         (json!({"other": 1, "hooks": events()}), ["1", "1", "0! ? 1", "1", "1", "0!"]),
-        (events(), ["1", "0!", "0! ? 1", "0!", "1", "0!"]),
-        (merged(events(), &json!({"version": 1})), ["1", "0!", "0! ? 1", "0!", "0!", "0!"]),
-        (beside("Elsewhere"), ["1!", "1!", "0! ? 1!", "1", "1", "1"]),
+        (events(), ["1", "0!", "0! ? 1", "refused", "1", "0!"]),
+        (merged(events(), &json!({"version": 1})), ["1", "0!", "0! ? 1", "refused", "0!", "0!"]),
+        (beside("Elsewhere"), ["1!", "1!", "0! ? 1!", "1!", "1", "1"]),
         (beside("sessionStart"), ["1!", "1!", "0! ? 1!", "1!", "1!", "1!"]),
         (beside("SessionEnd"), ["1", "1!", "0! ? 1!", "1", "1", "1"]),
         (
             json!({"hooks": {"Stop": [{"hooks": [good, bad]}, {"hooks": [good]}]}}),
             ["2!", "1!", "0! ? 0!", "2!", "0!", "0!"],
         ),
-        (json!("not an object"), ["refused", "0!", "0!", "0!", "0!", "0!"]),
+        (json!("not an object"), ["refused", "0!", "0!", "refused", "0!", "0!"]),
     ];
     for (file, verdicts) in cases {
         for (host, verdict) in HOOK_HOSTS[1..].iter().zip(verdicts) {
@@ -87,10 +87,10 @@ fn the_manifests_hooks_beside_the_default_file() {
         (json!("hooks/hooks.json"), ["1", "1", "refused", "1", "1"]),
         (json!("./wrapped.json"), ["2", "1", "1", "2", "1"]),
         (json!("./bare.json"), ["1!", "0! ? 1", "1", "2", "0!"]),
-        (json!("./missing.json"), ["1!", "0!", "0!", "1!", "0!"]),
+        (json!("./missing.json"), ["1!", "0!", "refused", "1!", "0!"]),
         (json!("./../outside.json"), ["1!", "0!", "refused", "1!", "1!"]),
         (events(), ["2", "0 ? 1", "1", "2", "1!"]),
-        (json!({"hooks": events()}), ["1! ? 2", "0 ? 1", "0! ? 1", "1!", "1"]),
+        (json!({"hooks": events()}), ["1! ? 2", "0 ? 1", "refused", "1!", "1"]),
     ];
     let plugin = |host: &str, hooks: &Value| {
         let files = Plugin::simple(host).file("bare.json", events()).file("wrapped.json", json!({"hooks": events()}));

@@ -198,21 +198,17 @@ fn plugins_are_installed_where_the_host_puts_them() {
 
 #[test]
 fn an_undocumented_server_launch_is_in_doubt() {
-    for host in ["zcode", "dim", "qoder"] {
-        let servers = json!({"mcpServers": {"s": {"command": "node", "args": ["${CLAUDE_PLUGIN_ROOT}"]}}});
-        let rig = Rig::new(Plugin::simple(host).file(".mcp.json", servers));
-        let [worst, best] = [Assume::Worst, Assume::Best].map(|assumption| {
-            host::by_id(host).unwrap().launch_server(
-                &rig.installed.plugin.servers[0],
-                &rig.installed,
-                &Unknowns::new(assumption),
-            )
-        });
-        assert!(
-            worst.cwd != best.cwd && worst.argv != best.argv && best.argv[1] == rig.installed.root_text(),
-            "{host}"
-        );
-    }
+    let host = "dim";
+    let servers = json!({"mcpServers": {"s": {"command": "node", "args": ["${CLAUDE_PLUGIN_ROOT}"]}}});
+    let rig = Rig::new(Plugin::simple(host).file(".mcp.json", servers));
+    let [worst, best] = [Assume::Worst, Assume::Best].map(|assumption| {
+        host::by_id(host).unwrap().launch_server(
+            &rig.installed.plugin.servers[0],
+            &rig.installed,
+            &Unknowns::new(assumption),
+        )
+    });
+    assert!(worst.cwd != best.cwd && worst.argv != best.argv && best.argv[1] == rig.installed.root_text(), "{host}");
 }
 
 #[test]

@@ -46,6 +46,9 @@ fn manifest_fields() {
         zcode     | {"name":"Probe"}                     | refused
         qoder     | {"other":1,"name":"Probe","homepage":"https://example.org"} | 1
         qoder     | {"name":"a b"}                       | refused
+        qoder     | {"skills":"skills/"}                 | refused
+        qoder     | {"repository":{"type":"git"}}        | refused
+        qoder     | {"keywords":"memory"}                | refused
         qoder     | {"name":""}                          | refused
         qoder     | {"author":"a"}                       | refused
         qoder     | {"homepage":"home"}                  | refused
@@ -136,9 +139,7 @@ fn marketplaces_lead_to_a_subfolder() {
         for host in HOOK_HOSTS {
             let plugin =
                 Plugin::simple(host).in_subfolder("plugins/p").file(row[0], marketplace(&json!("./plugins/p")));
-            // Qoder takes any folder for a plugin.
-            let unread = if host == "qoder" { "0" } else { "refused" };
-            assert_eq!(plugin.verdict(), if row[1].contains(host) { "1" } else { unread }, "{host} {}", row[0]);
+            assert_eq!(plugin.verdict(), if row[1].contains(host) { "1" } else { "refused" }, "{host} {}", row[0]);
         }
     }
 }

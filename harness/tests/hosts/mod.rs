@@ -13,6 +13,7 @@ mod payloads;
 mod portable;
 mod processes;
 mod published;
+mod servers;
 mod turns;
 mod unsettled;
 mod verify_search;

@@ -4,6 +4,7 @@
 
 mod adapter;
 mod agreement;
+mod loading;
 mod probe;
 
 use std::path::Path;

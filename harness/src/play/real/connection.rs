@@ -23,9 +23,7 @@ pub struct HostConnection {
 
 /// Runs one of the host's commands to its end, and returns its stdout.
 pub fn run_to_end(launch: &Launch) -> Result<String, PlayError> {
-    let output = Question::start(&mut launch.command())
-        .and_then(|question| question.output_within(Peer::RealHost.answer_limit()))
-        .map_err(|cause| not_started(launch, cause))?;
+    let output = output_of(launch)?;
     let stdout = String::from_utf8_lossy(&output.stdout);
     if output.status.success() {
         return Ok(stdout.into_owned());
@@ -33,6 +31,13 @@ pub fn run_to_end(launch: &Launch) -> Result<String, PlayError> {
     let stderr = String::from_utf8_lossy(&output.stderr);
     let printed = clip(format!("{stdout}\n{stderr}").trim(), 600);
     Err(PlayError::Host(format!("`{}` failed ({}): {printed}", shell_line(&launch.argv), output.status)))
+}
+
+/// Runs a command of the host until it ends, and returns its output whatever its exit code is.
+pub fn output_of(launch: &Launch) -> Result<std::process::Output, PlayError> {
+    Question::start(&mut launch.command())
+        .and_then(|question| question.output_within(Peer::RealHost.answer_limit()))
+        .map_err(|cause| not_started(launch, cause))
 }
 
 fn not_started(launch: &Launch, cause: impl Display) -> PlayError {

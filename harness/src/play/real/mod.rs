@@ -6,21 +6,24 @@ mod connection;
 mod interface;
 mod kimi;
 mod kimi_process;
+mod loader;
 mod minimax;
 mod model;
 mod pi;
 mod playable;
 mod player;
+mod qoder;
 mod registry;
 mod view;
 mod wire;
 mod workbuddy;
 
 pub use acp::Acp;
-pub use connection::{HostConnection, run_to_end};
+pub use connection::{HostConnection, output_of, run_to_end};
 pub use interface::{
     HARMLESS_COMMAND, HARMLESS_OUTPUT, HostProcess, LiveHost, ProbeLayout, Program, RealHostSetup, RealOnlyHost,
 };
+pub use loader::{RealLoader, real_loader};
 pub use model::{MockModel, ModelRequest, ToolCall};
 pub use playable::unplayable;
 pub use player::{LivePlayer, LiveSession, version_of};
