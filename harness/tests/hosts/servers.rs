@@ -3,7 +3,8 @@
 use respire_conform::host::{Assume, Launch, Unknowns};
 use serde_json::{Value, json};
 
-use crate::support::emulation::{Plugin, Rig};
+use crate::support::emulation::plugin::Plugin;
+use crate::support::emulation::rig::Rig;
 
 fn server(argument: &str) -> Value {
     json!({"command": "node", "args": [argument]})
