@@ -165,7 +165,9 @@ fn check_known(probe: &Probe, result: &str, cell: &str) {
     assert!(!played.in_doubt, "{probe:?}");
     let host_writes_the_text =
         cell != "ctx" && ["bare-block", "exit-2-silent", "no-event", "wrong-type", "timeout"].contains(&result);
-    if !(host_writes_the_text || (result, cell) == ("broken", "block")) {
+    if (probe.host, result, probe.event) == ("zcode", "exit-2-stdout", Event::Tool) {
+        assert_eq!(played.text(), Some("No stderr output"));
+    } else if !(host_writes_the_text || (result, cell) == ("broken", "block")) {
         assert_eq!(played.text(), text, "{probe:?}");
     }
 }
