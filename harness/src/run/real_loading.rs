@@ -47,7 +47,7 @@ impl PluginUnderTest {
         let root = self.folder.join(&plugin.subfolder);
         let trial = self.prepare_trial(&plugin, run_env, interrupted)?;
         let mut watched = plugin.clone();
-        watched.standing_text.extend(plugin.skills.iter().filter_map(|skill| listing_text(&root, &skill.path)));
+        watched.standing_text.extend(plugin.skills.iter().flat_map(|skill| listing_texts(&root, &skill.path)).flatten());
 
         // On a busy machine a host may stall, or start a hook late. So a hook counts as lost only after two tries.
         let mut transcript = self.play_trial(&trial.staged, &watched, self.mode.clone(), run_env, interrupted)?;
@@ -68,8 +68,8 @@ impl PluginUnderTest {
         };
         trial.adopt_hooks(&mut plugin, &transcript);
         for skill in &mut plugin.skills {
-            let Some(text) = listing_text(&root, &skill.path) else { continue };
-            if sent.contains(&&text) {
+            let Some(texts) = listing_texts(&root, &skill.path) else { continue };
+            if texts.iter().any(|text| sent.contains(&text)) {
                 skill.unlisted = None;
             } else {
                 skill.unlisted.get_or_insert("the real host did not tell the model about it".to_owned());
@@ -172,10 +172,11 @@ fn refusal_in(transcript: &Transcript) -> Option<&String> {
     transcript.steps.first()?.observed.refusal.as_ref()
 }
 
-/// Returns a part of a skill's description that every list of skills would have, however the host escapes or cuts it.
+/// Returns the texts of which every list of skills would have one: the skill's path, and a part of its description that
+/// no host would escape or cut.
 ///
 /// Returns `None` if the skill has no description, or asks not to be offered to the model.
-fn listing_text(root: &Path, skill: &str) -> Option<String> {
+fn listing_texts(root: &Path, skill: &str) -> Option<[String; 2]> {
     let whole = std::fs::read_to_string(root.join(skill)).ok()?.to_lowercase().replace(['-', '_'], "");
     if whole.contains("disablemodelinvocation: true") {
         return None;
@@ -183,5 +184,6 @@ fn listing_text(root: &Path, skill: &str) -> Option<String> {
     let description = skills::read(root, Path::new(skill)).ok()?.description?;
     let start: String = description.chars().take(80).collect();
     let plain_runs = start.split(|character: char| !character.is_alphanumeric() && character != ' ');
-    plain_runs.max_by_key(|run| run.len()).map(|run| run.trim().to_owned()).filter(|run| !run.is_empty())
+    let longest = plain_runs.map(str::trim).max_by_key(|run| run.len()).filter(|run| !run.is_empty())?;
+    Some([skill.to_owned(), longest.to_owned()])
 }
