@@ -47,7 +47,9 @@ impl PluginUnderTest {
         let root = self.folder.join(&plugin.subfolder);
         let trial = self.prepare_trial(&plugin, run_env, interrupted)?;
         let mut watched = plugin.clone();
-        watched.standing_text.extend(plugin.skills.iter().flat_map(|skill| listing_texts(&root, &skill.path)).flatten());
+        watched
+            .standing_text
+            .extend(plugin.skills.iter().flat_map(|skill| listing_texts(&root, &skill.path)).flatten());
 
         // On a busy machine a host may stall, or start a hook late. So a hook counts as lost only after two tries.
         let mut transcript = self.play_trial(&trial.staged, &watched, self.mode.clone(), run_env, interrupted)?;

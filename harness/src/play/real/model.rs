@@ -36,6 +36,8 @@ pub struct ToolCall {
 pub struct ModelRequest {
     pub at_ms: u64,
     pub pieces: Vec<Piece>,
+    /// The tools that the request offers, as JSON. Some hosts list the skills in the description of a tool.
+    pub tools: String,
     /// Whether the model answered with the tool call, and not with a reply.
     pub called_tool: bool,
 }
@@ -106,14 +108,24 @@ impl Script {
         if let Some((host_tool, stall)) = self.reviewing
             && !tools.iter().any(|tool| tool["function"]["name"] == host_tool)
         {
-            self.reviews.push(ModelRequest { at_ms, pieces: wire::pieces(&body), called_tool: false });
+            self.reviews.push(ModelRequest {
+                at_ms,
+                pieces: wire::pieces(&body),
+                tools: body["tools"].to_string(),
+                called_tool: false,
+            });
             return wire::chat_completion(&body, None, NOTHING_TO_KEEP, 0).set_delay(stall);
         }
         let is_conversation = tools.len() > 1;
         let tool = if is_conversation { self.tool.take() } else { None };
         let replies = self.requests.iter().filter(|earlier| !earlier.called_tool).count() as u32;
         if is_conversation && replies <= MAX_CONTINUATIONS {
-            self.requests.push(ModelRequest { at_ms, pieces: wire::pieces(&body), called_tool: tool.is_some() });
+            self.requests.push(ModelRequest {
+                at_ms,
+                pieces: wire::pieces(&body),
+                tools: body["tools"].to_string(),
+                called_tool: tool.is_some(),
+            });
         }
         self.answers += 1;
         if is_conversation && replies > MAX_CONTINUATIONS {

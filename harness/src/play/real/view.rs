@@ -49,7 +49,9 @@ impl ModelView {
         };
         let mut observed =
             Observed { prompt: Some(Delivery::Delivered), model_asked_ms: Some(first.at_ms), ..Observed::default() };
-        let was_sent = |text: &mut String| first.pieces.iter().any(|piece| piece.text.contains(text.trim()));
+        let was_sent = |text: &mut String| {
+            first.tools.contains(text.trim()) || first.pieces.iter().any(|piece| piece.text.contains(text.trim()))
+        };
         let standing = self.standing.extract_if(.., was_sent);
         observed.seen.extend(standing.map(|text| seen(Source::Manifest, &text, &clip(&text, 400))));
 
