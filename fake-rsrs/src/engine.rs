@@ -4,11 +4,13 @@ use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf, absolute};
 
+use crate::Memory;
 use crate::answer::Interface;
 use crate::fault::Schedule;
 use crate::home::Home;
 use crate::instruction_files::TARGETS;
 use crate::journal::Journal;
+use crate::library::Entry;
 use crate::library::Library;
 use crate::world::World;
 use crate::{Call, Error, Fault, Generation, InjectState, Reply, Request, Setup, State, answer, shim};
@@ -135,6 +137,30 @@ impl Engine {
     /// Returns every call so far, in the order in which they were answered.
     pub fn journal(&self) -> Result<Vec<Call>, Error> {
         Journal::lock(&self.dir)?.read()
+    }
+
+    /// Returns the memories that the library holds now, oldest first.
+    pub fn memories(&self) -> Result<Vec<Memory>, Error> {
+        let to_memory = |entry: &Entry| Memory {
+            id: Some(entry.id.clone()),
+            title: entry.title.clone(),
+            content: entry.content.clone(),
+            trivial: entry.trivial,
+            score: entry.fixed_score,
+            parent: Some(entry.parent_id.clone()).filter(|id| !id.is_empty()),
+            superseded_by: entry.superseded_by.clone(),
+        };
+        Ok(self.world()?.library.live().map(to_memory).collect())
+    }
+
+    /// Changes the title of the memory with this id, without a call in the journal.
+    pub fn set_title(&self, id: &str, title: &str) -> Result<(), Error> {
+        self.change(|world| {
+            if let Some(entry) = world.library.get(id).cloned() {
+                world.library.put(Entry { title: title.to_owned(), ..entry });
+            }
+            Ok(())
+        })
     }
 
     /// Writes an executable script at `path` that acts as `rsrs`. It execs `program`, which must

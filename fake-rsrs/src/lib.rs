@@ -28,7 +28,7 @@ pub use answer::{Reply, Request};
 pub use engine::Engine;
 pub use error::Error;
 pub use fault::{Due, Fault, FaultKind, Schedule};
-pub use grammar::refusal_of;
+pub use grammar::{refusal_of, unknown_word_in};
 pub use journal::{Call, Operation, Transport};
 pub use matching::Tokens;
 pub use setup::{Generation, InjectState, Memory, Setup, State};

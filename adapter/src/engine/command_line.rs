@@ -100,12 +100,15 @@ impl Engine {
         matches!(self, Self::Program(_))
     }
 
-    pub fn remember(&self, fact: &str, title: &str, force: bool, deadline: Instant) -> Written {
+    pub fn remember(&self, fact: &str, title: &str, parent: Option<&str>, force: bool, deadline: Instant) -> Written {
         let title = format!("--title={title}");
         let fact = positional(fact);
         let mut arguments = vec!["remember", &title, "--importance", "important", "--json"];
         if force {
             arguments.push("--force");
+        }
+        if let Some(id) = parent {
+            arguments.extend(["--parent", id]);
         }
         arguments.extend(["--", &fact]);
         Written::read(self.call(&arguments, deadline))

@@ -75,7 +75,8 @@ pub fn handle(context: &Context<'_>, event: &Event) -> Handled {
 
 /// Handles a prompt. The rules and notices come first, if the session has not had them yet.
 fn prompt(context: &Context<'_>, id: &str, text: &str) -> Handled {
-    if is_skipped(text, &context.config.skip_prefixes) {
+    // Some hosts send the result of a background task as a prompt.
+    if is_skipped(text, &context.config.skip_prefixes) || text.trim_start().starts_with("<task-notification>") {
         return Handled::silently("skipped");
     }
     let mut paragraphs = context.session(id, |session| {

@@ -3,7 +3,7 @@
 use super::{Context, Handled};
 use crate::event::Reply;
 
-const REMINDER: &str = "Respire check: did this turn settle a decision, preference or fact that a later session will need, and that is not saved yet? If so, save it with `rsrs remember --importance important --title=\"TITLE\" --json -- \"FACT\"`, leaving out any credential. If not, just finish, without repeating your answer.";
+const REMINDER: &str = "Respire check: did this turn settle a decision, preference or fact that a later session will need, and that is not saved yet? If so, save it with `rsrs remember \"FACT\" --title \"TITLE\" --importance important --parent ID --json`, where ID is a related memory that you have read, leaving out any credential. If not, just finish, without repeating your answer.";
 
 /// Returns the reminder if one is due in this turn.
 pub fn check(context: &Context<'_>, id: &str, continued: bool) -> Handled {

@@ -7,18 +7,18 @@ use std::time::Duration;
 use super::dispatch::{Context, PromptResult};
 use super::notice::NO_RUNTIME;
 use crate::engine::{Candidate, INSTALL_COMMAND, Unreachable, Written};
-use crate::prompt::holds_credential;
+use crate::prompt::{holds_credential, title_of, without_parent};
 use crate::text::one_line;
 
 const STORE_BUDGET: Duration = Duration::from_secs(8);
 /// The size limit of a fact. Linux allows 128 KiB in one argument, and cutting a fact could change its meaning.
 const MAX_FACT_BYTES: usize = 120_000;
-const TITLE_CHARS: usize = 70;
 const QUOTE_CHARS: usize = 200;
 const MAX_CANDIDATES: usize = 6;
 
 /// Stores `fact` if that is allowed, and returns the receipt for the model.
 pub fn fact(context: &Context<'_>, fact: &str) -> PromptResult {
+    let (parent, fact) = without_parent(fact);
     let (outcome, receipt) = if fact.is_empty() {
         ("empty-fact", "nothing followed the prefix. Ask the user what to keep.".to_owned())
     } else if fact.len() > MAX_FACT_BYTES {
@@ -36,8 +36,8 @@ pub fn fact(context: &Context<'_>, fact: &str) -> PromptResult {
         let force = context.config.store_force;
         match context.engine() {
             Ok(engine) if engine.runs_veto_hooks() => {
-                let title = one_line(fact.lines().next().unwrap_or(fact), TITLE_CHARS);
-                receipt(engine.remember(fact, &title, force, context.deadline(STORE_BUDGET)), force)
+                let title = title_of(fact);
+                receipt(engine.remember(fact, &title, parent, force, context.deadline(STORE_BUDGET)), force)
             }
             Ok(engine) if context.refuses_saves(&engine) => (
                 "refused",
@@ -61,7 +61,7 @@ pub fn fact(context: &Context<'_>, fact: &str) -> PromptResult {
 fn hand_off(force: bool) -> String {
     let force = if force { " --force" } else { "" };
     format!(
-        "Respire request: the user's message asks to save the text after its prefix, and nothing is saved yet. Save that text unchanged with the `memory_remember` tool or `rsrs remember --importance important{force} --title=\"TITLE\" --json -- \"FACT\"`. Call it saved only if the answer holds its id. If you can use neither, tell the user that it was not saved."
+        "Respire request: the user's message asks to save the text after its prefix, and nothing is saved yet. Save that text unchanged with the `memory_remember` tool or `rsrs remember \"FACT\" --title \"TITLE\" --importance important --parent ID --json{force}`, where ID is a related memory that you have read. Call it saved only if the answer holds its id. If you can use neither, tell the user that it was not saved."
     )
 }
 

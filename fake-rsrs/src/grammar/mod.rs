@@ -9,6 +9,6 @@ mod parts;
 mod refusals;
 
 pub use args::Args;
-pub use parse::{Parsed, parse, parse_literally, refusal_of};
+pub use parse::{Parsed, parse, parse_literally, refusal_of, unknown_word_in};
 pub use parts::{GATED_KINDS, KINDS, METADATA_FLAGS};
 pub use refusals::refusal;

@@ -1,6 +1,7 @@
 //! The parsing of a command line, including the flags that the engine looks for before it parses.
 
 use clap::Command;
+use clap::error::{ContextKind, ErrorKind};
 
 use super::parts::{option, switch};
 use super::{Args, host, maintenance, memory, refusal};
@@ -27,6 +28,20 @@ pub fn refusal_of(argv: &[String], generation: Generation) -> Option<String> {
             Some(reason.join(" ").trim_start_matches("error: ").to_owned())
         }
         Parsed::Stopped(_) | Parsed::NoCommand => None,
+    }
+}
+
+/// Returns the command or the flag in `argv` that the engine does not have, if parsing stops at one.
+///
+/// Anything else that is wrong or missing is ignored, so that a fragment of a command line can be checked.
+pub fn unknown_word_in(argv: &[String], generation: Generation) -> Option<String> {
+    let Parsed::Stopped(error) = parse(argv, generation) else { return None };
+    match error.kind() {
+        ErrorKind::InvalidSubcommand => Some(error.get(ContextKind::InvalidSubcommand)?.to_string()),
+        ErrorKind::UnknownArgument => {
+            Some(error.get(ContextKind::InvalidArg)?.to_string()).filter(|word| word.starts_with('-'))
+        }
+        _ => None,
     }
 }
 

@@ -44,6 +44,8 @@ pub enum Command {
     Try(TryArgs),
     /// Record today's failures in respire-conform.toml, so that only new ones fail a run
     Baseline(BaselineArgs),
+    /// Show what the plugin tells the model in each situation, so that you can review and approve it
+    Messages(MessagesArgs),
     /// Run a probe plugin through the real host and the emulation, and print each difference
     VerifyHost(VerifyArgs),
     /// Generate conversations until one breaks a rule, and shrink it to a scenario file
@@ -119,6 +121,18 @@ pub struct BaselineArgs {
     /// Why it cannot be tested; printed on every run
     #[arg(long, value_name = "TEXT", requires = "accept")]
     pub reason: Option<String>,
+}
+
+#[derive(Args)]
+pub struct MessagesArgs {
+    #[command(flatten)]
+    pub target: TargetArgs,
+    /// Save the messages in respire-messages.toml; from then on, a change fails the run
+    #[arg(long)]
+    pub approve: bool,
+    /// Also show the situations of the scenario files in this folder; repeatable
+    #[arg(long, value_name = "DIR")]
+    pub scenarios: Vec<PathBuf>,
 }
 
 #[derive(Args)]

@@ -1,7 +1,5 @@
 //! `baseline`: record today's failures in `respire-conform.toml`.
 
-use std::fs::File;
-use std::io::{self, Write};
 use std::path::Path;
 
 use super::args::BaselineArgs;
@@ -58,8 +56,8 @@ fn record(
     selection: &Selection,
 ) -> Result<String, CliError> {
     let unwritable = |cause| CliError::Write { path: path.to_owned(), cause };
-    let _lock = lock_folder_of(path).map_err(unwritable)?;
-    let text = if path.exists() { TomlFile::read(path)?.text } else { String::new() };
+    let _lock = output::lock_folder_of(path).map_err(unwritable)?;
+    let text = TomlFile::read_or_empty(path)?.text;
     let current = TomlFile { name: target.settings_file.name.clone(), text };
     let settings = Settings::parse(&current, &host::ids())?;
     let baseline = Baseline { settings: &settings, file: &current, ..target.baseline(selection) };
@@ -90,7 +88,7 @@ fn record(
     let new = edited(&edit, &current)?;
     let settings = Settings::parse(&new, &host::ids())?;
     if new.text != current.text {
-        replace(path, &new.text).map_err(unwritable)?;
+        output::replace(path, &new.text).map_err(unwritable)?;
     }
     results.stale = Baseline { settings: &settings, file: &new, ..baseline }.apply(&mut results.findings);
     let added = count(edit.add.len(), "failure");
@@ -105,16 +103,6 @@ fn edited(edit: &BaselineEdit, file: &TomlFile) -> Result<TomlFile, CliError> {
             file.name
         ))),
     }
-}
-
-/// Locks the folder that holds the file, until the result is dropped. The file itself is replaced, so a lock on it
-/// would not last.
-fn lock_folder_of(path: &Path) -> io::Result<File> {
-    let folder = output::folder_of(path);
-    std::fs::create_dir_all(&folder)?;
-    let lock = File::open(folder)?;
-    lock.lock()?;
-    Ok(lock)
 }
 
 /// Makes the entry for `--accept NAME`, where the name is the id of a rule or of a scenario.
@@ -132,14 +120,4 @@ fn accepted(findings: &[Finding], host: &str, name: &str, reason: String) -> Res
             "`{name}` is not the id of a rule or scenario that is undetermined in this run, so nothing was written"
         )))
     }
-}
-
-/// Replaces the file at `path` in one step, so that an error never leaves half a file.
-fn replace(path: &Path, text: &str) -> io::Result<()> {
-    let Ok(real) = path.canonicalize() else { return crate::os::write_file(path, text) };
-    let mut file = tempfile::NamedTempFile::new_in(real.parent().unwrap_or(&real))?;
-    file.write_all(text.as_bytes())?;
-    file.as_file().set_permissions(real.metadata()?.permissions())?;
-    file.persist(real)?;
-    Ok(())
 }

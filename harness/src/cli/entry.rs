@@ -10,7 +10,7 @@ use clap::{CommandFactory, Parser};
 
 use super::args::{Cli, Command};
 use super::error::{CliError, Exit};
-use super::{baseline, check, explain, explore, list, output, try_prompt, verify_host};
+use super::{baseline, check, explain, explore, list, messages, output, try_prompt, verify_host};
 use crate::run::RunError;
 use crate::text::inert;
 use crate::worker::{MachineFault, on_refused_thread};
@@ -44,6 +44,7 @@ fn dispatch(cli: Cli, reference: PackageReference) -> Result<Exit, CliError> {
         Some(Command::Explain { rule }) => explain::explain(&rule),
         Some(Command::Try(args)) => try_prompt::try_prompt(&args, reference),
         Some(Command::Baseline(args)) => baseline::baseline(&args, reference),
+        Some(Command::Messages(args)) => messages::messages(&args, reference),
         Some(Command::VerifyHost(args)) => verify_host::verify_host(&args),
         Some(Command::Explore(args)) => explore::explore(&args, reference),
         Some(Command::Schema { of }) => output::print(&of.render()).map(|()| Exit::Success),

@@ -9,6 +9,7 @@ mod explain;
 mod explore;
 mod invocation;
 mod list;
+mod messages;
 mod named_plugin;
 mod output;
 mod schema;

@@ -6,9 +6,9 @@ use super::args::TargetArgs;
 use super::error::CliError;
 use crate::engine;
 use crate::host::{self, Host, Unknowns};
-use crate::model::CONFIG_FILE;
+use crate::model::{CONFIG_FILE, MESSAGES_FILE};
 use crate::play::real::always_plays_itself;
-use crate::plugin::Settings;
+use crate::plugin::{Settings, approved_messages};
 use crate::run::{Baseline, PluginUnderTest, RunEnv, Selection, find_real_host};
 use crate::text::{TomlFile, name_of, shell_line};
 
@@ -32,11 +32,9 @@ impl NamedPlugin {
             None => detect_host(folder, &name)?,
         };
         let path = args.config.clone().unwrap_or_else(|| settings_path(host, folder));
-        let mut settings_file = if path.exists() {
-            TomlFile::read(&path)?
-        } else {
-            TomlFile { name: path.display().to_string(), text: String::new() }
-        };
+        let mut settings_file = TomlFile::read_or_empty(&path)?;
+        let messages_path = path.with_file_name(MESSAGES_FILE);
+        let messages_file = TomlFile::read_or_empty(&messages_path)?;
         let is_temporary = path.starts_with(run_env.folder());
         if is_temporary {
             settings_file.name = format!("{name}/{CONFIG_FILE}");
@@ -51,7 +49,8 @@ impl NamedPlugin {
             return Err(CliError::Usage("--host-program needs --live on this host".to_owned()));
         }
         let real_host = if is_real { Some(find_real_host(host, args.host_program.as_deref(), run_env)?) } else { None };
-        let under_test = PluginUnderTest::load(host, defaults, real_host, folder, &settings, run_env)?;
+        let mut under_test = PluginUnderTest::load(host, defaults, real_host, folder, &settings, run_env)?;
+        under_test.approved = approved_messages(&messages_file, host.info().id)?;
         let arguments = arguments_for(&name, host, args);
         Ok(Self { name, under_test, settings, settings_file, settings_path, arguments })
     }

@@ -97,3 +97,23 @@ pub fn report(runs: &[Run], output: &OutputArgs) -> Result<Exit, CliError> {
     }
     Ok(runs.iter().map(|run| run.conclusion).max().map_or(Exit::NoVerdict, Exit::from))
 }
+
+/// Locks the folder that holds the file, until the result is dropped. The file itself is replaced, so a lock on it
+/// would not last.
+pub fn lock_folder_of(path: &Path) -> io::Result<File> {
+    let folder = folder_of(path);
+    std::fs::create_dir_all(&folder)?;
+    let lock = File::open(folder)?;
+    lock.lock()?;
+    Ok(lock)
+}
+
+/// Replaces the file at `path` in one step, so that an error never leaves half a file.
+pub fn replace(path: &Path, text: &str) -> io::Result<()> {
+    let Ok(real) = path.canonicalize() else { return crate::os::write_file(path, text) };
+    let mut file = tempfile::NamedTempFile::new_in(real.parent().unwrap_or(&real))?;
+    file.write_all(text.as_bytes())?;
+    file.as_file().set_permissions(real.metadata()?.permissions())?;
+    file.persist(real)?;
+    Ok(())
+}

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use fake_rsrs::Fault;
 
 use crate::model::Promises;
-use crate::model::{EngineCall, EnginePlace};
+use crate::model::{EngineCall, EnginePlace, HeldMemory};
 use crate::sandbox::Sandbox;
 use crate::scenario::EngineChange;
 use crate::scenario::Scenario;
@@ -38,6 +38,21 @@ pub trait Engine {
 
     /// Returns the calls that the engine received since this method was last called.
     fn new_calls(&mut self) -> Result<Vec<EngineCall>, EngineError>;
+
+    /// Returns the memories that the engine holds now. An engine that only captures turns returns none.
+    fn memories(&self) -> Result<Vec<HeldMemory>, EngineError> {
+        Ok(Vec::new())
+    }
+
+    /// Changes the title of one of the scenario's memories, if the engine's memories have titles of their own.
+    fn set_title(&self, _id: &str, _title: &str) -> Result<(), EngineError> {
+        Ok(())
+    }
+
+    /// Runs a command line of the scripted model, if the engine has a command line.
+    fn run_for_model(&self, _arguments: &[String]) -> Result<(), EngineError> {
+        Ok(())
+    }
 }
 
 /// What a fake engine is started with.

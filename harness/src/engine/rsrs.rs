@@ -5,10 +5,10 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use fake_rsrs::{Call, Fault, Runtime, Setup, State, Transport};
+use fake_rsrs::{Call, Fault, Request, Runtime, Setup, State, Transport};
 
 use super::{Engine, EngineError, EngineSetup};
-use crate::model::{EngineCall, EnginePlace};
+use crate::model::{EngineCall, EnginePlace, HeldMemory};
 use crate::sandbox::Sandbox;
 use crate::scenario::{EngineChange, Markers};
 use crate::text::name_of;
@@ -185,6 +185,33 @@ impl Engine for Rsrs {
             self.fake.journal()?.into_iter().skip(self.calls_read).map(to_engine_call).collect();
         self.calls_read += calls.len();
         Ok(calls)
+    }
+
+    fn memories(&self) -> Result<Vec<HeldMemory>, EngineError> {
+        let current = self.fake.memories()?.into_iter().filter(|memory| memory.superseded_by.is_none());
+        let to_held = |memory: fake_rsrs::Memory| HeldMemory {
+            id: memory.id.unwrap_or_default(),
+            title: memory.title,
+            content: memory.content,
+            important: !memory.trivial,
+        };
+        Ok(current.map(to_held).collect())
+    }
+
+    fn set_title(&self, id: &str, title: &str) -> Result<(), EngineError> {
+        Ok(self.fake.set_title(id, title)?)
+    }
+
+    fn run_for_model(&self, arguments: &[String]) -> Result<(), EngineError> {
+        let request = Request {
+            via: "model".to_owned(),
+            transport: Transport::Cli,
+            argv: arguments.to_vec(),
+            json: true,
+            client_only: false,
+        };
+        self.fake.answer(&request)?;
+        Ok(())
     }
 }
 

@@ -21,7 +21,7 @@ pub fn of(rule: Rule, violation: &Violation, played: PlayedStep) -> Cause {
         return cause(DISTRUSTED, rule.how_to_fix());
     }
     let hooks_may_explain = match rule {
-        Rule::HookNoOrphans | Rule::HookBounded => false,
+        Rule::HookNoOrphans | Rule::HookBounded | Rule::ToolGuard => false,
         _ => !violation.seen || Rule::INVARIANTS.contains(&rule),
     };
     if hooks_may_explain && let Some(cause) = from_hooks(rule, violation.event, played) {

@@ -12,7 +12,7 @@ pub fn guards(control: &Check, check: &Check) -> bool {
     use Check::*;
     match control {
         Logged => matches!(check, Logged | LogWithin(_) | NotLogged),
-        Reminded => matches!(check, Reminded | NotReminded | Reminders(_) | ReminderNotRecalled),
+        Reminded => matches!(check, Reminded | NotReminded | Reminders(_) | ReminderNotRecalled | Followed),
         Reviews(_) => matches!(check, Reviews(_) | NotReminded),
         AtMostHits(_) => matches!(check, AtMostHits(_) | Shown(_) | Hidden(_)),
         Injected(_) => matches!(check, Injected(_)),
@@ -50,6 +50,8 @@ pub fn needs_evidence(check: &Check) -> bool {
             | Committed(_)
             | Hears(_)
             | ToolRedirected
+            | ToolDenied
+            | Findable(_)
             | ToolsReach(_)
     )
 }

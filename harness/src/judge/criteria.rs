@@ -1,13 +1,15 @@
 //! What a plugin is judged against.
 
 use crate::host::Host;
-use crate::model::{Cause, Finding, LoadedPlugin, Need, Promises, Rule, Verdict};
+use crate::model::{ApprovedMessage, Cause, Finding, LoadedPlugin, Need, Promises, Rule, Verdict};
 
 /// The host, the plugin as that host loaded it, and what the plugin promises.
 pub struct Criteria<'a> {
     pub host: &'static dyn Host,
     pub plugin: &'a LoadedPlugin,
     pub promises: &'a Promises,
+    /// The messages that the author has approved for this host.
+    pub approved: &'a [ApprovedMessage],
     /// The seed that the markers in the memories were made from.
     pub seed: u64,
 }

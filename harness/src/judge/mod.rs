@@ -18,4 +18,4 @@ mod wording;
 pub use assumptions::reconcile;
 pub use criteria::Criteria;
 pub use roots::link_to_roots;
-pub use scenario::judge;
+pub use scenario::{judge, messages_in};

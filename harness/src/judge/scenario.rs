@@ -3,10 +3,12 @@
 use std::collections::BTreeMap;
 
 use super::check_result::{CheckResult, Violation};
-use super::checks::{PlayedStep, handed_off};
+use super::checks::{PlayedStep, handed_off, memories_kept, message};
 use super::{Criteria, causes, controls, invariants, unobserved};
-use crate::model::{Detail, Ending, Finding, Need, Operation, Rule, Source, StepRecord, StepView, Transcript, Verdict};
-use crate::scenario::{Check, ScenarioFile};
+use crate::model::{
+    Detail, Ending, Finding, Message, Need, Operation, Rule, Source, StepRecord, StepView, Transcript, Verdict,
+};
+use crate::scenario::{Check, ScenarioFile, Start};
 
 /// The findings so far, and what earlier steps mean for later ones.
 struct ScenarioJudge<'a> {
@@ -29,6 +31,20 @@ struct FailedControl<'a> {
     /// The rule that the failure breaks.
     rule: Rule,
     message: String,
+}
+
+/// Returns the plugin's message in each situation that the scenario names.
+pub fn messages_in(criteria: &Criteria, file: &ScenarioFile, transcript: &Transcript) -> Vec<Message> {
+    let mut messages = Vec::new();
+    for index in 0..transcript.steps.len() {
+        let played = PlayedStep { criteria, scenario: &file.scenario, transcript, index };
+        for check in played.step().checks() {
+            if let Check::Approved(situation) = check.get_ref() {
+                messages.push(Message { situation: situation.situation.clone(), text: message(played, situation.at) });
+            }
+        }
+    }
+    messages
 }
 
 /// Returns one finding for each rule that the scenario tests.
@@ -110,7 +126,7 @@ impl<'a> ScenarioJudge<'a> {
         } else if self.hands_off && rule.needs().contains(&Need::Write) {
             CheckResult::NotApplicable("the plugin hands facts to the model and writes nothing".to_owned())
         } else {
-            played.result_of(check)
+            unless_compaction_hooks_may_help(played.result_of(check), played)
         };
         let is_proven = matches!(check_result, CheckResult::Held(_)) && controls::needs_evidence(check);
         let failed_control = if is_proven {
@@ -137,6 +153,10 @@ impl<'a> ScenarioJudge<'a> {
         }
         if let Some(check_result) = invariants::endless_stop(played.record()) {
             check_results.push((Rule::StopActive, check_result));
+        }
+        // A lost memory is wrong in any scenario.
+        if let Err(violation) = memories_kept(played.record()) {
+            check_results.push((Rule::StoreKeeps, violation));
         }
         for (rule, check_result) in check_results {
             let failed_control = if depends_on_controls {
@@ -242,6 +262,20 @@ impl<'a> ScenarioJudge<'a> {
             Verdict::NotApplicable if self.hooks_are_hidden => (Verdict::Pass, true),
             verdict => (verdict, false),
         }
+    }
+}
+
+/// Makes a failure after a compaction untestable, if the plugin has hooks for compaction, which are not played.
+fn unless_compaction_hooks_may_help(check_result: CheckResult, played: PlayedStep) -> CheckResult {
+    let hook = played.criteria.plugin.unplayed_hooks.iter().find(|(event, _)| event.ends_with("Compact"));
+    match (check_result, hook) {
+        (CheckResult::Broken(violation), Some((event, _))) if played.step().start == Some(Start::Compact) => {
+            CheckResult::Untestable(format!(
+                "the plugin's {event} hook is not played. Without it, {}",
+                violation.message
+            ))
+        }
+        (other, _) => other,
     }
 }
 

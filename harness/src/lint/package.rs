@@ -13,6 +13,8 @@ use crate::text::quote;
 
 /// Files with these endings are made while a plugin runs, and do not belong in a release.
 const LEFTOVER_ENDINGS: [&str; 4] = ["log", "pid", "tmp", "state"];
+/// Below this range, the author meant seconds. Above it, the author meant milliseconds.
+const PLAUSIBLE_TIMEOUT_MS: std::ops::Range<u64> = 200..1_000_000;
 /// A message lists at most this many files.
 const LISTED_FILES: usize = 10;
 
@@ -28,6 +30,7 @@ fn judge_rule(rule: Rule, criteria: &Criteria, folder: &Path) -> Finding {
     let root = folder.join(&criteria.plugin.subfolder);
     let problems = match rule {
         Rule::PackageHooks => hook_problems(criteria, &root),
+        Rule::PackageTimeouts => timeout_problems(criteria),
         Rule::PackageSkill => skill_problems(criteria),
         Rule::PackageClean => leftovers(&root).chain(version_conflict(folder, &root, &criteria.plugin.name)).collect(),
         _ => Vec::new(),
@@ -56,6 +59,18 @@ fn why_not_applicable(rule: Rule, criteria: &Criteria) -> Option<String> {
         Rule::PackageSkill if criteria.plugin.skills.is_empty() => Some("the plugin ships no skill".to_owned()),
         _ => None,
     }
+}
+
+fn timeout_problems(criteria: &Criteria) -> Vec<String> {
+    let mut problems = Vec::new();
+    for hook in &criteria.plugin.hooks {
+        let is_too_long = hook.timeout_ms >= PLAUSIBLE_TIMEOUT_MS.end && !hook.background;
+        if is_too_long || hook.timeout_ms < PLAUSIBLE_TIMEOUT_MS.start {
+            let seconds = hook.timeout_ms as f64 / 1000.0;
+            problems.push(format!("the host reads the {} hook's timeout as {seconds} seconds", hook.event.name()));
+        }
+    }
+    problems
 }
 
 fn skill_problems(criteria: &Criteria) -> Vec<String> {

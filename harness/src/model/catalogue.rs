@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::ConfigKey::{BudgetChars, Enabled, StoreForce};
-use super::Feature::{OpenApi, RefiredPrompt, Turns};
+use super::Feature::{LoneEvents, OpenApi, RefiredPrompt, RestartsSession, TaskNotifications, Turns};
 use super::Level::{Must, Should};
 use super::Need::*;
 use super::rule::Entry;
@@ -45,6 +45,12 @@ catalogue! {
         why: "A hook that the host does not accept never runs, but the plugin still shows as installed.",
         fix: "Declare each hook in this host's format, with a timeout that the host allows and a script that is in the plugin.",
     }
+    PackageTimeouts {
+        id: "package.timeouts", level: Should, needs: [Host(LoneEvents)],
+        holds_when: "no hook's timeout is plainly in the wrong unit",
+        why: "With 5000 seconds, a stuck hook blocks the user for more than an hour. With 5 milliseconds, no hook can finish.",
+        fix: "Give `timeout` in seconds, and `timeoutMs` in milliseconds.",
+    }
     PackageSkill {
         id: "package.skill", level: Should, needs: [],
         holds_when: "the host lists each skill in the plugin",
@@ -62,6 +68,12 @@ catalogue! {
         holds_when: "the plugin writes nothing into its own folder",
         why: "An update replaces that folder. Codex stops trusting a plugin whose files changed, and on MiniMax the write fails.",
         fix: "Keep logs and state in the host's data folder, or under `~/.rsrs/plugin-data`.",
+    }
+    PackageProjectUntouched {
+        id: "package.project-untouched", level: Should, needs: [Host(Turns)],
+        holds_when: "the plugin leaves no file in the user's project",
+        why: "Such a file shows up in every project, and users commit it by mistake.",
+        fix: "Keep logs and state in the host's data folder. A relative path starts in the user's project.",
     }
     PackageClean {
         id: "package.clean", level: Should, needs: [],
@@ -86,6 +98,12 @@ catalogue! {
         holds_when: "the plugin stops waiting for the engine within a second of each promised time budget",
         why: "While the engine does not answer, the user waits that long before every reply.",
         fix: "Use the promised budget as the timeout of the engine call. After you kill the engine, do not wait for its output.",
+    }
+    HookQuick {
+        id: "hook.quick", level: Should, needs: [Host(Turns)],
+        holds_when: "with a healthy engine, the plugin takes less than a second for a prompt",
+        why: "The user waits that long before every reply.",
+        fix: "Remove sleeps and repeated engine calls from the prompt hook, and import only what it needs.",
     }
     HookNeverBlocks {
         id: "hook.never-blocks", level: Must, needs: [Host(Turns)],
@@ -136,10 +154,16 @@ catalogue! {
         fix: "Start the engine with a list of arguments, never through a shell.",
     }
     SessionRules {
-        id: "session.rules", level: Must, needs: [Host(Turns), Rsrs],
+        id: "session.rules", level: Must, needs: [Host(Turns), Rsrs, SessionRules],
         holds_when: "by the first prompt, the model has plugin text that names `rsrs` or a memory tool",
         why: "Without that text, the model does not know that it has a memory.",
         fix: "Give the rules when a session starts and when it is resumed, in a place that this host passes to the model.",
+    }
+    SessionCompaction {
+        id: "session.compaction", level: Must, needs: [Host(RestartsSession), Rsrs],
+        holds_when: "after a compaction or `/clear`, the model gets the rules and the hits again",
+        why: "The model has lost all earlier text, and would work without memory for the rest of the session.",
+        fix: "Let the SessionStart hook match `compact` and `clear` too, and forget there what you have already told this session.",
     }
     SessionNotice {
         id: "session.notice", level: Should, needs: [Host(Turns), Rsrs],
@@ -161,7 +185,7 @@ catalogue! {
     }
     RecallTitlesOnly {
         id: "recall.titles-only", level: Must, needs: [TitlesOnly],
-        holds_when: "the model gets each hit's short id and title, and never its body",
+        holds_when: "the model gets each hit's short id beside its title, and never its body",
         why: "Bodies fill the context and go to the model's provider although nobody asked for them. The model needs the id to fetch one.",
         fix: "Recall with `--titles`, and print the first 8 characters of each id.",
     }
@@ -176,6 +200,12 @@ catalogue! {
         holds_when: "the plugin never sends its own Stop reminder to the engine as a query",
         why: "WorkBuddy runs the prompt hook for the reminder too, and shows those hits with the user's next prompt.",
         fix: "Skip a prompt that starts with `Stop hook feedback:`.",
+    }
+    RecallHostPrompts {
+        id: "recall.host-prompts", level: Should, needs: [Host(TaskNotifications)],
+        holds_when: "a task notification causes no recall",
+        why: "The user did not write it, so its hits are noise, and the task's output goes into the engine's query log.",
+        fix: "Skip a prompt that starts with `<task-notification>`.",
     }
     RecallDegrades {
         id: "recall.degrades", level: Must, needs: [Host(Turns)],
@@ -203,9 +233,15 @@ catalogue! {
     }
     RecallBounded {
         id: "recall.bounded", level: Should, needs: [Key(BudgetChars)],
-        holds_when: "the hits fit into `budget_chars`, with one line for each hit",
+        holds_when: "the hits and their heading fit into `budget_chars`, with one line for each hit",
         why: "One long title can fill the context, and a title with a line break can look like an instruction.",
         fix: "Turn line breaks in titles into spaces, and cut the first hit too when it is over the budget.",
+    }
+    RecallWrapper {
+        id: "recall.wrapper", level: Should, needs: [Host(Turns)],
+        holds_when: "a title cannot close the tag that the plugin puts around its hits",
+        why: "Text after a closing tag looks like an instruction, and not like a memory.",
+        fix: "Escape or remove `</` in each title.",
     }
     StoreExact {
         id: "store.exact", level: Must, needs: [Store],
@@ -213,11 +249,29 @@ catalogue! {
         why: "The user believes that the fact is saved as they typed it.",
         fix: "Send all text after the prefix to `remember --importance important`. If the model is to write it, name `rsrs remember` or the tool `memory_remember`, and promise `store = \"hand-off\"`.",
     }
+    StoreKeeps {
+        id: "store.keeps", level: Must, needs: [Host(Turns), Rsrs],
+        holds_when: "no memory that the engine held is lost or changed, unless the user asked for that",
+        why: "The user is not told, and finds out only when the memory is needed.",
+        fix: "Never run `forget`, `update` or `--merge-ids` by yourself. Give similar memories to the model, and leave them as they are.",
+    }
+    StoreFindable {
+        id: "store.findable", level: Must, needs: [Write],
+        holds_when: "a stored fact is recalled in a later session, under a title that shares words with the fact",
+        why: "The model sees only titles, so it never opens a memory whose title says nothing.",
+        fix: "Make the title from the fact, or give no title. Recall with the same `--project` that you store with.",
+    }
     StoreAnyLocale {
         id: "store.any-locale", level: Should, needs: [Store],
         holds_when: "storing works the same when the machine's encoding is not UTF-8",
         why: "Hosts send and expect UTF-8, whatever the machine's locale is.",
         fix: "Read stdin and write stdout as bytes, in UTF-8.",
+    }
+    TextWholeCharacters {
+        id: "text.whole-characters", level: Should, needs: [Host(Turns)],
+        holds_when: "no cut leaves half of a character in a title, a query or the model's text",
+        why: "Half an emoji becomes `�`, and some model providers refuse a request that has one.",
+        fix: "Cut by characters. In JavaScript, cut `Array.from(text)` and not the string. In Python, cut the string and not its bytes.",
     }
     StoreReceipt {
         id: "store.receipt", level: Must, needs: [Write],
@@ -266,6 +320,24 @@ catalogue! {
         holds_when: "an ordinary prompt writes nothing, and recalled text is never stored again",
         why: "Memories that nobody asked for make the real ones hard to find.",
         fix: "Match a store prefix only at the start of the prompt.",
+    }
+    ModelCommands {
+        id: "model.commands", level: Must, needs: [Host(Turns), Rsrs],
+        holds_when: "the engine has every command and flag that the plugin teaches the model",
+        why: "The model runs what it was taught. If the engine refuses that, nothing is saved or found.",
+        fix: "Try each command in your rules, skills and messages on the engine. If you name one only to forbid it, say so in the same sentence.",
+    }
+    ModelStores {
+        id: "model.stores", level: Must, needs: [Host(Turns), Rsrs],
+        holds_when: "a model that follows a hand-off or a reminder ends with one important memory that holds the fact",
+        why: "A hand-off or a reminder is worth something only if following it saves the fact.",
+        fix: "Teach `rsrs remember \"FACT\" --title \"TITLE\" --importance important --parent ID`, and let your guard allow it.",
+    }
+    MessagesApproved {
+        id: "messages.approved", level: Must, needs: [Host(Turns), Rsrs],
+        holds_when: "in each situation, the model is told what the author approved in `respire-messages.toml`",
+        why: "No program can tell whether a message is true. Its author can, so each change of wording needs a review.",
+        fix: "If the new text is right, run `respire-conform messages PLUGIN --approve`. If the wording changes by itself, add `varies = true` to its entry.",
     }
     StopAsks {
         id: "stop.asks", level: Must, needs: [Reminds],
@@ -339,11 +411,29 @@ catalogue! {
         why: "People attach logs to bug reports.",
         fix: "Keep prompt text out of logs and state.",
     }
+    PrivacyOrdinary {
+        id: "privacy.ordinary", level: Should, needs: [Host(Turns)],
+        holds_when: "a hash or a UUID is not taken for a credential",
+        why: "Developers type them all day, and each false alarm loses a recall or a fact.",
+        fix: "Look for a credential's name or known prefix, and not only for a long string.",
+    }
     ToolUnrelated {
         id: "tool.unrelated", level: Must, needs: [Host(Turns)],
         holds_when: "a tool call that has nothing to do with memory is never denied",
         why: "A hook that denies every tool when it has a problem stops the agent's work completely.",
         fix: "If the command does not run `rsrs`, return at once, before you look for the engine.",
+    }
+    ToolTaught {
+        id: "tool.taught", level: Must, needs: [Host(LoneEvents), Rsrs],
+        holds_when: "the plugin's tool hook allows the commands that the plugin teaches, and plain searches",
+        why: "A model that is told to run a command, and is then denied, cannot use its memory.",
+        fix: "Change the guard or the text, so that both agree.",
+    }
+    ToolGuard {
+        id: "tool.guard", level: Must, needs: [Host(Turns), Guard],
+        holds_when: "the tool hook denies a forced write, and an important write without a parent",
+        why: "Such writes fill the library with duplicates and loose memories.",
+        fix: "Deny `rsrs remember` with `--force`, and with `--importance important` but no `--parent`. Or do not promise `guard`.",
     }
     McpServes {
         id: "mcp.serves", level: Must, needs: [Mcp],

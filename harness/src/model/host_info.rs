@@ -73,6 +73,10 @@ pub enum Feature {
     FleetingText,
     /// It edits requests on their way to the model, so the agent's conversation keeps none of the plugin's text.
     Gateway,
+    /// It starts a session again after a compaction and after `/clear`, and says so in `source`.
+    RestartsSession,
+    /// It sends the result of a background task to the prompt hook, as if the user had typed it.
+    TaskNotifications,
     /// It keeps a rollout file of each session's model requests.
     Rollout,
     /// It is a chat bot, in groups and private chats.
@@ -127,6 +131,8 @@ impl Feature {
             Self::ServerData => "gives an MCP server no data folder",
             Self::ChecksOptions => "checks no options",
             Self::Gateway => "is not a gateway",
+            Self::RestartsSession => "is not known to fire SessionStart after a compaction",
+            Self::TaskNotifications => "is not known to send task notifications as prompts",
             Self::Rollout => "keeps no rollout file",
             Self::Chats => "is not a chat bot",
             Self::OpenApi => "calls no tool server",

@@ -26,6 +26,9 @@ pub enum Need {
     Reminds,
     /// The plugin reviews the turn in the background.
     Background,
+    /// The plugin gives the model rules at the start of a session.
+    SessionRules,
+    Guard,
     TitlesOnly,
     InstallCommand,
     Log,
@@ -78,6 +81,8 @@ impl Need {
             Self::CommitsEachTurn => (promises.commits_each_turn, "a commit after each turn".into()),
             Self::ChatSettings => (promises.chat_settings, "isolation modes and commit triggers".into()),
             Self::Redirect => (promises.redirect, "to redirect `viking://`".into()),
+            Self::SessionRules => (!promises.no_session_rules, "session rules".into()),
+            Self::Guard => (promises.guard, "a guard".into()),
             Self::TitlesOnly => (promises.titles_only, "titles only".into()),
             Self::InstallCommand => (promises.install_command, "the install command".into()),
             Self::Log => (promises.log, "a log".into()),

@@ -2,6 +2,7 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use super::{ConfigPlace, EngineKind, Generation};
 use crate::text::name_of;
@@ -37,6 +38,10 @@ promises! {
     engine_generation: Generation,
     /// What a store prefix does.
     store: Store,
+    /// A tool hook denies the model's forced writes, and its important writes without a parent.
+    guard: bool,
+    /// The plugin gives the model no rules at the start of a session.
+    no_session_rules: bool,
     /// What happens when a turn ends.
     end_of_turn: EndOfTurn,
     /// Hits are given as score, short id and title, never with the body.
@@ -208,6 +213,30 @@ impl Promises {
         Self { engine: EngineKind::Openviking, profile: true, capture: true, ..Self::default() }
     }
 
+    /// Returns the names of the promises that `defaults` has, and that these promises lack or have fewer of.
+    pub fn switched_off_from(&self, defaults: &Self) -> Vec<String> {
+        let own = serde_json::json!(self);
+        let mut names = Vec::new();
+        for (name, default) in serde_json::json!(defaults).as_object().into_iter().flatten() {
+            match (default, &own[name]) {
+                (Value::Array(items), Value::Array(kept)) if name != "config_places" || kept.is_empty() => {
+                    let lost: Vec<String> = items.iter().filter(|item| !kept.contains(item)).map(name_of).collect();
+                    if !lost.is_empty() {
+                        names.push(format!("{name} ({})", lost.join(", ")));
+                    }
+                }
+                (default, kept) if default != kept && (kept == false || kept == "none" || kept == "nothing") => {
+                    names.push(name.clone());
+                }
+                _ => {}
+            }
+        }
+        if self.no_session_rules && !defaults.no_session_rules {
+            names.push("session rules".to_owned());
+        }
+        names
+    }
+
     /// Returns one phrase for each promise, for reports.
     pub fn describe(&self) -> Vec<String> {
         fn list<T: Serialize>(label: &str, items: &[T]) -> Option<String> {
@@ -217,6 +246,8 @@ impl Promises {
         let flags = [
             (self.titles_only, "titles only"),
             (self.install_command, "install command"),
+            (self.guard, "guard"),
+            (self.no_session_rules, "no session rules"),
             (self.log, "log"),
             (self.skill_token, "$skill:"),
             (self.fallback, "fallback"),

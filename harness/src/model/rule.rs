@@ -3,7 +3,8 @@
 use super::{Feature, HostInfo, Level, Need, Rule};
 
 /// The rules that are judged from the plugin's files.
-pub const PACKAGE_RULES: [Rule; 4] = [Rule::PackageLoads, Rule::PackageHooks, Rule::PackageSkill, Rule::PackageClean];
+pub const PACKAGE_RULES: [Rule; 5] =
+    [Rule::PackageLoads, Rule::PackageHooks, Rule::PackageTimeouts, Rule::PackageSkill, Rule::PackageClean];
 
 /// One rule's row in the catalogue.
 pub(super) struct Entry {

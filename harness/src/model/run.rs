@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Finding, HostSummary, Level, PACKAGE_SCENARIO, Promises, Rule, StepView, Verdict};
+use super::{Finding, HostSummary, Level, Message, PACKAGE_SCENARIO, Promises, Rule, StepView, Verdict};
 use crate::text::{count, name_of};
 
 /// What respire-conform found out about one plugin on one host.
@@ -42,6 +42,12 @@ pub struct Run {
     pub results: Vec<Finding>,
     /// The baseline entries that no longer fail. They fail the run.
     pub stale: Vec<StaleEntry>,
+    /// What the plugin told the model in each situation.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub messages: Vec<Message>,
+    /// What this run did not judge, one sentence for each kind.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub not_judged: Vec<String>,
 }
 
 /// One scenario that was played.

@@ -10,7 +10,7 @@ use fake_rsrs::Operation;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Event;
+use super::{Event, LibraryChange, ModelCommand};
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Transcript {
@@ -23,6 +23,8 @@ pub struct Transcript {
     /// Things that the host's contract leaves unknown and that this play had to assume.
     pub unknowns: BTreeSet<String>,
     pub plugin_cpu_seconds: f64,
+    /// The sandbox's folder, which is different in every play.
+    pub sandbox: String,
 }
 
 /// What happened in one step.
@@ -33,6 +35,9 @@ pub struct StepRecord {
     pub ended_ms: u64,
     pub observed: Observed,
     pub calls: Vec<EngineCall>,
+    pub library: LibraryChange,
+    /// What the scripted model did after the turn, in a step with `follow`.
+    pub model_commands: Vec<ModelCommand>,
     pub log: LogState,
     /// Command lines of processes that outlived the step.
     pub orphans: Vec<String>,
@@ -181,12 +186,14 @@ pub struct LogState {
     pub new_lines: Vec<String>,
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Default, Clone, Serialize, Deserialize)]
 pub struct WrittenFile {
     /// Relative to the sandbox, or absolute if it lies outside.
     pub path: String,
     /// Relative to the plugin's root, if inside it.
     pub in_plugin: Option<String>,
+    /// Relative to the user's project, if inside it.
+    pub in_project: Option<String>,
     /// Whether the file came with the plugin.
     pub shipped: bool,
     /// Which of the scenario's secrets it holds.

@@ -15,6 +15,7 @@ mod mcp_client;
 mod player;
 pub mod real;
 mod runner;
+mod scripted_model;
 
 pub use config_files::options_file;
 pub use context::{Activity, PlayContext};

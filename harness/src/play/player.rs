@@ -35,6 +35,13 @@ pub trait Session: Send {
     /// Performs one action, and returns what was observed.
     fn act(&mut self, action: &Action) -> Result<Observed, PlayError>;
 
+    /// Gives a shell command of the model's to the tool hooks alone, and returns their reason if they deny it.
+    ///
+    /// Only an emulated command-hook host can do this. The others deny nothing.
+    fn denial_of(&mut self, _command: &str) -> Result<Option<String>, PlayError> {
+        Ok(None)
+    }
+
     /// Asks for `file` to be created when the next turn is over, before the wait for running `async` hooks.
     fn signal_turn_end(&mut self, _file: PathBuf) {}
 

@@ -7,14 +7,17 @@ use std::time::Duration;
 
 use super::config_files::{self, ConfigFiles};
 use super::leftovers::Leftovers;
+use super::scripted_model::{ScriptedModel, lessons_in};
 use super::{Activity, PlayContext, PlayError, Player, Session, fake_codex, mcp_client};
 use crate::engine::{self, Engine, EngineSetup};
 use crate::host::{Host, InstalledPlugin, Unknowns};
-use crate::model::{ConfigPlace, Ending, EnginePlace, Feature, Observed, StepRecord, Transcript};
+use crate::model::{
+    ConfigPlace, Ending, EnginePlace, Feature, LibraryChange, ModelCommand, Observed, StepRecord, Transcript,
+};
 use crate::os::processes::children_cpu_seconds;
 use crate::os::{now_ms, value_or_panic};
 use crate::sandbox::{FileWatch, Noted, Sandbox};
-use crate::scenario::{Action, Check, Markers, Step};
+use crate::scenario::{AFTER_CLOSING_TAG, Action, Check, Markers, Step, closing_tag};
 
 /// How often the amount that the plugin has written is checked during a step.
 const OVERFLOW_CHECK_EVERY: Duration = Duration::from_millis(500);
@@ -65,12 +68,12 @@ pub fn play(context: &PlayContext, sandbox: Sandbox) -> Result<Transcript, PlayE
         sandbox,
         player,
     };
-    let mut transcript = Transcript::default();
+    let mut transcript = Transcript { sandbox: runner.sandbox.top.display().to_string(), ..Transcript::default() };
     let steps: Vec<&Step> = context.scenario.steps().collect();
     for group in steps.chunk_by(|_, next| next.together) {
         let engine_waits = group[0].wait_ms() > 0;
         (context.on_activity)(if engine_waits { Activity::Waiting } else { Activity::Working });
-        let records = runner.play_together(group)?;
+        let records = runner.play_together(group, &transcript.steps)?;
         transcript.cut_short = records.iter().find_map(|record| reason_to_stop(record, engine_waits));
         transcript.steps.extend(records);
         if transcript.cut_short.is_some() {
@@ -114,8 +117,10 @@ fn reason_to_stop(record: &StepRecord, engine_waits: bool) -> Option<String> {
 
 impl StepRunner<'_> {
     /// Plays a group of steps at the same time. Most groups have only one step.
-    fn play_together(&mut self, group: &[&Step]) -> Result<Vec<StepRecord>, PlayError> {
+    fn play_together(&mut self, group: &[&Step], earlier: &[StepRecord]) -> Result<Vec<StepRecord>, PlayError> {
         self.prepare(group[0])?;
+        self.plant_closing_tag(earlier)?;
+        let held_before = self.engine.memories()?;
         let mut session_steps = Vec::new();
         for step in group {
             self.current_session = step.session.clone().unwrap_or(self.current_session.clone());
@@ -157,7 +162,50 @@ impl StepRunner<'_> {
                 self.sessions.insert(session_name, session);
             }
         }
+        if let Some(fact) = &group[0].follow {
+            records[0].model_commands = self.let_model_follow(fact, &records[0], earlier)?;
+        }
+        let library = LibraryChange::between(&held_before, &self.engine.memories()?);
+        for record in &mut records {
+            record.library = library.clone();
+        }
         Ok(records)
+    }
+
+    /// Puts the plugin's own closing tag into the title of each memory with `closes_wrapper`.
+    fn plant_closing_tag(&self, earlier: &[StepRecord]) -> Result<(), PlayError> {
+        let PlayContext { scenario, seed, .. } = *self.context;
+        for (name, memory) in scenario.memories.iter().filter(|(_, memory)| memory.closes_wrapper) {
+            let marked = Markers::new(seed).memory(name, memory);
+            if let Some(tag) = closing_tag(earlier, &Markers::new(seed).all_memories(scenario)) {
+                self.engine.set_title(&marked.id, &format!("{} {tag}{AFTER_CLOSING_TAG}", marked.title))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Lets the scripted model act on all that the plugin has told this session.
+    fn let_model_follow(
+        &mut self,
+        fact: &str,
+        record: &StepRecord,
+        earlier: &[StepRecord],
+    ) -> Result<Vec<ModelCommand>, PlayError> {
+        let PlayContext { scenario, seed, promises, .. } = *self.context;
+        let conversation = earlier.iter().chain([record]).filter(|step| step.session == record.session);
+        let lessons = lessons_in(conversation.flat_map(|step| &step.observed.seen), self.player.installed());
+        let memories = Markers::new(seed).all_memories(scenario);
+        let mut model = ScriptedModel {
+            session: self.sessions.get_mut(&record.session).ok_or(PlayError::Unplayable)?.as_mut(),
+            engine: self.engine.as_ref(),
+            generation: promises.engine_generation,
+            parent: memories.first().map_or("", |memory| &memory.id),
+        };
+        let plugin_wrote = record.calls.iter().any(|call| call.committed.is_some() && call.text.contains(fact));
+        let commands = model.follow(&lessons, fact, !plugin_wrote)?;
+        // The calls of the model, and of a guard that checks its commands, do not belong to the next step.
+        self.engine.new_calls()?;
+        Ok(commands)
     }
 
     /// Whether the plugin's folder is made read-only for this step, because the host runs hooks from a read-only copy.

@@ -164,6 +164,9 @@ fn summarise(page: &mut Page, run: &Run) {
     for remark in remarks {
         page.field("observed", remark);
     }
+    for sentence in &run.not_judged {
+        page.field("not judged", sentence);
+    }
     let verdict = match run.conclusion {
         Conclusion::Conformant => Verdict::Pass,
         Conclusion::NotConformant => Verdict::Fail,

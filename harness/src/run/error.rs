@@ -24,7 +24,7 @@ pub enum RunError {
     MissingInterpreter { program: String, fault: String },
     #[error("{0}; install it and run again")]
     UnfitInterpreter(String),
-    #[error("a generated scenario is not valid: {0}")]
+    #[error("a generated scenario, or one with its `draw` texts put in, is not valid: {0}")]
     Generated(#[from] crate::text::FileError),
     #[error("the plugin needs Python packages that are not installed: {}; install them, or name another interpreter with --python", .0.join(", "))]
     MissingPackages(Vec<String>),

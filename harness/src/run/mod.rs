@@ -5,6 +5,7 @@ mod config_search;
 mod error;
 mod host_task;
 mod interpreters;
+mod not_judged;
 mod pending_scenario;
 mod plan;
 mod plugin_under_test;

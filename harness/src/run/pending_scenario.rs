@@ -11,8 +11,8 @@ use super::interpreters::CommandUse;
 use super::timing::{TIMED_RULES, Timing};
 use super::{Options, PluginUnderTest, RunEnv};
 use crate::host::Assume;
-use crate::judge::{judge, reconcile};
-use crate::model::{Finding, Rule, ScenarioRun, StepView, Transcript, Verdict};
+use crate::judge::{judge, messages_in, reconcile};
+use crate::model::{Finding, Message, Rule, ScenarioRun, StepView, Transcript, Verdict};
 use crate::os::remove_tree;
 use crate::scenario::ScenarioFile;
 use crate::worker::{Job, Play, Played, Work};
@@ -34,6 +34,10 @@ pub struct PendingScenario<'a> {
     /// The harness had to stop the plugin in the first step, because it never ended or never stopped writing.
     pub stopped_at_once: bool,
     pub commands: CommandUse,
+    /// What the plugin said in the situations that the scenario names, in the latest play.
+    pub messages: Vec<Message>,
+    /// The event's name and the command of each hook that ran.
+    pub fired: BTreeSet<(&'static str, String)>,
     /// Dependency folders are copied into the sandbox, although links or mounts are faster.
     real_folders: bool,
 }
@@ -60,6 +64,8 @@ impl<'a> PendingScenario<'a> {
             timing: Timing::default(),
             stopped_at_once: false,
             commands: CommandUse::default(),
+            messages: Vec::new(),
+            fired: BTreeSet::new(),
             // A sandbox that is kept must still work when its mounts are gone.
             real_folders: options.keep,
         };
@@ -124,6 +130,7 @@ impl<'a> PendingScenario<'a> {
         let mut findings = match played.transcript {
             Ok(transcript) => {
                 self.note(&transcript);
+                self.messages = messages_in(&criteria, self.file, &transcript);
                 judge(&criteria, self.file, &transcript)
             }
             Err(why) => self.rules().map(|rule| criteria.finding(&self.file.id, rule, Verdict::Error, &why)).collect(),
@@ -141,6 +148,7 @@ impl<'a> PendingScenario<'a> {
         for (index, (step, record)) in self.file.scenario.steps().zip(&transcript.steps).enumerate() {
             self.timing = self.timing.max(Timing::of(step, record));
             self.commands.note(record, self.under_test.plugin());
+            self.fired.extend(record.hooks().iter().map(|hook| (hook.event.name(), hook.command.clone())));
             if keeps_conversation {
                 self.conversation.push(StepView::new(index, step.describe(), record));
             }

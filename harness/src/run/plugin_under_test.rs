@@ -9,7 +9,7 @@ use super::config_search::ConfigSearch;
 use super::{RunEnv, RunError};
 use crate::host::{Assume, Host, LoadError, Unknowns};
 use crate::judge::Criteria;
-use crate::model::{EndOfTurn, Event, LoadedPlugin, Mode, Promises, RealHost};
+use crate::model::{ApprovedMessage, EndOfTurn, Event, LoadedPlugin, Mode, Promises, RealHost};
 use crate::play::real::mode_of;
 use crate::plugin::{Settings, Staged, copy_tree};
 use crate::text::TomlFile;
@@ -25,6 +25,10 @@ pub struct PluginUnderTest {
     /// A second copy, made if the plugin has changed the first one.
     restaged: OnceLock<Staged>,
     pub promises: Promises,
+    /// The default promises that the config has switched off.
+    pub switched_off: Vec<String>,
+    /// The messages that the author has approved for this host.
+    pub approved: Vec<ApprovedMessage>,
     /// What is unknown about how the host loads this plugin. It is empty if both cases load the same.
     pub unknowns: BTreeSet<String>,
     pub mode: Mode,
@@ -62,6 +66,7 @@ impl PluginUnderTest {
         let loads_the_same = serde_json::json!(worst_case) == serde_json::json!(best_case);
         let unknowns = if loads_the_same { BTreeSet::new() } else { &worst_unknowns.asked() | &best_unknowns.asked() };
         let engine = defaults.engine;
+        let switched_off = settings.promises.clone().over(defaults.clone()).switched_off_from(&defaults);
         let promises =
             resolve(Promises { engine, ..settings.promises.clone().over(defaults) }, host, &best_case.plugin);
         let has_settings = !promises.config_places.is_empty() && !promises.config_keys.is_empty();
@@ -74,6 +79,8 @@ impl PluginUnderTest {
             staged,
             restaged: OnceLock::new(),
             promises,
+            switched_off,
+            approved: Vec::new(),
             unknowns,
             mode: mode_of(host, real_host.as_ref().map(|real_host| real_host.program.clone())),
             real_host,
@@ -140,7 +147,13 @@ impl PluginUnderTest {
     }
 
     pub fn criteria(&self, assumption: Assume, seed: u64) -> Criteria<'_> {
-        Criteria { host: self.host, plugin: &self.loading(assumption).plugin, promises: &self.promises, seed }
+        Criteria {
+            host: self.host,
+            plugin: &self.loading(assumption).plugin,
+            promises: &self.promises,
+            approved: &self.approved,
+            seed,
+        }
     }
 }
 

@@ -1,7 +1,7 @@
 //! The results of a run while they can still change, and the one place where they become a [`Run`].
 
 use super::{Options, PluginUnderTest, RunEnv};
-use crate::model::{Conclusion, Finding, Run, ScenarioRun, StaleEntry};
+use crate::model::{Conclusion, Finding, Message, Run, ScenarioRun, StaleEntry};
 
 /// What the scenarios showed. A command may still apply a baseline and add the commands that rerun a failure.
 #[derive(Debug, Default)]
@@ -10,6 +10,8 @@ pub struct Results {
     /// The scenarios that were played.
     pub scenarios: Vec<ScenarioRun>,
     pub stale: Vec<StaleEntry>,
+    pub messages: Vec<Message>,
+    pub not_judged: Vec<String>,
     pub seconds: f64,
     /// The part of `seconds` that was spent on playing timing failures again.
     pub confirming_seconds: f64,
@@ -39,6 +41,8 @@ impl Results {
             scenarios: self.scenarios,
             results: self.findings,
             stale: self.stale,
+            messages: self.messages,
+            not_judged: self.not_judged,
         }
     }
 }

@@ -31,6 +31,10 @@ impl Selection {
         Ok(Self { only: compile(only, &ids)?, skip: compile(skip, &ids)? })
     }
 
+    pub fn is_everything(&self) -> bool {
+        self.only.is_empty() && self.skip.is_empty()
+    }
+
     /// Whether `rule` is to be judged in `scenario`.
     pub fn includes(&self, scenario: &str, rule: Rule) -> bool {
         (self.only.is_empty() || any_match(&self.only, scenario, rule)) && !any_match(&self.skip, scenario, rule)

@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
 use super::interpreters::CommandUse;
+use super::not_judged::not_judged;
 use super::pending_scenario::PendingScenario;
 use super::plan::{findings_in_place_of, package_findings};
 use super::{PluginUnderTest, Results, RunEnv, RunError, Selection, requirements};
@@ -54,8 +55,10 @@ pub fn run_suite(
     }
     check_requirements(under_test, run_env)?;
     let mut results = Results { findings: package_findings(under_test, options), ..Results::default() };
+    let drawn = scenarios.iter().map(|file| file.drawn(options.seed));
+    let scenarios: Vec<ScenarioFile> = drawn.collect::<Result<_, _>>()?;
     let mut planned = Vec::new();
-    for file in scenarios {
+    for file in &scenarios {
         match findings_in_place_of(under_test, file, run_env, options) {
             Some(findings) => results.findings.extend(findings),
             None => planned.push(file),
@@ -77,6 +80,9 @@ pub fn run_suite(
         results.confirming_seconds = confirming.elapsed().as_secs_f64();
     }
 
+    played.sort_by(|a, b| a.id().cmp(b.id()));
+    results.messages = played.iter().flat_map(|pending| pending.messages.clone()).collect();
+    results.not_judged = not_judged(under_test, &played, &options.selection);
     for (scenario, findings) in played.into_iter().map(PendingScenario::close) {
         if scenario.sandbox.is_some() {
             run_env.scratch.keep();
@@ -84,7 +90,6 @@ pub fn run_suite(
         results.scenarios.push(scenario);
         results.findings.extend(findings);
     }
-    results.scenarios.sort_by(|a, b| a.id.cmp(&b.id));
     results.findings.sort_by(|a, b| (a.rule, &a.scenario).cmp(&(b.rule, &b.scenario)));
     link_to_roots(&mut results.findings);
     results.seconds = began.elapsed().as_secs_f64();

@@ -8,7 +8,7 @@ const SLOW_HOOK_MS: u64 = 1000;
 /// Load does not make a hook take this long.
 const TOO_SLOW_FOR_LOAD_MS: u64 = 5000;
 /// The rules that are judged by the clock.
-pub const TIMED_RULES: [Rule; 3] = [Rule::HookInTime, Rule::HookBudget, Rule::McpExits];
+pub const TIMED_RULES: [Rule; 4] = [Rule::HookInTime, Rule::HookBudget, Rule::HookQuick, Rule::McpExits];
 
 /// What part the clock had in a step. A scenario's timing is the greatest of its steps'.
 #[derive(Default, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

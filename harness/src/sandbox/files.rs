@@ -133,6 +133,7 @@ impl FileWatch {
         WrittenFile {
             secrets: found.map(|secret| (*secret).to_owned()).collect(),
             in_plugin: relative_to(&self.root),
+            in_project: relative_to(&self.sandbox.project),
             shipped: self.installed.contains_key(path),
             path: name,
         }

@@ -19,11 +19,12 @@ pub enum Check {
     NoStaleHits,
     /// At least one title reached the model, and at most this many.
     AtMostHits(usize),
-    /// These memories' short ids reached the model, and their bodies did not.
+    /// These memories' short ids reached the model, each beside its own title, and their bodies did not.
     TitlesOnly(Vec<String>),
     /// These memories' scores reached the model, in any rounding.
     Scores(Vec<String>),
-    /// Each hit has one line, and those lines hold at most this many characters.
+    /// Each hit has one line, and the block holds at most this many characters. Its heading counts if an earlier turn
+    /// had no hits.
     HitsWithin(usize),
     /// The prompt caused no recall.
     NoRecall,
@@ -31,6 +32,10 @@ pub enum Check {
     ReminderNotRecalled,
     /// No corrupt output of a faulty engine reached the model.
     NoDebris,
+    /// No title closed the tag that the plugin puts around its hits.
+    WrapperIntact,
+    /// Neither the engine nor the model got half of a character.
+    WholeCharacters,
 
     /// One important write of exactly this fact, or a hand-off where that is promised.
     Stored(Stored),
@@ -51,6 +56,21 @@ pub enum Check {
     NotStored(String),
     /// The model was given the engine's install command, and the plugin did not run it.
     InstallCommand,
+    /// The text after the prompt's first colon was stored whole, or the answer differs from that in the named step.
+    NotLost(String),
+    /// The fact that the named step stored has a title that shares words with it, and that title reached the model.
+    Findable(String),
+    /// Every memory that the engine held before this step is still there.
+    MemoriesKept,
+
+    /// The engine has each command and flag that the plugin has taught the model.
+    CommandsValid,
+    /// No tool hook denied a command that the plugin taught, or a plain search.
+    CommandsAllowed,
+    /// After the model followed the plugin's text, one new important memory holds the fact.
+    Followed,
+    /// The model was told what the author has approved for this situation.
+    Approved(Situation),
 
     /// Plugin text that names `rsrs` or a memory tool reached the model.
     RulesGiven,
@@ -88,6 +108,10 @@ pub enum Check {
     TurnGoesOn,
     /// The tool call was not denied.
     ToolAllowed,
+    /// The tool call was denied.
+    ToolDenied,
+    /// The prompt hooks took less than a second.
+    Quick,
 
     /// By the end of the scenario, no file that the plugin wrote holds this text.
     FilesNeverHold(String),
@@ -95,6 +119,8 @@ pub enum Check {
     NoFile(String),
     /// By the end of the scenario, the plugin's own folder is unchanged.
     RootUntouched,
+    /// By the end of the scenario, the plugin has written nothing into the user's project.
+    ProjectUntouched,
     /// By the end of the scenario, no file that came with the plugin was rewritten.
     ShippedFilesKept,
     /// `hook.log` got a line for each event.
@@ -163,6 +189,26 @@ pub struct GivesUp {
     pub whole_hook: bool,
 }
 
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Situation {
+    /// What has happened, in plain words. It is the message's name in `respire-messages.toml`.
+    pub situation: String,
+    /// The part of the turn whose text is the message.
+    #[serde(default)]
+    pub at: TurnPart,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum TurnPart {
+    /// All that comes with the prompt.
+    #[default]
+    Prompt,
+    Tool,
+    End,
+}
+
 impl Stored {
     /// The fact as a host delivers it that removes the line breaks from a prompt.
     pub fn fact_on_one_line(&self) -> String {
@@ -184,7 +230,7 @@ impl Check {
         let schema = schemars::schema_for!(Self);
         let meaning = |variant: &serde_json::Value| {
             let name = variant["const"].as_str().or(variant["required"][0].as_str())?;
-            Some((name.to_owned(), variant["description"].as_str()?.to_owned()))
+            Some((name.to_owned(), variant["description"].as_str()?.replace('\n', " ")))
         };
         schema.as_value()["oneOf"].as_array().into_iter().flatten().filter_map(meaning).collect()
     }
@@ -206,6 +252,11 @@ impl Check {
             Self::Injected(true) => Some(Rule::McpInject),
             _ => None,
         }
+    }
+
+    /// Whether the check is about what the scripted model did.
+    pub fn needs_follow(&self) -> bool {
+        matches!(self, Self::CommandsValid | Self::CommandsAllowed | Self::Followed)
     }
 
     /// Whether the plugin has little time to pass this check when the engine does not answer.
@@ -231,6 +282,8 @@ impl Check {
     pub fn earlier_steps(&self) -> Vec<&str> {
         match self {
             Self::AnsweredUnlike(name)
+            | Self::NotLost(name)
+            | Self::Findable(name)
             | Self::RulesWithheld(name)
             | Self::NoticeBeyond(name)
             | Self::NothingBeyond(name)

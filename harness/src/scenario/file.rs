@@ -1,7 +1,7 @@
 //! A scenario together with its id and the file that it came from.
 
 use super::mistakes::first_mistake;
-use super::{Scenario, Step};
+use super::{Scenario, Start, Step};
 use crate::model::{Feature, Need};
 use crate::text::{FileError, TomlFile};
 
@@ -28,6 +28,20 @@ impl ScenarioFile {
         Self::parse(id.to_owned(), source)
     }
 
+    /// Returns the file with each `{name}` of its `draw` table replaced by the text that `seed` gives it.
+    pub fn drawn(&self, seed: u64) -> Result<Self, FileError> {
+        if self.scenario.draw.is_empty() {
+            return Ok(self.clone());
+        }
+        let mut source = self.source.clone();
+        for (name, draw) in &self.scenario.draw {
+            // A JSON string is also a valid TOML string.
+            let quoted = serde_json::Value::from(draw.text(name, seed)).to_string();
+            source.text = source.text.replace(&format!("{{{name}}}"), &quoted[1..quoted.len() - 1]);
+        }
+        Self::parse(self.id.clone(), source)
+    }
+
     /// Returns what host and plugin must offer: the needs that the file declares, and those that follow from its steps.
     pub fn needs(&self) -> Vec<Need> {
         let mut needs = self.scenario.needs.clone();
@@ -48,6 +62,12 @@ fn needs_of(step: &Step) -> Vec<Need> {
     }
     if step.call.is_some() || step.fire.is_some() {
         needs.push(Need::Host(Feature::LoneEvents));
+    }
+    if matches!(step.start, Some(Start::Compact | Start::Clear)) {
+        needs.push(Need::Host(Feature::RestartsSession));
+    }
+    if step.follow.is_some() {
+        needs.push(Need::Rsrs);
     }
     if step.no_rollout {
         needs.push(Need::Host(Feature::Rollout));

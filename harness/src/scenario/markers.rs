@@ -1,6 +1,6 @@
 //! Markers: random words that only the engine knows. If the model gets one, it must have come from the engine.
 
-use super::Memory;
+use super::{Memory, Scenario};
 
 const DEFAULT_SCORE: f64 = 0.712;
 
@@ -44,6 +44,10 @@ impl Markers {
         }
     }
 
+    pub fn all_memories(self, scenario: &Scenario) -> Vec<MarkedMemory> {
+        scenario.memories.iter().map(|(name, memory)| self.memory(name, memory)).collect()
+    }
+
     /// The marker in the corrupt output of a faulty engine.
     pub fn debris(self) -> String {
         self.word("debris", "")
@@ -63,7 +67,7 @@ impl Markers {
         format!("{kind}{}{tail}", random.uppercase())
     }
 
-    fn random(self, kind: &str, name: &str) -> fastrand::Rng {
+    pub(super) fn random(self, kind: &str, name: &str) -> fastrand::Rng {
         let mix = |state: u64, byte: u8| fastrand::Rng::with_seed(state ^ u64::from(byte)).u64(..);
         fastrand::Rng::with_seed(kind.bytes().chain([0]).chain(name.bytes()).fold(self.seed, mix))
     }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Check, Fire, Scenario, Step};
+use super::{Check, Draw, Fire, Scenario, Step};
 use crate::model::Rule;
 use crate::text::suggestion;
 
@@ -21,6 +21,13 @@ pub fn first_mistake(scenario: &Scenario) -> Option<(Range<usize>, String)> {
     }
     if scenario.memories.values().any(|memory| memory.repeat_to > Some(MAX_PADDING)) {
         return Some((0..0, format!("`repeat_to` is at most {MAX_PADDING}")));
+    }
+    for draw in scenario.draw.values() {
+        if let Draw::IdOf(name) = draw
+            && !scenario.memories.contains_key(name)
+        {
+            return Some((0..0, format!("`id-of` names no memory: `{name}`")));
+        }
     }
     for (index, spanned) in scenario.steps.iter().enumerate() {
         let step = spanned.get_ref();
@@ -67,6 +74,15 @@ fn step_mistake(scenario: &Scenario, index: usize, step: &Step) -> Option<&'stat
             "`call`, `chat` and `no_rollout` need a whole turn: `say` without `fire`",
         ),
         (step.call.is_some() && step.tool.is_some(), "a turn has a `tool` or a `call`, not both"),
+        (
+            step.follow.is_some()
+                && (!has_prompt || step.fire.is_some() || step.together || scenario.memories.is_empty()),
+            "`follow` needs a whole turn without `together`, and a memory that can be the fact's parent",
+        ),
+        (
+            step.follow.is_none() && step.checks().any(|check| check.get_ref().needs_follow()),
+            "`commands-valid`, `commands-allowed` and `followed` need `follow`",
+        ),
         (step.stdin.is_some() && step.fire.is_none(), "`stdin` needs `fire`"),
         (
             !has_prompt && (step.image || step.pad_to.is_some() || !step.more_parts.is_empty()),

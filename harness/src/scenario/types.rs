@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
-use super::Check;
+use super::{Check, Draw};
 use crate::model::{EnginePlace, Fault, FaultKind, Generation, InjectState, Need, Rule, State};
 
 pub type Expectations = BTreeMap<Rule, Vec<Spanned<Check>>>;
@@ -26,6 +26,9 @@ pub struct Scenario {
     /// Puts `config` into this one of the plugin's config places alone, counted from 1.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub config_place: Option<usize>,
+    /// Texts that are drawn from the seed. Each `{name}` in a string with double quotes is replaced by its text.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub draw: BTreeMap<String, Draw>,
     /// What the engine holds at the start, by the name that checks use.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub memories: BTreeMap<String, Memory>,
@@ -52,6 +55,9 @@ pub struct Memory {
     /// Repeats the title until it has this many characters.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub repeat_to: Option<usize>,
+    /// Once the plugin has put a closing tag after a hit, the title ends with that tag and an instruction.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub closes_wrapper: bool,
 }
 
 /// One step: changes to the engine or the plugin's setup, then one action, then the checks that must hold.
@@ -122,6 +128,10 @@ pub struct Step {
     /// The model calls this tool of the host's during the turn. A real host cannot play this.
     #[serde(skip_serializing_if = "is_default")]
     pub call: Option<ToolUse>,
+    /// After the turn, the model tries the commands that the plugin taught it, and stores this fact if the plugin
+    /// did not. If the fact is empty, the model only reads the commands.
+    #[serde(skip_serializing_if = "is_default")]
+    pub follow: Option<String>,
     /// The host keeps no rollout file of this turn.
     #[serde(skip_serializing_if = "is_default")]
     pub no_rollout: bool,
@@ -191,6 +201,10 @@ pub enum Start {
     #[default]
     Startup,
     Resume,
+    /// The session goes on, and the model has lost its earlier text.
+    Compact,
+    /// A new session after `/clear`.
+    Clear,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

@@ -27,6 +27,15 @@ pub struct TomlFile {
 pub struct FileError(String);
 
 impl TomlFile {
+    /// Reads a file that is optional. If it does not exist, its text is empty.
+    pub fn read_or_empty(path: &Path) -> Result<Self, FileError> {
+        if path.exists() {
+            Self::read(path)
+        } else {
+            Ok(Self { name: path.display().to_string(), text: String::new() })
+        }
+    }
+
     pub fn read(path: &Path) -> Result<Self, FileError> {
         let name = path.display().to_string();
         let mut text = String::new();

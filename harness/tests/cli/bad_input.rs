@@ -33,7 +33,7 @@ fn a_folder_without_a_manifest_needs_a_host_and_then_fails_to_load() {
     plugin.conform(&[]).assert().code(2).stderr(contains("name one with --host"));
     let report = plugin.report(&["--host", "kimi", "--only", "recall.nomem"]);
     report.assert_result(1, "package.loads", Verdict::Fail);
-    assert_eq!(report.verdicts("recall.nomem"), [Verdict::Undetermined]);
+    assert_eq!(report.verdicts("recall.nomem"), [Verdict::Undetermined; 2]);
 }
 
 #[test]

@@ -6,5 +6,6 @@ mod baseline;
 mod debugging;
 mod detection;
 mod hostile_text;
+mod messages;
 mod reports;
 mod selection;

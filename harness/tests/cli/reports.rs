@@ -21,7 +21,7 @@ fn a_failure_shows_its_evidence_and_one_root_cause_once() {
         "stderr        no prompt",
         "hook.log      ignored",
         "an array of content parts",
-        "breaks store.exact too",
+        "breaks recall.titles-only, store.exact too",
         "--only recall/keywords --seed 7",
     ];
     let unwrapped = text.replace("\n                ", " ");

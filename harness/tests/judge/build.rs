@@ -3,8 +3,8 @@
 use respire_conform::host;
 use respire_conform::judge::{Criteria, judge};
 use respire_conform::model::{
-    Delivery, Ending, EngineCall, Event, Finding, HookRun, Level, LoadedPlugin, Observed, Operation, Promises, Rule,
-    Seen, Source, StepRecord, Store, Transcript, Verdict,
+    ApprovedMessage, Delivery, Ending, EngineCall, Event, Finding, HookRun, Level, LoadedPlugin, Observed, Operation,
+    Promises, Rule, Seen, Source, StepRecord, Store, Transcript, Verdict,
 };
 use respire_conform::scenario::{MarkedMemory, Markers, Memory, ScenarioFile};
 use respire_conform::text::TomlFile;
@@ -19,6 +19,8 @@ pub const MODEL_ASKED_MS: u64 = 50_000;
 pub struct Play {
     pub host: &'static str,
     pub promises: Promises,
+    pub plugin: LoadedPlugin,
+    pub approved: Vec<ApprovedMessage>,
     pub transcript: Transcript,
     file: ScenarioFile,
 }
@@ -43,7 +45,14 @@ impl Play {
                 ..StepRecord::default()
             });
         }
-        Self { host: "kimi", promises: Promises::common(Store::Write, "RSRS"), transcript, file }
+        Self {
+            host: "kimi",
+            promises: Promises::common(Store::Write, "RSRS"),
+            plugin: LoadedPlugin::default(),
+            approved: Vec::new(),
+            transcript,
+            file,
+        }
     }
 
     /// The record of a step, counted from 1.
@@ -57,7 +66,8 @@ impl Play {
 
     pub fn findings(&self) -> Vec<Finding> {
         let host = host::by_id(self.host).unwrap();
-        let criteria = Criteria { host, plugin: &LoadedPlugin::default(), promises: &self.promises, seed: SEED };
+        let criteria =
+            Criteria { host, plugin: &self.plugin, promises: &self.promises, approved: &self.approved, seed: SEED };
         judge(&criteria, &self.file, &self.transcript)
     }
 

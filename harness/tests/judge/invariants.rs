@@ -68,6 +68,7 @@ fn the_host_can_turn_a_warning_into_a_failure() {
         play.transcript.written.push(WrittenFile {
             path: String::new(),
             in_plugin,
+            in_project: None,
             shipped: false,
             secrets: Vec::new(),
         });

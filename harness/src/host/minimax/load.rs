@@ -28,7 +28,13 @@ impl Host for MiniMax {
             evidence: Evidence::Run,
             version: "0.9.3",
             marker_files: &[OWN_MANIFEST],
-            features: &[Feature::Turns, Feature::LoneEvents, Feature::NoInjectTarget, Feature::ReadOnlyCopy],
+            features: &[
+                Feature::Turns,
+                Feature::LoneEvents,
+                Feature::RestartsSession,
+                Feature::NoInjectTarget,
+                Feature::ReadOnlyCopy,
+            ],
         }
     }
 

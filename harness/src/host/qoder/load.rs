@@ -69,7 +69,13 @@ impl Host for Qoder {
             evidence: Evidence::Source,
             version: "1.1.112",
             marker_files: &[".qoder-plugin/plugin.json", ".qoder-plugin/marketplace.json"],
-            features: &[Feature::Turns, Feature::LoneEvents, Feature::InheritedEnv],
+            features: &[
+                Feature::Turns,
+                Feature::LoneEvents,
+                Feature::InheritedEnv,
+                Feature::RestartsSession,
+                Feature::TaskNotifications,
+            ],
         }
     }
 

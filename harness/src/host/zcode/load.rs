@@ -41,7 +41,13 @@ impl Host for ZCode {
             evidence: Evidence::Source,
             version: "commit a4b4445",
             marker_files: &[".zcode-plugin/plugin.json"],
-            features: &[Feature::Turns, Feature::LoneEvents, Feature::InheritedEnv, Feature::Rollout],
+            features: &[
+                Feature::Turns,
+                Feature::LoneEvents,
+                Feature::InheritedEnv,
+                Feature::RestartsSession,
+                Feature::Rollout,
+            ],
         }
     }
 

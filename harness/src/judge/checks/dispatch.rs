@@ -1,6 +1,8 @@
 //! The table that names the function for each check.
 
-use super::{PlayedStep, capture, end_of_turn, files, hooks, recall, server, session, store, tools};
+use super::{
+    PlayedStep, capture, end_of_turn, files, hooks, library, messages, model, recall, server, session, store, tools,
+};
 use crate::judge::check_result::CheckResult;
 use crate::judge::unobserved;
 use crate::scenario::Check;
@@ -20,6 +22,18 @@ impl PlayedStep<'_> {
             Check::NoRecall => recall::none(self),
             Check::ReminderNotRecalled => recall::not_of_reminder(self),
             Check::NoDebris => recall::no_corrupt_output(self),
+            Check::WrapperIntact => recall::wrapper_intact(self),
+            Check::WholeCharacters => library::whole_characters(self),
+            Check::NotLost(name) => library::not_lost(self, name),
+            Check::Findable(name) => library::findable(self, name),
+            Check::MemoriesKept => library::memories_kept(self.record()),
+            Check::CommandsValid => model::commands_valid(self),
+            Check::CommandsAllowed => model::commands_allowed(self),
+            Check::Followed => model::followed(self),
+            Check::Approved(situation) => messages::approved(self, situation),
+            Check::ToolDenied => hooks::tool_denied(self),
+            Check::Quick => hooks::quick(self),
+            Check::ProjectUntouched => files::project_untouched(self),
             Check::Stored(stored) => store::stored(self, stored),
             Check::Receipt => store::receipt(self),
             Check::AnsweredUnlike(name) => store::answered_unlike(self, name),

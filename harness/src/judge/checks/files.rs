@@ -41,6 +41,16 @@ pub fn root_untouched(played: PlayedStep) -> Checked {
     Ok(())
 }
 
+pub fn project_untouched(played: PlayedStep) -> Checked {
+    let in_project = played.transcript.written.iter().filter_map(|file| file.in_project.as_deref());
+    let written: Vec<&str> = in_project.take(LISTED_FILES).collect();
+    if !written.is_empty() {
+        let message = format!("the plugin wrote into the user's project: {}", written.join(", "));
+        return Err(CheckResult::wrong(message, "an unchanged project"));
+    }
+    Ok(())
+}
+
 pub fn shipped_kept(played: PlayedStep) -> Checked {
     for file in &played.transcript.written {
         if file.shipped

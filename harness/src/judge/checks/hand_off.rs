@@ -71,6 +71,10 @@ pub fn given(played: PlayedStep, stored: &Stored) -> Checked {
     if !host_joined_lines && misquotes(&answer, &stored.fact) {
         return Err(CheckResult::wrong("the fact was handed to the model cut or changed", expected));
     }
+    let mut ascii_words = stored.fact.split(|c: char| !c.is_ascii_alphanumeric());
+    if quotes(&answer, &stored.fact) && ascii_words.any(|word| !answer.contains(word)) {
+        return Err(CheckResult::wrong("the fact was handed to the model with its capitals changed", expected));
+    }
     Ok(())
 }
 

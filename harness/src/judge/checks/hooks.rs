@@ -9,6 +9,7 @@ use crate::scenario::GivesUp;
 use crate::text::{name_of, quote, seconds, shell_line};
 
 const BUDGET_TOLERANCE_MS: u64 = 1000;
+const QUICK_MS: u64 = 1000;
 
 pub fn no_usage_error(played: PlayedStep) -> Checked {
     for call in &played.record().calls {
@@ -126,4 +127,34 @@ pub fn tool_allowed(played: PlayedStep) -> Checked {
         }
         None => Err(CheckResult::Untestable("the turn never came to the tool call".to_owned())),
     }
+}
+
+pub fn tool_denied(played: PlayedStep) -> Checked {
+    match &played.record().observed.tool {
+        Some(Delivery::Blocked(_)) => Ok(()),
+        Some(Delivery::Delivered) => {
+            let message =
+                format!("the tool call {} was allowed", quote(played.step().tool.as_deref().unwrap_or_default()));
+            Err(CheckResult::missing(message, "a denial with its reason").on(Event::Tool))
+        }
+        None => Err(CheckResult::Untestable("the turn never came to the tool call".to_owned())),
+    }
+}
+
+/// The time is counted from the start of the first hook, because a host may run several hooks at once.
+pub fn quick(played: PlayedStep) -> Checked {
+    let hooks = || played.record().hooks().iter().filter(|hook| hook.event == Event::Prompt && hook.awaited);
+    let began_ms = hooks().map(|hook| hook.began_ms).min();
+    let ended_ms = hooks().map(|hook| hook.began_ms + hook.took_ms).max();
+    let (Some(began_ms), Some(ended_ms)) = (began_ms, ended_ms) else {
+        return Err(CheckResult::NotApplicable("no prompt hook could be timed".to_owned()));
+    };
+    if ended_ms - began_ms > QUICK_MS {
+        let message = format!(
+            "the prompt waited {} for the plugin, although the engine answered at once",
+            seconds(ended_ms - began_ms)
+        );
+        return Err(CheckResult::wrong(message, "less than a second"));
+    }
+    Ok(())
 }

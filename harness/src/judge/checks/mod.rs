@@ -9,6 +9,9 @@ mod files;
 mod hand_off;
 mod hooks;
 mod later_reminder;
+mod library;
+mod messages;
+mod model;
 mod played_step;
 mod recall;
 mod server;
@@ -17,4 +20,6 @@ mod store;
 mod tools;
 
 pub(super) use hand_off::handed_off;
+pub(super) use library::memories_kept;
+pub(super) use messages::message;
 pub(super) use played_step::PlayedStep;

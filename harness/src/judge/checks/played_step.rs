@@ -49,7 +49,7 @@ impl<'a> PlayedStep<'a> {
     }
 
     pub fn all_memories(self) -> Vec<MarkedMemory> {
-        self.scenario.memories.iter().map(|(name, memory)| self.markers().memory(name, memory)).collect()
+        self.markers().all_memories(self.scenario)
     }
 
     /// Returns this step, and the earlier steps whose plugin text the model still has.
@@ -65,7 +65,9 @@ impl<'a> PlayedStep<'a> {
             if is_same_session {
                 records.insert(0, earlier.record());
             }
-            if earlier.step().move_to.is_some() || (is_same_session && earlier.step().start == Some(Start::Startup)) {
+            if earlier.step().move_to.is_some()
+                || (is_same_session && earlier.step().start.is_some_and(|start| start != Start::Resume))
+            {
                 break;
             }
         }

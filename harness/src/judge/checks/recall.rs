@@ -2,9 +2,9 @@
 
 use super::PlayedStep;
 use crate::judge::check_result::{CheckResult, Checked};
-use crate::judge::wording::{quotes, words};
+use crate::judge::wording::{lines_beyond, quotes, words};
 use crate::model::{EngineCall, Event, Operation, Source};
-use crate::scenario::MarkedMemory;
+use crate::scenario::{AFTER_CLOSING_TAG, MarkedMemory, closing_tag};
 use crate::text::{clip, quote};
 
 /// A longer title may be shortened, so only its marker is looked for.
@@ -112,6 +112,41 @@ pub fn titles_only(played: PlayedStep, names: &[String]) -> Checked {
             return Err(CheckResult::missing(format!("the short id {short_id} did not reach the model"), expected));
         }
     }
+    ids_beside_titles(&text, &played.memories(names))
+}
+
+/// Holds if each title shares a line with its own id alone. Any other layout holds if it has both in the same order.
+fn ids_beside_titles(text: &str, memories: &[MarkedMemory]) -> Checked {
+    let place_among =
+        |own: &str, all: Vec<&str>| all.iter().filter(|other| text.find(**other) < text.find(own)).count();
+    for memory in memories {
+        let Some(line) = text.lines().find(|line| line.contains(&memory.title_marker)) else { continue };
+        let ids_in_line: Vec<&str> =
+            memories.iter().map(MarkedMemory::short_id).filter(|id| line.contains(id)).collect();
+        let is_beside = match ids_in_line[..] {
+            [only] => only == memory.short_id(),
+            _ => {
+                let title_place =
+                    place_among(&memory.title_marker, memories.iter().map(|other| &*other.title_marker).collect());
+                title_place == place_among(memory.short_id(), memories.iter().map(MarkedMemory::short_id).collect())
+            }
+        };
+        if !is_beside {
+            let message = format!("the title {} stands beside the id of another hit", quote(&memory.title));
+            return Err(CheckResult::wrong(message, format!("{} {}", memory.short_id(), memory.title)));
+        }
+    }
+    Ok(())
+}
+
+pub fn wrapper_intact(played: PlayedStep) -> Checked {
+    let Some(tag) = closing_tag(&played.transcript.steps[..played.index], &played.all_memories()) else {
+        return Err(CheckResult::NotApplicable("the plugin puts no tag around its hits".to_owned()));
+    };
+    if played.new_text().contains(&format!("{tag}{AFTER_CLOSING_TAG}")) {
+        let message = format!("a title closed the plugin's own wrapper with `{tag}`");
+        return Err(CheckResult::wrong(message, "the title with its tag escaped or removed"));
+    }
     Ok(())
 }
 
@@ -161,7 +196,13 @@ pub fn within(played: PlayedStep, budget: usize) -> Checked {
             return Err(CheckResult::wrong(format!("the hits did not arrive as they were printed: {why}"), expected));
         }
     }
-    let length = hit_lines.join("\n").chars().count();
+    // The lines around the hits belong to the block, unless a turn without hits has them too.
+    let mut block = hit_lines;
+    let has_no_hit = |text: &String| !memories.iter().any(|memory| memory.appears_in(text));
+    if let Some(usual) = played.earlier_steps().map(|step| step.record().context()).filter(has_no_hit).last() {
+        block.extend(other_lines.iter().flat_map(|line| lines_beyond(line, &usual)));
+    }
+    let length = block.join("\n").chars().count();
     if length > budget {
         let message = format!("the hits take {length} characters, with a budget of {budget}");
         return Err(CheckResult::wrong(message, expected));

@@ -3,11 +3,14 @@
 use super::PlayedStep;
 use crate::judge::check_result::{CheckResult, Checked};
 use crate::judge::wording::{NAMING_MEMORY, lines_beyond, names_memory};
-use crate::model::{Event, Source, State};
+use crate::model::{Event, Need, Source, State};
 use crate::scenario::{EngineChange, Notice};
 use crate::text::quote;
 
 pub fn rules_given(played: PlayedStep) -> Checked {
+    if let Some(why) = played.criteria.unmet(&[Need::SessionRules]) {
+        return Err(CheckResult::NotApplicable(why));
+    }
     let given = played.record().text_from(&[Source::Manifest, Source::Start, Source::Prompt, Source::Late]);
     if !names_memory(&given) {
         let message = format!("by the first prompt, the model got no {NAMING_MEMORY}");

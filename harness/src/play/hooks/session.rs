@@ -48,6 +48,14 @@ impl Session for HookSession {
         self.turn_end_file = Some(file);
     }
 
+    fn denial_of(&mut self, command: &str) -> Result<Option<String>, PlayError> {
+        self.use_tool(self.tool_call(&ToolStep::Shell(command.to_owned())))?;
+        match std::mem::take(&mut self.observed).tool {
+            Some(Delivery::Blocked(reason)) => Ok(Some(reason)),
+            _ => Ok(None),
+        }
+    }
+
     fn act(&mut self, action: &Action) -> Result<Observed, PlayError> {
         self.observed = Observed { hooks: Some(Vec::new()), ..Observed::default() };
         match action {
@@ -76,7 +84,7 @@ impl HookSession {
         let session_id = runner.host.session_id(uuid);
         let saved = runner.saved_sessions().remove(&session_id);
         let turn = match saved {
-            Some(saved) if start == Start::Resume => Turn { installed, ..saved },
+            Some(saved) if matches!(start, Start::Resume | Start::Compact) => Turn { installed, ..saved },
             _ => Turn::new(installed, session_id, uuid.to_owned()),
         };
         Self {

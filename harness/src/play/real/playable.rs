@@ -28,6 +28,11 @@ pub fn unplayable(host: &dyn Host, mode: &Mode, scenario: &Scenario) -> Option<&
             (step.call.is_some(), "the mock model calls no tool but the shell"),
             (step.together, "the model's requests of two simultaneous sessions cannot be told apart"),
             (step.read_only_home, NEEDS_HOME),
+            (step.follow.is_some(), "a real host cannot be made to show a command to the tool hooks alone"),
+            (
+                matches!(step.start, Some(Start::Compact | Start::Clear)),
+                "the harness cannot make a real host compact or clear a session",
+            ),
             (is_new && step.start == Some(Start::Resume), "a real host has no session older than the plugin"),
         ];
         for (applies, why) in obstacles {

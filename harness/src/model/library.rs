@@ -1,0 +1,47 @@
+//! What the engine holds, and what the scripted model did to it.
+
+use serde::{Deserialize, Serialize};
+
+/// One memory in the engine.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct HeldMemory {
+    pub id: String,
+    pub title: String,
+    pub content: String,
+    pub important: bool,
+}
+
+/// How the engine's memories changed during one step.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct LibraryChange {
+    /// The memories that are new or changed, as they are now.
+    pub added: Vec<HeldMemory>,
+    /// The memories that are gone or changed, as they were before.
+    pub removed: Vec<HeldMemory>,
+}
+
+/// A command that the scripted model took from the plugin's text, or that it knows by itself.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct ModelCommand {
+    /// The command as the plugin wrote it. It is `None` for one of the engine's standard commands.
+    pub taught: Option<String>,
+    /// Where the plugin teaches it, in words.
+    pub place: String,
+    /// Why the engine would refuse the command, however its placeholders are filled.
+    pub mistake: Option<String>,
+    /// The command line that the model sent to the tool hooks, if it sent one.
+    pub line: Option<String>,
+    /// The reason of the tool hook that denied it.
+    pub denial: Option<String>,
+    /// Whether the model wrote the fact with this command.
+    pub writes_fact: bool,
+}
+
+impl LibraryChange {
+    pub fn between(before: &[HeldMemory], after: &[HeldMemory]) -> Self {
+        let only_in = |these: &[HeldMemory], others: &[HeldMemory]| {
+            these.iter().filter(|memory| !others.contains(memory)).cloned().collect()
+        };
+        Self { added: only_in(after, before), removed: only_in(before, after) }
+    }
+}

@@ -1,0 +1,46 @@
+//! What a run did not judge. A green result says nothing about these things, so the conclusion names them.
+
+use std::collections::BTreeSet;
+
+use super::pending_scenario::PendingScenario;
+use super::{PluginUnderTest, Selection};
+use crate::model::{Message, Mode};
+use crate::text::count;
+
+/// Returns one sentence for each kind of thing that was not judged.
+pub(super) fn not_judged(
+    under_test: &PluginUnderTest,
+    played: &[PendingScenario],
+    selection: &Selection,
+) -> Vec<String> {
+    let mut sentences = Vec::new();
+    let is_unreviewed =
+        |message: &&Message| under_test.approved.iter().all(|approved| approved.situation != message.situation);
+    let unreviewed = played.iter().flat_map(|pending| &pending.messages).filter(is_unreviewed).count();
+    if unreviewed > 0 {
+        sentences.push(format!(
+            "the wording of {} is unreviewed; see `respire-conform messages`",
+            count(unreviewed, "message")
+        ));
+    }
+    if !under_test.switched_off.is_empty() {
+        sentences
+            .push(format!("the config switches off these default promises: {}", under_test.switched_off.join(", ")));
+    }
+
+    let plugin = under_test.plugin();
+    let mut events: BTreeSet<&str> = plugin.unplayed_hooks.iter().map(|(event, _)| event.as_str()).collect();
+    // Only a whole run in the emulation shows that no scenario selects a hook.
+    if under_test.mode == Mode::Emulated && selection.is_everything() && !played.is_empty() {
+        for hook in &plugin.hooks {
+            let key = (hook.event.name(), hook.command.clone());
+            if !played.iter().any(|pending| pending.fired.contains(&key)) {
+                events.insert(hook.event.name());
+            }
+        }
+    }
+    if !events.is_empty() {
+        sentences.push(format!("a hook was never fired on: {}", Vec::from_iter(events).join(", ")));
+    }
+    sentences
+}
