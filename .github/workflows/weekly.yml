@@ -28,3 +28,16 @@ jobs:
         env:
           CARGO_NET_OFFLINE: "true"
         run: ".ci/offline .ci/ignored-tests integration live:: --test-threads 1 --nocapture"
+  qoder-loader:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@v4
+      - uses: mamba-org/setup-micromamba@v2
+      - name: Allow the namespaces that keep the host offline
+        run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
+      - name: Install the latest release
+        run: .ci/install-hosts qoder@latest >> "$GITHUB_PATH"
+      - run: cargo build --locked --bin respire-conform
+      - name: Compare the loader with its emulation
+        run: .ci/offline target/debug/respire-conform verify-host --host qoder --explore
