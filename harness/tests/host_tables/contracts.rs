@@ -213,7 +213,7 @@ fn the_model_gets_each_hosts_wrapper_and_default_reason() {
         zcode     | Stop             | block         | Stop hook additional context: \n#1\nTEXT
         zcode     | Stop             | exit-2-silent | Stop hook additional context: \n#1\nHook blocked execution
         zcode     | PreToolUse       | permission    | TEXT
-        zcode     | PreToolUse       | exit-2        | PreToolUse:Bash hook error: [command hidden]: TEXT
+        zcode     | PreToolUse       | exit-2        | PreToolUse:Bash hook error: [command hidden]: TEXT\nThis hook comes from the probe plugin.
         qoder     | SessionStart     | context       | <system-reminder>\nSessionStart hook additional context: TEXT\n</system-reminder>
         qoder     | PreToolUse       | context       | <system-reminder>\nPreToolUse hook additional context: TEXT\n</system-reminder>
         qoder     | UserPromptSubmit | plain         | <system-reminder>\n hook success: TEXT\n</system-reminder>

@@ -49,6 +49,7 @@ fn manifest_fields() {
         qoder     | {"skills":"skills/"}                 | refused
         qoder     | {"repository":{"type":"git"}}        | refused
         qoder     | {"keywords":"memory"}                | refused
+        qoder     | {"name":"记忆"}                      | refused
         qoder     | {"name":""}                          | refused
         qoder     | {"author":"a"}                       | refused
         qoder     | {"homepage":"home"}                  | refused

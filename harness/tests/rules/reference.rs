@@ -20,8 +20,7 @@ const IMPORTING_HOSTS: [(&str, &[&str]); 5] = [
 pub fn add_tests(tests: &mut Tests) {
     for host in host::ALL.iter().filter(|host| host.hooks().is_some()) {
         let id = host.info().id;
-        let is_quick = QUICK_HOSTS.contains(&id) || id == "minimax";
-        tests.long.push(suite(id, HOOK_RULES).with_ignored_flag(!is_quick));
+        tests.long.push(suite(id, HOOK_RULES).with_ignored_flag(!QUICK_HOSTS.contains(&id)));
     }
     tests.long.push(suite("general", &["mcp.serves", "mcp.inject"]));
     for (id, rules) in IMPORTING_HOSTS {

@@ -7,6 +7,7 @@ use serde_json::Value;
 use super::{manifest, servers};
 use crate::host::common::files::{self, Bom, Object, require};
 use crate::host::common::hook_file::{self, DEFAULT_FILE, DropScope, Grammar, InlineWrapper, Wrapper};
+use crate::host::common::matcher::matches;
 use crate::host::common::{market, skills};
 use crate::host::{HookHost, Host, InstalledPlugin, Launch, LoadError, Unknowns};
 use crate::model::{Evidence, Feature, Hook, HostInfo, LoadedPlugin, Promises, Server, Store, folder_name};
@@ -15,6 +16,7 @@ pub struct Qoder;
 
 const MANIFESTS: &[&str] = &[".qoder-plugin/plugin.json", ".claude-plugin/plugin.json"];
 const MARKETS: &[&str] = &[".qoder-plugin/marketplace.json", ".claude-plugin/marketplace.json", "marketplace.json"];
+const INSTALLABLE_NAME: &str = "^[A-Za-z0-9][-A-Za-z0-9._]*$";
 const DEFAULT_TIMEOUT_MS: u64 = 600_000;
 const EVENTS: &[&str] = &[
     "SessionStart",
@@ -94,6 +96,11 @@ impl Host for Qoder {
         let (manifest, mut plugin) = if files::first_existing(root, MANIFESTS).is_some() {
             let (manifest, plugin) = files::manifest(root, MANIFESTS)?;
             manifest::check(&manifest).map_err(|why| format!("in `{}`, {why}", plugin.manifest))?;
+            // The schema allows more, but an install fails unless the name can be part of the plugin's id.
+            let installed_name = listing.entry_name.as_ref().unwrap_or(&plugin.name);
+            require(matches(INSTALLABLE_NAME, installed_name), || {
+                format!("the name `{installed_name}` cannot be installed; it must match {INSTALLABLE_NAME}")
+            })?;
             (manifest, plugin)
         } else {
             let name =
