@@ -76,10 +76,8 @@ fn odd_skills_are_unlisted() {
 
 #[test]
 fn names_stay_inside_the_sandbox() {
-    // Codex refuses a name with a slash or two dots.
-    for (host, name) in
-        [("dim", "../../../../../../x"), ("qoder", "../../../../../../x"), ("codex", "a"), ("workbuddy", "a")]
-    {
+    // Most hosts refuse a name with a slash, so only their version is odd.
+    for (host, name) in [("dim", "../../../../../../x"), ("qoder", "a"), ("codex", "a"), ("workbuddy", "a")] {
         let rig = Rig::new(Plugin::simple(host).with(&json!({"name": name, "version": ".."})));
         let mut folders = [&rig.installed.root].into_iter().chain(&rig.installed.data);
         assert!(folders.all(|folder| folder.canonicalize().unwrap().starts_with(&rig.installed.home)), "{host}");
