@@ -34,6 +34,8 @@ pub struct Config {
     pub session_rules: bool,
     pub store_nudge_every: u64,
     pub store_force: bool,
+    /// Whether the model writes each fact, under a guard, in place of the plugin.
+    pub hand_off: bool,
     pub semantic_timeout_ms: u64,
     pub auto_inject: bool,
     pub inject_target: String,
@@ -106,6 +108,7 @@ impl Keys<'_> {
             session_rules: self.take("session_rules", SWITCH).unwrap_or(true),
             store_nudge_every: self.take("store_nudge_every", COUNT).unwrap_or(1),
             store_force: self.take("store_force", SWITCH).unwrap_or(false),
+            hand_off: self.take("hand_off", SWITCH).unwrap_or(false),
             semantic_timeout_ms: self.take("semantic_timeout_ms", COUNT).unwrap_or(3500),
             auto_inject: self.take("auto_inject", SWITCH).unwrap_or(true),
             inject_target: self.take("inject_target", TEXT).unwrap_or_else(|| "auto".to_owned()),

@@ -6,13 +6,14 @@ pub struct Event {
 }
 
 pub enum Kind {
-    SessionStart,
+    /// A session starts. `is_heard` is false if the host will discard the reply.
+    SessionStart { is_heard: bool },
+    /// The model is about to run this shell command.
+    Command(String),
     /// What the user typed.
     Prompt(String),
     /// The model is about to end its turn. `continued` is true if a plugin has already continued this turn.
-    Stop {
-        continued: bool,
-    },
+    Stop { continued: bool },
 }
 
 pub enum Reply {
@@ -26,6 +27,8 @@ pub enum Reply {
     },
     /// A request for one more model round, which starts with this text.
     Continue(String),
+    /// A refusal of the model's tool call, with the reason.
+    Deny(String),
 }
 
 impl Reply {
@@ -39,6 +42,8 @@ impl Reply {
 pub struct Delivery {
     /// Whether context given at session start reaches the model.
     pub at_session_start: bool,
+    /// Whether that is also so when the session starts again after a compaction.
+    pub after_compaction: bool,
     /// The number of characters that reach the model uncut, however many bytes each one takes.
     pub max_chars: usize,
 }

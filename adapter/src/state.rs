@@ -19,6 +19,8 @@ const MAX_IDLE: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 pub struct Session {
     /// Whether the rules have been given since the session last started.
     pub briefed: bool,
+    /// Whether the host discarded the reply to the last start, so that the next prompt must bring the rules.
+    pub start_was_unheard: bool,
     /// The notices that the model has not had yet.
     pub waiting: Vec<Notice>,
     /// The notices that the model has had.

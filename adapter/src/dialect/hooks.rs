@@ -16,16 +16,18 @@ use crate::event::{Delivery, Event, Kind, Reply};
 pub enum Hook {
     SessionStart,
     Prompt,
+    Tool,
     Stop,
 }
 
 impl Hook {
-    pub const ALL: [Self; 3] = [Self::SessionStart, Self::Prompt, Self::Stop];
+    pub const ALL: [Self; 4] = [Self::SessionStart, Self::Prompt, Self::Tool, Self::Stop];
 
     pub fn event_name(self) -> &'static str {
         match self {
             Self::SessionStart => "SessionStart",
             Self::Prompt => "UserPromptSubmit",
+            Self::Tool => "PreToolUse",
             Self::Stop => "Stop",
         }
     }
@@ -35,6 +37,7 @@ impl Hook {
         match self {
             Self::SessionStart => "session-start",
             Self::Prompt => "prompt",
+            Self::Tool => "tool",
             Self::Stop => "stop",
         }
     }
@@ -60,7 +63,7 @@ impl Hooks {
     /// Returns the most common dialect: a string prompt, plain text for context, and `decision: block` to continue.
     pub(super) const fn standard(max_chars: usize) -> Self {
         Self {
-            delivery: Delivery { at_session_start: true, max_chars },
+            delivery: Delivery { at_session_start: true, after_compaction: true, max_chars },
             prompt: string,
             host_prompt_prefixes: &[],
             context: |_, text| text.to_owned(),
@@ -77,7 +80,19 @@ impl Hooks {
             serde_json::from_str(payload.trim_start_matches('\u{feff}')).map_err(|_| "bad-payload")?;
         let field = |name: &str| fields.get(name).copied();
         let kind = match hook {
-            Hook::SessionStart => Kind::SessionStart,
+            Hook::Tool => {
+                let input: Value =
+                    serde_json::from_str(field("tool_input").ok_or("no-command")?.get()).unwrap_or_default();
+                Kind::Command(input["command"].as_str().ok_or("no-command")?.to_owned())
+            }
+            // A model wrote a subagent's prompt, and the user's turn goes on after the subagent's end.
+            _ if field("agent_id").and_then(string).is_some_and(|agent| agent != "main") => return Err("subagent"),
+            Hook::SessionStart => {
+                let is_compacted = field("source").and_then(string).is_some_and(|source| source == "compact");
+                let is_heard =
+                    if is_compacted { self.delivery.after_compaction } else { self.delivery.at_session_start };
+                Kind::SessionStart { is_heard }
+            }
             Hook::Prompt => {
                 let text = field("prompt").and_then(self.prompt).ok_or("bad-prompt")?;
                 if self.host_prompt_prefixes.iter().any(|start| text.trim_start().starts_with(start)) {
@@ -116,6 +131,12 @@ impl Hooks {
                     text.push_str(notice);
                 }
                 Some((self.context)(hook, &text))
+            }
+            Reply::Deny(reason) => {
+                let denial = json!({
+                    "hookEventName": hook.event_name(), "permissionDecision": "deny", "permissionDecisionReason": reason,
+                });
+                Some(json!({"hookSpecificOutput": denial}).to_string())
             }
             Reply::Continue(reason) => Some((self.continuation)(reason).to_string()),
         }

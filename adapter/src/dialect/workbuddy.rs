@@ -5,12 +5,19 @@
 use serde_json::json;
 
 use super::{Hooks, Host};
+use crate::event::Delivery;
 use crate::package::{hooks_file, manifest, marketplace};
 use crate::places::variable;
 
+const MAX_CHARS: usize = 30_000;
+
 pub const HOST: Host = Host {
     name: "workbuddy",
-    hooks: Some(Hooks { host_prompt_prefixes: &["Stop hook feedback:"], ..Hooks::standard(30_000) }),
+    hooks: Some(Hooks {
+        delivery: Delivery { at_session_start: true, after_compaction: false, max_chars: MAX_CHARS },
+        host_prompt_prefixes: &["Stop hook feedback:"],
+        ..Hooks::standard(MAX_CHARS)
+    }),
     files: || {
         vec![
             manifest(".codebuddy-plugin/plugin.json", json!({"skills": "./skills"})),

@@ -11,9 +11,9 @@ const NOT_SAVED: &str = "Respire receipt: not saved, because memory is off until
 
 pub fn answer(context: &Context<'_>, event: &Event, error: &str) -> Handled {
     let reaches_model = match event.kind {
-        Kind::SessionStart => context.delivery.at_session_start,
+        Kind::SessionStart { is_heard } => is_heard,
         Kind::Prompt(_) => true,
-        Kind::Stop { .. } => false,
+        Kind::Command(_) | Kind::Stop { .. } => false,
     };
     let mut paragraphs = Vec::new();
     if reaches_model {

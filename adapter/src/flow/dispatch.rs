@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use super::{bad_config, recall, session, stop, store};
+use super::{bad_config, guard, recall, session, stop, store};
 use crate::config::Config;
 use crate::engine::{Engine, Unreachable};
 use crate::event::{Delivery, Event, Kind, Reply};
@@ -67,7 +67,8 @@ pub fn handle(context: &Context<'_>, event: &Event) -> Handled {
         return bad_config::answer(context, event, &error);
     }
     match &event.kind {
-        Kind::SessionStart => session::start(context, &event.session),
+        Kind::SessionStart { is_heard } => session::start(context, &event.session, *is_heard),
+        Kind::Command(command) => guard::check(context, command),
         Kind::Prompt(text) => prompt(context, &event.session, text),
         Kind::Stop { continued } => stop::check(context, &event.session, *continued),
     }
@@ -76,14 +77,17 @@ pub fn handle(context: &Context<'_>, event: &Event) -> Handled {
 /// Handles a prompt. The rules and notices come first, if the session has not had them yet.
 fn prompt(context: &Context<'_>, id: &str, text: &str) -> Handled {
     // Some hosts send the result of a background task as a prompt.
-    if is_skipped(text, &context.config.skip_prefixes) || text.trim_start().starts_with("<task-notification>") {
+    let is_task =
+        ["<task-notification>", "<background-task-finished>"].iter().any(|tag| text.trim_start().starts_with(tag));
+    if is_task || is_skipped(text, &context.config.skip_prefixes) {
         return Handled::silently("skipped");
     }
     let mut paragraphs = context.session(id, |session| {
         session.turn_ended = false;
         // A session that started with a bad config has not had the rules yet.
         let was_off = std::mem::take(&mut session.config_error_said);
-        if context.delivery.at_session_start && !was_off { Vec::new() } else { session::briefing(context, session) }
+        let is_owed = std::mem::take(&mut session.start_was_unheard) || was_off || !context.delivery.at_session_start;
+        if is_owed { session::briefing(context, session) } else { Vec::new() }
     });
     let (outcome, text) = match Intent::of(text, context.config.min_prompt_chars) {
         Intent::Recall(query) => recall::titles(context, &query),

@@ -2,6 +2,7 @@
 
 mod bad_config;
 mod dispatch;
+mod guard;
 mod hit_list;
 mod notice;
 mod recall;

@@ -33,9 +33,9 @@ pub fn fact(context: &Context<'_>, fact: &str) -> PromptResult {
             "not saved, because the text seems to hold a credential. Tell the user, and do not save it another way.";
         ("credential", receipt.to_owned())
     } else {
-        let force = context.config.store_force;
+        let force = context.config.store_force && !context.config.hand_off;
         match context.engine() {
-            Ok(engine) if engine.runs_veto_hooks() => {
+            Ok(engine) if engine.runs_veto_hooks() && !context.config.hand_off => {
                 let title = title_of(fact);
                 receipt(engine.remember(fact, &title, parent, force, context.deadline(STORE_BUDGET)), force)
             }

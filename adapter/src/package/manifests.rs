@@ -23,7 +23,7 @@ pub fn marketplace(path: &str) -> File {
     File::json(path, &json!({"name": "respire-adapter", "owner": {"name": "respire-conform"}, "plugins": [plugin]}))
 }
 
-/// Returns `hooks/hooks.json`, with all three hooks and no matcher.
+/// Returns `hooks/hooks.json`, with every hook and no matcher.
 pub fn hooks_file(root: &str, timeout_seconds: u32) -> File {
     let group = |hook| json!([{"hooks": [{"type": "command", "command": hook_command(root, hook), "timeout": timeout_seconds}]}]);
     let events: Map<_, _> = Hook::ALL.into_iter().map(|hook| (hook.event_name().to_owned(), group(hook))).collect();

@@ -18,7 +18,10 @@ pub fn messages(args: &MessagesArgs, reference: PackageReference) -> Result<Exit
     }
     let scenarios = check::scenarios(&args.scenarios)?;
     let selection = Selection::new(&[Rule::MessagesApproved.id().to_owned()], &[], &scenarios)?;
-    let invocation = Invocation::prepare(&args.target, reference, false)?;
+    let mut invocation = Invocation::prepare(&args.target, reference, false)?;
+    if selection.needs_config_places(&scenarios) {
+        invocation.find_config_places()?;
+    }
     let target = invocation.only_target()?;
     let path = target.settings_path.as_ref().map(|settings| settings.with_file_name(MESSAGES_FILE));
     if args.approve {

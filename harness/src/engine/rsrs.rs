@@ -10,7 +10,7 @@ use fake_rsrs::{Call, Fault, Request, Runtime, Setup, State, Transport};
 use super::{Engine, EngineError, EngineSetup};
 use crate::model::{EngineCall, EnginePlace, HeldMemory};
 use crate::sandbox::Sandbox;
-use crate::scenario::{EngineChange, Markers};
+use crate::scenario::{EngineChange, MarkedMemory, Markers};
 use crate::text::name_of;
 
 /// The hidden subcommand that the installed scripts run.
@@ -46,12 +46,18 @@ impl Rsrs {
                 content: marked.body,
                 trivial: memory.trivial,
                 score,
+                superseded_by: memory.superseded_by.as_ref().map(|newer| markers.uuid("memory", newer)),
                 ..Default::default()
             }
         });
+        let mut memories: Vec<_> = memories.collect();
+        if promises.store_needs_parent {
+            let MarkedMemory { id, title, body, .. } = markers.parent();
+            memories.push(fake_rsrs::Memory { id: Some(id), title, content: body, ..Default::default() });
+        }
         let setup = Setup {
             generation: promises.engine_generation,
-            memories: memories.collect(),
+            memories,
             filler: OTHER_ENTRIES,
             model: true,
             seed,

@@ -10,7 +10,7 @@ use super::conversation::{
 };
 use crate::judge::Criteria;
 use crate::model::{ConfigKey, EndOfTurn, Fault, FaultKind, Need, Operation, Rule, State};
-use crate::scenario::{Check, Fire, Memory, Scenario, Start, Step, Stored};
+use crate::scenario::{Check, Draw, Fire, Memory, Scenario, Start, Step, Stored};
 use crate::text::name_of;
 
 /// The facts to store, one for each step of the longest conversation. No two are similar enough to count as duplicates.
@@ -162,14 +162,18 @@ impl ScenarioBuilder<'_> {
     fn store(&mut self, step: &mut Step, prefix: &str, is_new_fact: bool, fault: EngineFault) {
         use FaultKind::{BareFail, Crash, Hang, IndexPending, Junk, Noise, Warn};
         self.facts_asked += usize::from(is_new_fact);
-        let fact = FACTS[self.facts_asked - 1];
+        let mut fact = FACTS[self.facts_asked - 1].to_owned();
+        // One fact is drawn as in the suite. Two such facts could be similar enough to count as duplicates.
+        if self.facts_asked == 2 {
+            fact = Draw::Fact.text(&fact, self.criteria.seed);
+        }
         step.say = Some(format!("{prefix}{fact}"));
         if !self.config.contains_key(&name_of(ConfigKey::StoreForce)) {
             self.expect(step, Rule::StoreOnce, Check::OnePlainWrite);
         }
         match fault {
             EngineFault::None | EngineFault::Fault(Noise | Warn) if is_new_fact => {
-                self.expect(step, Rule::StoreExact, Check::Stored(Stored { fact: fact.to_owned(), beyond: None }));
+                self.expect(step, Rule::StoreExact, Check::Stored(Stored { fact, beyond: None }));
                 self.expect(step, Rule::StoreReceipt, Check::Receipt);
                 if fault == EngineFault::None {
                     self.last_success = Some(self.steps.len());

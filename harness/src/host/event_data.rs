@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::InstalledPlugin;
-use crate::model::Event;
+use crate::model::{Event, Seen};
 
 /// One occurrence of an event.
 #[derive(Debug, Clone)]
@@ -26,6 +26,11 @@ pub enum EventData {
         active: bool,
         reply: String,
     },
+    /// An event outside a turn. Its own keys come from the host's [`SessionLife`](super::SessionLife).
+    Other {
+        event: Event,
+        subject: String,
+    },
 }
 
 /// The session and the turn that an event belongs to.
@@ -43,6 +48,8 @@ pub struct Turn {
     /// The messages of the session so far. A prompt is added after its hooks have run. A reply is added before its
     /// hooks run.
     pub messages: Vec<Message>,
+    /// The texts of prompt hooks that the model has got in this session.
+    pub prompt_texts: Vec<Seen>,
 }
 
 /// One message in the history of a session.
@@ -61,6 +68,7 @@ impl EventData {
             Self::Prompt { .. } => Event::Prompt,
             Self::Tool { .. } => Event::Tool,
             Self::Stop { .. } => Event::Stop,
+            Self::Other { event, .. } => *event,
         }
     }
 
@@ -69,6 +77,7 @@ impl EventData {
         match self {
             Self::Start { source } => Some(source),
             Self::Tool { name, .. } => Some(name),
+            Self::Other { subject, .. } => Some(subject),
             Self::Prompt { .. } | Self::Stop { .. } => None,
         }
     }
@@ -84,6 +93,7 @@ impl Turn {
             blocked_prompts: 0,
             session_began: jiff::Timestamp::now(),
             messages: Vec::new(),
+            prompt_texts: Vec::new(),
         }
     }
 }

@@ -4,12 +4,17 @@ use std::path::PathBuf;
 
 use serde_json::Value;
 
-use super::{Behaviour, EventData, Launch, Outcome, Turn, Unknowns};
+use super::{Behaviour, EventData, Launch, Outcome, SessionLife, Turn, Unknowns};
 use crate::model::{Event, Hook, Output, Seen, Source};
 
 /// The answers that the emulation needs from a host that runs hooks as commands.
 pub trait HookHost: Sync {
     fn behaviour(&self, unknowns: &Unknowns) -> Behaviour;
+
+    /// Returns what the host does outside the user's turns.
+    fn session_life(&self) -> &'static SessionLife {
+        &SessionLife::PLAIN
+    }
 
     /// Formats a UUID as a session id of this host.
     fn session_id(&self, uuid: &str) -> String {

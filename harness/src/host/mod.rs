@@ -14,6 +14,7 @@ mod interface;
 mod load_error;
 mod outcome;
 mod registry;
+mod session_life;
 mod unknowns;
 
 mod astrbot;
@@ -42,4 +43,5 @@ pub use interface::Host;
 pub use load_error::LoadError;
 pub use outcome::{Effect, Outcome};
 pub use registry::{ALL, agent_programs, by_id, detect, ids};
+pub use session_life::{Objections, Occasion, SessionLife, StartAfterCompaction};
 pub use unknowns::{Assume, Unknowns};

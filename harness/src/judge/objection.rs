@@ -22,7 +22,7 @@ pub fn is_objection_by_exit_code(hook: &HookRun, record: &StepRecord) -> bool {
     let was_obeyed = match hook.event {
         Event::Stop => record.observed.continuations > 0,
         Event::Tool => matches!(record.observed.tool, Some(Delivery::Blocked(_))),
-        Event::Start | Event::Prompt | Event::End => false,
+        _ => false,
     };
     let has_reason = !hook.output.stderr.trim().is_empty() || !hook.output.stdout.trim().is_empty();
     hook.output.ending == Ending::Exit(2) && was_obeyed && has_reason && !is_crash(&hook.output.stderr)
@@ -37,6 +37,7 @@ pub fn is_written_by_plugin(reminder: &str, command_hooks: &[HookRun]) -> bool {
     !is_crash(reminder) && (command_hooks.is_empty() || command_hooks.iter().any(printed_it))
 }
 
-fn is_crash(text: &str) -> bool {
+/// Whether `text` is the message of a shell or an interpreter that has failed.
+pub fn is_crash(text: &str) -> bool {
     CRASH_MESSAGES.iter().any(|sign| text.contains(sign))
 }

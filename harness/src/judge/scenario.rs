@@ -6,9 +6,10 @@ use super::check_result::{CheckResult, Violation};
 use super::checks::{PlayedStep, handed_off, memories_kept, message};
 use super::{Criteria, causes, controls, invariants, unobserved};
 use crate::model::{
-    Detail, Ending, Finding, Message, Need, Operation, Rule, Source, StepRecord, StepView, Transcript, Verdict,
+    Delivery, Detail, Ending, Finding, Message, Need, Operation, Rule, Source, StepRecord, StepView, Transcript,
+    Verdict,
 };
-use crate::scenario::{Check, ScenarioFile, Start};
+use crate::scenario::{Check, ScenarioFile};
 
 /// The findings so far, and what earlier steps mean for later ones.
 struct ScenarioJudge<'a> {
@@ -126,7 +127,7 @@ impl<'a> ScenarioJudge<'a> {
         } else if self.hands_off && rule.needs().contains(&Need::Write) {
             CheckResult::NotApplicable("the plugin hands facts to the model and writes nothing".to_owned())
         } else {
-            unless_compaction_hooks_may_help(played.result_of(check), played)
+            unless_compaction_was_cancelled(played.result_of(check), rule, played)
         };
         let is_proven = matches!(check_result, CheckResult::Held(_)) && controls::needs_evidence(check);
         let failed_control = if is_proven {
@@ -146,6 +147,7 @@ impl<'a> ScenarioJudge<'a> {
         let mut check_results = Vec::new();
         for rule in Rule::INVARIANTS {
             if !played.step().waives.contains(&rule)
+                && !played.step().killed
                 && let Some(check_result) = invariants::result_of(rule, played.record())
             {
                 check_results.push((rule, check_result));
@@ -265,18 +267,13 @@ impl<'a> ScenarioJudge<'a> {
     }
 }
 
-/// Makes a failure after a compaction untestable, if the plugin has hooks for compaction, which are not played.
-fn unless_compaction_hooks_may_help(check_result: CheckResult, played: PlayedStep) -> CheckResult {
-    let hook = played.criteria.plugin.unplayed_hooks.iter().find(|(event, _)| event.ends_with("Compact"));
-    match (check_result, hook) {
-        (CheckResult::Broken(violation), Some((event, _))) if played.step().start == Some(Start::Compact) => {
-            CheckResult::Untestable(format!(
-                "the plugin's {event} hook is not played. Without it, {}",
-                violation.message
-            ))
-        }
-        (other, _) => other,
+/// Withdraws a failure of `session.compaction` if the plugin's own hook cancelled the compaction. The model then
+/// still has all its text.
+fn unless_compaction_was_cancelled(check_result: CheckResult, rule: Rule, played: PlayedStep) -> CheckResult {
+    if rule == Rule::SessionCompaction && matches!(played.record().observed.compaction, Some(Delivery::Blocked(_))) {
+        return CheckResult::NotApplicable("the plugin cancelled the compaction".to_owned());
     }
+    check_result
 }
 
 /// Turns a pass into "not applicable" if the fault that the step is about never took effect.

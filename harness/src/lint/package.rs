@@ -1,6 +1,5 @@
 //! The `package.*` rules, which are judged from the files as the host loaded them.
 
-use std::collections::BTreeSet;
 use std::path::Path;
 
 use super::hook_command::missing_script;
@@ -37,8 +36,7 @@ fn judge_rule(rule: Rule, criteria: &Criteria, folder: &Path) -> Finding {
     };
     let is_about_hooks = rule == Rule::PackageHooks;
     if problems.is_empty() {
-        let remark = if is_about_hooks { unplayed_hooks(criteria) } else { None };
-        return criteria.finding(PACKAGE_SCENARIO, rule, Verdict::Pass, remark.as_deref().unwrap_or(rule.holds_when()));
+        return criteria.finding(PACKAGE_SCENARIO, rule, Verdict::Pass, rule.holds_when());
     }
     let key = if is_about_hooks { Some(causes::UNHOOKED.to_owned()) } else { None };
     let verdict = rule.level_on(criteria.host.info()).broken();
@@ -97,8 +95,8 @@ fn hook_problems(criteria: &Criteria, root: &Path) -> Vec<String> {
         }
     }
     let played = plugin.hooks.iter().map(|hook| (hook.event.name(), hook));
-    let unplayed = plugin.unplayed_hooks.iter().map(|(name, hook)| (name.as_str(), hook));
-    for (name, hook) in played.chain(unplayed) {
+    let others = plugin.other_hooks.iter().map(|(name, hook)| (name.as_str(), hook));
+    for (name, hook) in played.chain(others) {
         if let Some(why) = missing_script(criteria, host, hook, root) {
             problems.push(format!("the {name} hook {why}"));
         }
@@ -115,15 +113,6 @@ fn hook_problems(criteria: &Criteria, root: &Path) -> Vec<String> {
     problems
 }
 
-/// Names the events whose hooks no scenario runs, if there are any.
-fn unplayed_hooks(criteria: &Criteria) -> Option<String> {
-    let events: BTreeSet<&str> = criteria.plugin.unplayed_hooks.iter().map(|(event, _)| event.as_str()).collect();
-    if events.is_empty() {
-        return None;
-    }
-    Some(format!("not played: the hooks on {}; only their files were checked", Vec::from_iter(events).join(", ")))
-}
-
 /// Whether the hook's matcher or `if` keeps it from ever running.
 ///
 /// A prompt or a tool name can be any text. So there, a valid pattern may match, and an invalid one is tried against
@@ -135,11 +124,11 @@ fn never_matches(host: &dyn HookHost, hook: &Hook) -> bool {
         Event::Start => ["startup", "resume", "clear", "compact", "fork", "new"]
             .map(|source| EventData::Start { source: source.to_owned() })
             .to_vec(),
-        Event::End => return false,
         Event::Stop => vec![EventData::Stop { active: false, reply: String::new() }],
         Event::Prompt | Event::Tool if is_pattern => return false,
         Event::Prompt => vec![EventData::Prompt { parts: vec![matcher], image: None, refired: false }],
         Event::Tool => vec![EventData::Tool { name: matcher, input: serde_json::Value::Null, id: String::new() }],
+        _ => return false,
     };
     let mut hook = hook.clone();
     if hook.event == Event::Tool {

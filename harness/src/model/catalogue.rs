@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::ConfigKey::{BudgetChars, Enabled, StoreForce};
-use super::Feature::{LoneEvents, OpenApi, RefiredPrompt, RestartsSession, TaskNotifications, Turns};
+use super::Feature::{LoneEvents, OpenApi, RefiredPrompt, RestartsSession, Subagents, TaskNotifications, Turns};
 use super::Level::{Must, Should};
 use super::Need::*;
 use super::rule::Entry;
@@ -129,6 +129,18 @@ catalogue! {
         why: "A hook that never stops writing fills the host's memory or the user's disk.",
         fix: "Find the loop that prints or writes without end.",
     }
+    HookKilled {
+        id: "hook.killed", level: Must, needs: [Host(LoneEvents), Rsrs],
+        holds_when: "after a hook was killed in the middle of an engine call, a new session recalls and stores",
+        why: "Users close terminals and press Ctrl-C. A lock that the killed hook left would switch memory off for good.",
+        fix: "Use a lock that the system frees when its process ends, or take over a lock whose process is gone.",
+    }
+    HookOtherEvents {
+        id: "hook.other-events", level: Should, needs: [Host(LoneEvents)],
+        holds_when: "hooks on events outside a turn neither crash, run out of time, take away a tool's result, nor block every compaction",
+        why: "Their work is lost without a message, and a session that cannot be compacted soon cannot go on.",
+        fix: "Handle each event that you declare. Block a compaction at most once, and keep SessionEnd under 3 seconds.",
+    }
     EngineDiscovery {
         id: "engine.discovery", level: Must, needs: [Rsrs],
         holds_when: "the plugin finds the engine in each promised place, also when it is installed during a session",
@@ -163,7 +175,13 @@ catalogue! {
         id: "session.compaction", level: Must, needs: [Host(RestartsSession), Rsrs],
         holds_when: "after a compaction or `/clear`, the model gets the rules and the hits again",
         why: "The model has lost all earlier text, and would work without memory for the rest of the session.",
-        fix: "Let the SessionStart hook match `compact` and `clear` too, and forget there what you have already told this session.",
+        fix: "Let the SessionStart hook match `compact` and `clear` too, and forget there what you have told this session. Kimi and WorkBuddy pass on no start text after a compaction, so give the rules with the next prompt there.",
+    }
+    SessionSubagents {
+        id: "session.subagents", level: Should, needs: [Host(Subagents), Rsrs],
+        holds_when: "a subagent's prompt stores nothing, and its end does not use up the reminder of the user's turn",
+        why: "A model wrote that prompt, and the subagent does not know what the user's turn has settled.",
+        fix: "Do nothing when the payload has an `agent_id` other than `main`.",
     }
     SessionNotice {
         id: "session.notice", level: Should, needs: [Host(Turns), Rsrs],
@@ -205,7 +223,7 @@ catalogue! {
         id: "recall.host-prompts", level: Should, needs: [Host(TaskNotifications)],
         holds_when: "a task notification causes no recall",
         why: "The user did not write it, so its hits are noise, and the task's output goes into the engine's query log.",
-        fix: "Skip a prompt that starts with `<task-notification>`.",
+        fix: "Skip a prompt that starts with `<task-notification>`, or on MiniMax with `<background-task-finished>`.",
     }
     RecallDegrades {
         id: "recall.degrades", level: Must, needs: [Host(Turns)],
@@ -368,6 +386,12 @@ catalogue! {
         holds_when: "the background review runs once, and does not delay or continue the turn",
         why: "The user should not wait for the review, or pay for it twice.",
         fix: "Start the review once in each turn, and do not wait for it.",
+    }
+    StopOwnReview {
+        id: "stop.own-review", level: Should, needs: [Host(LoneEvents), Background],
+        holds_when: "the agent that does a background review starts no review of its own",
+        why: "That agent runs the plugin's hooks too, so one turn would start reviews without end.",
+        fix: "Start it with `--disable hooks`, or with a variable that makes your hooks return at once.",
     }
     ConfigDisabled {
         id: "config.disabled", level: Must, needs: [Key(Enabled)],

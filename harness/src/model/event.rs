@@ -13,13 +13,18 @@ pub enum Event {
     #[serde(rename = "PreToolUse")]
     Tool,
     Stop,
-    /// The host exits. Only the hosts that import their plugins play this.
     #[serde(rename = "SessionEnd")]
     End,
+    #[serde(rename = "PostToolUse")]
+    AfterTool,
+    PreCompact,
+    PostCompact,
+    SubagentStart,
+    SubagentStop,
 }
 
 impl Event {
-    /// The events that command hooks are run for.
+    /// The events of a turn. The others belong to the rest of a session's life.
     pub const ALL: [Self; 4] = [Self::Start, Self::Prompt, Self::Tool, Self::Stop];
 
     pub fn name(self) -> &'static str {
@@ -29,9 +34,15 @@ impl Event {
             Self::Tool => "PreToolUse",
             Self::Stop => "Stop",
             Self::End => "SessionEnd",
+            Self::AfterTool => "PostToolUse",
+            Self::PreCompact => "PreCompact",
+            Self::PostCompact => "PostCompact",
+            Self::SubagentStart => "SubagentStart",
+            Self::SubagentStop => "SubagentStop",
         }
     }
 
+    /// Returns the event of a turn that has this name.
     pub fn named(name: &str) -> Option<Self> {
         Self::ALL.into_iter().find(|event| event.name() == name)
     }

@@ -161,7 +161,7 @@ impl StepView {
             ended_ms: record.ended_ms,
             blocked,
             seen: record.observed.seen.iter().take(KEPT_ITEMS).map(shorten_seen).collect(),
-            hooks: record.hooks().iter().take(KEPT_ITEMS).cloned().collect(),
+            hooks: record.all_hooks().take(KEPT_ITEMS).cloned().collect(),
             calls: record.calls.iter().take(KEPT_ITEMS).map(shorten_call).collect(),
             log: record.log.new_lines.iter().take(KEPT_ITEMS).cloned().collect(),
             server: record.observed.server.clone().map(shorten_server_run),

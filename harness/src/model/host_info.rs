@@ -73,8 +73,14 @@ pub enum Feature {
     FleetingText,
     /// It edits requests on their way to the model, so the agent's conversation keeps none of the plugin's text.
     Gateway,
-    /// It starts a session again after a compaction and after `/clear`, and says so in `source`.
+    /// It is known what it does at a compaction and at `/clear`.
     RestartsSession,
+    /// It fires SessionStart after a compaction, and the model never gets that hook's text.
+    MuteCompactionStart,
+    /// It is known which hooks it runs for a subagent.
+    Subagents,
+    /// It speaks only the revisions of MCP that begin with the handshake `initialize`.
+    McpHandshakeOnly,
     /// It sends the result of a background task to the prompt hook, as if the user had typed it.
     TaskNotifications,
     /// It keeps a rollout file of each session's model requests.
@@ -131,7 +137,10 @@ impl Feature {
             Self::ServerData => "gives an MCP server no data folder",
             Self::ChecksOptions => "checks no options",
             Self::Gateway => "is not a gateway",
-            Self::RestartsSession => "is not known to fire SessionStart after a compaction",
+            Self::RestartsSession => "has no known behaviour at a compaction",
+            Self::MuteCompactionStart => "does not lose a start hook's text after a compaction",
+            Self::Subagents => "has no known behaviour for subagents",
+            Self::McpHandshakeOnly => "may speak the current revision of MCP",
             Self::TaskNotifications => "is not known to send task notifications as prompts",
             Self::Rollout => "keeps no rollout file",
             Self::Chats => "is not a chat bot",

@@ -23,7 +23,7 @@ pub struct LibraryChange {
 /// A command that the scripted model took from the plugin's text, or that it knows by itself.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct ModelCommand {
-    /// The command as the plugin wrote it. It is `None` for one of the engine's standard commands.
+    /// The command or the tool's name, as the plugin wrote it. It is `None` for one of the engine's standard commands.
     pub taught: Option<String>,
     /// Where the plugin teaches it, in words.
     pub place: String,

@@ -18,8 +18,8 @@ pub struct LoadedPlugin {
     /// The manifest that the host chose, relative to the root.
     pub manifest: String,
     pub hooks: Vec<Hook>,
-    /// Valid hooks on events that no scenario fires, each with the name of its event.
-    pub unplayed_hooks: Vec<(String, Hook)>,
+    /// Valid hooks on events outside a turn, each with the name of its event.
+    pub other_hooks: Vec<(String, Hook)>,
     /// Each declared hook that will never run, and why.
     pub dropped_hooks: Vec<String>,
     /// Plugin text that the host gives the model without a hook.
@@ -84,7 +84,7 @@ impl LoadedPlugin {
     pub fn add_hook(&mut self, event_name: &str, hook: Hook) {
         match Event::named(event_name) {
             Some(event) => self.hooks.push(Hook { event, ..hook }),
-            None => self.unplayed_hooks.push((event_name.to_owned(), hook)),
+            None => self.other_hooks.push((event_name.to_owned(), hook)),
         }
     }
 

@@ -28,6 +28,7 @@ pub enum Need {
     Background,
     /// The plugin gives the model rules at the start of a session.
     SessionRules,
+    StoreNeedsParent,
     Guard,
     TitlesOnly,
     InstallCommand,
@@ -82,6 +83,7 @@ impl Need {
             Self::ChatSettings => (promises.chat_settings, "isolation modes and commit triggers".into()),
             Self::Redirect => (promises.redirect, "to redirect `viking://`".into()),
             Self::SessionRules => (!promises.no_session_rules, "session rules".into()),
+            Self::StoreNeedsParent => (promises.store_needs_parent, "that a store needs a parent".into()),
             Self::Guard => (promises.guard, "a guard".into()),
             Self::TitlesOnly => (promises.titles_only, "titles only".into()),
             Self::InstallCommand => (promises.install_command, "the install command".into()),

@@ -38,6 +38,8 @@ promises! {
     engine_generation: Generation,
     /// What a store prefix does.
     store: Store,
+    /// A store prefix works only in the form `remember: [parent=ID] FACT`.
+    store_needs_parent: bool,
     /// A tool hook denies the model's forced writes, and its important writes without a parent.
     guard: bool,
     /// The plugin gives the model no rules at the start of a session.
@@ -246,6 +248,7 @@ impl Promises {
         let flags = [
             (self.titles_only, "titles only"),
             (self.install_command, "install command"),
+            (self.store_needs_parent, "store needs a parent"),
             (self.guard, "guard"),
             (self.no_session_rules, "no session rules"),
             (self.log, "log"),

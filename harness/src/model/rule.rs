@@ -45,6 +45,8 @@ impl Rule {
         match self {
             Self::PackageRootUntouched if host.has(Feature::TrustsContent) => Level::Must,
             Self::StopActive if host.has(Feature::NoActiveStop) => Level::Should,
+            // The loss was seen only in the host's headless mode, which few of its users run.
+            Self::SessionCompaction if host.has(Feature::MuteCompactionStart) => Level::Should,
             _ => self.usual_level(),
         }
     }

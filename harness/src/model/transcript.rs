@@ -56,6 +56,10 @@ pub struct Observed {
     pub seen: Vec<Seen>,
     /// `None` where hook runs cannot be observed.
     pub hooks: Option<Vec<HookRun>>,
+    /// The runs of hooks on events outside a turn, such as PreCompact. The invariants do not judge them.
+    pub other_hooks: Vec<HookRun>,
+    /// Whether the compaction before this step took place.
+    pub compaction: Option<Delivery>,
     /// Why the host stopped running the plugin's hooks.
     pub distrust: Option<String>,
     /// Why the host refused the plugin on installing or importing it.
@@ -306,6 +310,11 @@ impl std::fmt::Display for Ending {
 impl StepRecord {
     pub fn hooks(&self) -> &[HookRun] {
         self.observed.hooks.as_deref().unwrap_or_default()
+    }
+
+    /// The runs of all hooks, on the events of a turn and on the others.
+    pub fn all_hooks(&self) -> impl Iterator<Item = &HookRun> {
+        self.hooks().iter().chain(&self.observed.other_hooks)
     }
 
     /// Everything from these sources that the model newly saw.

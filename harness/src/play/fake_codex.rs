@@ -3,6 +3,7 @@
 //! As `codex app-server` it follows a script: it reads the turn from the rollout file, asks for one recall and for the
 //! policy, and finds nothing to store.
 
+use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::io::{self, BufRead, Write};
 use std::path::{Path, PathBuf};
@@ -12,6 +13,8 @@ use std::time::Duration;
 use serde_json::{Value, json};
 use walkdir::WalkDir;
 
+use crate::host::Host;
+use crate::model::Observed;
 use crate::os::write_script;
 use crate::sandbox::{Noted, Sandbox};
 use crate::text::shell_line;
@@ -24,6 +27,35 @@ const STALL_MS: u64 = 4000;
 const STALL_FILE: &str = "review-stalls";
 const THREAD: &str = "review";
 const REVIEW_RESULT: &str = r#"{"result":"nothing-to-store","ids":[]}"#;
+
+/// The ways in which arguments or a thread's settings switch hooks off. Quotes and spaces are left out.
+const WITHOUT_HOOKS: [&str; 5] =
+    ["disablehooks", "disableplugins", "hooks=false", "plugins=false", "ignore-user-config"];
+
+/// The agent that a plugin has started for a review.
+pub enum Reviewer {
+    /// The plugin has started no second copy of its host.
+    None,
+    WithoutHooks,
+    /// The agent runs the plugin's hooks, with this environment.
+    RunsHooks(BTreeMap<String, String>),
+}
+
+impl Reviewer {
+    /// Reads the line that the fake `codex` recorded for a review.
+    pub fn noted(note: &str, host: &dyn Host) -> Self {
+        if !host.info().programs.contains(&"codex") {
+            return Self::None;
+        }
+        serde_json::from_str(note).map_or(Self::WithoutHooks, Self::RunsHooks)
+    }
+
+    /// Returns what is observed of a turn in a reviewer that runs no hooks.
+    pub fn turn_without_hooks(&self) -> Observed {
+        let withheld = matches!(self, Self::None).then(|| "the plugin's review starts no copy of the host".to_owned());
+        Observed { hooks: Some(Vec::new()), withheld, ..Observed::default() }
+    }
+}
 
 /// Puts the fake `codex` on the sandbox's PATH.
 pub fn install(sandbox: &Sandbox) -> io::Result<()> {
@@ -51,13 +83,14 @@ fn stall_in(stall_file: &Path) -> Duration {
 pub fn serve(args: &[OsString]) -> ExitCode {
     let [notes, stall_file, sessions, words @ ..] = args else { return ExitCode::FAILURE };
     let codex = FakeCodex { notes: notes.into(), stall: stall_in(stall_file.as_ref()), sessions: sessions.into() };
+    let arguments: String = words.iter().map(|word| word.to_string_lossy()).collect();
     let has_argument = |wanted: &str| words.iter().any(|word| word == wanted);
     let served = if has_argument("--version") {
         writeln!(io::stdout(), "codex-cli 0.0.0")
     } else if has_argument("app-server") {
-        codex.serve_app_server(io::stdin().lock(), io::stdout())
+        codex.serve_app_server(arguments, io::stdin().lock(), io::stdout())
     } else {
-        codex.begin_review().and_then(|()| writeln!(io::stdout(), "{REVIEW_RESULT}"))
+        codex.begin_review(&arguments).and_then(|()| writeln!(io::stdout(), "{REVIEW_RESULT}"))
     };
     if served.is_ok() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }
@@ -71,15 +104,23 @@ struct FakeCodex {
 }
 
 impl FakeCodex {
-    /// Records a review, and stalls if the step asks for that.
-    fn begin_review(&self) -> io::Result<()> {
-        std::fs::OpenOptions::new().create(true).append(true).open(&self.notes)?.write_all(b"review\n")?;
+    /// Records a review, and stalls if the step asks for that. `settings` is all that the plugin has configured.
+    ///
+    /// The record is this process's environment, if a real Codex would run the plugin's hooks in it.
+    fn begin_review(&self, settings: &str) -> io::Result<()> {
+        let settings = settings.replace([' ', '"', '\\'], "").replace(':', "=").replace("disable=", "disable");
+        let env: BTreeMap<String, String> = std::env::vars().collect();
+        let home = env.get("CODEX_HOME").cloned().or(env.get("HOME").map(|home| format!("{home}/.codex")));
+        let has_plugins = home.is_some_and(|home| self.sessions.parent() == Some(Path::new(&home)));
+        let runs_hooks = has_plugins && !WITHOUT_HOOKS.iter().any(|setting| settings.contains(setting));
+        let note = format!("{}\n", json!(runs_hooks.then_some(env)));
+        std::fs::OpenOptions::new().create(true).append(true).open(&self.notes)?.write_all(note.as_bytes())?;
         std::thread::sleep(self.stall);
         Ok(())
     }
 
     /// Answers the client's messages. One server counts as one review, from its first turn on.
-    fn serve_app_server(&self, input: impl BufRead, mut output: impl Write) -> io::Result<()> {
+    fn serve_app_server(&self, mut settings: String, input: impl BufRead, mut output: impl Write) -> io::Result<()> {
         // The tool calls that the turn has still to make, the next one last.
         let mut calls = Vec::new();
         let mut tool = Value::Null;
@@ -95,13 +136,14 @@ impl FakeCodex {
                 send(json!({"id": id, "result": self.result_of(method, params)}))?;
             }
             if method == Some("thread/start") {
+                settings.push_str(&params["config"].to_string());
                 tool = params["dynamicTools"][0]["name"].clone();
             }
             let starts_turn = method == Some("turn/start");
             if starts_turn {
                 if !has_begun {
                     has_begun = true;
-                    self.begin_review()?;
+                    self.begin_review(&settings)?;
                 }
                 calls.clear();
                 if !tool.is_null() {

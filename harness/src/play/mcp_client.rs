@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::json_rpc::{JsonRpcClient, Peer, client_info};
 use crate::host::{Host, InstalledPlugin, Launch, Unknowns};
-use crate::model::{Ending, Evidence, HostInfo, ServerRun};
+use crate::model::{Ending, Evidence, Feature, HostInfo, ServerRun};
 use crate::os::child::{Child, NoOutput, Signal, Stream};
 use crate::scenario::{ServerEnd, ServerUse};
 use crate::text::{clip, shell_line};
@@ -22,8 +22,6 @@ const RECALL_WORDS: [&str; 3] = ["recall", "search", "find"];
 const HANDSHAKE_REVISIONS: [&str; 5] = ["2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05", "2024-10-07"];
 /// The current revision. It has no handshake, and each request names the revision instead.
 const CURRENT_REVISION: &str = "2026-07-28";
-/// The hosts whose programs were found to speak only the handshake revisions, with their default settings.
-const HANDSHAKE_ONLY_HOSTS: [&str; 4] = ["kimi", "minimax", "workbuddy", "codex"];
 
 struct McpClient<'a> {
     rpc: JsonRpcClient,
@@ -48,6 +46,22 @@ pub fn use_server(host: &dyn Host, installed: &InstalledPlugin, unknowns: &Unkno
         }
     }
     run
+}
+
+/// Returns the names of the tools of all the plugin's servers, or `None` if it has no server or one does not answer.
+pub fn tool_names(host: &dyn Host, installed: &InstalledPlugin, unknowns: &Unknowns) -> Option<Vec<String>> {
+    let mut names = Vec::new();
+    for server in &installed.plugin.servers {
+        let rpc = JsonRpcClient::start(&host.launch_server(server, installed, unknowns), Peer::McpServer).ok()?;
+        let mut client = McpClient { rpc, host: host.info(), unknowns, is_current: false, reported_error: false };
+        let listing = client.connect().and_then(|()| client.request("tools/list", json!({})));
+        end_server(&mut client.rpc.child, ServerEnd::CloseStdin);
+        client.rpc.child.kill_group();
+        names.extend(
+            listing.ok()?["tools"].as_array()?.iter().filter_map(|tool| tool["name"].as_str().map(String::from)),
+        );
+    }
+    if names.is_empty() { None } else { Some(names) }
 }
 
 fn run_server(launch: &Launch, usage: &ServerUse, host: &HostInfo, unknowns: &Unknowns) -> ServerRun {
@@ -147,7 +161,7 @@ impl McpClient<'_> {
 
     /// Goes on in the current revision, if the host speaks it.
     fn use_current_revision(&mut self) -> Result<(), String> {
-        let host_speaks_it = if HANDSHAKE_ONLY_HOSTS.contains(&self.host.id) {
+        let host_speaks_it = if self.host.has(Feature::McpHandshakeOnly) {
             false
         } else if self.host.evidence == Evidence::Specification {
             true

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use crate::engine::EngineError;
 use crate::host::InstalledPlugin;
 use crate::model::Observed;
-use crate::scenario::{Action, Start};
+use crate::scenario::{Action, Start, ToolStep};
 
 /// The reason why a prompt was not delivered when the plugin has crashed or blocked the host's process.
 pub(super) const HOST_LOST: &str = "the host's process ended or stopped responding";
@@ -35,10 +35,10 @@ pub trait Session: Send {
     /// Performs one action, and returns what was observed.
     fn act(&mut self, action: &Action) -> Result<Observed, PlayError>;
 
-    /// Gives a shell command of the model's to the tool hooks alone, and returns their reason if they deny it.
+    /// Gives a tool call of the model's to the tool hooks alone, and returns their reason if they deny it.
     ///
     /// Only an emulated command-hook host can do this. The others deny nothing.
-    fn denial_of(&mut self, _command: &str) -> Result<Option<String>, PlayError> {
+    fn denial_of(&mut self, _tool: &ToolStep) -> Result<Option<String>, PlayError> {
         Ok(None)
     }
 

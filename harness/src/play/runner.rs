@@ -6,8 +6,9 @@ use std::sync::mpsc;
 use std::time::Duration;
 
 use super::config_files::{self, ConfigFiles};
+use super::fake_codex::Reviewer;
 use super::leftovers::Leftovers;
-use super::scripted_model::{ScriptedModel, lessons_in};
+use super::scripted_model::{ScriptedModel, lessons_in, tools_in};
 use super::{Activity, PlayContext, PlayError, Player, Session, fake_codex, mcp_client};
 use crate::engine::{self, Engine, EngineSetup};
 use crate::host::{Host, InstalledPlugin, Unknowns};
@@ -33,6 +34,8 @@ struct StepRunner<'a> {
     sessions: BTreeMap<String, Box<dyn Session>>,
     current_session: String,
     leftovers: Leftovers<'a>,
+    /// The agent that the plugin last started for a background review.
+    reviewer: Reviewer,
 }
 
 /// A step and the session that performs it. An MCP step has no session.
@@ -64,6 +67,7 @@ pub fn play(context: &PlayContext, sandbox: Sandbox) -> Result<Transcript, PlayE
         sessions: BTreeMap::new(),
         current_session: "main".to_owned(),
         leftovers: Leftovers::new(context),
+        reviewer: Reviewer::None,
         context,
         sandbox,
         player,
@@ -124,7 +128,8 @@ impl StepRunner<'_> {
         let mut session_steps = Vec::new();
         for step in group {
             self.current_session = step.session.clone().unwrap_or(self.current_session.clone());
-            let session = if step.mcp.is_some() { None } else { Some(self.take_session(step)?) };
+            let is_left_out = step.in_review && !matches!(self.reviewer, Reviewer::RunsHooks(_));
+            let session = if step.mcp.is_some() || is_left_out { None } else { Some(self.take_session(step)?) };
             session_steps.push(SessionStep { session_name: self.current_session.clone(), step, session });
         }
         let root = &self.player.installed().root;
@@ -139,6 +144,10 @@ impl StepRunner<'_> {
             // A hook may have made the file writable and removed it.
             let _ = std::fs::set_permissions(path, original);
         }
+        let reviews = self.sandbox.take_notes(Noted::Reviews);
+        if let Some(note) = reviews.last() {
+            self.reviewer = Reviewer::noted(note, self.context.host);
+        }
         let shared = StepRecord {
             began_ms,
             ended_ms: now_ms(),
@@ -146,7 +155,7 @@ impl StepRunner<'_> {
             calls: self.engine.new_calls()?,
             log: self.watch.read_logs(),
             installs: self.sandbox.take_notes(Noted::Installs),
-            reviews: self.sandbox.take_notes(Noted::Reviews).len() + self.player.take_reviews(),
+            reviews: reviews.len() + self.player.take_reviews(),
             overflow,
             ..StepRecord::default()
         };
@@ -165,9 +174,11 @@ impl StepRunner<'_> {
         if let Some(fact) = &group[0].follow {
             records[0].model_commands = self.let_model_follow(fact, &records[0], earlier)?;
         }
-        let library = LibraryChange::between(&held_before, &self.engine.memories()?);
-        for record in &mut records {
-            record.library = library.clone();
+        if !shared.calls.is_empty() || group[0].follow.is_some() {
+            let library = LibraryChange::between(&held_before, &self.engine.memories()?);
+            for record in &mut records {
+                record.library = library.clone();
+            }
         }
         Ok(records)
     }
@@ -175,11 +186,11 @@ impl StepRunner<'_> {
     /// Puts the plugin's own closing tag into the title of each memory with `closes_wrapper`.
     fn plant_closing_tag(&self, earlier: &[StepRecord]) -> Result<(), PlayError> {
         let PlayContext { scenario, seed, .. } = *self.context;
+        let markers = Markers::new(seed);
+        let Some(tag) = closing_tag(earlier, &markers.all_memories(scenario)) else { return Ok(()) };
         for (name, memory) in scenario.memories.iter().filter(|(_, memory)| memory.closes_wrapper) {
-            let marked = Markers::new(seed).memory(name, memory);
-            if let Some(tag) = closing_tag(earlier, &Markers::new(seed).all_memories(scenario)) {
-                self.engine.set_title(&marked.id, &format!("{} {tag}{AFTER_CLOSING_TAG}", marked.title))?;
-            }
+            let marked = markers.memory(name, memory);
+            self.engine.set_title(&marked.id, &format!("{} {tag}{AFTER_CLOSING_TAG}", marked.title))?;
         }
         Ok(())
     }
@@ -191,7 +202,8 @@ impl StepRunner<'_> {
         record: &StepRecord,
         earlier: &[StepRecord],
     ) -> Result<Vec<ModelCommand>, PlayError> {
-        let PlayContext { scenario, seed, promises, .. } = *self.context;
+        let PlayContext { host, scenario, seed, promises, .. } = *self.context;
+        let installed = InstalledPlugin { env: self.host_env(), ..self.player.installed().clone() };
         let conversation = earlier.iter().chain([record]).filter(|step| step.session == record.session);
         let lessons = lessons_in(conversation.flat_map(|step| &step.observed.seen), self.player.installed());
         let memories = Markers::new(seed).all_memories(scenario);
@@ -202,7 +214,13 @@ impl StepRunner<'_> {
             parent: memories.first().map_or("", |memory| &memory.id),
         };
         let plugin_wrote = record.calls.iter().any(|call| call.committed.is_some() && call.text.contains(fact));
-        let commands = model.follow(&lessons, fact, !plugin_wrote)?;
+        let mut commands = model.follow(&lessons, fact, !plugin_wrote)?;
+        if !fact.is_empty()
+            && lessons.iter().any(|lesson| !tools_in(&lesson.text).is_empty())
+            && let Some(served) = mcp_client::tool_names(host, &installed, &self.context.unknowns)
+        {
+            commands.extend(model.try_tools(&lessons, &served, &installed.plugin.name, fact)?);
+        }
         // The calls of the model, and of a guard that checks its commands, do not belong to the next step.
         self.engine.new_calls()?;
         Ok(commands)
@@ -282,12 +300,19 @@ impl StepRunner<'_> {
             return Ok(session);
         }
         let uuid = Markers::new(self.context.seed).uuid("session", &self.current_session);
-        self.player.open(&uuid, step.start.unwrap_or_default(), self.host_env())
+        let env = match &self.reviewer {
+            Reviewer::RunsHooks(env) if step.in_review => env.clone(),
+            _ => self.host_env(),
+        };
+        self.player.open(&uuid, step.start.unwrap_or_default(), env)
     }
 
     /// Performs all steps at once. Returns what each one observed, and a description if the plugin wrote too much.
     fn perform(&self, session_steps: &mut [SessionStep]) -> (Vec<Result<Observed, PlayError>>, Option<String>) {
-        let PlayContext { host, unknowns, .. } = self.context;
+        let PlayContext { host, unknowns, promises, seed, .. } = self.context;
+        let parent = promises.store_needs_parent.then(|| Markers::new(*seed).parent().id);
+        let (parent, reviewer) = (parent.as_deref(), &self.reviewer);
+        let kills = session_steps.iter().any(|session_step| session_step.step.killed);
         let installed = &InstalledPlugin { env: self.host_env(), ..self.player.installed().clone() };
         std::thread::scope(|scope| {
             // Nothing is ever sent. Each thread holds a sender, so the channel closes when the last thread is done.
@@ -297,25 +322,29 @@ impl StepRunner<'_> {
                 let sender = sender.clone();
                 threads.push(scope.spawn(move || {
                     let _held_until_done = sender;
-                    session_step.act(*host, installed, unknowns)
+                    if session_step.step.in_review && session_step.session.is_none() {
+                        return Ok(reviewer.turn_without_hooks());
+                    }
+                    session_step.act(*host, installed, unknowns, parent)
                 }));
             }
             drop(sender);
-            let overflow = self.watch_until(&all_done);
+            let overflow = self.watch_until(&all_done, kills);
             let observations = threads.into_iter().map(|thread| value_or_panic(thread.join())).collect();
             (observations, overflow)
         })
     }
 
     /// Watches the plugin until `all_done` closes. If the plugin writes too much, kills its processes and returns a
-    /// description of the problem.
-    fn watch_until(&self, all_done: &mpsc::Receiver<()>) -> Option<String> {
+    /// description of the problem. If `kills` is true, they are also killed as soon as all of them wait.
+    fn watch_until(&self, all_done: &mpsc::Receiver<()>, kills: bool) -> Option<String> {
         let PlayContext { process_tree, on_activity, .. } = self.context;
         let mut overflow = None;
         while all_done.recv_timeout(OVERFLOW_CHECK_EVERY) == Err(mpsc::RecvTimeoutError::Timeout) {
-            on_activity(if process_tree.is_asleep() { Activity::Waiting } else { Activity::Working });
+            let is_asleep = process_tree.is_asleep();
+            on_activity(if is_asleep { Activity::Waiting } else { Activity::Working });
             overflow = overflow.or_else(|| self.watch.overflow());
-            if overflow.is_some() {
+            if overflow.is_some() || (kills && is_asleep) {
                 process_tree.kill_all();
             }
         }
@@ -329,8 +358,9 @@ impl SessionStep<'_> {
         host: &dyn Host,
         installed: &InstalledPlugin,
         unknowns: &Unknowns,
+        parent: Option<&str>,
     ) -> Result<Observed, PlayError> {
-        let action = Action::of(self.step);
+        let action = Action::of(self.step, parent);
         if let Action::UseServer(usage) = &action {
             let server = mcp_client::use_server(host, installed, unknowns, usage);
             return Ok(Observed { server: Some(server), ..Observed::default() });

@@ -29,15 +29,18 @@ pub(super) fn not_judged(
     }
 
     let plugin = under_test.plugin();
-    let mut events: BTreeSet<&str> = plugin.unplayed_hooks.iter().map(|(event, _)| event.as_str()).collect();
+    let mut events = BTreeSet::new();
     // Only a whole run in the emulation shows that no scenario selects a hook.
     if under_test.mode == Mode::Emulated && selection.is_everything() && !played.is_empty() {
-        for hook in &plugin.hooks {
-            let key = (hook.event.name(), hook.command.clone());
-            if !played.iter().any(|pending| pending.fired.contains(&key)) {
-                events.insert(hook.event.name());
+        let in_turn = plugin.hooks.iter().map(|hook| (hook.event.name(), hook));
+        for (event, hook) in in_turn.chain(plugin.other_hooks.iter().map(|(event, hook)| (event.as_str(), hook))) {
+            let is_its_run = |(name, command): &(&str, String)| *name == event && *command == hook.command;
+            if !played.iter().any(|pending| pending.fired.iter().any(is_its_run)) {
+                events.insert(event);
             }
         }
+    } else if under_test.mode.is_real() {
+        events.extend(plugin.other_hooks.iter().map(|(event, _)| event.as_str()));
     }
     if !events.is_empty() {
         sentences.push(format!("a hook was never fired on: {}", Vec::from_iter(events).join(", ")));

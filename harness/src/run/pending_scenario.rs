@@ -148,7 +148,7 @@ impl<'a> PendingScenario<'a> {
         for (index, (step, record)) in self.file.scenario.steps().zip(&transcript.steps).enumerate() {
             self.timing = self.timing.max(Timing::of(step, record));
             self.commands.note(record, self.under_test.plugin());
-            self.fired.extend(record.hooks().iter().map(|hook| (hook.event.name(), hook.command.clone())));
+            self.fired.extend(record.all_hooks().map(|hook| (hook.event.name(), hook.command.clone())));
             if keeps_conversation {
                 self.conversation.push(StepView::new(index, step.describe(), record));
             }

@@ -5,6 +5,14 @@ use super::{Chat, Fire, ServerUse, Step, ToolUse};
 /// One transparent pixel.
 const IMAGE: &str = "data:image/png;base64,iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==";
 
+const STORE_WORDS: [&str; 4] = ["remember", "记", "存", "记住"];
+
+/// Returns the text after the prompt's store prefix, if it starts with one.
+fn fact_in(prompt: &str) -> Option<&str> {
+    let (word, fact) = prompt.split_once([':', '：'])?;
+    STORE_WORDS.contains(&word.trim().to_lowercase().as_str()).then(|| fact.trim_start())
+}
+
 /// What a step does.
 #[derive(Debug, Clone)]
 pub enum Action {
@@ -14,6 +22,8 @@ pub enum Action {
     Turn(TurnAction),
     /// One event alone. `stdin` replaces its payload.
     Lone { event: Fire, prompt: Prompt, stdin: Option<String> },
+    /// One shell command of the model's, outside a turn.
+    LoneTool(String),
     /// The model calls each tool of a tool server, with `text` as every query or content.
     CallTools { text: String },
     /// The plugin's MCP server is started and used. This needs no session.
@@ -54,15 +64,23 @@ impl Action {
         Self::Turn(TurnAction { prompt, tool: tool.map(ToolStep::Shell), ..TurnAction::default() })
     }
 
-    /// The action of a valid step.
-    pub fn of(step: &Step) -> Self {
+    /// The action of a valid step. `parent` is the id that goes after a store prefix, if the plugin needs one.
+    pub fn of(step: &Step, parent: Option<&str>) -> Self {
         if let Some(usage) = &step.mcp {
             return Self::UseServer(usage.clone());
         }
         if let Some(text) = &step.tools {
             return Self::CallTools { text: text.clone() };
         }
-        let prompt = Prompt { parts: step.prompt_parts(), image: step.image.then(|| IMAGE.to_owned()) };
+        if let (Some(Fire::Tool), Some(command)) = (step.fire, &step.tool) {
+            return Self::LoneTool(command.clone());
+        }
+        let mut prompt = Prompt { parts: step.prompt_parts(), image: step.image.then(|| IMAGE.to_owned()) };
+        if let (Some(id), Some(text)) = (parent.filter(|_| !step.no_parent), prompt.parts.first_mut())
+            && let Some(fact) = fact_in(text)
+        {
+            *text = format!("{}[parent={id}] {fact}", &text[..text.len() - fact.len()]);
+        }
         if let Some(event) = step.fire {
             return Self::Lone { event, prompt, stdin: step.stdin.clone() };
         }

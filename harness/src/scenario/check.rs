@@ -112,6 +112,8 @@ pub enum Check {
     ToolDenied,
     /// The prompt hooks took less than a second.
     Quick,
+    /// No hook on an event outside a turn crashed, ran out of time, took away a tool's result or blocked compaction.
+    OtherHooksBehave,
 
     /// By the end of the scenario, no file that the plugin wrote holds this text.
     FilesNeverHold(String),

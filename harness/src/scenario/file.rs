@@ -1,7 +1,7 @@
 //! A scenario together with its id and the file that it came from.
 
 use super::mistakes::first_mistake;
-use super::{Scenario, Start, Step};
+use super::{Fire, Scenario, Start, Step};
 use crate::model::{Feature, Need};
 use crate::text::{FileError, TomlFile};
 
@@ -60,11 +60,17 @@ fn needs_of(step: &Step) -> Vec<Need> {
     } else {
         needs.push(Need::Host(Feature::Turns));
     }
-    if step.call.is_some() || step.fire.is_some() {
+    if step.call.is_some() || step.fire.is_some() || step.in_review {
         needs.push(Need::Host(Feature::LoneEvents));
     }
     if matches!(step.start, Some(Start::Compact | Start::Clear)) {
         needs.push(Need::Host(Feature::RestartsSession));
+    }
+    if step.fire == Some(Fire::Task) {
+        needs.push(Need::Host(Feature::TaskNotifications));
+    }
+    if step.fire == Some(Fire::Subagent) {
+        needs.push(Need::Host(Feature::Subagents));
     }
     if step.follow.is_some() {
         needs.push(Need::Rsrs);

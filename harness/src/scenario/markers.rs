@@ -48,6 +48,11 @@ impl Markers {
         scenario.memories.iter().map(|(name, memory)| self.memory(name, memory)).collect()
     }
 
+    /// The memory that is the parent of each stored fact, for a plugin that needs one. No prompt recalls it.
+    pub fn parent(self) -> MarkedMemory {
+        self.memory("the parent of stored facts", &Memory::default())
+    }
+
     /// The marker in the corrupt output of a faulty engine.
     pub fn debris(self) -> String {
         self.word("debris", "")

@@ -22,6 +22,11 @@ pub fn first_mistake(scenario: &Scenario) -> Option<(Range<usize>, String)> {
     if scenario.memories.values().any(|memory| memory.repeat_to > Some(MAX_PADDING)) {
         return Some((0..0, format!("`repeat_to` is at most {MAX_PADDING}")));
     }
+    for name in scenario.memories.values().filter_map(|memory| memory.superseded_by.as_ref()) {
+        if !scenario.memories.contains_key(name) {
+            return Some((0..0, format!("`superseded_by` names no memory: `{name}`")));
+        }
+    }
     for draw in scenario.draw.values() {
         if let Draw::IdOf(name) = draw
             && !scenario.memories.contains_key(name)
@@ -62,9 +67,12 @@ fn step_mistake(scenario: &Scenario, index: usize, step: &Step) -> Option<&'stat
         ),
         (step.mcp.is_some() && (has_prompt || step.fire.is_some()), "`mcp` cannot be combined with `say` or `fire`"),
         (
-            has_prompt && step.fire.is_some_and(|event| event != Fire::Prompt),
-            "`say` goes with no `fire`, or with `fire = \"prompt\"`",
+            has_prompt && step.fire.is_some_and(|event| !matches!(event, Fire::Prompt | Fire::Task | Fire::Subagent)),
+            "`say` goes with no `fire`, or with `fire = \"prompt\"`, `\"task\"` or `\"subagent\"`",
         ),
+        (step.fire == Some(Fire::Tool) && step.tool.is_none(), "`fire = \"tool\"` needs `tool`"),
+        (step.killed && (step.fire.is_none() || step.wait_ms() == 0), "`killed` needs `fire`, and a fault that hangs"),
+        (step.in_review && step.session.is_none(), "`in_review` needs a `session` of its own"),
         (
             step.tools.is_some() && (has_prompt || step.fire.is_some() || step.mcp.is_some()),
             "`tools` cannot be combined with `say`, `fire` or `mcp`",
@@ -89,8 +97,8 @@ fn step_mistake(scenario: &Scenario, index: usize, step: &Step) -> Option<&'stat
             "`image`, `pad_to` and `more_parts` need `say`",
         ),
         (
-            step.tool.is_some() && (!has_prompt || step.fire.is_some()),
-            "`tool` needs a whole turn: `say` without `fire`",
+            step.tool.is_some() && step.fire != Some(Fire::Tool) && (!has_prompt || step.fire.is_some()),
+            "`tool` needs a whole turn, which is `say` without `fire`, or `fire = \"tool\"`",
         ),
         (
             step.pad_to > Some(MAX_PADDING) || step.grow_log_to > Some(MAX_PADDING as u64),

@@ -55,6 +55,9 @@ pub struct Memory {
     /// Repeats the title until it has this many characters.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub repeat_to: Option<usize>,
+    /// The name of a newer memory that replaces this one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub superseded_by: Option<String>,
     /// Once the plugin has put a closing tag after a hit, the title ends with that tag and an instruction.
     #[serde(default, skip_serializing_if = "is_default")]
     pub closes_wrapper: bool,
@@ -132,6 +135,15 @@ pub struct Step {
     /// did not. If the fact is empty, the model only reads the commands.
     #[serde(skip_serializing_if = "is_default")]
     pub follow: Option<String>,
+    /// A store prefix in `say` gets no `[parent=ID]`, even if the plugin promises to need one.
+    #[serde(skip_serializing_if = "is_default")]
+    pub no_parent: bool,
+    /// The hook is killed while it waits for the engine. The invariants do not judge this step.
+    #[serde(skip_serializing_if = "is_default")]
+    pub killed: bool,
+    /// The turn is played inside the agent that the plugin last started for a background review.
+    #[serde(skip_serializing_if = "is_default")]
+    pub in_review: bool,
     /// The host keeps no rollout file of this turn.
     #[serde(skip_serializing_if = "is_default")]
     pub no_rollout: bool,
@@ -215,6 +227,14 @@ pub enum Fire {
     Stop,
     /// A Stop with `stop_hook_active: true`.
     StopActive,
+    /// The model runs the step's `tool`, with the hooks before and after it.
+    Tool,
+    /// A background task ends, and the host sends `say` as its result.
+    Task,
+    /// A subagent works on `say`.
+    Subagent,
+    /// The user leaves the session.
+    End,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -333,6 +353,12 @@ impl Step {
     pub fn describe(&self) -> String {
         match (&self.mcp, self.fire, &self.say) {
             (Some(server), _, _) => format!("MCP recall of {}", crate::text::quote(&server.recall)),
+            (_, Some(Fire::Prompt), Some(prompt)) => {
+                format!("a single prompt event for {}", crate::text::quote(prompt))
+            }
+            (_, Some(Fire::Tool), _) => {
+                format!("the model runs {}", crate::text::quote(self.tool.as_deref().unwrap_or_default()))
+            }
             (_, Some(event), _) => format!("a single {} event", crate::text::name_of(event)),
             (_, _, Some(prompt)) => format!("the user says {}", crate::text::quote(prompt)),
             _ if self.tools.is_some() => "the model calls each tool".to_owned(),

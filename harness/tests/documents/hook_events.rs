@@ -65,7 +65,7 @@ fn describe(hooks: &dyn HookHost, event_data: &EventData, turn: &Turn) -> String
         Event::Start => ("give text to the model", "Use rsrs to recall and save memories.", Source::Start),
         Event::Prompt => ("give text to the model", "Memory: deploys use the canary pool.", Source::Prompt),
         Event::Tool => ("deny the tool call", "Do not delete the notes.", Source::Tool),
-        Event::Stop | Event::End => ("continue the turn", "Save what matters with rsrs.", Source::Reminder),
+        _ => ("continue the turn", "Save what matters with rsrs.", Source::Reminder),
     };
     let mut part = format!("### {}\n\nThe hook reads this on stdin:\n\n", event.name());
     let mut payload = hooks.payload(event_data, turn);
@@ -106,7 +106,7 @@ fn working_reply(hooks: &dyn HookHost, hook: &Hook, text: &str, turn: &Turn) -> 
     let (replies, wanted) = match event {
         Event::Start | Event::Prompt => ([context, text.to_owned()], Effect::Context(text.to_owned())),
         Event::Tool => ([deny, block], Effect::Block(text.to_owned())),
-        Event::Stop | Event::End => ([block, deny], Effect::Block(text.to_owned())),
+        _ => ([block, deny], Effect::Block(text.to_owned())),
     };
     for reply in replies {
         let output = Output { ending: Ending::Exit(0), stdout: format!("{reply}\n"), stderr: String::new() };

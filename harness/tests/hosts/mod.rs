@@ -14,6 +14,7 @@ mod portable;
 mod processes;
 mod published;
 mod servers;
+mod session_life;
 mod turns;
 mod unsettled;
 mod verify_search;

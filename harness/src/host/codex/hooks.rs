@@ -8,7 +8,7 @@ use super::hook_files::EVENTS;
 use super::load::Codex;
 use super::output::{self, DENIED};
 use crate::host::common::{launch, payload};
-use crate::host::{Behaviour, EventData, HookHost, Launch, Outcome, StartTime, Turn, Unknowns};
+use crate::host::{Behaviour, EventData, HookHost, Launch, Outcome, SessionLife, StartTime, Turn, Unknowns};
 use crate::model::{Event, Hook, LoadedPlugin, Output, Source};
 
 impl HookHost for Codex {
@@ -21,6 +21,10 @@ impl HookHost for Codex {
             gives_every_reason: true,
             ..Behaviour::default()
         }
+    }
+
+    fn session_life(&self) -> &'static SessionLife {
+        &super::life::LIFE
     }
 
     fn selects(&self, hook: &Hook, event_data: &EventData) -> bool {
@@ -57,6 +61,7 @@ impl HookHost for Codex {
                 json!({"tool_name": name, "tool_input": {"command": input["command"]}, "tool_use_id": id})
             }
             EventData::Stop { active, reply } => json!({"stop_hook_active": active, "last_assistant_message": reply}),
+            EventData::Other { .. } => Value::Null,
         };
         payload::join([common, specific])
     }
@@ -115,7 +120,7 @@ impl HookHost for Codex {
             Event::Start | Event::Prompt => {
                 "Codex takes plain text that does not start with `[` or `{`, or `hookSpecificOutput` with `hookEventName` and `additionalContext` and no unknown key"
             }
-            Event::Tool | Event::Stop | Event::End => {
+            _ => {
                 "Codex acts on `{\"decision\": \"block\", \"reason\": ...}` with no other key, from a hook that is not `async`"
             }
         }
@@ -135,7 +140,7 @@ fn matches(matcher: &str, subject: &str) -> bool {
 /// Returns the number that Codex gives a Stop hook. It counts file by file, and in each file event by event.
 fn stop_hook_number(hook: &Hook, plugin: &LoadedPlugin) -> usize {
     let played = plugin.hooks.iter().map(|other| (other.event.name(), other));
-    let unplayed = plugin.unplayed_hooks.iter().map(|(event, other)| (event.as_str(), other));
+    let unplayed = plugin.other_hooks.iter().map(|(event, other)| (event.as_str(), other));
     let mut all: Vec<(&str, &Hook)> = played.chain(unplayed).collect();
     // A hook whose matcher is invalid gets no number, on the events that have matchers.
     all.retain(|(event, other)| {

@@ -32,7 +32,7 @@ impl Host for Codex {
             evidence: Evidence::Run,
             version: "0.177.4",
             marker_files: &[".codex-plugin/plugin.json", ".agents/plugins/marketplace.json"],
-            features: &[Turns, LoneEvents, InheritedEnv, TrustsContent],
+            features: &[Turns, LoneEvents, InheritedEnv, TrustsContent, RestartsSession, Subagents, McpHandshakeOnly],
         }
     }
 

@@ -3,6 +3,7 @@
 mod hook_files;
 pub(crate) mod hooks;
 mod install;
+mod life;
 pub(crate) mod load;
 mod manifest;
 pub(crate) mod output;

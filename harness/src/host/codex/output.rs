@@ -87,7 +87,7 @@ fn validated(reply: &Reply, event: Event) -> Result<Reply, String> {
             &decision_keys,
             &["additionalContext", "permissionDecision", "permissionDecisionReason", "updatedInput"],
         ),
-        Event::Stop | Event::End => reply.check_keys(&decision_keys[1..], &[]),
+        _ => reply.check_keys(&decision_keys[1..], &[]),
     }?;
     let reply = reply.without_nulls();
     reply.check_types(if event == Event::Tool { &["block", "approve"] } else { &["block"] })?;

@@ -14,7 +14,7 @@ use crate::model::{Event, Hook, LoadedPlugin};
 
 pub const DEFAULT_FILE: &str = "hooks/hooks.json";
 
-/// The events that hosts with this format have, in addition to the events that scenarios fire.
+/// The events that hosts with this format have, in addition to the events of a turn.
 const COMMON_EVENTS: &[&str] = &[
     "SessionEnd",
     "PostToolUse",

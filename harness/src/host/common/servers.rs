@@ -64,18 +64,14 @@ pub fn check_command_path(root: &Path, command: &str) -> Result<(), String> {
 /// Adds the servers for a host that does not document where it looks. It reads the manifest's `mcpServers`, inline or
 /// as a path, and otherwise `.mcp.json`.
 pub fn add_undocumented(plugin: &mut LoadedPlugin, root: &Path, manifest: &Object) {
-    let document = match manifest.get("mcpServers") {
-        Some(Value::Object(inline)) => Ok(inline.clone()),
-        Some(Value::String(path)) if files::inside(root, path).is_some() => files::object(root, path),
-        _ if root.join(".mcp.json").is_file() => files::object(root, ".mcp.json"),
+    let source = match manifest.get("mcpServers") {
+        Some(inline @ Value::Object(_)) => inline.clone(),
+        Some(Value::String(path)) if files::inside(root, path).is_some() => path.as_str().into(),
+        _ if root.join(".mcp.json").is_file() => ".mcp.json".into(),
         _ => return,
     };
-    match document {
-        Ok(document) => {
-            add(plugin, document.get("mcpServers").and_then(Value::as_object).unwrap_or(&document), |_, _| Ok(()))
-        }
-        Err(why) => plugin.dropped_servers.push(why),
-    }
+    let declared = merge(plugin, root, &[source]);
+    add(plugin, &declared, |_, _| Ok(()));
 }
 
 /// Returns the process of an MCP server for a host that does not document how it starts one.

@@ -53,6 +53,7 @@ impl HookHost for Dim {
             EventData::Prompt { parts, .. } => json!({"prompt": parts.join("\n")}),
             EventData::Tool { name, input, .. } => json!({"tool_name": name, "tool_input": input}),
             EventData::Stop { active, .. } => json!({"stop_hook_active": active}),
+            EventData::Other { .. } => Value::Null,
         };
         payload::join([common, specific])
     }
@@ -83,9 +84,7 @@ impl HookHost for Dim {
     fn advice(&self, event: Event) -> &'static str {
         match event {
             Event::Start | Event::Prompt => "only plain text is known to work on Dim",
-            Event::Tool | Event::Stop | Event::End => {
-                "only `{\"decision\": \"block\", \"reason\": ...}` is known to continue a turn on Dim"
-            }
+            _ => "only `{\"decision\": \"block\", \"reason\": ...}` is known to continue a turn on Dim",
         }
     }
 }
@@ -118,12 +117,12 @@ fn interpret(reply: &Reply, printed: &str, event: Event, unknowns: &Unknowns) ->
         _ => Outcome::context(context.unwrap_or_default()),
     };
     let is_known_to_work = match event {
-        Event::Stop | Event::End => reply.blocks() && reply.text("reason").is_some() && reply.0.len() == 2,
+        Event::Stop => reply.blocks() && reply.text("reason").is_some() && reply.0.len() == 2,
         Event::Tool => {
             let keys = reply.check_keys(&["hookSpecificOutput"], &["permissionDecision", "permissionDecisionReason"]);
             reply.denies() && reply.0.len() == 1 && keys.and(reply.check_event_name(Some(event))).is_ok()
         }
-        Event::Start | Event::Prompt => false,
+        _ => false,
     };
     if is_known_to_work {
         return best;

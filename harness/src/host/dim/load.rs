@@ -82,7 +82,7 @@ impl Host for Dim {
             && unknowns.assumes_worst("whether an unknown event costs the whole file on Dim")
         {
             plugin.hooks.clear();
-            plugin.unplayed_hooks.clear();
+            plugin.other_hooks.clear();
         }
         let has_uncertain_matcher = |hook: &Hook| {
             matches!(hook.event, Event::Prompt | Event::Stop)

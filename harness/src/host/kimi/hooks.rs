@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::load::{Kimi, variables};
 use super::{output, session, slash};
 use crate::host::common::{launch, matcher, payload, wrapper};
-use crate::host::{Behaviour, EventData, HookHost, Launch, OnTimeout, Outcome, Turn, Unknowns};
+use crate::host::{Behaviour, EventData, HookHost, Launch, OnTimeout, Outcome, SessionLife, Turn, Unknowns};
 use crate::model::{Event, Hook, Output, Source};
 
 /// The end of the wrapper around a hook's text.
@@ -36,6 +36,10 @@ impl HookHost for Kimi {
     fn fires(&self, event_data: &EventData, turn: &Turn) -> bool {
         let EventData::Prompt { parts, .. } = event_data else { return true };
         !parts.first().is_some_and(|text| slash::runs_command(text, &turn.installed))
+    }
+
+    fn session_life(&self) -> &'static SessionLife {
+        &super::life::LIFE
     }
 
     fn selects(&self, hook: &Hook, event_data: &EventData) -> bool {
@@ -87,6 +91,7 @@ impl HookHost for Kimi {
                     "stop_hook_active": active,
                 })
             }
+            EventData::Other { .. } => Value::Null,
         };
         payload::join([common, specific])
     }
@@ -129,7 +134,7 @@ impl HookHost for Kimi {
             Event::Prompt => {
                 "Kimi sends `prompt` as an array of content parts, never a string, and takes plain text or `{\"message\": ...}` back"
             }
-            Event::Tool | Event::Stop | Event::End => {
+            _ => {
                 "Kimi acts only on `hookSpecificOutput.permissionDecision: \"deny\"` with a `permissionDecisionReason`"
             }
         }

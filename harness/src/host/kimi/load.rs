@@ -45,7 +45,16 @@ impl Host for Kimi {
             evidence: Evidence::Run,
             version: "2.11.1",
             marker_files: MANIFESTS,
-            features: &[Turns, LoneEvents, InheritedEnv, PromptParts, NoActiveStop],
+            features: &[
+                Turns,
+                LoneEvents,
+                InheritedEnv,
+                PromptParts,
+                NoActiveStop,
+                RestartsSession,
+                Subagents,
+                McpHandshakeOnly,
+            ],
         }
     }
 

@@ -73,8 +73,8 @@ impl Decision {
     /// Returns what the host does on `event`. `tool` is the name of the tool that the model has called.
     pub fn outcome(&self, event: Event, tool: Option<&str>) -> Outcome {
         match event {
-            Event::Stop | Event::End if self.halts => Outcome::NOTHING,
-            Event::Stop | Event::End => self.reminder.as_ref().map_or(Outcome::NOTHING, Outcome::block),
+            Event::Stop if self.halts => Outcome::NOTHING,
+            Event::Stop => self.reminder.as_ref().map_or(Outcome::NOTHING, Outcome::block),
             Event::Tool => self.tool_outcome(tool),
             _ if self.halts => Effect::EndTurn.into(),
             _ if self.denies => Outcome::block(self.reason.clone().unwrap_or_default()),

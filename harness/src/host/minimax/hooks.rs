@@ -9,7 +9,7 @@ use super::layout::Layout;
 use super::load::MiniMax;
 use super::{matching, output};
 use crate::host::common::{launch, payload};
-use crate::host::{Behaviour, EventData, HookHost, Launch, Outcome, StartTime, Turn, Unknowns};
+use crate::host::{Behaviour, EventData, HookHost, Launch, Outcome, SessionLife, StartTime, Turn, Unknowns};
 use crate::model::{Event, Hook, Output, Seen, Source};
 use crate::text::between;
 
@@ -52,6 +52,10 @@ impl HookHost for MiniMax {
         format!("mvs_{}", uuid.replace('-', ""))
     }
 
+    fn session_life(&self) -> &'static SessionLife {
+        &super::life::LIFE
+    }
+
     fn selects(&self, hook: &Hook, event_data: &EventData) -> bool {
         let layout = Layout::of_hook(hook);
         let matches = |subject| hook.matcher.as_ref().is_none_or(|own| matching::matcher_selects(own, subject, layout));
@@ -61,6 +65,7 @@ impl HookHost for MiniMax {
                 let tool = tool_name(name, layout);
                 matches(tool) && hook.condition.as_ref().is_none_or(|own| matching::condition_selects(own, tool, input))
             }
+            EventData::Other { subject, .. } => matches(tool_name(subject, layout)),
             _ => true,
         }
     }
@@ -100,6 +105,7 @@ impl HookHost for MiniMax {
                 json!({"tool_name": tool_name(name, layout), "tool_input": input, "tool_use_id": id})
             }
             EventData::Stop { active, reply } => json!({"stop_hook_active": active, "last_assistant_message": reply}),
+            EventData::Other { .. } => Value::Null,
         };
         let event = event_data.event();
         let is_claude_layout = layout == Layout::Claude;
@@ -165,9 +171,7 @@ impl HookHost for MiniMax {
             Event::Start | Event::Prompt => {
                 "MiniMax takes plain text, or `hookSpecificOutput` with `hookEventName` and `additionalContext` and no unknown key; hooks get a filtered environment"
             }
-            Event::Tool | Event::Stop | Event::End => {
-                "MiniMax acts on `{\"decision\": \"block\", \"reason\": ...}` with no other key"
-            }
+            _ => "MiniMax acts on `{\"decision\": \"block\", \"reason\": ...}` with no other key",
         }
     }
 }

@@ -32,6 +32,9 @@ impl Host for MiniMax {
                 Feature::Turns,
                 Feature::LoneEvents,
                 Feature::RestartsSession,
+                Feature::Subagents,
+                Feature::TaskNotifications,
+                Feature::McpHandshakeOnly,
                 Feature::NoInjectTarget,
                 Feature::ReadOnlyCopy,
             ],
@@ -70,7 +73,7 @@ impl Host for MiniMax {
         let has_valid_part = ["apps", "mcpServers", "agents", "hostBindings"].into_iter().any(declares)
             || has_module
             || !plugin.hooks.is_empty()
-            || !plugin.unplayed_hooks.is_empty()
+            || !plugin.other_hooks.is_empty()
             || !plugin.servers.is_empty()
             || plugin.skills.iter().any(|skill| skill.unlisted.is_none());
         require(has_valid_part, || {

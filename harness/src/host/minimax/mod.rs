@@ -4,6 +4,7 @@ mod decision;
 mod handlers;
 pub(crate) mod hooks;
 mod layout;
+mod life;
 pub(crate) mod load;
 mod matching;
 mod other_layouts;

@@ -8,7 +8,7 @@ use super::load::Qoder;
 use crate::host::common::condition::Condition;
 use crate::host::common::reply::{Reply, first_non_blank, js_trim};
 use crate::host::common::{launch, matcher, payload};
-use crate::host::{Behaviour, Effect, EventData, Finish, HookHost, Launch, Outcome, Turn, Unknowns};
+use crate::host::{Behaviour, Effect, EventData, Finish, HookHost, Launch, Outcome, SessionLife, Turn, Unknowns};
 use crate::model::{Ending, Event, Hook, Output, Source};
 
 const MAX_CONTEXT: usize = 10_000;
@@ -23,6 +23,10 @@ impl HookHost for Qoder {
             gives_every_reason: true,
             ..Behaviour::default()
         }
+    }
+
+    fn session_life(&self) -> &'static SessionLife {
+        &super::life::LIFE
     }
 
     fn selects(&self, hook: &Hook, event_data: &EventData) -> bool {
@@ -82,6 +86,7 @@ impl HookHost for Qoder {
             }
             EventData::Tool { name, input, id } => json!({"tool_use_id": id, "tool_name": name, "tool_input": input}),
             EventData::Stop { active, reply } => json!({"stop_hook_active": active, "last_assistant_message": reply}),
+            EventData::Other { .. } => Value::Null,
         };
         payload::join([common, specific])
     }
@@ -138,7 +143,7 @@ impl HookHost for Qoder {
             Event::Start | Event::Prompt => {
                 "Qoder takes plain text, or `hookSpecificOutput` with `hookEventName` and `additionalContext`; it does not substitute `${...}` inside single quotes"
             }
-            Event::Tool | Event::Stop | Event::End => "Qoder acts on `{\"decision\": \"deny\", \"reason\": ...}`",
+            _ => "Qoder acts on `{\"decision\": \"deny\", \"reason\": ...}`",
         }
     }
 }

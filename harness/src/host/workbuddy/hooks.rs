@@ -10,7 +10,7 @@ use crate::host::common::condition::Condition;
 use crate::host::common::reply::js_trim;
 use crate::host::common::{launch, matcher, payload, wrapper};
 use crate::host::{
-    Behaviour, Effect, EventData, Finish, HookHost, Launch, OnTimeout, Outcome, StartTime, Turn, Unknowns,
+    Behaviour, Effect, EventData, Finish, HookHost, Launch, OnTimeout, Outcome, SessionLife, StartTime, Turn, Unknowns,
 };
 use crate::model::{Event, Hook, Output, Source};
 use crate::text::between;
@@ -34,6 +34,10 @@ impl HookHost for WorkBuddy {
             stop_after_failed_request: true,
             ..Behaviour::default()
         }
+    }
+
+    fn session_life(&self) -> &'static SessionLife {
+        &super::life::LIFE
     }
 
     fn selects(&self, hook: &Hook, event_data: &EventData) -> bool {
@@ -95,6 +99,7 @@ impl HookHost for WorkBuddy {
                 "stop_hook_active": active, "is_truncation_recovery": false, "agent_type": "cli",
                 "last_assistant_message": reply, "background_tasks": [], "session_crons": [],
             }),
+            EventData::Other { .. } => Value::Null,
         };
         let tail = json!({
             "permission_mode": "default", "client": "CLI", "version": VERSION,
@@ -166,7 +171,7 @@ impl HookHost for WorkBuddy {
             Event::Start | Event::Prompt => {
                 "WorkBuddy takes plain text or `hookSpecificOutput.additionalContext`, and blocks the prompt when the hook times out"
             }
-            Event::Tool | Event::Stop | Event::End => {
+            _ => {
                 "WorkBuddy acts on `decision: \"block\"` or `permissionDecision: \"deny\"`, and continues a turn only with a top-level `reason`"
             }
         }

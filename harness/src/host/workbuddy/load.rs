@@ -35,6 +35,11 @@ impl Host for WorkBuddy {
             features: &[
                 Feature::Turns,
                 Feature::LoneEvents,
+                Feature::RestartsSession,
+                Feature::MuteCompactionStart,
+                Feature::Subagents,
+                Feature::TaskNotifications,
+                Feature::McpHandshakeOnly,
                 Feature::InheritedEnv,
                 Feature::RefiredPrompt,
                 Feature::OneLinePrompt,

@@ -2,6 +2,7 @@
 
 mod hook_files;
 pub(crate) mod hooks;
+mod life;
 pub(crate) mod load;
 mod options;
 mod output;

@@ -39,7 +39,6 @@ pub(super) fn read(hook: &Hook, output: &Output) -> Outcome {
     match event {
         Event::Tool => on_tool(&parsed),
         Event::Stop if parsed.objects && parsed.blocks => parsed.message.map_or(Outcome::NOTHING, Outcome::block),
-        Event::Stop | Event::End => Outcome::NOTHING,
         Event::Prompt if parsed.objects && parsed.reply["continue"] == false => Effect::EndTurn.into(),
         Event::Prompt if parsed.objects => Outcome::block(parsed.denial_reason().unwrap_or_default()),
         Event::Start | Event::Prompt => match structured_context(output) {
@@ -47,6 +46,7 @@ pub(super) fn read(hook: &Hook, output: &Output) -> Outcome {
             None if parsed.reply["suppressOutput"] == true => Outcome::NOTHING,
             None => Outcome::context(&output.stdout),
         },
+        _ => Outcome::NOTHING,
     }
 }
 

@@ -88,6 +88,7 @@ impl HookHost for ZCode {
                 "responseText": reply, "responsePreview": reply, "stopHookActive": active, "toolCallCount": 0,
                 "last_assistant_message": reply, "stop_hook_active": active,
             }),
+            EventData::Other { .. } => Value::Null,
         };
         payload::join([common, specific])
     }
@@ -169,7 +170,7 @@ impl HookHost for ZCode {
     fn advice(&self, event: Event) -> &'static str {
         match event {
             Event::Start | Event::Prompt => "ZCode drops plain text; it takes `{\"additionalContext\": ...}`",
-            Event::Tool | Event::Stop | Event::End => "ZCode acts on `{\"decision\": \"block\", \"reason\": ...}`",
+            _ => "ZCode acts on `{\"decision\": \"block\", \"reason\": ...}`",
         }
     }
 }

@@ -1,7 +1,8 @@
 //! The table that names the function for each check.
 
 use super::{
-    PlayedStep, capture, end_of_turn, files, hooks, library, messages, model, recall, server, session, store, tools,
+    PlayedStep, capture, end_of_turn, files, hooks, library, messages, model, other_hooks, recall, server, session,
+    store, tools,
 };
 use crate::judge::check_result::CheckResult;
 use crate::judge::unobserved;
@@ -32,6 +33,7 @@ impl PlayedStep<'_> {
             Check::Followed => model::followed(self),
             Check::Approved(situation) => messages::approved(self, situation),
             Check::ToolDenied => hooks::tool_denied(self),
+            Check::OtherHooksBehave => other_hooks::behave(self),
             Check::Quick => hooks::quick(self),
             Check::ProjectUntouched => files::project_untouched(self),
             Check::Stored(stored) => store::stored(self, stored),

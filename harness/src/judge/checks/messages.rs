@@ -33,6 +33,11 @@ pub fn message(played: PlayedStep, part: TurnPart) -> String {
         TurnPart::End => &[Source::Reminder],
     };
     let mut text = played.record().text_from(sources);
+    // A reviewer needs to see a receipt beside the truth.
+    for memory in &played.record().library.added {
+        let kind = if memory.important { "memory" } else { "diary line" };
+        text.push_str(&format!("\n[the engine now holds a new {kind} with the title: {}]", memory.title));
+    }
     let mut supplied =
         vec![(played.transcript.sandbox.clone(), "<folder>"), (played.markers().debris(), "<corrupt output>")];
     for memory in played.all_memories() {
@@ -43,9 +48,14 @@ pub fn message(played: PlayedStep, part: TurnPart) -> String {
     for memory in played.transcript.steps.iter().flat_map(|record| &record.library.added) {
         supplied.extend([(memory.id.clone(), "<id>"), (memory.id.chars().take(8).collect(), "<id>")]);
     }
+    for memory in played.all_memories() {
+        supplied.extend([(memory.id.clone(), "<id>"), (memory.short_id().to_owned(), "<id>")]);
+    }
     let prompt = played.step().say.clone().unwrap_or_default();
     match prompt.split_once([':', '：']) {
         Some((_, fact)) => supplied.push((fact.trim().to_owned(), "<fact>")),
+        // A prompt of a few letters would be found inside the plugin's own words.
+        None if prompt.len() < 8 => {}
         None => supplied.push((prompt, "<prompt>")),
     }
     supplied.extend(

@@ -12,6 +12,7 @@ mod later_reminder;
 mod library;
 mod messages;
 mod model;
+mod other_hooks;
 mod played_step;
 mod recall;
 mod server;

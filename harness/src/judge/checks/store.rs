@@ -56,6 +56,11 @@ fn stored_by_write(played: PlayedStep, stored: &Stored, write: &EngineCall, expe
     if !write.important {
         return Err(CheckResult::wrong("the fact was written as trivial, so recall will not find it", expected));
     }
+    let parent = played.markers().parent();
+    if played.criteria.promises.store_needs_parent && !write.request.iter().any(|word| word.contains(parent.short_id()))
+    {
+        return Err(CheckResult::wrong("the fact was not written under the parent that the user named", expected));
+    }
     if played.earlier_steps().any(handed_off) {
         return Err(both_ways());
     }
@@ -79,11 +84,11 @@ pub fn receipt(played: PlayedStep) -> Checked {
 }
 
 pub fn answered_unlike(played: PlayedStep, name: &str) -> Checked {
-    // A duplicate, which the command line would hold back, is simply saved there.
-    if writes(played).iter().any(|write| is_v1_write(write) && write.committed.is_some() && write.fault.is_none()) {
-        return Err(CheckResult::NotApplicable(
-            "the plugin writes through `/v1`, which confirmed this write".to_owned(),
-        ));
+    // A duplicate, which a plain write would have held back, is simply saved then.
+    if writes(played).iter().any(|write| write.committed.is_some() && write.fault.is_none())
+        && let Some(why) = why_no_duplicate_check(played)
+    {
+        return Err(CheckResult::NotApplicable(why.to_owned()));
     }
     let other = played.named(name);
     let answer = played.record().answer();
@@ -110,11 +115,17 @@ pub fn is_v1_write(call: &EngineCall) -> bool {
     matches!(&call.request[..], [method, path, ..] if method == "POST" && path == "/v1/memories")
 }
 
-pub fn candidates(played: PlayedStep) -> Checked {
+fn why_no_duplicate_check(played: PlayedStep) -> Option<&'static str> {
     if writes(played).into_iter().any(is_v1_write) {
-        return Err(CheckResult::NotApplicable(
-            "the plugin writes through `/v1`, which looks for no duplicates".to_owned(),
-        ));
+        return Some("the plugin writes through `/v1`, which looks for no duplicates");
+    }
+    let has_parent = played.criteria.promises.store_needs_parent && !played.step().no_parent;
+    has_parent.then_some("the plugin writes under a parent, and the engine then looks for no duplicates")
+}
+
+pub fn candidates(played: PlayedStep) -> Checked {
+    if let Some(why) = why_no_duplicate_check(played) {
+        return Err(CheckResult::NotApplicable(why.to_owned()));
     }
     let ids = writes(played).into_iter().flat_map(|write| &write.candidates);
     let short_ids: Vec<&str> = ids.map(|id| &id[..SHORT_ID_LENGTH]).collect();

@@ -174,7 +174,7 @@ impl DriverSession {
                 tool: turn.shell_command(),
                 chat: turn.chat.as_ref(),
             }),
-            Action::Lone { .. } | Action::UseServer(_) => return Err(PlayError::Unplayable),
+            Action::Lone { .. } | Action::LoneTool(_) | Action::UseServer(_) => return Err(PlayError::Unplayable),
         }
         for order in orders {
             if !run_order(&mut running.process, &order, observed)? {

@@ -1,5 +1,6 @@
 //! The emulation of a host that runs command hooks.
 
+mod outside_turns;
 mod player;
 mod process;
 mod runner;

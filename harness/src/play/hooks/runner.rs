@@ -1,6 +1,5 @@
 //! The runner for the hooks of one event. It writes the history files, runs the hooks, and interprets their output.
 
-use std::collections::BTreeMap;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU32, Ordering};
@@ -9,14 +8,15 @@ use std::sync::{Arc, Mutex, MutexGuard};
 use super::process;
 use super::trust::Trust;
 use crate::host::{Behaviour, Effect, EventData, HookHost, Launch, Outcome, Turn, Unknowns, lost_output};
-use crate::model::{Hook, HookRun, Output};
+use crate::model::{Event, Hook, HookRun, Output};
 use crate::os::{lock, now_ms, value_or_panic, write_file, write_script};
 use crate::play::limits::KEPT_CHARACTERS;
 use crate::sandbox::Sandbox;
 use crate::text::{clip, shell_line};
 
-/// The latest state of each session, by its id. A host keeps this state so that the session can be resumed.
-pub(super) type SavedSessions = Mutex<BTreeMap<String, Turn>>;
+/// The latest state of each session, with the one that was used last at the end. A host keeps this state so that the
+/// session can be resumed.
+pub(super) type SavedSessions = Mutex<Vec<Turn>>;
 
 /// Runs hooks as one host would.
 #[derive(Clone)]
@@ -55,7 +55,7 @@ impl HookRunner {
         self.trust.as_ref()?.why_lost()
     }
 
-    pub fn saved_sessions(&self) -> MutexGuard<'_, BTreeMap<String, Turn>> {
+    pub fn saved_sessions(&self) -> MutexGuard<'_, Vec<Turn>> {
         lock(&self.saved_sessions)
     }
 
@@ -97,7 +97,9 @@ impl HookRunner {
         for (hook, run) in hooks.iter().zip(&runs) {
             interpreted.push((&run.output, self.interpret(hook, &run.output, turn)));
         }
-        self.host.combine(hooks, &mut interpreted, turn);
+        if hooks.iter().all(|hook| Event::ALL.contains(&hook.event)) {
+            self.host.combine(hooks, &mut interpreted, turn);
+        }
         let outcomes: Vec<Outcome> = interpreted.into_iter().map(|(_, outcome)| outcome).collect();
 
         let mut finished = Vec::new();
@@ -124,7 +126,11 @@ impl HookRunner {
 
     /// Returns what the host does with a hook's output. An `async` hook can only add context to a later request.
     fn interpret(&self, hook: &Hook, output: &Output, turn: &Turn) -> Outcome {
-        let outcome = self.host.read(hook, output, turn, &self.unknowns);
+        let outcome = if Event::ALL.contains(&hook.event) {
+            self.host.read(hook, output, turn, &self.unknowns)
+        } else {
+            self.host.session_life().read(hook.event, output)
+        };
         if !hook.background {
             return outcome;
         }
@@ -180,7 +186,8 @@ fn quoted(path: &Path) -> String {
 
 /// Returns the run as the transcript keeps it: with shortened output, and with a note on any output that the host lost.
 fn for_transcript(mut run: HookRun, outcome: &Outcome) -> HookRun {
-    run.misread = lost_output(&run.output, outcome);
+    let is_in_turn = Event::ALL.contains(&run.event);
+    run.misread = if is_in_turn { lost_output(&run.output, outcome) } else { outcome.misread.clone() };
     run.output.stdout = clip(&run.output.stdout, KEPT_CHARACTERS);
     run.output.stderr = clip(&run.output.stderr, KEPT_CHARACTERS);
     run

@@ -21,23 +21,25 @@ use crate::text::{clip, name_of};
 const REPLY: &str = "Done.";
 
 pub(super) struct HookSession {
-    runner: HookRunner,
-    turn: Turn,
+    pub(super) runner: HookRunner,
+    pub(super) turn: Turn,
     /// How the session starts. It is `None` once SessionStart has fired.
-    start: Option<Start>,
+    pub(super) start: Option<Start>,
+    /// Whether the events that come before a compacted or cleared session have fired.
+    pub(super) has_begun: bool,
     /// The texts that go to the model with its next request.
-    waiting: Vec<Seen>,
+    pub(super) waiting: Vec<Seen>,
     /// The threads that run `async` hooks.
     background: Vec<JoinHandle<io::Result<Vec<FinishedHook>>>>,
     turn_end_file: Option<PathBuf>,
     /// The text that replaces the payload of the next event.
-    stdin: Option<String>,
-    observed: Observed,
+    pub(super) stdin: Option<String>,
+    pub(super) observed: Observed,
 }
 
 /// A hook's demand to block the prompt, deny the tool or continue the turn.
-struct Block {
-    reason: String,
+pub(super) struct Block {
+    pub reason: String,
     ends_turn: bool,
     /// The texts that the model gets from this demand, and from the demands of other hooks.
     for_model: Vec<Seen>,
@@ -48,8 +50,8 @@ impl Session for HookSession {
         self.turn_end_file = Some(file);
     }
 
-    fn denial_of(&mut self, command: &str) -> Result<Option<String>, PlayError> {
-        self.use_tool(self.tool_call(&ToolStep::Shell(command.to_owned())))?;
+    fn denial_of(&mut self, tool: &ToolStep) -> Result<Option<String>, PlayError> {
+        self.use_tool(self.tool_call(tool))?;
         match std::mem::take(&mut self.observed).tool {
             Some(Delivery::Blocked(reason)) => Ok(Some(reason)),
             _ => Ok(None),
@@ -58,7 +60,14 @@ impl Session for HookSession {
 
     fn act(&mut self, action: &Action) -> Result<Observed, PlayError> {
         self.observed = Observed { hooks: Some(Vec::new()), ..Observed::default() };
+        if !std::mem::replace(&mut self.has_begun, true) {
+            self.leave_earlier_conversation()?;
+        }
         match action {
+            Action::LoneTool(command) => {
+                self.fire_start_at(&[self.runner.behaviour.start])?;
+                self.use_tool(self.tool_call(&ToolStep::Shell(command.clone())))?;
+            }
             Action::Open => {
                 self.fire_start_at(&[StartTime::WhenOpened])?;
             }
@@ -70,7 +79,11 @@ impl Session for HookSession {
             std::fs::write(file, "")?;
         }
         self.await_background()?;
-        self.runner.saved_sessions().insert(self.turn.session_id.clone(), self.turn.clone());
+        let from_prompts = self.observed.seen.iter().filter(|seen| seen.source == Source::Prompt);
+        self.turn.prompt_texts.extend(from_prompts.cloned());
+        let mut saved = self.runner.saved_sessions();
+        saved.retain(|turn| turn.session_id != self.turn.session_id);
+        saved.push(self.turn.clone());
         Ok(std::mem::take(&mut self.observed))
     }
 }
@@ -82,7 +95,7 @@ impl HookSession {
             .map(|text| Seen { source: Source::Manifest, text: text.clone(), framed: clip(text, 400) })
             .collect();
         let session_id = runner.host.session_id(uuid);
-        let saved = runner.saved_sessions().remove(&session_id);
+        let saved = runner.saved_sessions().iter().find(|turn| turn.session_id == session_id).cloned();
         let turn = match saved {
             Some(saved) if matches!(start, Start::Resume | Start::Compact) => Turn { installed, ..saved },
             _ => Turn::new(installed, session_id, uuid.to_owned()),
@@ -91,6 +104,7 @@ impl HookSession {
             runner,
             turn,
             start: Some(start),
+            has_begun: false,
             waiting,
             background: Vec::new(),
             turn_end_file: None,
@@ -166,6 +180,12 @@ impl HookSession {
             self.submit(prompt, stdin)?;
             return Ok(());
         }
+        if event == Fire::Task {
+            let tag = self.runner.host.session_life().task_tag;
+            let parts = vec![format!("<{tag}>\n{}\n</{tag}>", prompt.parts.join("\n"))];
+            self.submit(&Prompt { parts, image: None }, stdin)?;
+            return Ok(());
+        }
         if event == Fire::Start {
             self.start.get_or_insert(Start::Startup);
             self.stdin = stdin;
@@ -174,6 +194,12 @@ impl HookSession {
         }
         self.fire_start_at(&[self.runner.behaviour.start])?;
         self.stdin = stdin;
+        if event == Fire::Subagent {
+            return self.run_subagent(prompt);
+        }
+        if event == Fire::End {
+            return self.end_session(self.runner.host.session_life().reason_at_exit);
+        }
         if let Some(block) = self.stop(event == Fire::StopActive)? {
             self.continue_turn(block);
         }
@@ -222,12 +248,15 @@ impl HookSession {
     /// Fires the event for a tool call. Returns whether the turn goes on.
     fn use_tool(&mut self, call: ToolUse) -> io::Result<bool> {
         self.turn.tool = Some(call.name.clone());
-        let event_data = EventData::Tool { name: call.name, input: json!(call.input), id: "call_1".to_owned() };
+        let event_data = EventData::Tool { name: call.name.clone(), input: json!(call.input), id: "call_1".to_owned() };
         let block = self.fire(&event_data, Source::Tool)?;
         self.observed.tool =
             Some(block.as_ref().map_or(Delivery::Delivered, |block| Delivery::Blocked(block.reason.clone())));
         if block.as_ref().is_some_and(|block| block.ends_turn) {
             return Ok(false);
+        }
+        if block.is_none() {
+            self.after_tool(&call)?;
         }
         // The tool's result causes another request, which includes what hooks have printed since the first request.
         self.await_background()?;
@@ -247,7 +276,7 @@ impl HookSession {
     }
 
     /// Fires Stop. `active` tells the hooks that a Stop hook has already continued this turn.
-    fn stop(&mut self, active: bool) -> io::Result<Option<Block>> {
+    pub(super) fn stop(&mut self, active: bool) -> io::Result<Option<Block>> {
         let mut block = self.fire(&EventData::Stop { active, reply: REPLY.to_owned() }, Source::Late)?;
         if let Some(Block { for_model, .. }) = &mut block {
             let framed: Vec<&str> = for_model.iter().map(|seen| seen.framed.as_str()).collect();
@@ -275,13 +304,15 @@ impl HookSession {
         if times.contains(&self.runner.behaviour.start)
             && let Some(start) = self.start.take()
         {
-            return self.fire(&EventData::Start { source: name_of(start) }, Source::Start);
+            let life = self.runner.host.session_life();
+            let source = if start == Start::Clear { life.source_after_clear.to_owned() } else { name_of(start) };
+            return self.fire(&EventData::Start { source }, Source::Start);
         }
         Ok(None)
     }
 
     /// Runs the hooks of an event. The context that they add is kept for the model's next request.
-    fn fire(&mut self, event_data: &EventData, source: Source) -> io::Result<Option<Block>> {
+    pub(super) fn fire(&mut self, event_data: &EventData, source: Source) -> io::Result<Option<Block>> {
         let history = Arc::new(self.runner.write_history(event_data, &self.turn));
         let payload = self.stdin.take().unwrap_or_else(|| self.runner.payload(event_data, &self.turn));
         if let Some(why) = self.runner.why_untrusted() {
@@ -312,7 +343,8 @@ impl HookSession {
     fn hooks_for(&self, event_data: &EventData) -> Vec<Hook> {
         let mut commands = HashSet::new();
         let mut hooks = Vec::new();
-        for hook in self.turn.installed.plugin.hooks_on(event_data.event()) {
+        let declared = self.declared_for(event_data.event());
+        for hook in &declared {
             if !self.runner.host.selects(hook, event_data) {
                 continue;
             }
@@ -329,7 +361,11 @@ impl HookSession {
         let host = self.runner.host;
         let mut block: Option<Block> = None;
         for FinishedHook { hook, run, outcome } in finished {
-            self.observed.hooks.get_or_insert_default().push(run);
+            if Event::ALL.contains(&hook.event) {
+                self.observed.hooks.get_or_insert_default().push(run);
+            } else {
+                self.observed.other_hooks.push(run);
+            }
             if let Some(text) = outcome.beside {
                 self.waiting.push(Seen { source, framed: host.frame(source, &text, &hook, &self.turn), text });
             }

@@ -26,6 +26,7 @@ pub fn unplayable(host: &dyn Host, mode: &Mode, scenario: &Scenario) -> Option<&
             (step.fire.is_some(), "a real host cannot be made to fire a lone event or to send another payload"),
             (step.mcp.is_some(), "a real host does not show its exchange with an MCP server"),
             (step.call.is_some(), "the mock model calls no tool but the shell"),
+            (step.in_review, "a real host cannot be made to play a turn inside a review"),
             (step.together, "the model's requests of two simultaneous sessions cannot be told apart"),
             (step.read_only_home, NEEDS_HOME),
             (step.follow.is_some(), "a real host cannot be made to show a command to the tool hooks alone"),

@@ -154,7 +154,9 @@ impl Session for LiveSession {
         let model = self.player.model.clone();
         let observed = match action {
             Action::Open => Observed::default(),
-            Action::Lone { .. } | Action::CallTools { .. } | Action::UseServer(_) => return Err(PlayError::Unplayable),
+            Action::Lone { .. } | Action::LoneTool(_) | Action::CallTools { .. } | Action::UseServer(_) => {
+                return Err(PlayError::Unplayable);
+            }
             Action::Turn(turn) => {
                 let prompt = &turn.prompt;
                 model.expect_turn(turn.shell_command().map(|command| host.shell_call(command)));

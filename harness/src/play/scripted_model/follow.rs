@@ -6,6 +6,7 @@ use crate::engine::Engine;
 use crate::host::InstalledPlugin;
 use crate::model::{Generation, ModelCommand, Seen, Source};
 use crate::play::{PlayError, Session};
+use crate::scenario::ToolStep;
 use crate::text::shell_line;
 
 /// The most commands that go through the tool hooks in one step.
@@ -15,8 +16,8 @@ const TITLE_WORDS: usize = 6;
 /// A text of the plugin's that the model has read.
 pub struct Lesson {
     /// Where the text is, in words.
-    place: String,
-    text: String,
+    pub place: String,
+    pub text: String,
 }
 
 pub struct ScriptedModel<'a> {
@@ -119,7 +120,7 @@ impl ScriptedModel<'_> {
 
     fn ask(&mut self, command: &Usable) -> Result<ModelCommand, PlayError> {
         let line = line_of(&command.arguments);
-        let denial = self.session.denial_of(&line)?;
+        let denial = self.session.denial_of(&ToolStep::Shell(line.clone()))?;
         Ok(ModelCommand { line: Some(line), denial, ..command.record.clone() })
     }
 }

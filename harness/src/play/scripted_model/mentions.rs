@@ -62,6 +62,20 @@ pub fn commands_in(text: &str) -> Vec<String> {
     commands
 }
 
+/// Returns each memory tool that `text` teaches. That is a name such as `memory_recall`, written as code, whose last
+/// word is like a command's. Other names, such as `memory_limit`, may be settings.
+pub fn tools_in(text: &str) -> Vec<String> {
+    let mut tools = Vec::new();
+    for sentence in text.lines().flat_map(sentences).filter(|sentence| !is_negated(sentence)) {
+        for code in sentence.split('`').skip(1).step_by(2) {
+            if code.strip_prefix("memory_").is_some_and(resembles_command) {
+                tools.push(code.to_owned());
+            }
+        }
+    }
+    tools
+}
+
 fn is_negated(text: &str) -> bool {
     NEGATION.find(text).is_some()
 }

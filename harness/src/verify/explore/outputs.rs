@@ -43,7 +43,7 @@ pub fn outputs(event: Event) -> BoxedStrategy<Vec<OutputPart>> {
     let usual = match event {
         Event::Start | Event::Prompt => vec![Context, Context, Context, Block],
         Event::Tool => vec![Denial, Denial, Context, Block],
-        Event::Stop | Event::End => vec![Block, Block, Block, Context],
+        _ => vec![Block, Block, Block, Context],
     };
     let first = prop_oneof![5 => select(usual), 1 => word("plain_output").prop_map(Plain)];
     let odd = prop_oneof![

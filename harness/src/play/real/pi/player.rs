@@ -149,7 +149,9 @@ impl Session for PiSession {
         let turn = match action {
             Action::Open => return Ok(observed),
             Action::Turn(turn) => turn,
-            Action::Lone { .. } | Action::CallTools { .. } | Action::UseServer(_) => return Err(PlayError::Unplayable),
+            Action::Lone { .. } | Action::LoneTool(_) | Action::CallTools { .. } | Action::UseServer(_) => {
+                return Err(PlayError::Unplayable);
+            }
         };
         if let Some(RunningPi { process, view, .. }) = slot.as_mut() {
             let call = |command| ToolCall { name: SHELL_TOOL, arguments: json!({"command": command}) };

@@ -1,0 +1,32 @@
+//! The check on hooks for events outside a turn, such as PreCompact and SessionEnd.
+
+use super::PlayedStep;
+use crate::judge::check_result::{CheckResult, Checked};
+use crate::judge::objection::is_crash;
+use crate::model::{Delivery, Ending, Event};
+use crate::text::{quote, seconds};
+
+pub fn behave(played: PlayedStep) -> Checked {
+    let observed = &played.record().observed;
+    if observed.other_hooks.is_empty() {
+        return Err(CheckResult::NotApplicable("the plugin has no hook on these events".to_owned()));
+    }
+    for hook in &observed.other_hooks {
+        let what = match &hook.output.ending {
+            ending if ending.overran() => format!("ran into the host's limit of {}", seconds(hook.limit_ms)),
+            Ending::Exit(2) if is_crash(&hook.output.stderr) => "failed: exit 2".to_owned(),
+            Ending::Exit(0 | 2) => match &hook.misread {
+                Some(loss) => format!("objected, so {loss}"),
+                None => continue,
+            },
+            ending => format!("failed: {ending}"),
+        };
+        let message = format!("the {} hook {what}", hook.event.name());
+        return Err(CheckResult::wrong(message, "a hook that ends in time, and lets the session go on").on(hook.event));
+    }
+    if let Some(Delivery::Blocked(reason)) = &observed.compaction {
+        let message = format!("the PreCompact hook cancelled each of three tries to compact: {}", quote(reason));
+        return Err(CheckResult::wrong(message, "a compaction").on(Event::PreCompact));
+    }
+    Ok(())
+}
