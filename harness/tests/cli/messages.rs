@@ -58,11 +58,11 @@ fn a_plugin_that_does_not_load_approves_nothing_and_a_broken_file_is_named() {
 fn the_conclusion_names_promises_that_are_switched_off_and_hooks_that_never_fired() {
     let package = Package::for_host("qoder");
     package.add("respire-conform.toml", "[promises]\nlog = false\nstore = 'none'\n");
-    let hook = r#""PreCompact": [{"hooks": [{"type": "command", "command": "true"}]}], "Stop""#;
+    let hook = r#""Notification": [{"hooks": [{"type": "command", "command": "true"}]}], "Stop""#;
     package.replace("hooks/hooks.json", "\"Stop\"", hook);
     let sentences = judge(&package, "recall/keywords").run.not_judged.join("\n");
     assert!(
-        sentences.contains("promises: store, log") && sentences.contains("never fired on: PreCompact"),
+        sentences.contains("promises: store, log") && sentences.contains("never fired on: Notification"),
         "{sentences}"
     );
 }

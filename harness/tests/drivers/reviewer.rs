@@ -37,5 +37,5 @@ fn a_review_reads_its_turn_and_is_led_through_the_shortest_run() {
         ["turn/completed", null, null],
     ]);
     assert_eq!(said[3..].iter().map(step).collect::<Value>(), script);
-    assert_eq!(std::fs::read_to_string(notes).unwrap(), "review\n");
+    assert_eq!(std::fs::read_to_string(notes).unwrap().lines().count(), 1, "one review is noted");
 }

@@ -303,6 +303,7 @@ fn cases() -> Vec<Case> {
             |play| play.last().observed.tool = Some(Delivery::Delivered),
             "was allowed",
         ),
+        case("'other-hooks-behave'", |play| play.last().observed.other_hooks.push(hook(Event::End, Ending::Exit(0))), |play| play.last().observed.other_hooks[0].output.ending = Ending::Exit(1), "the SessionEnd hook failed"),
         case("'quick'", nothing, |play| play.last().prompt_hook().took_ms = 1500, "answered at once"),
         case(
             "'project-untouched'",

@@ -1,9 +1,12 @@
 //! The reference plugin, which is the packaged adapter, passes `--strict` on every host.
 
+use std::fs;
+
+use respire_adapter::Program;
 use respire_conform::host;
 
 use super::{QUICK_HOSTS, needs_hosts};
-use crate::support::{conform, report};
+use crate::support::{PROGRAM, conform, report};
 use crate::{Tests, test};
 
 /// The rules that must be seen to pass on every command-hook host.
@@ -23,6 +26,7 @@ pub fn add_tests(tests: &mut Tests) {
         tests.long.push(suite(id, HOOK_RULES).with_ignored_flag(!QUICK_HOSTS.contains(&id)));
     }
     tests.long.push(suite("general", &["mcp.serves", "mcp.inject"]));
+    tests.long.push(test("suite::reference::with a hand-off and a guard", guarded_hand_off));
     for (id, rules) in IMPORTING_HOSTS {
         tests.long.push(needs_hosts(suite(id, rules)));
     }
@@ -32,4 +36,15 @@ fn suite(host: &'static str, rules: &'static [&'static str]) -> libtest_mimic::T
     test(format!("suite::reference::{host}"), move || {
         report(&mut conform(&["--host", host, "--reference", "--strict", "--seed", "1"])).assert_passes(rules);
     })
+}
+
+fn guarded_hand_off() {
+    let scratch = tempfile::tempdir().unwrap();
+    let plugin = scratch.path().join("plugin");
+    respire_adapter::package("workbuddy", &plugin, &Program::Command(vec![PROGRAM.into(), "__adapter".into()]))
+        .unwrap();
+    fs::write(plugin.join("respire.config.json"), r#"{"hand_off": true}"#).unwrap();
+    fs::write(plugin.join("respire-conform.toml"), "[promises]\nstore = \"hand-off\"\nguard = true\n").unwrap();
+    let mut command = conform(&["--host", "workbuddy", "--strict", "--only", "tool/", "--only", "model/"]);
+    report(command.arg(&plugin)).assert_passes(&["tool.guard", "tool.taught", "model.stores"]);
 }
