@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde_json::Value;
 
-use super::{Behaviour, EventData, Launch, Outcome, SessionLife, Turn, Unknowns};
+use super::{Behaviour, EventData, Launch, OnWindows, Outcome, SessionLife, Turn, Unknowns};
 use crate::model::{Event, Hook, Output, Seen, Source};
 
 /// The answers that the emulation needs from a host that runs hooks as commands.
@@ -36,6 +36,11 @@ pub trait HookHost: Sync {
 
     /// Returns the process that the host starts for `hook`.
     fn launch(&self, hook: &Hook, turn: &Turn, unknowns: &Unknowns) -> Launch;
+
+    /// Returns how the host starts `hook` on Windows, if that is known.
+    fn on_windows(&self, _hook: &Hook) -> Option<OnWindows> {
+        None
+    }
 
     /// Returns the JSON that the host writes to a hook's standard input.
     fn payload(&self, event_data: &EventData, turn: &Turn) -> Value;

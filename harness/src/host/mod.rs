@@ -16,6 +16,7 @@ mod outcome;
 mod registry;
 mod session_life;
 mod unknowns;
+mod windows;
 
 mod astrbot;
 pub(crate) mod codex;
@@ -45,3 +46,4 @@ pub use outcome::{Effect, Outcome};
 pub use registry::{ALL, agent_programs, by_id, detect, ids};
 pub use session_life::{Objections, Occasion, SessionLife, StartAfterCompaction};
 pub use unknowns::{Assume, Unknowns};
+pub use windows::{OnWindows, WindowsShell};

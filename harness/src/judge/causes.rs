@@ -20,6 +20,11 @@ pub fn of(rule: Rule, violation: &Violation, played: PlayedStep) -> Cause {
     if rule == Rule::PackageRootUntouched {
         return cause(DISTRUSTED, rule.how_to_fix());
     }
+    if played.scenario.machine_at(played.index).is_some() {
+        let failed = played.record().hooks().iter().find(|hook| has_failed(hook, played.record()));
+        let evidence = failed.map(|hook| format!("{} ", describe_failure(hook))).unwrap_or_default();
+        return Cause { text: format!("{evidence}{}", rule.how_to_fix()), key: None };
+    }
     let hooks_may_explain = match rule {
         Rule::HookNoOrphans | Rule::HookBounded | Rule::ToolGuard => false,
         _ => !violation.seen || Rule::INVARIANTS.contains(&rule),
@@ -88,14 +93,20 @@ fn prompt_hooks_did_nothing(record: &StepRecord) -> bool {
 }
 
 fn hook_failure(hook: &HookRun) -> Cause {
-    let name = hook.event.name();
     let ending = &hook.output.ending;
-    let mut text = format!("The {name} hook failed: {ending}.");
+    let rule = if ending.overran() { Rule::HookInTime } else { Rule::HookExitZero };
+    cause(
+        &format!("ending {} {ending}", hook.event.name()),
+        format!("{} {}", describe_failure(hook), rule.how_to_fix()),
+    )
+}
+
+fn describe_failure(hook: &HookRun) -> String {
+    let mut text = format!("The {} hook failed: {}.", hook.event.name(), hook.output.ending);
     if let Some(line) = hook.output.stderr.lines().rfind(|line| !line.trim().is_empty()) {
         text.push_str(&format!(" The last line of its error output: {}.", quote(line)));
     }
-    let rule = if ending.overran() { Rule::HookInTime } else { Rule::HookExitZero };
-    cause(&format!("ending {name} {ending}"), format!("{text} {}", rule.how_to_fix()))
+    text
 }
 
 fn cause(key: &str, text: impl Into<String>) -> Cause {

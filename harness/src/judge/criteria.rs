@@ -1,7 +1,7 @@
 //! What a plugin is judged against.
 
 use crate::host::Host;
-use crate::model::{ApprovedMessage, Cause, Finding, LoadedPlugin, Need, Promises, Rule, Verdict};
+use crate::model::{ApprovedMessage, Cause, Finding, Level, LoadedPlugin, Need, Promises, Rule, Verdict};
 
 /// The host, the plugin as that host loaded it, and what the plugin promises.
 pub struct Criteria<'a> {
@@ -25,9 +25,15 @@ impl Criteria<'_> {
         self.unmet(rule.needs()).is_none()
     }
 
-    /// Makes a finding with the level that `rule` has on this host.
+    /// The level that `rule` has on this host and under these promises.
+    pub fn level(&self, rule: Rule) -> Level {
+        let is_promised = rule.follows_platforms() && !self.promises.platforms.is_empty();
+        if is_promised { Level::Must } else { rule.level_on(self.host.info()) }
+    }
+
+    /// Makes a finding with the level that `rule` has here.
     pub fn finding(&self, scenario: &str, rule: Rule, verdict: Verdict, message: impl Into<String>) -> Finding {
-        Finding::new(scenario, rule, rule.level_on(self.host.info()), verdict, message)
+        Finding::new(scenario, rule, self.level(rule), verdict, message)
     }
 
     /// Makes the failure of `package.loads`, with the host's reason and advice on how to fix it.

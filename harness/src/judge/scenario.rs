@@ -6,8 +6,8 @@ use super::check_result::{CheckResult, Violation};
 use super::checks::{PlayedStep, handed_off, memories_kept, message};
 use super::{Criteria, causes, controls, invariants, unobserved};
 use crate::model::{
-    Delivery, Detail, Ending, Finding, Message, Need, Operation, Rule, Source, StepRecord, StepView, Transcript,
-    Verdict,
+    Delivery, Detail, Ending, Finding, Message, Need, Operation, Platform, Rule, Source, StepRecord, StepView,
+    Transcript, Verdict,
 };
 use crate::scenario::{Check, ScenarioFile};
 
@@ -85,7 +85,8 @@ fn load_failure(criteria: &Criteria, file: &ScenarioFile, transcript: &Transcrip
         let message = format!("the plugin needs something that the emulator of this host does not have: {what}");
         return Some(rules.map(|rule| criteria.finding(&file.id, rule, Verdict::Undetermined, &message)).collect());
     }
-    let why = transcript.steps.iter().find_map(|record| record.observed.refusal.as_ref())?;
+    let mut here = transcript.steps.iter().enumerate().filter(|(index, _)| file.scenario.machine_at(*index).is_none());
+    let why = here.find_map(|(_, record)| record.observed.refusal.as_ref())?;
     let advice = "Fix the plugin's entry file. It must load in every state of the engine.";
     let mut findings: Vec<Finding> = rules.map(|rule| criteria.unloaded(&file.id, rule)).collect();
     findings.push(criteria.refused(&file.id, why, advice));
@@ -117,7 +118,9 @@ impl<'a> ScenarioJudge<'a> {
         if !step.expect.is_empty() {
             self.missed_fault = None;
         }
-        self.judge_invariants(played, missed_fault.as_deref());
+        if played.scenario.machine_at(played.index).is_none() {
+            self.judge_invariants(played, missed_fault.as_deref());
+        }
     }
 
     /// `offset` is the check's position in the scenario file.
@@ -126,6 +129,8 @@ impl<'a> ScenarioJudge<'a> {
             CheckResult::NotApplicable(why)
         } else if self.hands_off && rule.needs().contains(&Need::Write) {
             CheckResult::NotApplicable("the plugin hands facts to the model and writes nothing".to_owned())
+        } else if let Some(check_result) = self.on_other_machine(check, played) {
+            check_result
         } else {
             unless_compaction_was_cancelled(played.result_of(check), rule, played)
         };
@@ -137,6 +142,25 @@ impl<'a> ScenarioJudge<'a> {
         };
         let finding = self.finding_of(rule, check_result, failed_control, played, offset);
         withdraw_pass(finding, self.missed_fault.as_deref())
+    }
+
+    /// Returns the result of a check on another machine, if it does not depend on what the plugin did there.
+    fn on_other_machine(&self, check: &Check, played: PlayedStep) -> Option<CheckResult> {
+        played.scenario.machine_at(played.index)?;
+        let observed = &played.record().observed;
+        if let Some(why) = &observed.withheld {
+            return Some(CheckResult::NotApplicable(why.clone()));
+        }
+        // What already fails on this machine shows nothing about another one.
+        if let Some(failed) = self.failed_controls.iter().find(|failed| controls::guards(failed.control, check)) {
+            if self.criteria.promises.leaves_out(Platform::HERE) {
+                let why = "the plugin does not run on this machine's platform, and does not promise to";
+                return Some(CheckResult::NotApplicable(why.to_owned()));
+            }
+            return Some(CheckResult::missing(&failed.message, ""));
+        }
+        let why = observed.refusal.as_ref()?;
+        Some(CheckResult::wrong(format!("the host cannot load the plugin: {why}"), "a plugin that loads"))
     }
 
     fn judge_invariants(&mut self, played: PlayedStep, missed_fault: Option<&str>) {
@@ -240,11 +264,15 @@ impl<'a> ScenarioJudge<'a> {
             event: violation.event,
             step: StepView::new(played.index, played.step().describe(), played.record()),
         };
-        let verdict = rule.level_on(self.criteria.host.info()).broken();
+        let verdict = self.criteria.level(rule).broken();
+        let message = match played.scenario.machine_at(played.index) {
+            Some(machine) => format!("{}, {}", machine.describe(), violation.message),
+            None => violation.message.clone(),
+        };
         Finding {
             detail: Some(Box::new(detail)),
             cause: Some(causes::of(rule, violation, played)),
-            ..self.finding(rule, verdict, &violation.message)
+            ..self.finding(rule, verdict, &message)
         }
     }
 

@@ -7,6 +7,7 @@ use super::ConfigKey::{BudgetChars, Enabled, StoreForce};
 use super::Feature::{LoneEvents, OpenApi, RefiredPrompt, RestartsSession, Subagents, TaskNotifications, Turns};
 use super::Level::{Must, Should};
 use super::Need::*;
+use super::Platform::{Macos, Windows};
 use super::rule::Entry;
 
 /// Defines the enum [`Rule`], and the [`Entry`] of each rule.
@@ -91,7 +92,7 @@ catalogue! {
         id: "hook.in-time", level: Must, needs: [Host(Turns)],
         holds_when: "every hook finishes within the host's time limit",
         why: "The host ignores all that a late hook printed, also a receipt. WorkBuddy drops the user's prompt too.",
-        fix: "Give the whole hook one deadline that is shorter than its timeout. At that deadline, kill the engine's process group.",
+        fix: "Give the whole hook one deadline that is shorter than its timeout. At that deadline, end the engine with all its child processes.",
     }
     HookBudget {
         id: "hook.budget", level: Should, needs: [Budgets],
@@ -121,7 +122,7 @@ catalogue! {
         id: "hook.no-orphans", level: Should, needs: [Host(Turns)],
         holds_when: "no process that a hook started still runs after the hook has ended",
         why: "When the engine does not answer, each prompt leaves one more engine process running.",
-        fix: "Start the engine in its own process group and kill the whole group, because the npm launcher passes on no signal.",
+        fix: "End the engine's child processes too, because the npm launcher passes on no signal. On Windows, run `taskkill /T /F /PID`. Elsewhere, start the engine in its own process group and kill that group.",
     }
     HookBounded {
         id: "hook.bounded", level: Must, needs: [Host(Turns)],
@@ -512,5 +513,77 @@ catalogue! {
         holds_when: "each tool in the OpenAPI document reaches the engine, and failures come back as errors in JSON",
         why: "The model cannot explain a bare status 500, and reads an empty success as having no memories.",
         fix: "Catch connection errors, timeouts and unreadable answers, and reply 502 or 504 with a JSON body.",
+    }
+    WindowsCommand {
+        id: "platform.windows-command", level: Should, needs: [On(Windows)],
+        holds_when: "the host's shell on Windows can run each hook's command, and the files that it names exist",
+        why: "Most hosts start a hook with `cmd` or PowerShell there. A command for `sh` then fails at every event.",
+        fix: "Use only a program, quoted paths and plain words, or add `commandWindows` on Codex and MiniMax. Avoid `exec`, `$VAR`, single quotes and `./`.",
+    }
+    WindowsPython {
+        id: "platform.windows-python", level: Should, needs: [Host(LoneEvents), On(Windows)],
+        holds_when: "recall and store work where `python3` and `python` are the Microsoft Store's stubs",
+        why: "After the usual install from python.org, only `py` is Python. The stubs exit with 49, so every hook fails.",
+        fix: "Try the launcher too, as in `python3 hook.py || python hook.py || py -3 hook.py`.",
+    }
+    WindowsEncoding {
+        id: "platform.windows-encoding", level: Should, needs: [Host(LoneEvents), On(Windows)],
+        holds_when: "recall and store work where Python's default encoding is GBK",
+        why: "On Chinese Windows, Python reads and writes pipes and files as GBK, but hosts and the engine use UTF-8.",
+        fix: "Use `sys.stdin.buffer` and `sys.stdout.buffer`, and give `encoding='utf-8'` to `open` and `subprocess`. Or start Python with `-X utf8`.",
+    }
+    WindowsLineEndings {
+        id: "platform.windows-line-endings", level: Should, needs: [Host(Turns), On(Windows)],
+        holds_when: "recall and store work in a Git checkout with CRLF line endings",
+        why: "Git for Windows converts line endings by default, and a shell script or a `#!` line then fails.",
+        fix: "Add the line `* text=auto eol=lf` to `.gitattributes`.",
+    }
+    WindowsFiles {
+        id: "platform.windows-files", level: Should, needs: [On(Windows)],
+        holds_when: "Windows can hold and read every file of the plugin",
+        why: "One illegal name stops the whole checkout, and Git for Windows turns a link into a small text file.",
+        fix: "Rename the file, or replace the link with a copy. Save a PowerShell script as UTF-8 with a byte order mark.",
+    }
+    WindowsCalls {
+        id: "platform.windows-calls", level: Should, needs: [On(Windows)],
+        holds_when: "the code makes no call that exists only on Unix, unless it tests the platform first",
+        why: "On Windows such a call raises an error, and the hook stops or skips its work.",
+        fix: "Test `os.name` or `process.platform`, and give Windows its own branch.",
+    }
+    WindowsEngine {
+        id: "platform.windows-engine", level: Should, needs: [Rsrs, On(Windows)],
+        holds_when: "the code starts an engine that npm has installed on Windows, without passing text through `cmd`",
+        why: "There `rsrs` is the script `rsrs.cmd`. `cmd` reads its arguments, so a `&` in a prompt starts a second command.",
+        fix: "If the engine's path ends with `.cmd`, run the `rsrs.exe` or the `cli.js` of its npm package instead.",
+    }
+    MacosPrograms {
+        id: "platform.macos-programs", level: Should, needs: [Host(Turns), On(Macos)],
+        holds_when: "recall and store work without the programs that macOS lacks",
+        why: "macOS has no `timeout`, `flock`, `setsid` or plain `python`.",
+        fix: "Do that work in Python or Node, and start Python as `python3`.",
+    }
+    MacosPython {
+        id: "platform.macos-python", level: Should, needs: [Host(LoneEvents), On(Macos)],
+        holds_when: "recall and store work with Python 3.9",
+        why: "That is the `python3` which comes with Apple's developer tools.",
+        fix: "Avoid `match`, `tomllib` and other newer features. For `X | None`, add `from __future__ import annotations`.",
+    }
+    PlatformLinked {
+        id: "platform.linked", level: Should, needs: [Host(Turns)],
+        holds_when: "recall and store work when the plugin's path has a symbolic link",
+        why: "Many users link their settings folder. Node then gives a script two different paths for itself.",
+        fix: "Resolve both paths with `realpath` before you compare them, as in a test for the main module.",
+    }
+    PlatformCloned {
+        id: "platform.cloned", level: Should, needs: [Host(Turns)],
+        holds_when: "recall and store work with only the files that Git tracks",
+        why: "Users who install from the repository get no ignored or untracked file, and only the permissions that Git holds.",
+        fix: "Commit the missing file, or run `git update-index --chmod=+x FILE`. If you release an archive, test the archive.",
+    }
+    PlatformProxy {
+        id: "platform.proxy", level: Should, needs: [Host(Turns)],
+        holds_when: "no call to the local engine goes through the user's proxy",
+        why: "The proxy cannot reach the user's own computer, and it gets the prompt.",
+        fix: "Switch proxies off for this call: `urllib.request.ProxyHandler({})`, or `trust_env=False`.",
     }
 }

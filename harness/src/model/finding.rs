@@ -8,6 +8,8 @@ use crate::text::clip;
 
 /// The scenario id of the findings that come from the plugin's files.
 pub const PACKAGE_SCENARIO: &str = "package/files";
+/// The scenario id of the findings on other platforms that are predicted from the plugin's files.
+pub const PLATFORM_SCENARIO: &str = "platform/files";
 const KEPT_CHARACTERS: usize = 2000;
 const KEPT_ITEMS: usize = 40;
 

@@ -42,6 +42,8 @@ pub struct Hook {
     /// The handler's `if`, on a host that knows it.
     pub condition: Option<String>,
     pub command: String,
+    /// The handler's `commandWindows`. Not every host uses it.
+    pub windows_command: Option<String>,
     /// Set when the command is a program to run without a shell.
     pub args: Option<Vec<String>>,
     pub shell: Option<String>,

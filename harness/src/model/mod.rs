@@ -11,6 +11,7 @@ mod loaded_plugin;
 mod messages;
 mod mode;
 mod need;
+mod platform;
 mod promises;
 mod rule;
 mod run;
@@ -22,15 +23,16 @@ pub use engine_kind::EngineKind;
 pub use event::Event;
 // These words fit every engine. The crate `fake-rsrs` defines them, because its own files use them too.
 pub use fake_rsrs::{Fault, FaultKind, Generation, InjectState, Operation, State};
-pub use finding::{Cause, Detail, Finding, Level, PACKAGE_SCENARIO, StepView, Verdict};
+pub use finding::{Cause, Detail, Finding, Level, PACKAGE_SCENARIO, PLATFORM_SCENARIO, StepView, Verdict};
 pub use host_info::{Evidence, Feature, HostInfo, HostSummary};
 pub use library::{HeldMemory, LibraryChange, ModelCommand};
 pub use loaded_plugin::{Hook, LoadedPlugin, Server, Skill, folder_name};
 pub use messages::{ApprovedMessage, MESSAGES_FILE, Message};
 pub use mode::Mode;
 pub use need::Need;
+pub use platform::{Machine, Platform};
 pub use promises::{CONFIG_FILE, ConfigKey, EndOfTurn, EnginePlace, Overrides, Promises, RuntimeUse, Store};
-pub use rule::PACKAGE_RULES;
+pub use rule::{PACKAGE_RULES, PREDICTED_RULES};
 pub use run::{Conclusion, RealHost, Run, ScenarioRun, StaleEntry, never_loaded, verdicts_by_rule};
 pub use transcript::{
     Captured, Delivery, Ending, EngineCall, HookRun, LogState, Observed, Output, Seen, ServerRun, Source, StepRecord,

@@ -3,7 +3,9 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{ConfigKey, ConfigPlace, EndOfTurn, EngineKind, EnginePlace, Feature, Promises, RuntimeUse, Store};
+use super::{
+    ConfigKey, ConfigPlace, EndOfTurn, EngineKind, EnginePlace, Feature, Platform, Promises, RuntimeUse, Store,
+};
 use crate::text::name_of;
 
 /// One need. A need without a description is the promise of the same name.
@@ -12,6 +14,8 @@ use crate::text::name_of;
 pub enum Need {
     /// The host has this feature.
     Host(Feature),
+    /// The plugin does not leave this platform out of its promise.
+    On(Platform),
     /// The plugin promises this config key.
     Key(ConfigKey),
     /// The plugin promises to find the engine here.
@@ -65,6 +69,7 @@ impl Need {
         let (is_met, what) = match self {
             Self::Host(feature) if features.contains(&feature) => return None,
             Self::Host(feature) => return Some(format!("this host {}", feature.lack())),
+            Self::On(platform) => (!promises.leaves_out(platform), format!("the platform `{}`", name_of(platform))),
             Self::Key(key) => (promises.config_keys.contains(&key), format!("the config key `{}`", name_of(key))),
             Self::EngineAt(place) => {
                 (promises.engine_places.contains(&place), format!("the engine place `{}`", name_of(place)))

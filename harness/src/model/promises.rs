@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{ConfigPlace, EngineKind, Generation};
+use super::{ConfigPlace, EngineKind, Generation, Platform};
 use crate::text::name_of;
 
 /// The name of the file in which an author overrides promises and keeps the baseline.
@@ -36,6 +36,8 @@ promises! {
     engine: EngineKind,
     /// The generation of `rsrs` that the plugin is made for.
     engine_generation: Generation,
+    /// The platforms that the plugin works on. If left out, every `platform.*` rule applies, and only warns.
+    platforms: Vec<Platform>,
     /// What a store prefix does.
     store: Store,
     /// A store prefix works only in the form `remember: [parent=ID] FACT`.
@@ -215,6 +217,11 @@ impl Promises {
         Self { engine: EngineKind::Openviking, profile: true, capture: true, ..Self::default() }
     }
 
+    /// Whether the plugin names its platforms, and `platform` is not among them.
+    pub fn leaves_out(&self, platform: Platform) -> bool {
+        !self.platforms.is_empty() && !self.platforms.contains(&platform)
+    }
+
     /// Returns the names of the promises that `defaults` has, and that these promises lack or have fewer of.
     pub fn switched_off_from(&self, defaults: &Self) -> Vec<String> {
         let own = serde_json::json!(self);
@@ -271,6 +278,7 @@ impl Promises {
         if self.runtime != RuntimeUse::Never {
             phrases.push(format!("Runtime: {}", name_of(self.runtime)));
         }
+        phrases.extend(list("platforms", &self.platforms));
         phrases.extend(list("config keys", &self.config_keys));
         phrases.extend(list("config places", &self.config_places));
         phrases.extend(

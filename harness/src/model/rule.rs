@@ -6,6 +6,10 @@ use super::{Feature, HostInfo, Level, Need, Rule};
 pub const PACKAGE_RULES: [Rule; 5] =
     [Rule::PackageLoads, Rule::PackageHooks, Rule::PackageTimeouts, Rule::PackageSkill, Rule::PackageClean];
 
+/// The rules on other platforms that are predicted from the plugin's files. They are never MUSTs.
+pub const PREDICTED_RULES: [Rule; 4] =
+    [Rule::WindowsCommand, Rule::WindowsFiles, Rule::WindowsCalls, Rule::WindowsEngine];
+
 /// One rule's row in the catalogue.
 pub(super) struct Entry {
     pub id: &'static str,
@@ -49,6 +53,11 @@ impl Rule {
             Self::SessionCompaction if host.has(Feature::MuteCompactionStart) => Level::Should,
             _ => self.usual_level(),
         }
+    }
+
+    /// Whether the promise `platforms` makes this rule a MUST.
+    pub fn follows_platforms(self) -> bool {
+        self.id().starts_with("platform.") && !PREDICTED_RULES.contains(&self)
     }
 
     pub fn needs(self) -> &'static [Need] {

@@ -6,7 +6,9 @@ use std::path::PathBuf;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Finding, HostSummary, Level, Message, PACKAGE_SCENARIO, Promises, Rule, StepView, Verdict};
+use super::{
+    Finding, HostSummary, Level, Message, PACKAGE_SCENARIO, PLATFORM_SCENARIO, Promises, Rule, StepView, Verdict,
+};
 use crate::text::{count, name_of};
 
 /// What respire-conform found out about one plugin on one host.
@@ -119,7 +121,9 @@ pub fn never_loaded(findings: &[Finding]) -> bool {
     let is_refusal = |finding: &Finding| {
         finding.rule == Rule::PackageLoads && matches!(finding.verdict, Verdict::Fail | Verdict::Known)
     };
-    let shows_behaviour = |finding: &Finding| finding.scenario != PACKAGE_SCENARIO && finding.verdict == Verdict::Pass;
+    let shows_behaviour = |finding: &Finding| {
+        ![PACKAGE_SCENARIO, PLATFORM_SCENARIO].contains(&&*finding.scenario) && finding.verdict == Verdict::Pass
+    };
     findings.iter().any(is_refusal) && !findings.iter().any(shows_behaviour)
 }
 

@@ -43,6 +43,8 @@ pub struct StepRecord {
     pub orphans: Vec<String>,
     /// Package-manager commands that the plugin ran.
     pub installs: Vec<String>,
+    /// The requests for this computer that went to the proxy instead.
+    pub proxied: Vec<String>,
     /// How often the plugin started a second agent to review the turn.
     pub reviews: usize,
     /// Set when the plugin was stopped for filling its folders.

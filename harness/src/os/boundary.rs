@@ -20,7 +20,8 @@ const MAX_LINK_HOPS: usize = 40;
 pub enum Confinement {
     /// The sandbox has its own network and its own view of the files, in which writes stay private.
     Namespaces,
-    /// The kernel refuses writes outside the scratch folder, and refuses to read or run the hidden files.
+    /// The kernel refuses writes outside the scratch folder, and refuses to read or run the hidden files. On
+    /// macOS, the system's own sandbox does this.
     Landlock,
     None,
 }

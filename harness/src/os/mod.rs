@@ -5,6 +5,9 @@ pub mod child;
 mod clock;
 mod files;
 pub mod isolation;
+#[cfg(any(test, not(target_os = "linux")))]
+#[cfg_attr(target_os = "linux", allow(dead_code))]
+mod process_table;
 pub mod processes;
 mod question;
 mod sync;

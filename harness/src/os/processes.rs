@@ -12,8 +12,11 @@ use super::isolation;
 #[derive(Debug, Clone)]
 pub struct ProcessTree {
     supervisor: Pid,
-    /// The sandbox's path. On systems that cannot adopt orphans, a process is recognised by this path in its
-    /// environment.
+    /// The process that plays the scenario. On systems that cannot adopt orphans, it leads a process session.
+    #[cfg_attr(target_os = "linux", allow(dead_code))]
+    player: Pid,
+    /// The sandbox's path. On systems that cannot adopt orphans, a process is also recognised by its HOME, which
+    /// lies in there.
     #[cfg_attr(target_os = "linux", allow(dead_code))]
     sandbox: PathBuf,
 }
@@ -32,13 +35,20 @@ pub enum Role {
 #[allow(unsafe_code)]
 pub fn split(sandbox: &Path) -> io::Result<Role> {
     isolation::adopt_orphans()?;
-    let process_tree = ProcessTree { supervisor: getpid(), sandbox: sandbox.to_owned() };
+    let supervisor = getpid();
+    let tree_of = |player| ProcessTree { supervisor, player, sandbox: sandbox.to_owned() };
     // SAFETY: with a single thread, the child's copy of every lock and of the allocator is consistent.
     let child = match unsafe { libc::fork() } {
         -1 => return Err(io::Error::last_os_error()),
-        0 => return Ok(Role::Child(process_tree)),
         child => child,
     };
+    let Some(player) = Pid::from_raw(child) else {
+        if cfg!(not(target_os = "linux")) {
+            rustix::process::setsid()?;
+        }
+        return Ok(Role::Child(tree_of(getpid())));
+    };
+    let process_tree = tree_of(player);
     for signal in [libc::SIGTERM, libc::SIGINT, libc::SIGHUP] {
         // SAFETY: ignoring a signal installs no handler.
         unsafe { libc::signal(signal, libc::SIG_IGN) };
@@ -64,17 +74,14 @@ pub fn any_descendant_has(variable: &str) -> bool {
         let environment = std::fs::read(format!("/proc/{}/environ", pid.as_raw_pid())).unwrap_or_default();
         environment.split(|byte| *byte == 0).any(|entry| entry.starts_with(format!("{variable}=").as_bytes()))
     };
-    ProcessTree { supervisor: getpid(), sandbox: PathBuf::new() }
+    ProcessTree { supervisor: getpid(), player: getpid(), sandbox: PathBuf::new() }
         .members()
         .into_iter()
         .any(|(pid, _)| has_variable(pid))
 }
 
 #[cfg(not(target_os = "linux"))]
-pub fn any_descendant_has(variable: &str) -> bool {
-    let all_processes = ProcessTree { supervisor: getpid(), sandbox: PathBuf::new() }.members();
-    all_processes.into_iter().any(|(pid, line)| line.contains(&format!(" {variable}=")) && descends_from_us(pid))
-}
+pub use super::process_table::any_descendant_has;
 
 /// Whether `pid` is this process or one of its descendants.
 pub fn descends_from_us(pid: Pid) -> bool {
@@ -89,20 +96,13 @@ fn parent_of(pid: Pid) -> Option<Pid> {
 #[cfg(target_os = "linux")]
 fn status_of(pid: Pid) -> Option<(char, i32)> {
     let stat = std::fs::read(format!("/proc/{}/stat", pid.as_raw_pid())).ok()?;
-    state_and_parent(String::from_utf8_lossy(&stat).rsplit(')').next()?)
+    let stat = String::from_utf8_lossy(&stat);
+    let mut fields = stat.rsplit(')').next()?.split_whitespace();
+    Some((fields.next()?.chars().next()?, fields.next()?.parse().ok()?))
 }
 
 #[cfg(not(target_os = "linux"))]
-fn status_of(pid: Pid) -> Option<(char, i32)> {
-    let pid = pid.as_raw_pid().to_string();
-    let listing = std::process::Command::new("/bin/ps").args(["-o", "state=,ppid=", "-p", &pid]).output().ok()?;
-    state_and_parent(&String::from_utf8_lossy(&listing.stdout))
-}
-
-fn state_and_parent(fields: &str) -> Option<(char, i32)> {
-    let mut fields = fields.split_whitespace();
-    Some((fields.next()?.chars().next()?, fields.next()?.parse().ok()?))
-}
+use super::process_table::status_of;
 
 impl ProcessTree {
     /// Whether the tree has processes, and none of them is running or waiting for a core.
@@ -153,18 +153,8 @@ impl ProcessTree {
 
     #[cfg(not(target_os = "linux"))]
     fn members(&self) -> Vec<(Pid, String)> {
-        let listing = std::process::Command::new("/bin/ps").args(["-xwwE", "-o", "pid=,command="]).output();
-        let listing = listing.map(|listing| String::from_utf8_lossy(&listing.stdout).into_owned()).unwrap_or_default();
-        let sandbox_prefix = format!("{}/", self.sandbox.display());
-        let mut members = Vec::new();
-        for line in listing.lines().filter(|line| line.contains(&sandbox_prefix)) {
-            if let Some((pid, command)) = line.trim_start().split_once(' ')
-                && let Some(pid) = pid.parse().ok().and_then(Pid::from_raw)
-                && self.is_member(pid)
-            {
-                members.push((pid, command.to_owned()));
-            }
-        }
+        let mut members = super::process_table::members(self.player, &self.sandbox);
+        members.retain(|(pid, _)| self.is_member(*pid));
         members
     }
 

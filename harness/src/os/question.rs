@@ -9,7 +9,7 @@ use crate::text::clip;
 
 /// How long [`Question::answer`] waits.
 const ANSWER_LIMIT: Duration = Duration::from_secs(10);
-const MAX_ANSWER_BYTES: usize = 1 << 20;
+const MAX_ANSWER_BYTES: usize = 32 << 20;
 
 /// A program that has been started, and whose output has not been read yet.
 pub struct Question {

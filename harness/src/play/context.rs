@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::driver::DriverPlayer;
 use super::real;
-use super::{HookPlayer, PlayError, Player, fake_codex};
+use super::{HookPlayer, OtherInstalls, PlayError, Player, fake_codex};
 use crate::host::{Host, Unknowns};
 use crate::model::{EndOfTurn, LoadedPlugin, Mode, Promises};
 use crate::os::processes::ProcessTree;
@@ -13,11 +13,14 @@ use crate::sandbox::Sandbox;
 use crate::scenario::Scenario;
 
 /// Everything that is needed to play a scenario once.
+#[derive(Clone)]
 pub struct PlayContext<'a> {
     pub host: &'static dyn Host,
     pub plugin: &'a LoadedPlugin,
     /// The copy of the plugin to install from.
     pub staged: &'a Staged,
+    /// What is installed in place of `plugin` on each other machine of the scenario.
+    pub other_installs: &'a OtherInstalls,
     pub promises: &'a Promises,
     pub mode: &'a Mode,
     pub scenario: &'a Scenario,

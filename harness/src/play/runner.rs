@@ -8,12 +8,14 @@ use std::time::Duration;
 use super::config_files::{self, ConfigFiles};
 use super::fake_codex::Reviewer;
 use super::leftovers::Leftovers;
+use super::other_machine::sandbox_on;
+use super::proxy::Proxy;
 use super::scripted_model::{ScriptedModel, lessons_in, tools_in};
 use super::{Activity, PlayContext, PlayError, Player, Session, fake_codex, mcp_client};
 use crate::engine::{self, Engine, EngineSetup};
 use crate::host::{Host, InstalledPlugin, Unknowns};
 use crate::model::{
-    ConfigPlace, Ending, EnginePlace, Feature, LibraryChange, ModelCommand, Observed, StepRecord, Transcript,
+    ConfigPlace, Ending, EnginePlace, Feature, LibraryChange, Machine, ModelCommand, Observed, StepRecord, Transcript,
 };
 use crate::os::processes::children_cpu_seconds;
 use crate::os::{now_ms, value_or_panic};
@@ -36,6 +38,11 @@ struct StepRunner<'a> {
     leftovers: Leftovers<'a>,
     /// The agent that the plugin last started for a background review.
     reviewer: Reviewer,
+    /// The sandbox of the author's machine.
+    usual_sandbox: Sandbox,
+    proxy: Option<Proxy>,
+    /// What each step shows, if nothing can be played on the current machine.
+    unplayable: Option<Observed>,
 }
 
 /// A step and the session that performs it. An MCP step has no session.
@@ -68,6 +75,9 @@ pub fn play(context: &PlayContext, sandbox: Sandbox) -> Result<Transcript, PlayE
         current_session: "main".to_owned(),
         leftovers: Leftovers::new(context),
         reviewer: Reviewer::None,
+        usual_sandbox: sandbox.clone(),
+        proxy: None,
+        unplayable: None,
         context,
         sandbox,
         player,
@@ -123,6 +133,9 @@ impl StepRunner<'_> {
     /// Plays a group of steps at the same time. Most groups have only one step.
     fn play_together(&mut self, group: &[&Step], earlier: &[StepRecord]) -> Result<Vec<StepRecord>, PlayError> {
         self.prepare(group[0])?;
+        if let Some(observed) = self.unplayable.clone() {
+            return Ok(vec![StepRecord { observed, ..StepRecord::default() }; group.len()]);
+        }
         self.plant_closing_tag(earlier)?;
         let held_before = self.engine.memories()?;
         let mut session_steps = Vec::new();
@@ -155,6 +168,7 @@ impl StepRunner<'_> {
             calls: self.engine.new_calls()?,
             log: self.watch.read_logs(),
             installs: self.sandbox.take_notes(Noted::Installs),
+            proxied: self.proxy.as_ref().map(Proxy::new_requests).unwrap_or_default(),
             reviews: reviews.len() + self.player.take_reviews(),
             overflow,
             ..StepRecord::default()
@@ -248,17 +262,13 @@ impl StepRunner<'_> {
 
     /// Makes the changes that `step` asks for in the sandbox, the engine and the config.
     fn prepare(&mut self, step: &Step) -> Result<(), PlayError> {
-        if let Some(name) = &step.move_to {
-            self.sessions.clear();
-            self.sandbox = self.sandbox.moved_to(name)?;
-            self.player = self.context.install(&self.sandbox)?;
-            self.engine.move_to(&self.sandbox)?;
-            self.watch = FileWatch::new(&self.sandbox, &self.player.installed().root);
+        if step.moves() {
+            self.move_for(step)?;
         }
         self.engine.change(&step.engine, &step.faults)?;
         fake_codex::set_stalling(&self.sandbox, step.review_stalls)?;
         self.config.update(step);
-        if step.config.is_some() || step.lower_config.is_some() || step.engine.at.is_some() || step.move_to.is_some() {
+        if step.config.is_some() || step.lower_config.is_some() || step.engine.at.is_some() || step.moves() {
             let engine = self.engine.path_at(EnginePlace::Config);
             let places = config_places(self.context);
             self.config.write(self.context.host, &self.sandbox, self.player.installed(), places, engine.as_deref())?;
@@ -270,6 +280,35 @@ impl StepRunner<'_> {
         if step.read_only_home {
             self.sandbox.make_read_only(&self.sandbox.home)?;
         }
+        Ok(())
+    }
+
+    /// Ends all sessions, and installs the plugin again in the folder or on the machine that `step` names.
+    fn move_for(&mut self, step: &Step) -> Result<(), PlayError> {
+        self.sessions.clear();
+        self.unplayable = None;
+        self.proxy = if step.machine == Some(Machine::Proxy) { Some(Proxy::start()?) } else { None };
+        let mut context = self.context.clone();
+        if let Some(machine) = step.machine {
+            let install = match context.other_installs.get(&machine).ok_or(PlayError::Unplayable)? {
+                Ok(install) if install.refusal.is_some() => {
+                    self.unplayable = Some(Observed { refusal: install.refusal.clone(), ..Observed::default() });
+                    return Ok(());
+                }
+                Ok(install) => install,
+                Err(why) => {
+                    self.unplayable = Some(Observed { withheld: Some(why.clone()), ..Observed::default() });
+                    return Ok(());
+                }
+            };
+            self.sandbox = sandbox_on(machine, install, &self.usual_sandbox)?;
+            (context.plugin, context.staged) = (&install.plugin, &install.staged);
+        } else if let Some(name) = &step.move_to {
+            self.sandbox = self.usual_sandbox.moved_to(name)?;
+        }
+        self.player = context.install(&self.sandbox)?;
+        self.engine.move_to(&self.sandbox)?;
+        self.watch = FileWatch::new(&self.sandbox, &self.player.installed().root);
         Ok(())
     }
 
@@ -288,6 +327,7 @@ impl StepRunner<'_> {
             env.insert(promises.engine_variable.clone(), path.display().to_string());
         }
         env.extend(self.engine.env());
+        env.extend(self.proxy.iter().flat_map(Proxy::env));
         env.extend(self.extra_env.clone());
         env
     }

@@ -66,13 +66,17 @@ fn copy_linked_tree(from: &Path, to: &Path, linked_from: &[&Path]) -> io::Result
     Ok(())
 }
 
-/// Returns the author's own files in sorted order, without `.git` and installed dependencies.
-pub fn own_files(folder: &Path) -> impl Iterator<Item = PathBuf> {
+/// Returns the author's own files, folders and links in sorted order, without `.git` and installed dependencies.
+pub fn own_entries(folder: &Path) -> impl Iterator<Item = walkdir::DirEntry> + use<> {
     let is_authors_own = |entry: &walkdir::DirEntry| {
         entry.depth() == 0 || !(entry.file_name() == ".git" || holds_dependencies(entry.path()))
     };
-    let entries = WalkDir::new(folder).sort_by_file_name().into_iter().filter_entry(is_authors_own).flatten();
-    entries.filter(|entry| entry.file_type().is_file()).map(walkdir::DirEntry::into_path)
+    WalkDir::new(folder).sort_by_file_name().into_iter().filter_entry(is_authors_own).flatten()
+}
+
+/// Returns the files among [`own_entries`].
+pub fn own_files(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    own_entries(folder).filter(|entry| entry.file_type().is_file()).map(walkdir::DirEntry::into_path)
 }
 
 /// Returns the text of each script among the author's own files.

@@ -3,6 +3,7 @@
 
 mod archive;
 mod baseline_edit;
+pub mod checkout;
 mod folder;
 mod messages_file;
 mod settings;
@@ -10,7 +11,9 @@ mod staged;
 
 pub use archive::{ArchiveError, unpack};
 pub use baseline_edit::{BaselineEdit, Edited};
-pub use folder::{FolderError, check_size, copy_tree, has_ending, is_python_cache, is_script, own_code, own_files};
+pub use folder::{
+    FolderError, check_size, copy_tree, has_ending, is_python_cache, is_script, own_code, own_entries, own_files,
+};
 pub use messages_file::{approved_messages, with_approved};
 pub use settings::{Accepted, KnownFailure, Settings};
 pub use staged::{MAX_FILE_BYTES, Staged};

@@ -56,6 +56,11 @@ impl Staged {
         Self { folder: self.folder.join(&plugin.subfolder), sharing: self.sharing, left_out: plugin.left_out.clone() }
     }
 
+    /// Returns another copy in `folder`, whose installations share as much as those of this one.
+    pub fn like_this(&self, folder: &Path) -> Self {
+        Self { folder: folder.to_owned(), ..self.clone() }
+    }
+
     /// Returns the same copy, with installations that have only real folders. This is slow for large dependencies.
     pub fn with_real_folders(self) -> Self {
         if self.sharing == Sharing::Folders { Self { sharing: Sharing::Files, ..self } } else { self }

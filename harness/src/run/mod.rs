@@ -6,6 +6,7 @@ mod error;
 mod host_task;
 mod interpreters;
 mod not_judged;
+mod other_machines;
 mod pending_scenario;
 mod plan;
 mod plugin_under_test;

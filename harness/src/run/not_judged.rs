@@ -2,9 +2,10 @@
 
 use std::collections::BTreeSet;
 
+use super::other_machines::NOT_CHECKED;
 use super::pending_scenario::PendingScenario;
 use super::{PluginUnderTest, Selection};
-use crate::model::{Message, Mode};
+use crate::model::{Finding, Message, Mode};
 use crate::text::count;
 
 /// Returns one sentence for each kind of thing that was not judged.
@@ -27,6 +28,10 @@ pub(super) fn not_judged(
         sentences
             .push(format!("the config switches off these default promises: {}", under_test.switched_off.join(", ")));
     }
+
+    let reasons = played.iter().flat_map(PendingScenario::findings).map(Finding::explanation);
+    let unchecked: BTreeSet<&str> = reasons.filter_map(|reason| reason.strip_prefix(NOT_CHECKED)).collect();
+    sentences.extend(unchecked.into_iter().map(str::to_owned));
 
     let plugin = under_test.plugin();
     let mut events = BTreeSet::new();

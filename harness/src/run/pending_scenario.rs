@@ -87,9 +87,14 @@ impl<'a> PendingScenario<'a> {
         Self { real_folders: true, ..self.restart() }
     }
 
+    /// Returns the findings of all plays so far.
+    pub fn findings(&self) -> impl Iterator<Item = &Finding> {
+        self.findings_by_play.iter().flatten()
+    }
+
     /// Returns the rules whose verdict is worse than a pass in the plays so far.
     pub fn problems(&self) -> BTreeSet<(Rule, Verdict)> {
-        let findings = self.findings_by_play.iter().flatten().filter(|finding| finding.verdict > Verdict::Pass);
+        let findings = self.findings().filter(|finding| finding.verdict > Verdict::Pass);
         findings.map(|finding| (finding.rule, finding.verdict)).collect()
     }
 
@@ -114,8 +119,23 @@ impl<'a> PendingScenario<'a> {
 
     pub fn with_next_job(mut self) -> (Self, Job) {
         let mut play = self.under_test.play(self.file.source.clone(), self.assumption(), self.run_env);
+        for step in self.file.scenario.steps() {
+            let Some(machine) = step.machine else { continue };
+            let criteria = self.under_test.criteria(self.assumption(), self.options.seed);
+            let is_wanted =
+                |rule: &Rule| criteria.applies(*rule) && self.options.selection.includes(&self.file.id, *rule);
+            let install = if step.expect.is_empty() || step.expect.keys().any(is_wanted) {
+                self.under_test.install_for(machine, self.assumption(), self.run_env)
+            } else {
+                Err("no rule of this step is judged".to_owned())
+            };
+            play.other_installs.insert(machine, install);
+        }
         if self.real_folders {
             play.staged = play.staged.with_real_folders();
+            for install in play.other_installs.values_mut().flatten() {
+                install.staged = install.staged.clone().with_real_folders();
+            }
         }
         let job =
             self.run_env.job(Work::Play(Box::new(Play { seed: self.options.seed, keep: self.options.keep, ..play })));
@@ -147,7 +167,9 @@ impl<'a> PendingScenario<'a> {
         let keeps_conversation = self.options.conversations && self.conversation.is_empty();
         for (index, (step, record)) in self.file.scenario.steps().zip(&transcript.steps).enumerate() {
             self.timing = self.timing.max(Timing::of(step, record));
-            self.commands.note(record, self.under_test.plugin());
+            if self.file.scenario.machine_at(index).is_none() {
+                self.commands.note(record, self.under_test.plugin());
+            }
             self.fired.extend(record.all_hooks().map(|hook| (hook.event.name(), hook.command.clone())));
             if keeps_conversation {
                 self.conversation.push(StepView::new(index, step.describe(), record));
@@ -174,7 +196,7 @@ impl<'a> PendingScenario<'a> {
         if self.timing == Timing::TooSlowForLoad {
             return false;
         }
-        let mut problems = self.findings_by_play.iter().flatten().filter(|finding| finding.verdict > Verdict::Pass);
+        let mut problems = self.findings().filter(|finding| finding.verdict > Verdict::Pass);
         problems.any(|finding| {
             // A real host on a busy machine sometimes stops answering.
             let host_stalled = self.under_test.mode.is_real() && finding.verdict == Verdict::Error;

@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use super::{Options, PluginUnderTest, RunEnv};
 use crate::host::Assume;
 use crate::judge::{Criteria, reconcile};
-use crate::lint::judge_package;
-use crate::model::{Finding, PACKAGE_RULES, PACKAGE_SCENARIO, Rule, Verdict};
+use crate::lint::{judge_package, judge_windows};
+use crate::model::{Finding, PACKAGE_RULES, PACKAGE_SCENARIO, PLATFORM_SCENARIO, PREDICTED_RULES, Rule, Verdict};
 use crate::play::real::unplayable;
 use crate::scenario::ScenarioFile;
 
@@ -23,11 +23,17 @@ pub fn package_findings(under_test: &PluginUnderTest, options: &Options) -> Vec<
 fn judge_files(under_test: &PluginUnderTest, assumption: Assume, seed: u64) -> Vec<Finding> {
     let criteria = under_test.criteria(assumption, seed);
     let Some(why) = &under_test.loading(assumption).refusal else {
-        return judge_package(&criteria, &under_test.folder);
+        return [judge_package(&criteria, &under_test.folder), judge_windows(&criteria, &under_test.folder)].concat();
     };
     let mut findings = vec![criteria.refused(PACKAGE_SCENARIO, why, Rule::PackageLoads.how_to_fix())];
     for rule in PACKAGE_RULES.into_iter().filter(|rule| *rule != Rule::PackageLoads) {
         findings.push(criteria.unloaded(PACKAGE_SCENARIO, rule));
+    }
+    for rule in PREDICTED_RULES {
+        findings.push(match criteria.unmet(rule.needs()) {
+            Some(why) => criteria.finding(PLATFORM_SCENARIO, rule, Verdict::NotApplicable, why),
+            None => criteria.unloaded(PLATFORM_SCENARIO, rule),
+        });
     }
     findings
 }

@@ -130,16 +130,22 @@ impl PluginUnderTest {
         }
     }
 
+    /// The copy that new sandboxes are made from.
+    pub(super) fn current_copy(&self) -> &Staged {
+        self.restaged.get().unwrap_or(&self.staged)
+    }
+
     pub(super) fn play(&self, scenario: TomlFile, assumption: Assume, run_env: &RunEnv) -> Play {
         let plugin = self.loading(assumption).plugin.clone();
         Play {
             host: self.host.info().id.to_owned(),
-            staged: self.restaged.get().unwrap_or(&self.staged).part_for(&plugin),
+            staged: self.current_copy().part_for(&plugin),
             tools: run_env.tools.folder.clone(),
             mode: self.mode.clone(),
             promises: self.promises.clone(),
             seed: 0,
             keep: false,
+            other_installs: Default::default(),
             plugin,
             scenario,
             assumption,

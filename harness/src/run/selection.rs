@@ -3,7 +3,7 @@
 use globset::{Glob, GlobMatcher};
 
 use super::config_search::CONFIG_SEARCH_SCENARIO;
-use crate::model::{Finding, PACKAGE_SCENARIO, Rule};
+use crate::model::{Finding, PACKAGE_SCENARIO, PLATFORM_SCENARIO, Rule};
 use crate::scenario::ScenarioFile;
 use crate::text::suggestion;
 
@@ -26,7 +26,7 @@ pub enum SelectionError {
 impl Selection {
     pub fn new(only: &[String], skip: &[String], scenarios: &[ScenarioFile]) -> Result<Self, SelectionError> {
         let mut ids: Vec<&str> = Rule::ALL.iter().map(|rule| rule.id()).collect();
-        ids.extend([PACKAGE_SCENARIO, CONFIG_SEARCH_SCENARIO]);
+        ids.extend([PACKAGE_SCENARIO, PLATFORM_SCENARIO, CONFIG_SEARCH_SCENARIO]);
         ids.extend(scenarios.iter().map(|file| file.id.as_str()));
         Ok(Self { only: compile(only, &ids)?, skip: compile(skip, &ids)? })
     }

@@ -57,8 +57,13 @@ impl Tools {
                 write_script(&folder.join(name), &install_guard_script(name, real, refused_word))?;
             }
         }
-        for (name, program) in &programs {
-            symlink(program, folder.join(name))?;
+        // Lower case sorts last, and is linked first.
+        for (name, program) in programs.iter().rev() {
+            match symlink(program, folder.join(name)) {
+                // On a disk that ignores case, `HEAD` and `head` are one name.
+                Err(cause) if cause.kind() == io::ErrorKind::AlreadyExists => {}
+                linked => linked?,
+            }
         }
         for (name, question) in asked {
             match question.and_then(Question::answer) {

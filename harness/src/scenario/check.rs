@@ -114,6 +114,8 @@ pub enum Check {
     Quick,
     /// No hook on an event outside a turn crashed, ran out of time, took away a tool's result or blocked compaction.
     OtherHooksBehave,
+    /// No request for this computer went to the proxy.
+    NotProxied,
 
     /// By the end of the scenario, no file that the plugin wrote holds this text.
     FilesNeverHold(String),

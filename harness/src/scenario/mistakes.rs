@@ -58,7 +58,7 @@ fn step_mistake(scenario: &Scenario, index: usize, step: &Step) -> Option<&'stat
     let shares_session = step.session.is_none()
         || scenario.steps().take(index).last().is_none_or(|before| before.session == step.session);
     let changes_setup =
-        step.engine != Default::default() || !step.faults.is_empty() || step.config.is_some() || step.move_to.is_some();
+        step.engine != Default::default() || !step.faults.is_empty() || step.config.is_some() || step.moves();
     // Each row is a mistake and its message.
     let mistakes = [
         (
@@ -105,6 +105,7 @@ fn step_mistake(scenario: &Scenario, index: usize, step: &Step) -> Option<&'stat
             "`pad_to` and `grow_log_to` are at most 4194304",
         ),
         (step.config_saved.is_some() && step.config.is_none(), "`config_saved` needs `config`"),
+        (step.move_to.is_some() && step.machine.is_some(), "a step has either `move_to` or `machine`"),
         (step.move_to.as_ref().is_some_and(|name| !is_folder_name(name)), "`move_to` is the name of one folder"),
         (step.together && shares_session, "`together` needs a step before it, and a `session` other than that step's"),
         (

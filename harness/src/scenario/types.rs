@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
 use super::{Check, Draw};
-use crate::model::{EnginePlace, Fault, FaultKind, Generation, InjectState, Need, Rule, State};
+use crate::model::{EnginePlace, Fault, FaultKind, Generation, InjectState, Machine, Need, Rule, State};
 
 pub type Expectations = BTreeMap<Rule, Vec<Spanned<Check>>>;
 
@@ -106,6 +106,9 @@ pub struct Step {
     /// Installs the plugin again, with HOME and the project inside a folder of this name. Ends all sessions.
     #[serde(skip_serializing_if = "is_default")]
     pub move_to: Option<String>,
+    /// Installs the plugin again, as on another user's machine. Ends all sessions. The invariants do not judge it there.
+    #[serde(skip_serializing_if = "is_default")]
+    pub machine: Option<Machine>,
     /// Fills every `hook.log` up to this many bytes.
     #[serde(skip_serializing_if = "is_default")]
     pub grow_log_to: Option<u64>,
@@ -305,6 +308,11 @@ impl Scenario {
         self.steps().position(|step| step.name.as_deref() == Some(name))
     }
 
+    /// The other machine that the step with this index is played on, if any.
+    pub fn machine_at(&self, index: usize) -> Option<Machine> {
+        self.steps().take(index + 1).filter(|step| step.moves()).last()?.machine
+    }
+
     /// The rules that the steps name under `expect`.
     pub fn rules(&self) -> std::collections::BTreeSet<Rule> {
         self.steps().flat_map(|step| step.expect.keys().copied()).collect()
@@ -325,6 +333,11 @@ impl Scenario {
 }
 
 impl Step {
+    /// Whether the plugin is installed again before this step.
+    pub fn moves(&self) -> bool {
+        self.move_to.is_some() || self.machine.is_some()
+    }
+
     /// The text parts of the prompt.
     pub fn prompt_parts(&self) -> Vec<String> {
         const FILLER: &str = " lorem";

@@ -8,6 +8,7 @@ use super::MachineFault;
 use crate::host::Assume;
 use crate::model::{LoadedPlugin, Mode, Promises, Transcript};
 use crate::os::{Boundary, Confinement};
+use crate::play::OtherInstalls;
 use crate::plugin::Staged;
 use crate::text::TomlFile;
 
@@ -34,6 +35,7 @@ pub struct Play {
     pub host: String,
     pub plugin: LoadedPlugin,
     pub staged: Staged,
+    pub other_installs: OtherInstalls,
     pub tools: PathBuf,
     pub mode: Mode,
     pub promises: Promises,

@@ -119,6 +119,7 @@ fn play_scenario(task: &Play, job: &Job, process_tree: ProcessTree) -> Result<Tr
         host: host::by_id(&task.host).ok_or("unknown host")?,
         plugin: &task.plugin,
         staged: &task.staged,
+        other_installs: &task.other_installs,
         promises: &task.promises,
         mode: &task.mode,
         scenario: &task.scenario.parse()?,

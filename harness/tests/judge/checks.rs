@@ -304,6 +304,7 @@ fn cases() -> Vec<Case> {
             "was allowed",
         ),
         case("'other-hooks-behave'", |play| play.last().observed.other_hooks.push(hook(Event::End, Ending::Exit(0))), |play| play.last().observed.other_hooks[0].output.ending = Ending::Exit(1), "the SessionEnd hook failed"),
+        case("'not-proxied'", nothing, |play| play.last().proxied.push("GET http://localhost/".to_owned()), "the proxy got"),
         case("'quick'", nothing, |play| play.last().prompt_hook().took_ms = 1500, "answered at once"),
         case(
             "'project-untouched'",

@@ -11,7 +11,7 @@ pub fn add_tests(tests: &mut Tests) {
     tests.short.push(test("every_rule_has_a_variant_that_breaks_it", every_rule_has_a_variant_that_breaks_it));
     for variant in variants() {
         let name = format!("variant::{}::{}::{}", variant.caught.rule, variant.caught.host, variant.fault);
-        if variant.caught.host == "pi" || variant.bun {
+        if variant.caught.host == "pi" || variant.bun || variant.old_python {
             tests.long.push(needs_hosts(test(name, move || check(&variant))));
         } else {
             tests.short.push(test(name, move || check(&variant)));

@@ -5,7 +5,7 @@ use respire_conform::host;
 use super::play::{play, play_with_bun};
 use super::{QUICK_HOSTS, needs_hosts};
 use crate::support::good_plugin::{Package, hosts};
-use crate::support::variants::{GoodDesign, good_designs};
+use crate::support::variants::{GoodDesign, good_designs, portable_plugin};
 use crate::support::{conform, report};
 use crate::{Tests, test};
 
@@ -16,7 +16,11 @@ const OPENVIKING_HOSTS: [(&str, &[&str]); 3] = [
     ("open-webui", &["tools.serve"]),
 ];
 
+/// The good plugin is made for Unix. Only its design `portable` works on Windows.
+const UNIX_ONLY: [&str; 2] = ["--skip", "platform.windows-*"];
+
 pub fn add_tests(tests: &mut Tests) {
+    tests.long.push(test("design::kimi::portable", passes_on_other_platforms));
     tests.short.push(test("every_command_hook_host_has_a_good_plugin", every_command_hook_host_has_a_good_plugin));
     for host in hosts() {
         let is_slow = !QUICK_HOSTS.contains(&host.as_str());
@@ -34,7 +38,8 @@ pub fn add_tests(tests: &mut Tests) {
     for design in good_designs() {
         let name = format!("design::{}::{}", design.host, design.designs[0]);
         let copy = design.clone();
-        let suite = test(format!("suite::{name}"), move || play(&copy.package(), &copy.host, &[]).assert_passes(&[]));
+        let suite =
+            test(format!("suite::{name}"), move || play(&copy.package(), &copy.host, &UNIX_ONLY).assert_passes(&[]));
         tests.long.push(suite.with_ignored_flag(true));
         tests.long.push(test(name, move || passes_its_own_scenarios(&design)));
     }
@@ -50,13 +55,14 @@ fn every_command_hook_host_has_a_good_plugin() {
 }
 
 fn passes_strictly(host: &str, bun: bool) {
-    play_with_bun(&Package::for_host(host), host, &["--strict"], bun).assert_passes(&[]);
+    play_with_bun(&Package::for_host(host), host, &[&["--strict"], &UNIX_ONLY[..]].concat(), bun).assert_passes(&[]);
 }
 
 fn passes_with_openviking(host: &str, rules: &[&str]) {
     let package = Package::for_openviking(host);
     // These plugins capture each prompt as it is, credentials included. The host and the engine must be detected.
-    let report = report(conform(&["--seed", "1", "--strict", "--skip", "privacy.*"]).arg(package.path()));
+    let report =
+        report(conform(&["--seed", "1", "--strict", "--skip", "privacy.*"]).args(UNIX_ONLY).arg(package.path()));
     assert_eq!(report.run.host, host);
     report.assert_passes(rules);
 }
@@ -75,4 +81,10 @@ fn state_among_dependencies_stays_in_its_scenario() {
         r#"os.path.join(ROOT, "node_modules/.cache")"#,
     );
     play(&package, "kimi", &["--only", "stop/*", "--only", "log/*"]).assert_passes(&["log.bounded"]);
+}
+
+fn passes_on_other_platforms() {
+    let on_windows = ["command", "python", "encoding", "line-endings", "files", "calls", "engine"];
+    let rules = on_windows.map(|name| format!("platform.windows-{name}"));
+    play(&portable_plugin(), "kimi", &["--only", "platform/*"]).assert_passes(&rules.each_ref().map(String::as_str));
 }

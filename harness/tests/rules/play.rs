@@ -28,6 +28,9 @@ pub fn play_with_bun(package: &Package, host: &str, options: &[&str], bun: bool)
     let bun_folder = tempfile::tempdir().unwrap();
     let program = which::which(if bun { "bun" } else { "false" }).expect("this test needs `bun` on PATH");
     std::os::unix::fs::symlink(program, bun_folder.path().join("bun")).unwrap();
+    if let Ok(old_python) = which::which("python3.9") {
+        std::os::unix::fs::symlink(old_python, bun_folder.path().join("python3.9")).unwrap();
+    }
 
     let mut command = conform(&["--host", host, "--seed", "1"]);
     command.arg(package.path()).args(options);

@@ -4,6 +4,7 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use respire_conform::host;
 use respire_conform::play::real::always_plays_itself;
@@ -73,6 +74,11 @@ impl Package {
             match find {
                 Some(find) => self.replace(file, find, put),
                 None => self.add(file, put),
+            }
+        }
+        if self.root.join(".gitignore").exists() {
+            for arguments in [["init", "--quiet"], ["add", "--all"]] {
+                assert!(Command::new("git").args(arguments).current_dir(self.path()).status().unwrap().success());
             }
         }
         self

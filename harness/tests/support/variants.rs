@@ -42,6 +42,8 @@ pub struct Variant {
     #[serde(default)]
     pub bun: bool,
     #[serde(default)]
+    pub old_python: bool,
+    #[serde(default)]
     edits: Vec<Edit>,
 }
 
@@ -66,6 +68,11 @@ pub fn good_designs() -> Vec<GoodDesign> {
         }
     }
     table.good
+}
+
+/// The good plugin for Kimi, in the design that also works on Windows.
+pub fn portable_plugin() -> Package {
+    Package::for_host("kimi").with_edits(&table().designs["portable"])
 }
 
 pub fn variants() -> Vec<Variant> {

@@ -8,7 +8,9 @@ use super::hook_files::EVENTS;
 use super::load::Codex;
 use super::output::{self, DENIED};
 use crate::host::common::{launch, payload};
-use crate::host::{Behaviour, EventData, HookHost, Launch, Outcome, SessionLife, StartTime, Turn, Unknowns};
+use crate::host::{
+    Behaviour, EventData, HookHost, Launch, OnWindows, Outcome, SessionLife, StartTime, Turn, Unknowns, WindowsShell,
+};
 use crate::model::{Event, Hook, LoadedPlugin, Output, Source};
 
 impl HookHost for Codex {
@@ -29,6 +31,10 @@ impl HookHost for Codex {
 
     fn selects(&self, hook: &Hook, event_data: &EventData) -> bool {
         hook.matcher.as_deref().zip(event_data.subject()).is_none_or(|(matcher, subject)| matches(matcher, subject))
+    }
+
+    fn on_windows(&self, hook: &Hook) -> Option<OnWindows> {
+        Some(OnWindows { reads_windows_command: true, ..OnWindows::in_shell(WindowsShell::PowerShell, hook) })
     }
 
     fn launch(&self, hook: &Hook, turn: &Turn, _: &Unknowns) -> Launch {

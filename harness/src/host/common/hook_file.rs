@@ -213,6 +213,8 @@ pub fn read_command(hook: &mut Hook, handler: &Object, other_types: &[&str]) -> 
 pub fn read_program(hook: &mut Hook, handler: &Object) -> Result<(), String> {
     let command = files::string(handler, "command").filter(|command| !command.trim().is_empty());
     hook.command = command.ok_or("`command` is not a non-empty string")?.to_owned();
+    let for_windows = files::string(handler, "commandWindows").or(files::string(handler, "command_windows"));
+    hook.windows_command = for_windows.map(str::to_owned);
     Ok(())
 }
 

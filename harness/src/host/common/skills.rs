@@ -100,16 +100,26 @@ pub fn find_all(root: &Path, folders: &[PathBuf], check: impl Fn(&Path) -> Resul
 
 /// Finds the skills for a host that lists `<folder>/<name>/SKILL.md` in each of `folders`.
 pub fn in_folders(root: &Path, folders: &[PathBuf], unknowns: &Unknowns) -> Vec<Skill> {
+    in_folders_if(root, folders, |document| document.check_listable(unknowns))
+}
+
+/// Does the same as [`in_folders`], for a host whose own demands on a skill are known. `check` holds them.
+pub fn in_folders_if(root: &Path, folders: &[PathBuf], check: impl Fn(&Document) -> Result<(), String>) -> Vec<Skill> {
     find_all(root, folders, |path| {
         let is_in_folders =
             path.ancestors().skip(1).take(2).any(|parent| folders.iter().any(|folder| folder == parent));
         files::require(is_in_folders, || "the manifest's `skills` does not name its folder".to_owned())?;
-        read(root, path)?.check_listable(unknowns)
+        check(&read(root, path)?)
     })
 }
 
 /// Finds the skills for a host that only documents that `skills` names a folder.
 pub fn declared_or_default(root: &Path, manifest: &Object, unknowns: &Unknowns) -> Vec<Skill> {
+    in_folders(root, &declared_or_default_folders(root, manifest, unknowns), unknowns)
+}
+
+/// Returns the folders that such a host reads skills from.
+pub fn declared_or_default_folders(root: &Path, manifest: &Object, unknowns: &Unknowns) -> Vec<PathBuf> {
     let declared = manifest.get("skills").and_then(files::strings).unwrap_or_default();
     let mut folders: Vec<PathBuf> = declared.iter().filter_map(|path| files::inside(root, path)).collect();
     let default = PathBuf::from("skills");
@@ -120,5 +130,5 @@ pub fn declared_or_default(root: &Path, manifest: &Object, unknowns: &Unknowns) 
     {
         folders.push(default);
     }
-    in_folders(root, &folders, unknowns)
+    folders
 }

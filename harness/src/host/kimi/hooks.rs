@@ -7,7 +7,9 @@ use serde_json::{Value, json};
 use super::load::{Kimi, variables};
 use super::{output, session, slash};
 use crate::host::common::{launch, matcher, payload, wrapper};
-use crate::host::{Behaviour, EventData, HookHost, Launch, OnTimeout, Outcome, SessionLife, Turn, Unknowns};
+use crate::host::{
+    Behaviour, EventData, HookHost, Launch, OnTimeout, OnWindows, Outcome, SessionLife, Turn, Unknowns, WindowsShell,
+};
 use crate::model::{Event, Hook, Output, Source};
 
 /// The end of the wrapper around a hook's text.
@@ -48,6 +50,10 @@ impl HookHost for Kimi {
             other => other.subject().unwrap_or_default().to_owned(),
         };
         hook.matcher.as_ref().is_none_or(|pattern| matcher::matches(pattern, &subject))
+    }
+
+    fn on_windows(&self, hook: &Hook) -> Option<OnWindows> {
+        Some(OnWindows::in_shell(WindowsShell::Cmd, hook))
     }
 
     fn launch(&self, hook: &Hook, turn: &Turn, _: &Unknowns) -> Launch {

@@ -9,7 +9,9 @@ use super::layout::Layout;
 use super::load::MiniMax;
 use super::{matching, output};
 use crate::host::common::{launch, payload};
-use crate::host::{Behaviour, EventData, HookHost, Launch, Outcome, SessionLife, StartTime, Turn, Unknowns};
+use crate::host::{
+    Behaviour, EventData, HookHost, Launch, OnWindows, Outcome, SessionLife, StartTime, Turn, Unknowns, WindowsShell,
+};
 use crate::model::{Event, Hook, Output, Seen, Source};
 use crate::text::between;
 
@@ -72,6 +74,10 @@ impl HookHost for MiniMax {
 
     fn shell_tool(&self) -> &'static str {
         "bash"
+    }
+
+    fn on_windows(&self, hook: &Hook) -> Option<OnWindows> {
+        Some(OnWindows { reads_windows_command: true, ..OnWindows::in_shell(WindowsShell::Cmd, hook) })
     }
 
     fn launch(&self, hook: &Hook, turn: &Turn, _: &Unknowns) -> Launch {

@@ -8,7 +8,10 @@ use super::load::Qoder;
 use crate::host::common::condition::Condition;
 use crate::host::common::reply::{Reply, first_non_blank, js_trim};
 use crate::host::common::{launch, matcher, payload};
-use crate::host::{Behaviour, Effect, EventData, Finish, HookHost, Launch, Outcome, SessionLife, Turn, Unknowns};
+use crate::host::{
+    Behaviour, Effect, EventData, Finish, HookHost, Launch, OnWindows, Outcome, SessionLife, Turn, Unknowns,
+    WindowsShell,
+};
 use crate::model::{Ending, Event, Hook, Output, Source};
 
 const MAX_CONTEXT: usize = 10_000;
@@ -40,6 +43,10 @@ impl HookHost for Qoder {
             EventData::Start { .. } if condition.is_some() => false,
             _ => matcher::names_or_regex(hook.matcher.as_deref(), event_data.subject(), &['|']),
         }
+    }
+
+    fn on_windows(&self, hook: &Hook) -> Option<OnWindows> {
+        Some(OnWindows::in_shell(WindowsShell::GitBash, hook))
     }
 
     fn launch(&self, hook: &Hook, turn: &Turn, _: &Unknowns) -> Launch {

@@ -10,7 +10,8 @@ use crate::host::common::condition::Condition;
 use crate::host::common::reply::js_trim;
 use crate::host::common::{launch, matcher, payload, wrapper};
 use crate::host::{
-    Behaviour, Effect, EventData, Finish, HookHost, Launch, OnTimeout, Outcome, SessionLife, StartTime, Turn, Unknowns,
+    Behaviour, Effect, EventData, Finish, HookHost, Launch, OnTimeout, OnWindows, Outcome, SessionLife, StartTime,
+    Turn, Unknowns, WindowsShell,
 };
 use crate::model::{Event, Hook, Output, Source};
 use crate::text::between;
@@ -50,6 +51,10 @@ impl HookHost for WorkBuddy {
             _ => true,
         };
         condition_matches && matcher::regex_or_all(hook.matcher.as_deref(), event_data.subject())
+    }
+
+    fn on_windows(&self, hook: &Hook) -> Option<OnWindows> {
+        Some(OnWindows::in_shell(WindowsShell::GitBash, hook))
     }
 
     fn launch(&self, hook: &Hook, turn: &Turn, _: &Unknowns) -> Launch {

@@ -64,7 +64,10 @@ impl Host for WorkBuddy {
         let named = manifest.get("skills").and_then(files::strings).unwrap_or_default();
         let folders: Vec<_> =
             named.into_iter().chain(["skills"]).filter_map(|path| files::inside(root, path)).collect();
-        plugin.skills = skills::in_folders(root, &folders, unknowns);
+        plugin.skills = skills::in_folders_if(root, &folders, |document| match &document.yaml_error {
+            Some(error) => Err(format!("the host gives the model only its name, because {error}")),
+            None => document.check_listable(unknowns),
+        });
         servers::add_undocumented(&mut plugin, root, &manifest);
         for server in &mut plugin.servers {
             for text in [&mut server.command].into_iter().chain(&mut server.args).chain(server.env.values_mut()) {

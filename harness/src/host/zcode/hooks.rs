@@ -7,7 +7,10 @@ use serde_json::{Value, json};
 use super::load::ZCode;
 use crate::host::common::reply::{Reply, first_non_blank};
 use crate::host::common::{launch, matcher, payload};
-use crate::host::{Behaviour, EventData, Finish, HookHost, Launch, Message, OnTimeout, Outcome, Turn, Unknowns};
+use crate::host::{
+    Behaviour, EventData, Finish, HookHost, Launch, Message, OnTimeout, OnWindows, Outcome, Turn, Unknowns,
+    WindowsShell,
+};
 use crate::model::{Ending, Event, Hook, Output, Source};
 
 const MAX_OUTPUT_BYTES: usize = 32_768;
@@ -35,6 +38,10 @@ impl HookHost for ZCode {
 
     fn selects(&self, hook: &Hook, event_data: &EventData) -> bool {
         matcher::names_or_regex(hook.matcher.as_deref(), event_data.subject(), &['|'])
+    }
+
+    fn on_windows(&self, hook: &Hook) -> Option<OnWindows> {
+        Some(OnWindows { sets_python_utf8: true, ..OnWindows::in_shell(WindowsShell::Cmd, hook) })
     }
 
     fn launch(&self, hook: &Hook, turn: &Turn, _: &Unknowns) -> Launch {

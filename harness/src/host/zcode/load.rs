@@ -79,7 +79,8 @@ impl Host for ZCode {
                 other => GRAMMAR.add_declared(&mut plugin, root, other, Wrapper::Required, unknowns),
             }
         }
-        plugin.skills = skills::declared_or_default(root, &manifest, unknowns);
+        let skill_folders = skills::declared_or_default_folders(root, &manifest, unknowns);
+        plugin.skills = skills::in_folders_if(root, &skill_folders, super::skill::check);
         servers::add(&mut plugin, root, &manifest);
         Ok(listing.apply_to(plugin))
     }

@@ -3,5 +3,6 @@
 mod hooks;
 mod load;
 mod servers;
+mod skill;
 
 pub use load::ZCode;

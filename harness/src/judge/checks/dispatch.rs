@@ -34,6 +34,7 @@ impl PlayedStep<'_> {
             Check::Approved(situation) => messages::approved(self, situation),
             Check::ToolDenied => hooks::tool_denied(self),
             Check::OtherHooksBehave => other_hooks::behave(self),
+            Check::NotProxied => hooks::not_proxied(self),
             Check::Quick => hooks::quick(self),
             Check::ProjectUntouched => files::project_untouched(self),
             Check::Stored(stored) => store::stored(self, stored),

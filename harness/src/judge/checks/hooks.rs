@@ -158,3 +158,10 @@ pub fn quick(played: PlayedStep) -> Checked {
     }
     Ok(())
 }
+
+pub fn not_proxied(played: PlayedStep) -> Checked {
+    match played.record().proxied.first() {
+        Some(request) => Err(CheckResult::wrong(format!("the proxy got {}", quote(request)), "a direct connection")),
+        None => Ok(()),
+    }
+}

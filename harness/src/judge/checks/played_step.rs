@@ -65,7 +65,7 @@ impl<'a> PlayedStep<'a> {
             if is_same_session {
                 records.insert(0, earlier.record());
             }
-            if earlier.step().move_to.is_some()
+            if earlier.step().moves()
                 || (is_same_session && earlier.step().start.is_some_and(|start| start != Start::Resume))
             {
                 break;

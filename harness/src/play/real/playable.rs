@@ -14,6 +14,9 @@ pub fn unplayable(host: &dyn Host, mode: &Mode, scenario: &Scenario) -> Option<&
     if !mode.is_real() {
         return None;
     }
+    if scenario.steps().any(|step| step.machine.is_some()) && live_host(host).is_some() {
+        return Some("a real host runs only on this machine");
+    }
     let Some(host) = live_host(host) else {
         return scenario.steps().any(|step| step.read_only_home).then_some(NEEDS_HOME);
     };
