@@ -52,7 +52,8 @@ pub fn run_on_windows(criteria: &Criteria, root: &Path) -> Vec<Source> {
     }
     let mut reached: Vec<_> = files.extract_if(.., |(name, _)| named.is_empty() || named.contains(name)).collect();
     let mut next = 0;
-    while let Some((_, text)) = reached.get(next).cloned() {
+    while let Some((importer, text)) = reached.get(next).cloned() {
+        let text = Source::read(&importer, &text).map_or(text, |source| source.text);
         reached.extend(files.extract_if(.., |(name, _)| is_named_in(name, &text)));
         next += 1;
     }
