@@ -16,7 +16,28 @@ jobs:
       - uses: mamba-org/setup-micromamba@v2
       - name: Allow the namespaces that the isolation tests need
         run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
-      - run: bash .ci/run
+      # The part `windows` needs Debian. The job `windows` runs its tests without Wine.
+      - run: bash .ci/run lint test in-process macos install live
+  # The next two jobs have not been run yet.
+  macos:
+    runs-on: macos-15
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 24
+      - run: cargo test --locked
+  windows:
+    runs-on: windows-2025
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 24
+      - run: cargo build --locked -p respire-adapter -p fake-rsrs
+      - run: node --test --test-timeout 90000 --test-force-exit adapter/tests/windows/adapter.test.mjs
+        env:
+          RESPIRE_PROGRAMS: target/debug
   action:
     runs-on: ubuntu-24.04
     steps:

@@ -25,8 +25,30 @@ jobs:
         with:
           name: ${{ matrix.target }}
           path: respire-conform-*.tar.gz
+  # This job has not been run yet. The harness itself has no Windows build.
+  build-windows:
+    strategy:
+      matrix:
+        target: [x86_64-pc-windows-msvc, aarch64-pc-windows-msvc]
+    runs-on: windows-2025
+    defaults:
+      run:
+        shell: bash
+    env:
+      TARGET: ${{ matrix.target }}
+      # Users then need no Visual C++ runtime.
+      RUSTFLAGS: -C target-feature=+crt-static
+    steps:
+      - uses: actions/checkout@v4
+      - run: rustup target add "$TARGET"
+      - run: cargo build --locked --release -p respire-adapter -p fake-rsrs --target "$TARGET"
+      - run: tar -czf "respire-conform-$GITHUB_REF_NAME-$TARGET.tar.gz" -C "target/$TARGET/release" respire-adapter.exe fake-rsrs.exe
+      - uses: actions/upload-artifact@v4
+        with:
+          name: ${{ matrix.target }}
+          path: respire-conform-*.tar.gz
   publish:
-    needs: build
+    needs: [build, build-windows]
     runs-on: ubuntu-24.04
     permissions:
       contents: write

@@ -10,7 +10,10 @@ from typing import Any
 
 from agent.memory_provider import MemoryProvider  # type: ignore[import-not-found]
 
-LAUNCHER = Path(__file__).with_name("respire.sh")
+ROOT = Path(__file__).parent
+ADAPTER = [str(ROOT / "bin" / "respire-adapter.exe")] if os.name == "nt" else ["/bin/sh", str(ROOT / "respire.sh")]
+# This flag exists only on Windows.
+NO_WINDOW: int = getattr(subprocess, "CREATE_NO_WINDOW", 0)
 # Hermes ignores a prefetch that takes over 8 s. The adapter stops by itself first, unless it is stuck.
 TIME_LIMIT_MS = 7200
 DEADLINE_SECONDS = 7.8
@@ -57,10 +60,12 @@ class Respire(MemoryProvider):  # type: ignore[misc]
 
     def _run(self, hook: str, prompt: str | None = None) -> list[str]:
         payload = {"session_id": self._session, "prompt": prompt, "options": {"time_limit_ms": TIME_LIMIT_MS}}
-        command = ["/bin/sh", str(LAUNCHER), "hook", hook]
+        command = [*ADAPTER, "hook", hook]
         pipe = subprocess.PIPE
         try:
-            with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe, env=self._environment) as program:
+            with subprocess.Popen(
+                command, stdin=pipe, stdout=pipe, stderr=pipe, env=self._environment, creationflags=NO_WINDOW
+            ) as program:
                 try:
                     output, _ = program.communicate(json.dumps(payload).encode(), DEADLINE_SECONDS)
                 finally:

@@ -3,7 +3,10 @@
 import { spawn } from "node:child_process";
 import { fileURLToPath } from "node:url";
 
-const LAUNCHER = fileURLToPath(new URL("respire.sh", import.meta.url));
+const [PROGRAM, ...ARGUMENTS] =
+  process.platform === "win32"
+    ? [fileURLToPath(new URL("bin/respire-adapter.exe", import.meta.url))]
+    : ["/bin/sh", fileURLToPath(new URL("respire.sh", import.meta.url))];
 // The time after which a stuck adapter is killed. It normally stops by itself after 8 s. Every host allows longer.
 const DEADLINE_MS = 12_000;
 
@@ -32,7 +35,12 @@ export async function run(hook, { session, options, cwd, signal }, prompt) {
     const payload = JSON.stringify({ session_id: session, prompt, options });
     /** @type {string} */
     const output = await new Promise((resolve, reject) => {
-      const child = spawn("/bin/sh", [LAUNCHER, "hook", hook], { cwd, signal, stdio: ["pipe", "pipe", "ignore"] });
+      const child = spawn(PROGRAM, [...ARGUMENTS, "hook", hook], {
+        cwd,
+        signal,
+        stdio: ["pipe", "pipe", "ignore"],
+        windowsHide: true,
+      });
       const deadline = setTimeout(() => {
         // SIGTERM lets the program end the engine's process group.
         child.kill();

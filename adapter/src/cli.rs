@@ -11,7 +11,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser};
 
 use crate::dialect::{HOSTS, Hook, Host};
-use crate::package::{Program, package};
+use crate::package::{Program, host_of, package};
 use crate::places::Places;
 use crate::{hook, mcp};
 
@@ -40,11 +40,23 @@ enum Command {
 
 #[derive(Args)]
 struct Plugin {
+    /// The host [default: the one for which the plugin was packaged]
     #[arg(long, value_parser = host_parser())]
-    host: &'static Host,
-    /// The installed plugin's folder
+    host: Option<&'static Host>,
+    /// The installed plugin's folder [default: the one whose `bin` holds this program]
     #[arg(long)]
-    root: PathBuf,
+    root: Option<PathBuf>,
+}
+
+impl Plugin {
+    /// Returns the host and the places of the installed plugin. On Windows, no launcher passes them.
+    fn locate(self) -> Result<(&'static Host, Places), &'static str> {
+        let own_root = || Some(std::env::current_exe().ok()?.parent()?.parent()?.to_owned());
+        let root = self.root.or_else(own_root).ok_or("cannot find the plugin's folder; give --root")?;
+        let host =
+            self.host.or_else(|| host_of(&root)).ok_or("this program is not in a package; give --host and --root")?;
+        Ok((host, Places::new(host, root)))
+    }
 }
 
 /// Runs the whole program. `args` does not hold the program's name.
@@ -66,12 +78,15 @@ fn always_succeed(work: impl FnOnce() -> ExitCode + UnwindSafe) -> ExitCode {
 
 fn dispatch(args: Vec<OsString>) -> ExitCode {
     match Command::try_parse_from(std::iter::once("respire-adapter".into()).chain(args)) {
-        Ok(Command::Hook { hook, plugin }) => {
-            hook::answer(plugin.host, hook, &Places::new(plugin.host, plugin.root));
-            ExitCode::SUCCESS
-        }
-        Ok(Command::Mcp(Plugin { host, root })) => match mcp::serve(host, &Places::new(host, root)) {
-            Ok(()) => ExitCode::SUCCESS,
+        Ok(Command::Hook { hook, plugin }) => match plugin.locate() {
+            Ok((host, places)) => {
+                hook::answer(host, hook, &places);
+                ExitCode::SUCCESS
+            }
+            Err(error) => fail(error),
+        },
+        Ok(Command::Mcp(plugin)) => match plugin.locate() {
+            Ok((host, places)) => mcp::serve(host, &places).map_or_else(fail, |()| ExitCode::SUCCESS),
             Err(error) => fail(error),
         },
         Ok(Command::Package { host, binaries, dir }) => write_package(host, binaries, &dir),

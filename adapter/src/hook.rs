@@ -1,7 +1,6 @@
 //! One run of a command hook. It reads the payload, prints the reply and writes a line to the log.
 
 use std::io::{self, Write};
-use std::os::fd::AsFd;
 use std::time::{Duration, Instant};
 
 use crate::config::Config;
@@ -10,6 +9,7 @@ use crate::dialect::{Hook, Host};
 use crate::event::Reply;
 use crate::flow::{self, Context, Handled};
 use crate::log;
+use crate::os::Pipe;
 use crate::places::Places;
 
 /// The time limit for reading the payload. Hosts close stdin at once, but one that does not must not block the prompt.
@@ -19,7 +19,7 @@ pub fn answer(host: &Host, hook: Hook, places: &Places) {
     let started = Instant::now();
     let Some(hooks) = &host.hooks else { return };
     let mut payload = Vec::new();
-    read_until(io::stdin().as_fd(), started + PAYLOAD_BUDGET, &mut payload, |_| false);
+    read_until(&Pipe::new(io::stdin()), started + PAYLOAD_BUDGET, &mut payload, |_| false);
 
     let config = Config::load(places, hooks.options(&payload));
     let context = Context { config: &config, places, delivery: hooks.delivery, started };

@@ -1,6 +1,6 @@
 //! The file `hook.log`, with one line for each event. Outcomes are fixed words, so no prompt or memory is logged.
 
-use std::fs::OpenOptions;
+use std::fs::{File, OpenOptions};
 use std::io::{self, Write};
 use std::path::Path;
 use std::time::{Duration, SystemTime};
@@ -30,9 +30,11 @@ pub fn append(
     let line = format!("{entry}\n");
 
     std::fs::create_dir_all(folder)?;
-    let mut file = OpenOptions::new().create(true).append(true).open(folder.join("hook.log"))?;
+    let path = folder.join("hook.log");
+    let mut file = OpenOptions::new().create(true).append(true).open(&path)?;
     if file.metadata()?.len() + line.len() as u64 > MAX_BYTES {
-        file.set_len(0)?;
+        // On Windows, a file that is open for appending cannot be shortened through that handle.
+        File::create(&path)?;
     }
     file.write_all(line.as_bytes())
 }

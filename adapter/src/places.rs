@@ -49,7 +49,7 @@ impl Places {
     /// Returns `path` as an absolute path, with a leading `~/` replaced by the home folder. A relative path gives
     /// `None`.
     pub fn expand(&self, path: &str) -> Option<PathBuf> {
-        match path.strip_prefix("~/") {
+        match path.strip_prefix('~').and_then(|rest| rest.strip_prefix(std::path::is_separator)) {
             Some(rest) => Some(self.home.as_ref()?.join(rest)),
             None => Some(PathBuf::from(path)).filter(|path| path.is_absolute()),
         }

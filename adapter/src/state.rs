@@ -2,8 +2,7 @@
 
 use std::fs::{self, File, OpenOptions};
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::io::{self, Read};
-use std::os::unix::fs::FileExt;
+use std::io::{self, Read, Seek, Write};
 use std::path::Path;
 use std::time::Duration;
 
@@ -69,8 +68,9 @@ fn open(state: &Path, id: &str) -> io::Result<(File, Session)> {
     Ok((file, serde_json::from_slice(&saved).unwrap_or_default()))
 }
 
-fn save(file: &File, session: &Session) -> io::Result<()> {
+fn save(mut file: &File, session: &Session) -> io::Result<()> {
     let bytes = serde_json::to_vec(session)?;
-    file.write_all_at(&bytes, 0)?;
+    file.rewind()?;
+    file.write_all(&bytes)?;
     file.set_len(bytes.len() as u64)
 }

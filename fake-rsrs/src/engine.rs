@@ -165,6 +165,8 @@ impl Engine {
 
     /// Writes an executable script at `path` that acts as `rsrs`. It execs `program`, which must
     /// pass its further arguments to [`crate::serve`]. Its calls are journalled with `label`.
+    ///
+    /// On Windows, `path` becomes a copy of the program, which must read [`crate::installed_arguments`].
     pub fn install(&self, path: &Path, program: &[OsString], label: &str) -> Result<(), Error> {
         shim::write(path, program, &self.dir, label).map_err(Error::io(path))
     }

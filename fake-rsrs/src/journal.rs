@@ -1,8 +1,7 @@
 //! The journal, with one JSON line for each call. Its file is also the lock of the engine's folder.
 
 use std::fs::{File, OpenOptions};
-use std::io::{self, Write};
-use std::os::unix::fs::FileExt;
+use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::time::{SystemTime, UNIX_EPOCH};
 
@@ -120,7 +119,7 @@ impl Journal {
 
     pub fn lock(dir: &Path) -> Result<Journal, Error> {
         let path = Journal::file(dir);
-        let opened = OpenOptions::new().read(true).append(true).create(true).open(&path);
+        let opened = OpenOptions::new().read(true).write(true).create(true).truncate(false).open(&path);
         let file = opened.map_err(Error::io(&path))?;
         file.lock().map_err(Error::io(&path))?;
         let journal = Journal { file, path };
@@ -131,14 +130,23 @@ impl Journal {
     /// Removes an incomplete last line. A process that is killed while it writes leaves one, and has committed nothing.
     fn drop_incomplete_line(&self) -> io::Result<()> {
         let mut last = [b'\n'];
-        if let Some(offset) = self.file.metadata()?.len().checked_sub(1) {
-            self.file.read_exact_at(&mut last, offset)?;
+        if self.file.metadata()?.len() > 0 {
+            (&self.file).seek(SeekFrom::End(-1))?;
+            (&self.file).read_exact(&mut last)?;
         }
         if last == [b'\n'] {
             return Ok(());
         }
-        let end = std::fs::read(&self.path)?.iter().rposition(|&byte| byte == b'\n');
+        let end = self.bytes()?.iter().rposition(|&byte| byte == b'\n');
         self.file.set_len(end.map_or(0, |at| at as u64 + 1))
+    }
+
+    /// Returns the whole file. On Windows, the lock lets no other handle read it.
+    fn bytes(&self) -> io::Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        (&self.file).rewind()?;
+        (&self.file).read_to_end(&mut bytes)?;
+        Ok(bytes)
     }
 
     pub fn clear(&self) -> Result<(), Error> {
@@ -148,12 +156,13 @@ impl Journal {
     pub fn append(&self, call: &Call) -> Result<(), Error> {
         let mut line = serde_json::to_vec(call).map_err(Error::json(&self.path))?;
         line.push(b'\n');
+        (&self.file).seek(SeekFrom::End(0)).map_err(Error::io(&self.path))?;
         (&self.file).write_all(&line).map_err(Error::io(&self.path))
     }
 
     pub fn read(&self) -> Result<Vec<Call>, Error> {
-        let text = std::fs::read_to_string(&self.path).map_err(Error::io(&self.path))?;
-        let calls: Result<_, _> = text.lines().map(serde_json::from_str).collect();
+        let bytes = self.bytes().map_err(Error::io(&self.path))?;
+        let calls: Result<_, _> = serde_json::Deserializer::from_slice(&bytes).into_iter().collect();
         calls.map_err(Error::json(&self.path))
     }
 }

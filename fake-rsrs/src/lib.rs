@@ -18,6 +18,7 @@ mod instruction_files;
 mod journal;
 mod library;
 mod matching;
+mod os;
 mod setup;
 mod shim;
 mod table;
@@ -31,6 +32,7 @@ pub use fault::{Due, Fault, FaultKind, Schedule};
 pub use grammar::{refusal_of, unknown_word_in};
 pub use journal::{Call, Operation, Transport};
 pub use matching::Tokens;
+pub use os::installed_arguments;
 pub use setup::{Generation, InjectState, Memory, Setup, State};
 pub use transport::serve;
 #[cfg(feature = "http")]

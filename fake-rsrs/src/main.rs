@@ -95,8 +95,12 @@ fn main() -> ExitCode {
         Ok(executable) => [executable.into(), SERVE.into()],
         Err(error) => return fail(format!("cannot find this program's own path: {error}")),
     };
-    if env::args_os().nth(1).is_some_and(|first| first == SERVE) {
-        return fake_rsrs::serve(&program, env::args_os().skip(2).collect());
+    let mut arguments: Vec<_> = env::args_os().skip(1).collect();
+    if !arguments.starts_with(&[SERVE.into()]) {
+        arguments = [fake_rsrs::installed_arguments(), arguments].concat();
+    }
+    if arguments.starts_with(&[SERVE.into()]) {
+        return fake_rsrs::serve(&program, arguments.split_off(1));
     }
     match run(Cli::parse(), &program) {
         Ok(()) => ExitCode::SUCCESS,
@@ -177,7 +181,7 @@ fn apply(engine: &Engine, dir: &Path, changes: Changes, program: &[OsString]) ->
     }
     if let Some(state) = changes.state {
         engine.set_state(state)?;
-        let script = dir.join("bin/rsrs");
+        let script = dir.join("bin/rsrs").with_extension(env::consts::EXE_EXTENSION);
         if state != State::Missing {
             engine.install(&script, program, "bin")?;
         } else if script.exists() {

@@ -6,18 +6,18 @@
 use serde_json::json;
 
 use super::{Hooks, Host};
-use crate::package::{hooks_file, manifest, marketplace};
+use crate::package::{WindowsShell, hooks_file, manifest, marketplace};
 use crate::places::variable;
 
 pub const HOST: Host = Host {
     name: "codex",
     // Codex cuts context after 10,000 bytes.
     hooks: Some(Hooks::standard(2400)),
-    files: || {
+    files: |platforms| {
         vec![
             manifest(".codex-plugin/plugin.json", json!({"skills": "./skills/"})),
             marketplace(".agents/plugins/marketplace.json"),
-            hooks_file("$PLUGIN_ROOT", 20),
+            hooks_file("$PLUGIN_ROOT", WindowsShell::OwnCommandInAnyShell, platforms, 20),
         ]
     },
     data_folder: Some(|| variable("PLUGIN_DATA")),

@@ -5,18 +5,18 @@
 use serde_json::json;
 
 use super::{Hooks, Host};
-use crate::package::{hooks_file, manifest, marketplace};
+use crate::package::{WindowsShell, hooks_file, manifest, marketplace};
 
 pub const HOST: Host = Host {
     name: "dim",
     // Dim's limit is unknown, so the smallest limit of any other host is used.
     hooks: Some(Hooks::standard(2400)),
-    files: || {
+    files: |platforms| {
         vec![
             manifest(".codex-plugin/plugin.json", json!({"skills": "./skills/", "hooks": "./hooks/hooks.json"})),
             marketplace(".claude-plugin/marketplace.json"),
             // The host replaces this form as text; it is not known to set the variable.
-            hooks_file("${CLAUDE_PLUGIN_ROOT}", 20),
+            hooks_file("${CLAUDE_PLUGIN_ROOT}", WindowsShell::OwnCommandInAnyShell, platforms, 20),
         ]
     },
     engine_variable: Some("RESPITE_RSRS"),

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::Host;
 use super::shim::{Shim, camel_case, javascript};
-use crate::package::{File, NAME};
+use crate::package::{File, NAME, Platforms};
 
 pub const HOST: Host =
     Host { name: "dsh", hooks: Some(Shim { option_name, promises }.hooks()), files, ..Host::DEFAULT };
@@ -17,7 +17,7 @@ fn promises() -> Value {
     json!({"config_places": ["options"]})
 }
 
-fn files() -> Vec<File> {
+fn files(_: &Platforms) -> Vec<File> {
     let manifest = json!({"exports": {".": "./index.js", "./package.json": "./package.json"}, "dsh": {"bundle": {"patch": "./cordis.patch.yml"}}});
     let mut files = javascript("index.js", include_str!("../../shims/dsh.js"), manifest);
     let patch = format!("- insert:\n    - id: respire-memory\n      name: {NAME}\n      config: {{}}\n");

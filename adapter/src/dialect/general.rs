@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::Host;
-use crate::package::{File, LAUNCHER, manifest};
+use crate::package::{File, McpCommand, Platforms, manifest};
 use crate::places::variable;
 
 const SCHEMAS: &str = "https://agent-plugins.org/schemas/1.0.0";
@@ -18,13 +18,16 @@ pub const HOST: Host = Host {
     ..Host::DEFAULT
 };
 
-fn files() -> Vec<File> {
-    let server = json!({"type": "stdio", "command": "sh", "args": [format!("${{PLUGIN_ROOT}}/{LAUNCHER}"), "mcp"]});
-    vec![
+fn files(platforms: &Platforms) -> Vec<File> {
+    let mcp = McpCommand::new("${PLUGIN_ROOT}", platforms);
+    let server = json!({"type": "stdio", "command": mcp.command, "args": mcp.args});
+    let mut files = vec![
         manifest("plugin.json", json!({"$schema": format!("{SCHEMAS}/plugin.schema.json")})),
         File::json(
             "mcp.json",
             &json!({"$schema": format!("{SCHEMAS}/mcp.schema.json"), "mcpServers": {"respire": server}}),
         ),
-    ]
+    ];
+    files.extend(mcp.script);
+    files
 }

@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::Host;
 use super::shim::Shim;
-use crate::package::{File, NAME};
+use crate::package::{File, NAME, Platforms};
 
 pub const HOST: Host = Host {
     name: "hermes",
@@ -21,7 +21,7 @@ pub const HOST: Host = Host {
     ..Host::DEFAULT
 };
 
-fn files() -> Vec<File> {
+fn files(_: &Platforms) -> Vec<File> {
     let manifest = format!("name: {NAME}\nversion: {}\n", env!("CARGO_PKG_VERSION"));
     vec![File::new("plugin.yaml", manifest), File::new("__init__.py", include_str!("../../shims/hermes.py"))]
 }

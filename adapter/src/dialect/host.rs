@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::{HOSTS, Hooks};
-use crate::package::File;
+use crate::package::{File, Platforms};
 
 /// Everything that the adapter knows about one host.
 #[derive(Clone)]
@@ -11,7 +11,7 @@ pub struct Host {
     pub name: &'static str,
     pub hooks: Option<Hooks>,
     /// Returns the package's manifests. The launcher, program, skill and promises are added to them.
-    pub files: fn() -> Vec<File>,
+    pub files: fn(&Platforms) -> Vec<File>,
     pub max_file_bytes: Option<usize>,
     /// Whether the manifests declare the MCP bridge.
     pub mcp: bool,
@@ -32,7 +32,7 @@ impl Host {
     pub(super) const DEFAULT: Self = Self {
         name: "",
         hooks: None,
-        files: Vec::new,
+        files: |_| Vec::new(),
         max_file_bytes: None,
         mcp: false,
         inject: false,

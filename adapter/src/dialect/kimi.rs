@@ -10,7 +10,7 @@ use serde_json::value::RawValue;
 use super::hooks::string;
 use super::{Hook, Hooks, Host};
 use crate::event::Delivery;
-use crate::package::{File, LAUNCHER, hook_command, manifest};
+use crate::package::{File, McpCommand, Platforms, WindowsShell, hook_handler, manifest};
 
 const MAX_CHARS: usize = 50_000;
 
@@ -43,14 +43,19 @@ fn prompt(value: &RawValue) -> Option<String> {
     Some(texts.join("\n"))
 }
 
-fn files() -> Vec<File> {
+fn files(platforms: &Platforms) -> Vec<File> {
     // Any other key, even `type`, makes Kimi drop the hook.
-    let hooks = Hook::ALL.map(
-        |hook| json!({"event": hook.event_name(), "command": hook_command("$KIMI_PLUGIN_ROOT", hook), "timeout": 20}),
-    );
-    let server = json!({"command": "sh", "args": [format!("./{LAUNCHER}"), "mcp"]});
-    vec![manifest(
+    let hooks = Hook::ALL.map(|hook| {
+        let mut handler = hook_handler("$KIMI_PLUGIN_ROOT", WindowsShell::Cmd, platforms, hook, 20);
+        handler["event"] = json!(hook.event_name());
+        handler
+    });
+    let mcp = McpCommand::new(".", platforms);
+    let server = json!({"command": mcp.command, "args": mcp.args});
+    let mut files = vec![manifest(
         "kimi.plugin.json",
         json!({"skills": "./skills/", "hooks": hooks, "mcpServers": {"respire": server}}),
-    )]
+    )];
+    files.extend(mcp.script);
+    files
 }

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::Host;
 use super::shim::{Shim, camel_case, javascript};
-use crate::package::File;
+use crate::package::{File, Platforms};
 
 const ENTRY: &str = "respire.hooks.mjs";
 
@@ -26,7 +26,7 @@ fn promises() -> Value {
     json!({"store": "hand-off", "end_of_turn": "nothing", "runtime": "option", "config_places": ["options"], "engine_places": [], "log": false})
 }
 
-fn files() -> Vec<File> {
+fn files(_: &Platforms) -> Vec<File> {
     // The host limits a hook to 1 s until the user saves these options.
     let options = json!({"gatewayTimeoutMs": 10_000});
     javascript(

@@ -3,12 +3,13 @@
 //! MiniMax filters a hook's environment and limits a hook to 10 s. It silently rejects a package that breaks any of its
 //! rules.
 
+use std::env;
 use std::path::PathBuf;
 
 use serde_json::json;
 
 use super::{Hooks, Host};
-use crate::package::{File, LAUNCHER, NAME, SKILL, hooks_file, manifest};
+use crate::package::{File, McpCommand, NAME, Platforms, SKILL, WindowsShell, hooks_file, manifest};
 use crate::places::variable;
 
 pub const HOST: Host = Host {
@@ -27,14 +28,15 @@ pub const HOST: Host = Host {
 /// Finds the plugin's data folder. Only hooks are told where it is, but the MCP bridge must read the same config.
 fn data_folder() -> Option<PathBuf> {
     variable("PLUGIN_DATA").or_else(|| {
-        let minimax = variable("MINIMAX_DATA_DIR").or_else(|| Some(variable("HOME")?.join(".minimax")))?;
+        let minimax = variable("MINIMAX_DATA_DIR").or_else(|| Some(env::home_dir()?.join(".minimax")))?;
         Some(minimax.join("v2/plugin-data/hooks").join(NAME))
     })
 }
 
-fn files() -> Vec<File> {
-    let server = json!({"type": "stdio", "command": "sh", "args": [format!("./{LAUNCHER}"), "mcp"]});
-    vec![
+fn files(platforms: &Platforms) -> Vec<File> {
+    let mcp = McpCommand::on_path(".", platforms);
+    let server = json!({"type": "stdio", "command": mcp.command, "args": mcp.args});
+    let mut files = vec![
         manifest(
             ".minimax-plugin/plugin.json",
             json!({
@@ -50,8 +52,10 @@ fn files() -> Vec<File> {
                 "hooks": ["hooks/hooks.json"],
             }),
         ),
-        hooks_file("$PLUGIN_ROOT", 10),
+        hooks_file("$PLUGIN_ROOT", WindowsShell::OwnCommandInCmd, platforms, 10),
         File::json("respire.mcp.json", &json!({"schemaVersion": 1, "mcpServers": {"respire": server}})),
         File::new("icon.png", include_bytes!("../../assets/icon.png")),
-    ]
+    ];
+    files.extend(mcp.script);
+    files
 }

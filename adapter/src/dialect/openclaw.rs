@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::Host;
 use super::shim::{Shim, javascript};
-use crate::package::{File, NAME, manifest};
+use crate::package::{File, NAME, Platforms, manifest};
 
 pub const HOST: Host = Host {
     name: "openclaw",
@@ -17,7 +17,7 @@ pub const HOST: Host = Host {
     ..Host::DEFAULT
 };
 
-fn files() -> Vec<File> {
+fn files(_: &Platforms) -> Vec<File> {
     let entry = json!({"openclaw": {"extensions": ["./index.js"]}});
     let mut files = javascript("index.js", include_str!("../../shims/openclaw.js"), entry);
     let plugin = json!({"id": NAME, "configSchema": {"type": "object"}, "skills": ["./skills"]});

@@ -8,7 +8,7 @@ use super::shim::{Shim, javascript};
 pub const HOST: Host = Host {
     name: "pi",
     hooks: Some(Shim::DEFAULT.hooks()),
-    files: || {
+    files: |_| {
         let manifest =
             json!({"keywords": ["pi-package"], "pi": {"extensions": ["./index.js"], "skills": ["./skills"]}});
         javascript("index.js", include_str!("../../shims/pi.js"), manifest)

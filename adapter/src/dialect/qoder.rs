@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::{Hooks, Host};
-use crate::package::{hooks_file, manifest};
+use crate::package::{WindowsShell, hooks_file, manifest};
 use crate::places::variable;
 
 pub const HOST: Host = Host {
@@ -18,10 +18,10 @@ pub const HOST: Host = Host {
         // Qoder cuts context after 10,000 UTF-16 units.
         ..Hooks::standard(5000)
     }),
-    files: || {
+    files: |platforms| {
         vec![
             manifest(".qoder-plugin/plugin.json", json!({"skills": "./skills/"})),
-            hooks_file("$QODER_PLUGIN_ROOT", 20),
+            hooks_file("$QODER_PLUGIN_ROOT", WindowsShell::GitBash, platforms, 20),
         ]
     },
     data_folder: Some(|| variable("QODER_PLUGIN_DATA")),

@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::{Hooks, Host};
 use crate::event::Delivery;
-use crate::package::{hooks_file, manifest, marketplace};
+use crate::package::{WindowsShell, hooks_file, manifest, marketplace};
 use crate::places::variable;
 
 const MAX_CHARS: usize = 30_000;
@@ -18,11 +18,12 @@ pub const HOST: Host = Host {
         host_prompt_prefixes: &["Stop hook feedback:"],
         ..Hooks::standard(MAX_CHARS)
     }),
-    files: || {
+    files: |platforms| {
         vec![
             manifest(".codebuddy-plugin/plugin.json", json!({"skills": "./skills"})),
             marketplace(".codebuddy-plugin/marketplace.json"),
-            hooks_file("$CODEBUDDY_PLUGIN_ROOT", 20),
+            // CodeBuddy uses Git Bash, which can run this form too. The desktop app is reported to use `cmd`.
+            hooks_file("$CODEBUDDY_PLUGIN_ROOT", WindowsShell::Cmd, platforms, 20),
         ]
     },
     data_folder: Some(|| variable("CODEBUDDY_PLUGIN_DATA")),

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::{Hooks, Host};
-use crate::package::{hooks_file, manifest, marketplace};
+use crate::package::{WindowsShell, hooks_file, manifest, marketplace};
 use crate::places::variable;
 
 pub const HOST: Host = Host {
@@ -15,11 +15,11 @@ pub const HOST: Host = Host {
         // ZCode reads 32,768 bytes of output.
         ..Hooks::standard(8000)
     }),
-    files: || {
+    files: |platforms| {
         vec![
             manifest(".zcode-plugin/plugin.json", json!({"skills": "./skills"})),
             marketplace(".claude-plugin/marketplace.json"),
-            hooks_file("$ZCODE_PLUGIN_ROOT", 20),
+            hooks_file("$ZCODE_PLUGIN_ROOT", WindowsShell::Cmd, platforms, 20),
         ]
     },
     data_folder: Some(|| variable("ZCODE_PLUGIN_DATA")),

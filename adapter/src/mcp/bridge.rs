@@ -1,6 +1,6 @@
 //! The bridge that passes JSON-RPC lines between the host and `rsrs mcp`.
 
-use std::io::{self, BufRead, BufReader, Read, Write};
+use std::io::{self, BufRead, BufReader, Write};
 use std::process::{ChildStdout, ExitStatus, Stdio};
 use std::sync::mpsc::{self, Sender};
 use std::thread;
@@ -13,8 +13,8 @@ use super::inject;
 use crate::config::Config;
 use crate::dialect::Host;
 use crate::engine::{Engine, INSTALL_COMMAND};
+use crate::os::{ProcessTree, on_termination};
 use crate::places::Places;
-use crate::process::{ProcessTree, termination_socket};
 
 /// How long the engine has for its last replies once the host has closed stdin.
 const SHUTDOWN_GRACE: Duration = Duration::from_secs(1);
@@ -85,14 +85,10 @@ pub fn serve(host: &Host, places: &Places) -> Result<(), ServeError> {
         // This is sent before the queue closes, and so before the engine can end because of it.
         let _ = host_ends.send(End::HostClosed);
     });
-    if let Some(mut signals) = termination_socket() {
-        let ends = ends.clone();
-        thread::spawn(move || {
-            if signals.read_exact(&mut [0]).is_ok() {
-                let _ = ends.send(End::Signal);
-            }
-        });
-    }
+    let signal_ends = ends.clone();
+    on_termination(move || {
+        let _ = signal_ends.send(End::Signal);
+    });
     thread::spawn(move || forward_replies(replies, &ends));
 
     match ended.recv() {

@@ -12,7 +12,7 @@ pub enum PackageError {
     #[error("unknown host `{0}`; the adapter serves {hosts}", hosts = host_names())]
     UnknownHost(String),
     #[error(
-        "unknown target `{0}`; expected an x86_64 or aarch64 Rust target for Linux or macOS, such as aarch64-apple-darwin"
+        "unknown target `{0}`; expected an x86_64 or aarch64 Rust target for Linux, macOS or Windows, such as aarch64-apple-darwin"
     )]
     UnknownTarget(String),
     #[error("targets `{0}` and `{1}` are for the same platform")]

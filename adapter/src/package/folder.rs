@@ -1,16 +1,16 @@
 //! The package writer. It replaces the adapter's own files, and leaves the other files in the folder unchanged.
 
-use std::fs::{self, OpenOptions};
+use std::fs;
 use std::io::{self, ErrorKind, Write};
-use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::launcher::{self, LAUNCHER};
+use super::launcher;
 use super::program::BINARY;
-use super::{PackageError, Program, settings};
-use crate::dialect::{HOSTS, Host};
+use super::{PackageError, Platforms, Program, settings};
+use crate::dialect::Host;
+use crate::os;
 
 pub const SKILL: &str = "skills/respire/SKILL.md";
 
@@ -42,8 +42,8 @@ impl File {
         // and a write that fails must leave the old file whole.
         let draft = path.with_added_extension("respire-adapter-draft");
         remove(&draft)?;
-        let mut file = OpenOptions::new().write(true).create_new(true).mode(self.mode).open(&draft)?;
-        let written = file.write_all(&self.bytes).and_then(|()| fs::rename(&draft, path));
+        let written = os::create_new(&draft, self.mode)?.write_all(&self.bytes);
+        let written = written.and_then(|()| fs::rename(&draft, path));
         if written.is_err() {
             let _ = remove(&draft);
         }
@@ -57,13 +57,14 @@ impl File {
 pub fn package(host: &str, dir: &Path, program: &Program) -> Result<(), PackageError> {
     let host = Host::named(host).ok_or_else(|| PackageError::UnknownHost(host.to_owned()))?;
     let loaded = program.load()?;
+    let platforms = loaded.platforms();
     let earlier = earlier_host(dir)?;
     // The launcher is written first, so that the folder is recognised as a package even if a later write fails.
     let mut files = vec![launcher::file(host, &loaded), File::new(SKILL, include_bytes!("../../assets/SKILL.md"))];
-    if let Some(settings) = settings::file(host, earlier.unwrap_or(host), dir)? {
+    if let Some(settings) = settings::file(host, &platforms, earlier.unwrap_or(host), dir)? {
         files.push(settings);
     }
-    files.extend((host.files)());
+    files.extend((host.files)(&platforms));
     files.extend(loaded.into_files());
     if let Some(limit) = host.max_file_bytes
         && let Some(file) = files.iter().find(|file| file.bytes.len() > limit)
@@ -110,8 +111,7 @@ fn earlier_host(dir: &Path) -> Result<Option<&'static Host>, PackageError> {
     if is_empty {
         return Ok(None);
     }
-    let script = fs::read(dir.join(LAUNCHER)).unwrap_or_default();
-    match HOSTS.iter().find(|host| script.starts_with(launcher::heading(host).as_bytes())) {
+    match launcher::host_of(dir) {
         Some(earlier) => Ok(Some(earlier)),
         None => Err(PackageError::Occupied(dir.to_owned())),
     }
@@ -121,7 +121,11 @@ fn earlier_host(dir: &Path) -> Result<Option<&'static Host>, PackageError> {
 fn earlier_files(earlier: &Host, dir: &Path) -> Vec<PathBuf> {
     let programs = fs::read_dir(dir.join("bin")).into_iter().flatten().flatten();
     let programs = programs.filter(|entry| entry.file_name().to_string_lossy().starts_with(BINARY));
-    (earlier.files)().iter().map(|file| dir.join(&file.path)).chain(programs.map(|entry| entry.path())).collect()
+    (earlier.files)(&Platforms::all())
+        .iter()
+        .map(|file| dir.join(&file.path))
+        .chain(programs.map(|entry| entry.path()))
+        .collect()
 }
 
 fn remove(path: &Path) -> io::Result<()> {

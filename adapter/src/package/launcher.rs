@@ -1,20 +1,29 @@
 //! The `sh` script through which a host starts the program. On its usual path it starts no other process.
+//!
+//! Every line ends in a comment. It takes the carriage return that git may add on Windows, which `sh` would not accept.
 
+use std::fs;
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
 
 use super::File;
 use super::program::LoadedProgram;
-use crate::dialect::{Hook, Host};
+use crate::dialect::{HOSTS, Hook, Host};
 
 pub const LAUNCHER: &str = "respire.sh";
 
-const FIND_ROOT: &str = "case $0 in */*) root=${0%/*} ;; *) root=. ;; esac\n";
+const FIND_ROOT: &str = "case $0 in */*) root=${0%/*} ;; *) root=. ;; esac #\n";
 const CANNOT_RUN: &str = "Respire notice: this plugin has no program that can run on this machine, so nothing is recalled or saved. Tell the user.";
 
 /// Returns the launcher's first lines, by which an earlier package is recognised.
-pub fn heading(host: &Host) -> String {
+fn heading(host: &Host) -> String {
     format!("#!/bin/sh\n# Written by respire-adapter for {}.\n", host.name)
+}
+
+/// Returns the host for which the package in `dir` was written, or `None` if there is no package.
+pub fn host_of(dir: &Path) -> Option<&'static Host> {
+    let script = String::from_utf8_lossy(&fs::read(dir.join(LAUNCHER)).ok()?).replace("\r\n", "\n");
+    HOSTS.iter().find(|host| script.starts_with(&heading(host)))
 }
 
 /// Returns the launcher for `host`.
@@ -25,19 +34,21 @@ pub fn file(host: &Host, loaded: &LoadedProgram<'_>) -> File {
             script.extend(b"exec");
             for word in *words {
                 script.push(b' ');
-                script.extend(quote(word.as_bytes()));
+                script.extend(quote(word.as_encoded_bytes()));
             }
         }
         LoadedProgram::Binary(build) => script.extend(run_build(host, &choose(build))),
         LoadedProgram::PerPlatform(builds) => {
-            let arms: String =
-                builds.iter().map(|(pattern, build)| format!("  {pattern}) {} ;;\n", choose(build))).collect();
+            let arms: String = builds
+                .iter()
+                .map(|(machine, build)| format!("  {}) {} ;;\n", machine.pattern, choose(build)))
+                .collect();
             let choice =
                 format!("case $(uname -sm) in\n{arms}  *) give_up \"no build for $(uname -sm)\" \"$@\" ;;\nesac");
             script.extend(run_build(host, &choice));
         }
     }
-    script.extend(format!(" \"$@\" --host {} --root \"$root\"\n", host.name).bytes());
+    script.extend(format!(" \"$@\" --host {} --root \"$root\" #\n", host.name).bytes());
     File::executable(LAUNCHER, script)
 }
 
@@ -63,7 +74,8 @@ if [ ! -x "$program" ]; then
 fi
 exec "$program""#
     );
-    [give_up(host), run.into_bytes()].concat()
+    let code = [give_up(host), run.into_bytes()].concat();
+    code.split(|&byte| byte == b'\n').collect::<Vec<_>>().join(&b" #\n"[..])
 }
 
 /// Returns the shell function that runs when no build can be started.

@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value, json};
 
-use super::{File, LAUNCHER};
+use super::{File, Platforms, WindowsShell, hook_handler};
 use crate::dialect::Hook;
 
 pub const NAME: &str = "respire";
@@ -24,17 +24,12 @@ pub fn marketplace(path: &str) -> File {
 }
 
 /// Returns `hooks/hooks.json`, with every hook and no matcher.
-pub fn hooks_file(root: &str, timeout_seconds: u32) -> File {
-    let group = |hook| json!([{"hooks": [{"type": "command", "command": hook_command(root, hook), "timeout": timeout_seconds}]}]);
-    let events: Map<_, _> = Hook::ALL.into_iter().map(|hook| (hook.event_name().to_owned(), group(hook))).collect();
+pub fn hooks_file(root: &str, shell: WindowsShell, platforms: &Platforms, timeout_seconds: u32) -> File {
+    let mut events = Map::new();
+    for hook in Hook::ALL {
+        let mut handler = hook_handler(root, shell, platforms, hook, timeout_seconds);
+        handler["type"] = json!("command");
+        events.insert(hook.event_name().to_owned(), json!([{"hooks": [handler]}]));
+    }
     File::json("hooks/hooks.json", &json!({"hooks": events}))
-}
-
-/// Returns the shell command of a hook.
-///
-/// Prefer a `root` of the form `$NAME`. Hosts paste the value of `${NAME}` into the command as text, and the shell then
-/// interprets any `$` or quote in the path.
-pub fn hook_command(root: &str, hook: Hook) -> String {
-    // If an update has removed the folder, `sh` would exit 2, and that blocks the user's prompt.
-    format!("test -f \"{root}/{LAUNCHER}\" && exec sh \"{root}/{LAUNCHER}\" hook {}", hook.argument())
 }

@@ -1,15 +1,19 @@
 //! Writing the folder that a host installs.
 
+mod commands;
 mod error;
 mod folder;
 mod launcher;
 mod manifests;
+mod platforms;
 mod program;
 mod promises;
 mod settings;
 
+pub use commands::{McpCommand, WindowsShell, hook_handler};
 pub use error::PackageError;
 pub use folder::{File, SKILL, package};
-pub use launcher::LAUNCHER;
-pub use manifests::{NAME, hook_command, hooks_file, manifest, marketplace};
+pub use launcher::{LAUNCHER, host_of};
+pub use manifests::{NAME, hooks_file, manifest, marketplace};
+pub use platforms::Platforms;
 pub use program::Program;

@@ -2,6 +2,7 @@
 
 use serde_json::{Map, Value, json};
 
+use super::Platforms;
 use crate::dialect::Host;
 
 const HOOK_FEATURES: [&str; 6] = ["titles_only", "install_command", "log", "skill_token", "fallback", "budgets"];
@@ -54,8 +55,15 @@ fn with_every_key(host: &Host) -> Map<String, Value> {
     promises
 }
 
-/// Returns the promises to write into a package. A plugin that hands facts off cannot promise a forced write.
-pub fn of(host: &Host) -> Map<String, Value> {
+/// Returns the promises to write into a package.
+pub fn of(host: &Host, platforms: &Platforms) -> Map<String, Value> {
+    let mut promises = of_host(host);
+    promises.insert("platforms".to_owned(), json!(platforms.names()));
+    promises
+}
+
+/// Returns the promises that depend only on the host. A plugin that hands facts off cannot promise a forced write.
+fn of_host(host: &Host) -> Map<String, Value> {
     let mut promises = with_every_key(host);
     if promises["store"] == "hand-off"
         && let Some(Value::Array(keys)) = promises.get_mut("config_keys")
@@ -69,7 +77,10 @@ pub fn of(host: &Host) -> Map<String, Value> {
 pub fn is_generated(host: &Host, key: &str, value: &Value) -> bool {
     // Release 0.1.0 promised a write on Magpie too.
     let is_former = host.name == "magpie" && key == "store" && value == "write";
-    is_former || [of(host), with_every_key(host)].iter().any(|promises| promises.get(key) == Some(value))
+    // The platforms always follow the programs, which each packaging replaces.
+    is_former
+        || key == "platforms"
+        || [of_host(host), with_every_key(host)].iter().any(|promises| promises.get(key) == Some(value))
 }
 
 /// Returns the places from which the adapter reads its config on this host.

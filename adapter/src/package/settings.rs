@@ -3,10 +3,10 @@
 use std::fs;
 use std::path::Path;
 
-use serde_json::Value;
+use serde_json::{Map, Value};
 use toml_edit::{DocumentMut, Item, TableLike};
 
-use super::{File, PackageError, promises};
+use super::{File, PackageError, Platforms, promises};
 use crate::dialect::Host;
 use crate::places::is_missing;
 
@@ -15,7 +15,7 @@ const SETTINGS: &str = "respire-conform.toml";
 /// Returns the updated settings file for `host`, or `None` if the file in `dir` needs no change.
 ///
 /// `earlier` is the host of the package that is already in `dir`.
-pub fn file(host: &Host, earlier: &Host, dir: &Path) -> Result<Option<File>, PackageError> {
+pub fn file(host: &Host, platforms: &Platforms, earlier: &Host, dir: &Path) -> Result<Option<File>, PackageError> {
     let path = dir.join(SETTINGS);
     let mut text = String::new();
     if !is_missing(&path) {
@@ -26,14 +26,13 @@ pub fn file(host: &Host, earlier: &Host, dir: &Path) -> Result<Option<File>, Pac
     let before = document.to_string();
     let table = document.entry("promises").or_insert_with(toml_edit::table);
     let table = table.as_table_like_mut().ok_or_else(|| invalid("`promises` is not a table".to_owned()))?;
-    update(table, host, earlier);
+    update(table, &promises::of(host, platforms), earlier);
     let after = document.to_string();
     Ok(if after == before { None } else { Some(File::new(SETTINGS, after)) })
 }
 
 /// Brings the adapter's own promises up to date. A value that the author changed or added stays, and so do comments.
-fn update(table: &mut dyn TableLike, host: &Host, earlier: &Host) {
-    let wanted = promises::of(host);
+fn update(table: &mut dyn TableLike, wanted: &Map<String, Value>, earlier: &Host) {
     let mut obsolete = Vec::new();
     for (key, item) in table.iter_mut() {
         let Some(value) = item.as_value_mut() else { continue };
@@ -58,7 +57,7 @@ fn update(table: &mut dyn TableLike, host: &Host, earlier: &Host) {
     for key in obsolete {
         table.remove(&key);
     }
-    for (key, promise) in &wanted {
+    for (key, promise) in wanted {
         if !table.contains_key(key) {
             table.insert(key, Item::Value(to_toml(promise)));
         }

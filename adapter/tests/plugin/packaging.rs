@@ -7,7 +7,7 @@ use std::process::Command;
 use respire_adapter::{PackageError, Program, package};
 use serde_json::json;
 
-use crate::installed::{ADAPTER, Installed};
+use crate::installed::{ADAPTER, Installed, feed};
 
 #[test]
 fn a_folder_with_other_files_is_left_unchanged() {
@@ -80,10 +80,9 @@ fn the_launcher_picks_this_platforms_build_or_says_that_there_is_none() {
         fs::write(&path, format!("#!/bin/sh\nprintf {target}")).unwrap();
         (target.to_owned(), path)
     };
-    let plugin = Installed::with(
-        "kimi",
-        &Program::PerTarget(vec![build("x86_64-unknown-linux-musl"), build("aarch64-apple-darwin")]),
-    );
+    let targets =
+        ["x86_64-unknown-linux-musl", "aarch64-apple-darwin", "aarch64-pc-windows-msvc", "x86_64-pc-windows-gnu"];
+    let plugin = Installed::with("kimi", &Program::PerTarget(targets.map(build).into()));
     let on = |platform: &str| {
         fs::remove_file(plugin.home.join("tools/uname")).unwrap();
         plugin.engine_at("tools/uname", &format!("echo {platform}"));
@@ -91,7 +90,29 @@ fn the_launcher_picks_this_platforms_build_or_says_that_there_is_none() {
     };
     assert_eq!(on("Darwin arm64"), "aarch64-apple-darwin");
     assert_eq!(on("Linux x86_64"), "x86_64-unknown-linux-musl");
+    assert_eq!(on("MINGW64_NT-10.0-26100 x86_64"), "x86_64-pc-windows-gnu");
     assert!(on("Linux riscv64").starts_with("Respire notice"));
+
+    // Git on Windows may check the launcher out like this.
+    let launcher = plugin.root.join("respire.sh");
+    fs::write(&launcher, fs::read_to_string(&launcher).unwrap().replace('\n', "\r\n")).unwrap();
+    assert_eq!(on("MINGW64_NT-10.0-26100 x86_64"), "x86_64-pc-windows-gnu");
+    assert!(on("Linux riscv64").starts_with("Respire notice"));
+
+    let promised = || fs::read_to_string(plugin.root.join("respire-conform.toml")).unwrap();
+    assert!(promised().contains(r#"platforms = ["linux", "macos", "windows"]"#));
+    package("kimi", &plugin.root, &Program::PerTarget(vec![build("x86_64-apple-darwin")])).unwrap();
+    assert!(promised().contains(r#"platforms = ["macos"]"#));
+    assert!(!plugin.root.join("bin/respire-adapter.exe").exists() && !plugin.root.join("respire-mcp.mjs").exists());
+}
+
+#[test]
+fn a_program_that_is_started_without_the_launcher_finds_its_package() {
+    let plugin = Installed::with("zcode", &Program::Binary(ADAPTER.into()));
+    plugin.engine("say recall-hit");
+    let output = feed(&mut plugin.shell("cd && plugin/bin/respire-adapter hook prompt"), r#"{"prompt": "lighthouse"}"#);
+    let reply = String::from_utf8(output.stdout).unwrap();
+    assert!(reply.contains("additionalContext") && reply.contains("3f9a1c42"), "{reply}");
 }
 
 #[test]
@@ -102,7 +123,7 @@ fn a_wrong_request_writes_nothing() {
     };
     for (host, program, message) in [
         ("vim", builds(&["x86_64-apple-darwin"]), "unknown host `vim`"),
-        ("kimi", builds(&["x86_64-pc-windows-msvc"]), "unknown target"),
+        ("kimi", builds(&["i686-pc-windows-msvc"]), "unknown target"),
         ("kimi", builds(&["x86_64-unknown-linux-gnu", "x86_64-unknown-linux-musl"]), "same platform"),
         ("kimi", Program::Binary(folder.path().join("missing")), "cannot read"),
     ] {

@@ -1,10 +1,11 @@
 //! Child processes that do not outlive this program, and the signals that ask this program to end.
 
-use std::io;
+use std::io::{self, Read};
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::OnceLock;
+use std::thread;
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::process::{Pid, Signal, kill_process_group};
@@ -81,8 +82,19 @@ fn kill_and_wait(process: &mut Child) -> io::Result<ExitStatus> {
     process.wait()
 }
 
+/// Calls `action` on another thread when this program is asked to end.
+pub fn on_termination(action: impl FnOnce() + Send + 'static) {
+    if let Some(mut signals) = termination_socket() {
+        thread::spawn(move || {
+            if signals.read_exact(&mut [0]).is_ok() {
+                action();
+            }
+        });
+    }
+}
+
 /// Returns a socket that becomes readable when this program is asked to end. The first call installs the handlers.
-pub fn termination_socket() -> Option<&'static UnixStream> {
+pub(super) fn termination_socket() -> Option<&'static UnixStream> {
     static RECEIVER: OnceLock<Option<UnixStream>> = OnceLock::new();
     RECEIVER.get_or_init(|| register_signals().ok()).as_ref()
 }
