@@ -25,10 +25,14 @@ pub fn cores() -> usize {
 }
 
 pub fn run(args: &[&OsStr]) -> Measured {
+    run_program(Path::new(HARNESS), args)
+}
+
+pub fn run_program(program: &Path, args: &[&OsStr]) -> Measured {
     let file = tempfile::NamedTempFile::new().unwrap();
     let began = Instant::now();
     let cpu_before = children_cpu_seconds();
-    let mut command = Command::new(HARNESS);
+    let mut command = Command::new(program);
     let mut child = command
         .args(args)
         .args(["--seed", "1", "--format", "json"])

@@ -26,6 +26,8 @@ pub struct Cli {
     #[command(flatten)]
     pub suite: SuiteArgs,
     #[command(flatten)]
+    pub edit_loop: LoopArgs,
+    #[command(flatten)]
     pub output: OutputArgs,
 }
 
@@ -43,6 +45,8 @@ pub enum Command {
     /// Play one prompt or one captured payload, and show everything that happened
     Try(TryArgs),
     /// Record today's failures in respire-conform.toml, so that only new ones fail a run
+    ///
+    /// To record the failures of an earlier run, give its JSON report after the plugin, or in its place.
     Baseline(BaselineArgs),
     /// Show what the plugin tells the model in each situation, so that you can review and approve it
     Messages(MessagesArgs),
@@ -171,7 +175,7 @@ pub enum Listing {
 }
 
 /// Which plugin, on which host.
-#[derive(Args)]
+#[derive(Args, Clone)]
 pub struct TargetArgs {
     /// The plugin: a folder, an `npm pack` tarball or a zip
     #[arg(value_name = "PLUGIN", required_unless_present = "reference")]
@@ -223,6 +227,20 @@ pub struct SuiteArgs {
     /// Keep the sandbox of each failed scenario, with scripts that replay its hooks
     #[arg(long)]
     pub keep: bool,
+}
+
+/// How to rerun while you edit the plugin.
+#[derive(Args, Default)]
+pub struct LoopArgs {
+    /// Stop at the first failure
+    #[arg(long)]
+    pub fail_fast: bool,
+    /// Play only the scenarios that failed in this plugin's last run, with that run's seed
+    #[arg(long, conflicts_with_all = ["reference", "watch"])]
+    pub failed: bool,
+    /// Run again whenever the plugin changes, with the last failures first; Ctrl-C ends it
+    #[arg(long, conflicts_with = "reference")]
+    pub watch: bool,
 }
 
 /// How to report the findings.

@@ -2,13 +2,13 @@
 
 use std::path::Path;
 
-use super::args::BaselineArgs;
+use super::args::{BaselineArgs, TargetArgs};
 use super::error::{CliError, Exit};
 use super::invocation::Invocation;
 use super::named_plugin::NamedPlugin;
-use super::{PackageReference, check, output};
+use super::{PackageReference, check, output, saved_report};
 use crate::host;
-use crate::model::{Conclusion, Finding, Rule, Verdict, never_loaded};
+use crate::model::{Conclusion, Finding, Rule, Run, Verdict, never_loaded};
 use crate::plugin::{Accepted, BaselineEdit, Edited, KnownFailure, Settings};
 use crate::report::Format;
 use crate::run::{Baseline, Options, Results, Selection};
@@ -18,7 +18,9 @@ pub fn baseline(args: &BaselineArgs, reference: PackageReference) -> Result<Exit
     let scenarios = check::scenarios(&args.suite.scenarios)?;
     let selection = Selection::new(&args.suite.only, &args.suite.skip, &scenarios)?;
     Selection::new(&args.accept, &[], &scenarios)?;
-    let mut invocation = Invocation::prepare(&args.target, reference, true)?;
+    let mut target_args = args.target.clone();
+    let report = take_report(&mut target_args)?;
+    let mut invocation = Invocation::prepare(&target_args, reference, true)?;
     let target = invocation.only_target()?;
     let no_folder =
         || CliError::Usage(format!("{} has no folder to keep a baseline in; name a file with --config", target.name));
@@ -26,12 +28,15 @@ pub fn baseline(args: &BaselineArgs, reference: PackageReference) -> Result<Exit
     output::check_replaceable(&path)?;
     // A file that cannot take the edit is refused now, and not after the run.
     edited(&BaselineEdit::default(), &target.settings_file)?;
-    if selection.needs_config_places(&scenarios) {
+    if report.is_none() && selection.needs_config_places(&scenarios) {
         invocation.find_config_places()?;
     }
     let target = invocation.only_target()?;
     let options = Options { selection, keep: args.suite.keep, ..invocation.options() };
-    let mut results = check::run(&invocation, target, &scenarios, &args.suite.scenarios, &options)?;
+    let (options, mut results) = match report {
+        Some(run) => (Options { seed: run.seed, ..options.clone() }, results_of(run, &options.selection)),
+        None => (options.clone(), check::run(&invocation, target, &scenarios, &args.suite.scenarios, &options)?),
+    };
 
     let has_nothing_to_record = never_loaded(&results.findings);
     let outcome = if has_nothing_to_record {
@@ -43,6 +48,48 @@ pub fn baseline(args: &BaselineArgs, reference: PackageReference) -> Result<Exit
     let report = Format::Text.render(std::slice::from_ref(&run));
     output::print(&format!("{report}\n{}: {outcome}\n", inert(&target.settings_file.name)))?;
     Ok(if has_nothing_to_record || run.conclusion == Conclusion::NoVerdict { Exit::NoVerdict } else { Exit::Success })
+}
+
+/// Takes a JSON report out of the arguments, if there is one, and lets it name what the arguments leave open.
+fn take_report(args: &mut TargetArgs) -> Result<Option<Run>, CliError> {
+    let Some(position) = args.plugins.iter().position(|path| saved_report::is_report(path)) else { return Ok(None) };
+    let path = args.plugins.remove(position);
+    let mut runs = saved_report::read(&path)?;
+    runs.retain(|run| run.explored.is_none() && args.host.is_none_or(|host| host.info().id == run.host));
+    if let (2.., Some(plugin)) = (runs.len(), args.plugins.first()) {
+        runs.retain(|run| Path::new(&run.plugin).canonicalize().ok() == plugin.canonicalize().ok());
+    }
+    let Ok([run]) = <[Run; 1]>::try_from(runs) else {
+        return Err(CliError::Usage(format!(
+            "{} does not hold exactly one run of the suite that fits; name the plugin and --host as that run did",
+            path.display()
+        )));
+    };
+    if args.plugins.is_empty() {
+        args.plugins.push(run.plugin.clone().into());
+    }
+    args.host = host::by_id(&run.host);
+    args.live = run.live.is_some();
+    Ok(Some(run))
+}
+
+/// Returns the selected results of a saved run, as they were before its baseline was applied.
+fn results_of(run: Run, selection: &Selection) -> Results {
+    let mut findings = run.results;
+    findings.retain(|finding| selection.reports(finding));
+    for finding in findings.iter_mut().filter(|finding| finding.verdict == Verdict::Known) {
+        finding.verdict = if finding.cause.is_some() { finding.level.broken() } else { Verdict::Undetermined };
+        finding.reason = None;
+    }
+    let is_partial = run.partial || !selection.is_everything();
+    Results {
+        findings,
+        is_partial,
+        is_saved: true,
+        scenarios: run.scenarios,
+        seconds: run.seconds,
+        ..Results::default()
+    }
 }
 
 /// Writes the run's failures into the file, applies the new baseline to the run, and says what changed.
@@ -61,7 +108,7 @@ fn record(
     let current = TomlFile { name: target.settings_file.name.clone(), text };
     let settings = Settings::parse(&current, &host::ids())?;
     let baseline = Baseline { settings: &settings, file: &current, ..target.baseline(selection) };
-    let stale = baseline.apply(&mut results.findings);
+    let stale = baseline.apply_to(results);
     let host = baseline.host;
 
     let failure = |finding: &Finding| KnownFailure {
@@ -90,7 +137,7 @@ fn record(
     if new.text != current.text {
         output::replace(path, &new.text).map_err(unwritable)?;
     }
-    results.stale = Baseline { settings: &settings, file: &new, ..baseline }.apply(&mut results.findings);
+    results.stale = Baseline { settings: &settings, file: &new, ..baseline }.apply_to(results);
     let added = count(edit.add.len(), "failure");
     Ok(format!("{added} added, {} removed, {} accepted as undetermined", edit.remove.len(), edit.accept.len()))
 }

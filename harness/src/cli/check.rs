@@ -1,43 +1,98 @@
 //! The main command: run the suite on each plugin and report.
 
 use std::path::PathBuf;
-use std::time::Duration;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::time::Instant;
 
-use indicatif::{ProgressBar, ProgressStyle};
-
-use super::args::{OutputArgs, SuiteArgs, TargetArgs};
+use super::args::Cli;
 use super::error::{CliError, Exit};
 use super::invocation::Invocation;
+use super::last_run::LastRun;
 use super::named_plugin::NamedPlugin;
+use super::progress::{LiveFindings, ProgressView};
 use super::{PackageReference, output};
-use crate::model::Verdict;
+use crate::model::{PACKAGE_SCENARIO, Run, Verdict};
 use crate::report::Format;
-use crate::run::{Options, Progress, Results, Selection, run_suite};
+use crate::run::{Options, Results, Selection, Suite, run_suite, run_suites};
 use crate::scenario::{self, ScenarioFile};
-use crate::text::inert;
 
-pub fn check(
-    target: &TargetArgs,
-    suite: &SuiteArgs,
-    output: &OutputArgs,
-    reference: PackageReference,
-) -> Result<Exit, CliError> {
-    let scenarios = scenarios(&suite.scenarios)?;
-    let selection = Selection::new(&suite.only, &suite.skip, &scenarios)?;
-    output::check_destinations(output)?;
-    let mut invocation = Invocation::prepare(target, reference, false)?;
-    if selection.needs_config_places(&scenarios) {
+pub fn check(cli: &Cli, reference: PackageReference, interrupted: Arc<AtomicBool>) -> Result<Exit, CliError> {
+    let began = Instant::now();
+    let mut runs = judge_all(cli, reference, interrupted)?;
+    // The time includes copying the plugins, and removing the copies.
+    for run in &mut runs {
+        run.seconds = began.elapsed().as_secs_f64();
+    }
+    output::report(&runs, &cli.output)
+}
+
+fn judge_all(cli: &Cli, reference: PackageReference, interrupted: Arc<AtomicBool>) -> Result<Vec<Run>, CliError> {
+    let scenarios = scenarios(&cli.suite.scenarios)?;
+    let selection = Selection::new(&cli.suite.only, &cli.suite.skip, &scenarios)?;
+    output::check_destinations(&cli.output)?;
+    let mut invocation = Invocation::prepare_until(&cli.target, reference, false, interrupted)?;
+    let last_runs: Vec<Option<LastRun>> = invocation.targets.iter().map(LastRun::read).collect();
+    let mut selections = Vec::new();
+    for (target, last_run) in invocation.targets.iter().zip(&last_runs) {
+        selections.push(if cli.edit_loop.failed {
+            failed_part(&selection, target, last_run.as_ref(), cli)?
+        } else {
+            selection.clone()
+        });
+    }
+    if selections.iter().any(|selection| selection.needs_config_places(&scenarios)) {
         invocation.find_config_places()?;
     }
-    let conversations = output.formats().any(|format| format == Format::Html);
-    let options = Options { selection, conversations, strict: output.strict, keep: suite.keep, ..invocation.options() };
-    let mut runs = Vec::new();
-    for target in &invocation.targets {
-        let mut results = run(&invocation, target, &scenarios, &suite.scenarios, &options)?;
-        results.stale = target.baseline(&options.selection).apply(&mut results.findings);
-        runs.push(results.into_run(&target.name, &target.under_test, &invocation.run_env, &options));
+
+    let mut all_options = Vec::new();
+    for ((target, last_run), selection) in invocation.targets.iter().zip(&last_runs).zip(selections) {
+        let usual = invocation.options();
+        let repeats_seed = cli.edit_loop.failed && cli.target.seed.is_none();
+        all_options.push(Options {
+            selection,
+            seed: last_run.as_ref().filter(|_| repeats_seed).map_or(usual.seed, |last_run| last_run.seed),
+            conversations: cli.output.formats().any(|format| format == Format::Html),
+            strict: cli.output.strict,
+            keep: cli.suite.keep,
+            fail_fast: cli.edit_loop.fail_fast,
+            first: last_run.as_ref().map(|last_run| last_run.to_replay(cli.output.strict)).unwrap_or_default(),
+            known: target.known_failures(),
+            ..usual
+        });
     }
-    output::report(&runs, output)
+    let pairs = || invocation.targets.iter().zip(&all_options);
+    let suites: Vec<Suite> =
+        pairs().map(|(target, options)| Suite { under_test: &target.under_test, options }).collect();
+    let view = ProgressView::new(Some(LiveFindings::new(&invocation.targets, cli.output.format)));
+    let all_results = run_suites(&suites, &scenarios, &invocation.run_env, &|progress| view.show(progress))?;
+
+    let mut runs = Vec::new();
+    for ((target, options), results) in pairs().zip(all_results) {
+        let mut results = results?;
+        add_rerun_commands(&mut results, target, &cli.suite.scenarios, options);
+        results.stale = target.baseline(&options.selection).apply_to(&mut results);
+        let run = results.into_run(&target.name, &target.under_test, &invocation.run_env, options);
+        LastRun::save(target, &run);
+        runs.push(run);
+    }
+    Ok(runs)
+}
+
+/// Returns the part of `selection` that `--failed` plays.
+fn failed_part(
+    selection: &Selection,
+    target: &NamedPlugin,
+    last_run: Option<&LastRun>,
+    cli: &Cli,
+) -> Result<Selection, CliError> {
+    let no_record = || CliError::Usage(format!("--failed needs an earlier run of {} on this host", target.name));
+    let mut scenarios = last_run.ok_or_else(no_record)?.to_replay(cli.output.strict);
+    if scenarios.is_empty() {
+        anstream::eprintln!("nothing failed in the last run, so only the plugin's files are checked");
+        scenarios.insert(PACKAGE_SCENARIO.to_owned());
+    }
+    Ok(selection.within(scenarios))
 }
 
 /// Returns the built-in scenarios and those in `folders`.
@@ -65,29 +120,16 @@ pub fn run(
     folders: &[PathBuf],
     options: &Options,
 ) -> Result<Results, CliError> {
-    let bar = ProgressBar::new(0).with_style(
-        ProgressStyle::with_template("{prefix} {bar:30} {pos}/{len} {elapsed} {wide_msg}")
-            .unwrap_or_else(|_| ProgressStyle::default_bar()),
-    );
-    let restart = |what: &'static str, scenarios: usize| {
-        bar.set_prefix(what);
-        bar.set_length(scenarios as u64);
-        bar.set_position(0);
-        bar.enable_steady_tick(Duration::from_millis(500));
-    };
-    let run = run_suite(&target.under_test, scenarios, &invocation.run_env, options, &|progress| match progress {
-        Progress::Planned(count) => restart("playing", count),
-        Progress::Confirming(count) => restart("confirming", count),
-        Progress::Finished(id) => {
-            bar.set_message(inert(id));
-            bar.inc(1);
-        }
-    });
-    bar.finish_and_clear();
-    let mut results = run?;
+    let view = ProgressView::new(None);
+    let mut results =
+        run_suite(&target.under_test, scenarios, &invocation.run_env, options, &|progress| view.show(progress))?;
+    add_rerun_commands(&mut results, target, folders, options);
+    Ok(results)
+}
+
+fn add_rerun_commands(results: &mut Results, target: &NamedPlugin, folders: &[PathBuf], options: &Options) {
     for finding in results.findings.iter_mut().filter(|finding| finding.verdict > Verdict::Pass) {
         let needs_strict = finding.verdict == Verdict::Warn && options.strict;
         finding.rerun = Some(target.rerun_command(folders, &finding.scenario, options.seed, needs_strict));
     }
-    Ok(results)
 }

@@ -10,9 +10,9 @@ use clap::{CommandFactory, Parser};
 
 use super::args::{Cli, Command};
 use super::error::{CliError, Exit};
-use super::{baseline, check, explain, explore, list, messages, output, try_prompt, verify_host};
+use super::invocation::catch_interrupts;
+use super::{baseline, check, explain, explore, list, messages, output, try_prompt, verify_host, watch};
 use crate::run::RunError;
-use crate::text::inert;
 use crate::worker::{MachineFault, on_refused_thread};
 
 /// Writes the reference plugin for a host into a folder.
@@ -30,16 +30,16 @@ pub fn main(args: Vec<OsString>, reference: PackageReference) -> ExitCode {
     match outcome {
         Ok(exit) => exit.into(),
         Err(error) => {
-            let red = anstyle::AnsiColor::Red.on_default().bold();
-            anstream::eprintln!("{red}error{red:#}: {}", inert(&error.to_string()));
+            error.show();
             error.exit().into()
         }
     }
 }
 
-fn dispatch(cli: Cli, reference: PackageReference) -> Result<Exit, CliError> {
-    match cli.command {
-        None => check::check(&cli.target, &cli.suite, &cli.output, reference),
+fn dispatch(mut cli: Cli, reference: PackageReference) -> Result<Exit, CliError> {
+    match cli.command.take() {
+        None if cli.edit_loop.watch => watch::watch(&cli, reference),
+        None => check::check(&cli, reference, catch_interrupts()?),
         Some(Command::List { what, scenarios }) => list::list(what, &scenarios),
         Some(Command::Explain { rule }) => explain::explain(&rule),
         Some(Command::Try(args)) => try_prompt::try_prompt(&args, reference),

@@ -8,7 +8,7 @@ use crate::model::Conclusion;
 use crate::plugin::{ArchiveError, FolderError};
 use crate::run::{RealHostError, RunError, SelectionError};
 use crate::scenario::LibraryError;
-use crate::text::FileError;
+use crate::text::{FileError, inert};
 use crate::worker::MachineFault;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -53,6 +53,12 @@ impl CliError {
             Some(fault) => Self::Run(fault.into()),
             None => self,
         }
+    }
+
+    /// Prints the error on stderr.
+    pub fn show(&self) {
+        let red = anstyle::AnsiColor::Red.on_default().bold();
+        anstream::eprintln!("{red}error{red:#}: {}", inert(&self.to_string()));
     }
 
     pub fn exit(&self) -> Exit {

@@ -1,5 +1,6 @@
 //! The plugins that the command line names, loaded and ready to be played.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
@@ -28,13 +29,22 @@ pub struct Invocation {
 impl Invocation {
     /// Loads the plugins. If `creates_config` is true, `--config` may name a file that does not exist yet.
     pub fn prepare(args: &TargetArgs, reference: PackageReference, creates_config: bool) -> Result<Self, CliError> {
+        Self::prepare_until(args, reference, creates_config, catch_interrupts()?)
+    }
+
+    /// Does the same as [`Self::prepare`], for work that ends as soon as `interrupted` is set.
+    pub fn prepare_until(
+        args: &TargetArgs,
+        reference: PackageReference,
+        creates_config: bool,
+        interrupted: Arc<AtomicBool>,
+    ) -> Result<Self, CliError> {
         for folder in args.plugins.iter().filter(|plugin| !plugin.is_file()) {
             check_size(folder)?;
         }
         if !creates_config && let Some(file) = &args.config {
             TomlFile::read(file)?;
         }
-        let interrupted = catch_interrupts()?;
         let mut run_env = RunEnv::create()?;
         if !args.allow_unconfined {
             run_env.require_confinement()?;
@@ -77,6 +87,9 @@ impl Invocation {
             keep: false,
             conversations: false,
             confirms: true,
+            fail_fast: false,
+            first: BTreeSet::new(),
+            known: BTreeSet::new(),
             interrupted: &self.interrupted,
         }
     }

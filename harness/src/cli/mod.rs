@@ -8,14 +8,18 @@ mod error;
 mod explain;
 mod explore;
 mod invocation;
+mod last_run;
 mod list;
 mod messages;
 mod named_plugin;
 mod output;
+mod progress;
+mod saved_report;
 mod schema;
 mod try_prompt;
 mod verify_explore;
 mod verify_host;
 mod verify_loader;
+mod watch;
 
 pub use entry::{PackageReference, main};

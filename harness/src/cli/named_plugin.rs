@@ -1,12 +1,13 @@
 //! One plugin that the user named, with its host and its `respire-conform.toml`.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::args::TargetArgs;
 use super::error::CliError;
 use crate::engine;
 use crate::host::{self, Host, Unknowns};
-use crate::model::{CONFIG_FILE, MESSAGES_FILE};
+use crate::model::{CONFIG_FILE, MESSAGES_FILE, Rule};
 use crate::play::real::always_plays_itself;
 use crate::plugin::{Settings, approved_messages};
 use crate::run::{Baseline, PluginUnderTest, RunEnv, Selection, find_real_host};
@@ -59,6 +60,13 @@ impl NamedPlugin {
     pub fn baseline<'a>(&'a self, selection: &'a Selection) -> Baseline<'a> {
         let host = self.under_test.host.info().id;
         Baseline { settings: &self.settings, file: &self.settings_file, host, mode: &self.under_test.mode, selection }
+    }
+
+    /// Returns the rule and the scenario of each failure that the baseline accepts on this host.
+    pub fn known_failures(&self) -> BTreeSet<(Rule, String)> {
+        let entries = self.settings.baseline.iter().map(|entry| entry.get_ref());
+        let for_host = entries.filter(|entry| entry.is_for(self.under_test.host.info().id));
+        for_host.map(|entry| (entry.rule, entry.scenario.clone())).collect()
     }
 
     /// Returns the command line that plays one scenario again. `folders` hold the user's own scenario files.

@@ -11,6 +11,12 @@ use crate::model::{Event, Hook, Output, Seen, Source};
 pub trait HookHost: Sync {
     fn behaviour(&self, unknowns: &Unknowns) -> Behaviour;
 
+    /// Whether the worst case of this unknown only takes things away from a hook. A plugin that passes in that case
+    /// passes in the best case too, so the best case need not be played.
+    fn is_only_harder(&self, _question: &str) -> bool {
+        false
+    }
+
     /// Returns what the host does outside the user's turns.
     fn session_life(&self) -> &'static SessionLife {
         &SessionLife::PLAIN

@@ -34,6 +34,9 @@ pub struct Run {
     /// Why the scenarios had no namespaces of their own, if they had none.
     pub unisolated: Option<String>,
     pub conclusion: Conclusion,
+    /// Whether only a part of the suite was played. The conclusion is then about that part.
+    #[serde(default)]
+    pub partial: bool,
     /// How many generated conversations were played, if this was a search by `explore`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub explored: Option<usize>,
@@ -173,6 +176,9 @@ impl Run {
             Conclusion::NoVerdict if never_loaded(&self.results) => "no verdict, as the plugin does not load",
             Conclusion::NoVerdict => "no verdict",
         };
+        if self.partial && self.conclusion == Conclusion::Conformant {
+            return format!("{text}, in this partial run");
+        }
         text.to_owned()
     }
 

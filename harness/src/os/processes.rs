@@ -8,6 +8,9 @@ use rustix::process::{Pid, Signal, WaitOptions, getpid, kill_process};
 
 use super::isolation;
 
+/// How much longer a process is awaited while it is not asleep. On a busy machine, a killed process needs a core to end.
+const TIME_TO_END: Duration = Duration::from_secs(3);
+
 /// All processes that a scenario has started. The supervisor and its child can both use it.
 #[derive(Debug, Clone)]
 pub struct ProcessTree {
@@ -124,7 +127,11 @@ impl ProcessTree {
         loop {
             let mut members = self.members();
             members.retain(|(pid, command)| wanted(*pid, command));
-            if members.is_empty() || Instant::now() >= deadline {
+            let is_running = |(pid, _): &(Pid, String)| status_of(*pid).is_none_or(|(state, _)| state != 'S');
+            let may_be_ending = !grace.is_zero() && members.iter().any(is_running);
+            if members.is_empty()
+                || Instant::now() >= deadline + if may_be_ending { TIME_TO_END } else { Duration::ZERO }
+            {
                 return members;
             }
             std::thread::sleep(Duration::from_millis(20));

@@ -7,9 +7,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use walkdir::WalkDir;
-
-use super::folder::{copy_entry, own_files, relative};
+use super::folder::{link_tree, own_files, relative};
 use crate::os::{Question, create_parent, holds_dependencies};
 
 const MAX_TEXT_BYTES: u64 = 1 << 20;
@@ -108,18 +106,4 @@ fn git(folder: &Path) -> Command {
 
 fn ask(command: &mut Command) -> io::Result<String> {
     Question::start(command)?.answer()
-}
-
-/// Makes `to` the same as `from`, with hard links for files.
-fn link_tree(from: &Path, to: &Path) -> io::Result<()> {
-    for entry in WalkDir::new(from).follow_root_links(false) {
-        let entry = entry?;
-        let target = if entry.depth() == 0 { to.to_owned() } else { to.join(relative(from, entry.path())) };
-        if entry.file_type().is_file() {
-            fs::hard_link(entry.path(), target)?;
-        } else {
-            copy_entry(&entry, &target)?;
-        }
-    }
-    Ok(())
 }

@@ -69,7 +69,8 @@ fn copy_linked_tree(from: &Path, to: &Path, linked_from: &[&Path]) -> io::Result
 /// Returns the author's own files, folders and links in sorted order, without `.git` and installed dependencies.
 pub fn own_entries(folder: &Path) -> impl Iterator<Item = walkdir::DirEntry> + use<> {
     let is_authors_own = |entry: &walkdir::DirEntry| {
-        entry.depth() == 0 || !(entry.file_name() == ".git" || holds_dependencies(entry.path()))
+        entry.depth() == 0
+            || !(entry.file_name() == ".git" || (!entry.file_type().is_file() && holds_dependencies(entry.path())))
     };
     WalkDir::new(folder).sort_by_file_name().into_iter().filter_entry(is_authors_own).flatten()
 }
@@ -111,6 +112,20 @@ pub(super) fn copy_entry(entry: &walkdir::DirEntry, target: &Path) -> io::Result
     } else {
         Ok(())
     }
+}
+
+/// Makes `to` the same as `from`, with hard links for files.
+pub(super) fn link_tree(from: &Path, to: &Path) -> io::Result<()> {
+    for entry in WalkDir::new(from).follow_root_links(false) {
+        let entry = entry?;
+        let target = if entry.depth() == 0 { to.to_owned() } else { to.join(relative(from, entry.path())) };
+        if entry.file_type().is_file() {
+            fs::hard_link(entry.path(), target)?;
+        } else {
+            copy_entry(&entry, &target)?;
+        }
+    }
+    Ok(())
 }
 
 fn copy_file(from: &Path, to: &Path) -> io::Result<()> {

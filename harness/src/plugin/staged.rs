@@ -1,5 +1,6 @@
 //! The harness's copy of a plugin, from which each sandbox gets its own installation.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::io;
 use std::os::unix::fs::symlink;
@@ -9,7 +10,7 @@ use std::time::SystemTime;
 use serde::{Deserialize, Serialize};
 use walkdir::{DirEntry, WalkDir};
 
-use super::folder::{PYTHON_CACHE, copy_entry, is_python_cache, relative};
+use super::folder::{PYTHON_CACHE, copy_entry, is_python_cache, link_tree, relative};
 use crate::model::LoadedPlugin;
 use crate::os::{holds_dependencies, isolation};
 
@@ -19,12 +20,16 @@ const SHARE_FROM_BYTES: u64 = 1 << 20;
 pub const MAX_FILE_BYTES: u64 = 64 << 20;
 /// The most entries in a dependency folder for which linking each file takes almost no time.
 const SMALL_FOLDER_ENTRIES: usize = 100;
+/// From this many entries, a folder of the plugin's own is shared like a dependency folder.
+const LARGE_FOLDER_ENTRIES: usize = 300;
 
 /// A copy of the plugin that is ready to be installed in sandboxes.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Staged {
     pub folder: PathBuf,
     sharing: Sharing,
+    /// The folders that installations share as a whole, each with whether it is large.
+    shared_folders: BTreeMap<PathBuf, bool>,
     /// The names at the top of the folder that are not installed.
     left_out: Vec<String>,
 }
@@ -43,22 +48,37 @@ enum Sharing {
 impl Staged {
     /// Returns a copy whose installations share dependencies and large files.
     pub fn shared(folder: &Path) -> Self {
-        Self { folder: folder.to_owned(), sharing: Sharing::Folders, left_out: Vec::new() }
+        Self {
+            folder: folder.to_owned(),
+            sharing: Sharing::Folders,
+            shared_folders: folders_to_share(folder),
+            left_out: Vec::new(),
+        }
     }
 
     /// Returns a copy whose installations have their own files.
     pub fn unshared(folder: &Path) -> Self {
-        Self { folder: folder.to_owned(), sharing: Sharing::Nothing, left_out: Vec::new() }
+        Self {
+            folder: folder.to_owned(),
+            sharing: Sharing::Nothing,
+            shared_folders: BTreeMap::new(),
+            left_out: Vec::new(),
+        }
     }
 
     /// Returns the part of this copy that the host installs for `plugin`.
     pub fn part_for(&self, plugin: &LoadedPlugin) -> Self {
-        Self { folder: self.folder.join(&plugin.subfolder), sharing: self.sharing, left_out: plugin.left_out.clone() }
+        Self { folder: self.folder.join(&plugin.subfolder), left_out: plugin.left_out.clone(), ..self.clone() }
     }
 
     /// Returns another copy in `folder`, whose installations share as much as those of this one.
     pub fn like_this(&self, folder: &Path) -> Self {
-        Self { folder: folder.to_owned(), ..self.clone() }
+        let moved = |(shared, is_large): (&PathBuf, &bool)| (folder.join(relative(&self.folder, shared)), *is_large);
+        Self {
+            folder: folder.to_owned(),
+            shared_folders: self.shared_folders.iter().map(moved).collect(),
+            ..self.clone()
+        }
     }
 
     /// Returns the same copy, with installations that have only real folders. This is slow for large dependencies.
@@ -70,8 +90,7 @@ impl Staged {
     ///
     /// Code in that folder can notice the link, because its real path is not inside the plugin.
     pub fn links_folders(&self) -> bool {
-        let mut entries = WalkDir::new(&self.folder).min_depth(1).into_iter().flatten();
-        self.sharing == Sharing::Folders && entries.any(|entry| is_dependency_folder(&entry) && is_large(entry.path()))
+        self.sharing == Sharing::Folders && self.shared_folders.values().any(|is_large| *is_large)
     }
 
     /// Installs the plugin in the folder `to`.
@@ -82,9 +101,11 @@ impl Staged {
         let mut walk = WalkDir::new(&self.folder).into_iter().filter_entry(|entry| !is_left_out(entry));
         while let Some(entry) = walk.next().transpose()? {
             let target = to.join(relative(&self.folder, entry.path()));
-            if self.sharing != Sharing::Nothing && entry.depth() > 0 && is_dependency_folder(&entry) {
+            if entry.depth() > 0
+                && let Some(is_large) = self.shared_folders.get(entry.path())
+            {
                 walk.skip_current_dir();
-                self.share_folder(entry.path(), &target)?;
+                self.share_folder(entry.path(), *is_large, &target)?;
             } else if entry.file_type().is_file() && entry.metadata()?.len() >= link_from_bytes {
                 fs::hard_link(entry.path(), target)?;
             } else {
@@ -94,23 +115,14 @@ impl Staged {
         Ok(())
     }
 
-    fn share_folder(&self, folder: &Path, to: &Path) -> io::Result<()> {
+    fn share_folder(&self, folder: &Path, is_large: bool, to: &Path) -> io::Result<()> {
         if self.sharing == Sharing::Folders && isolation::private_writes().is_some() {
             return isolation::mount_folder(folder, to);
         }
-        if self.sharing == Sharing::Folders && is_large(folder) {
+        if self.sharing == Sharing::Folders && is_large {
             return symlink(folder, to);
         }
-        for entry in WalkDir::new(folder) {
-            let entry = entry?;
-            let target = to.join(relative(folder, entry.path()));
-            if entry.file_type().is_file() {
-                fs::hard_link(entry.path(), target)?;
-            } else {
-                copy_entry(&entry, &target)?;
-            }
-        }
-        Ok(())
+        link_tree(folder, to)
     }
 
     /// Returns the time of the latest change in the copy.
@@ -129,10 +141,36 @@ impl Staged {
     }
 }
 
-fn is_dependency_folder(entry: &DirEntry) -> bool {
-    entry.file_type().is_dir() && holds_dependencies(entry.path())
+/// Returns the dependency folders under `top`, and its innermost large folders. Each has whether it is large.
+fn folders_to_share(top: &Path) -> BTreeMap<PathBuf, bool> {
+    let mut shared = BTreeMap::new();
+    count_unshared(top, &mut shared);
+    shared
 }
 
-fn is_large(folder: &Path) -> bool {
-    WalkDir::new(folder).into_iter().nth(SMALL_FOLDER_ENTRIES).is_some()
+/// Adds the folders under `folder` that are to be shared, and returns how many entries remain to be copied.
+fn count_unshared(folder: &Path, shared: &mut BTreeMap<PathBuf, bool>) -> usize {
+    let mut remaining = 0;
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        remaining += 1;
+        let path = entry.path();
+        if !entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+            continue;
+        }
+        if holds_dependencies(&path) {
+            let is_large = WalkDir::new(&path).into_iter().nth(SMALL_FOLDER_ENTRIES).is_some();
+            shared.insert(path, is_large);
+            continue;
+        }
+        let mut inner = BTreeMap::new();
+        let inside = count_unshared(&path, &mut inner);
+        // Many shared folders cost as much as many files.
+        if inside + inner.len() * SMALL_FOLDER_ENTRIES / 2 >= LARGE_FOLDER_ENTRIES {
+            shared.insert(path, true);
+        } else {
+            shared.append(&mut inner);
+            remaining += inside;
+        }
+    }
+    remaining
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::Selection;
+use super::{Results, Selection};
 use crate::model::{Finding, Mode, Rule, StaleEntry, Verdict, verdicts_by_rule};
 use crate::plugin::Settings;
 use crate::text::TomlFile;
@@ -19,6 +19,17 @@ pub struct Baseline<'a> {
 }
 
 impl Baseline<'_> {
+    /// Does the same as [`Self::apply`], but no entry is stale only because its scenario was not played.
+    pub fn apply_to(&self, results: &mut Results) -> Vec<StaleEntry> {
+        let mut stale = self.apply(&mut results.findings);
+        stale.retain(|entry| {
+            let mut findings = results.findings.iter();
+            let was_judged = findings.any(|finding| finding.rule == entry.rule && finding.scenario == entry.scenario);
+            was_judged || !(results.is_saved || results.unplayed.contains(&entry.scenario))
+        });
+        stale
+    }
+
     /// Marks the findings that the baseline lists as known, and returns the entries that no longer fail.
     pub fn apply(&self, findings: &mut [Finding]) -> Vec<StaleEntry> {
         let mut stale = Vec::new();

@@ -76,7 +76,7 @@ impl CommandUse {
 
     /// Fails if a command could never work here. `root` is the plugin's folder.
     pub fn check_interpreters(&self, root: &Path, tools: &Tools) -> Result<(), RunError> {
-        let mut search = Search { root, tools, faults: BTreeMap::new() };
+        let search = Search { root, tools };
         for (command, error_output) in &self.idle {
             if !self.reached_engine.contains(command) {
                 search.check(command, error_output)?;
@@ -97,13 +97,11 @@ fn with_arguments(command: &str, plugin: &LoadedPlugin) -> String {
 struct Search<'a> {
     root: &'a Path,
     tools: &'a Tools,
-    /// Why each program that was tried does not work, if it does not.
-    faults: BTreeMap<String, Option<String>>,
 }
 
 impl Search<'_> {
     /// Fails if `command`, or a shell script of the plugin that it runs, needs an interpreter that does not work.
-    fn check(&mut self, command: &str, error_output: &str) -> Result<(), RunError> {
+    fn check(&self, command: &str, error_output: &str) -> Result<(), RunError> {
         let mut texts = vec![(command.to_owned(), true)];
         for (_, words) in simple_commands(command) {
             let scripts = words.iter().filter_map(|word| self.shipped(word)).filter(|file| is_shell_script(file));
@@ -118,7 +116,7 @@ impl Search<'_> {
             for (branch, program) in &programs {
                 // `jq` only reads the payload, so it is not a fallback for an interpreter.
                 let mut others = programs.iter().filter(|(other, name)| other != branch && name != "jq");
-                if !others.any(|(_, fallback)| self.fault_of(fallback).is_none()) {
+                if !others.any(|(_, fallback)| self.tools.fault_of(fallback).is_none()) {
                     self.require(program)?;
                 }
             }
@@ -161,12 +159,8 @@ impl Search<'_> {
         relative.map(|tail| self.root.join(tail)).find(|file| file.is_file())
     }
 
-    fn fault_of(&mut self, program: &str) -> Option<String> {
-        self.faults.entry(program.to_owned()).or_insert_with(|| self.tools.fault_of(program)).clone()
-    }
-
-    fn require(&mut self, program: &str) -> Result<(), RunError> {
-        match self.fault_of(program) {
+    fn require(&self, program: &str) -> Result<(), RunError> {
+        match self.tools.fault_of(program) {
             Some(fault) => Err(RunError::MissingInterpreter { program: program.to_owned(), fault }),
             None => Ok(()),
         }

@@ -2,18 +2,14 @@
 
 use std::collections::BTreeSet;
 
+use super::PluginUnderTest;
 use super::other_machines::NOT_CHECKED;
 use super::pending_scenario::PendingScenario;
-use super::{PluginUnderTest, Selection};
 use crate::model::{Finding, Message, Mode};
 use crate::text::count;
 
 /// Returns one sentence for each kind of thing that was not judged.
-pub(super) fn not_judged(
-    under_test: &PluginUnderTest,
-    played: &[PendingScenario],
-    selection: &Selection,
-) -> Vec<String> {
+pub(super) fn not_judged(under_test: &PluginUnderTest, played: &[PendingScenario], is_partial: bool) -> Vec<String> {
     let mut sentences = Vec::new();
     let is_unreviewed =
         |message: &&Message| under_test.approved.iter().all(|approved| approved.situation != message.situation);
@@ -36,7 +32,7 @@ pub(super) fn not_judged(
     let plugin = under_test.plugin();
     let mut events = BTreeSet::new();
     // Only a whole run in the emulation shows that no scenario selects a hook.
-    if under_test.mode == Mode::Emulated && selection.is_everything() && !played.is_empty() {
+    if under_test.mode == Mode::Emulated && !is_partial && !played.is_empty() {
         let in_turn = plugin.hooks.iter().map(|hook| (hook.event.name(), hook));
         for (event, hook) in in_turn.chain(plugin.other_hooks.iter().map(|(event, hook)| (event.as_str(), hook))) {
             let is_its_run = |(name, command): &(&str, String)| *name == event && *command == hook.command;

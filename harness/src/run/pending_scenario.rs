@@ -1,14 +1,14 @@
 //! One scenario on its way through a run.
 //!
-//! A scenario is played once, or twice if something about the host is unknown: for the worst case and for the best
-//! case. Each play is judged at once, so that its transcript need not be kept.
+//! A scenario is played once, or twice if something unknown about the host could change its result: for the worst
+//! case and for the best case. Each play is judged at once, so that its transcript need not be kept.
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use super::interpreters::CommandUse;
-use super::timing::{TIMED_RULES, Timing};
+use super::timing::Timing;
 use super::{Options, PluginUnderTest, RunEnv};
 use crate::host::Assume;
 use crate::judge::{judge, messages_in, reconcile};
@@ -40,6 +40,8 @@ pub struct PendingScenario<'a> {
     pub fired: BTreeSet<(&'static str, String)>,
     /// Dependency folders are copied into the sandbox, although links or mounts are faster.
     real_folders: bool,
+    /// No other scenario is at work during this one's plays.
+    is_alone: bool,
 }
 
 impl<'a> PendingScenario<'a> {
@@ -68,6 +70,7 @@ impl<'a> PendingScenario<'a> {
             fired: BTreeSet::new(),
             // A sandbox that is kept must still work when its mounts are gone.
             real_folders: options.keep,
+            is_alone: false,
         };
         // If the host refuses the plugin in the worst case, that case needs no play.
         if !is_real_host && under_test.loading(Assume::Worst).refusal.is_some() {
@@ -81,6 +84,10 @@ impl<'a> PendingScenario<'a> {
     pub fn restart(self) -> Self {
         self.remove_sandboxes();
         Self { real_folders: self.real_folders, ..Self::new(self.file, self.under_test, self.run_env, self.options) }
+    }
+
+    pub fn restart_alone(self) -> Self {
+        Self { is_alone: true, ..self.restart() }
     }
 
     pub fn restart_with_real_folders(self) -> Self {
@@ -104,6 +111,26 @@ impl<'a> PendingScenario<'a> {
 
     pub fn id(&self) -> &str {
         &self.file.id
+    }
+
+    pub fn file(&self) -> &'a ScenarioFile {
+        self.file
+    }
+
+    pub fn under_test(&self) -> &'a PluginUnderTest {
+        self.under_test
+    }
+
+    pub fn is_for(&self, under_test: &PluginUnderTest) -> bool {
+        std::ptr::eq(self.under_test, under_test)
+    }
+
+    pub fn options(&self) -> &'a Options<'a> {
+        self.options
+    }
+
+    pub fn took(&self) -> Duration {
+        self.took
     }
 
     /// The assumption of the play that is next, or running.
@@ -156,6 +183,9 @@ impl<'a> PendingScenario<'a> {
             Err(why) => self.rules().map(|rule| criteria.finding(&self.file.id, rule, Verdict::Error, &why)).collect(),
         };
         findings.retain(|finding| self.options.selection.reports(finding));
+        for finding in &mut findings {
+            finding.confirmed_alone = self.is_alone && finding.is_broken();
+        }
         self.findings_by_play.push(findings);
     }
 
@@ -166,7 +196,7 @@ impl<'a> PendingScenario<'a> {
         self.unknowns.extend(transcript.unknowns.iter().cloned());
         let keeps_conversation = self.options.conversations && self.conversation.is_empty();
         for (index, (step, record)) in self.file.scenario.steps().zip(&transcript.steps).enumerate() {
-            self.timing = self.timing.max(Timing::of(step, record));
+            self.timing.note(index + 1, step, record);
             if self.file.scenario.machine_at(index).is_none() {
                 self.commands.note(record, self.under_test.plugin());
             }
@@ -183,49 +213,57 @@ impl<'a> PendingScenario<'a> {
         let why = "not played: in every scenario before, the plugin had to be stopped in the first step";
         let findings = self.rules().map(|rule| criteria.finding(&self.file.id, rule, Verdict::Undetermined, why));
         self.findings_by_play = vec![findings.collect()];
+        self.unknowns.clear();
         self
     }
 
     pub fn is_complete(&self) -> bool {
-        let needed_plays = if self.unknowns.is_empty() { 1 } else { 2 };
-        self.findings_by_play.len() == needed_plays
+        match self.findings_by_play.len() {
+            0 => false,
+            1 => self.unknowns.is_empty() || self.best_case_is_implied(),
+            _ => true,
+        }
+    }
+
+    /// Whether the pass in the worst case means a pass in the best case too.
+    fn best_case_is_implied(&self) -> bool {
+        // The two cases may run a hook in different folders, so a file can be in the way in either.
+        let looks_at_files =
+            self.rules().any(|rule| matches!(rule, Rule::PackageRootUntouched | Rule::PackageProjectUntouched));
+        let host = self.under_test.host.hooks();
+        let is_only_harder = |question: &String| host.is_some_and(|host| host.is_only_harder(question));
+        self.has_passed() && !looks_at_files && self.unknowns.iter().all(is_only_harder)
     }
 
     /// Whether a busy machine could have caused one of this scenario's problems.
     pub fn load_could_explain(&self) -> bool {
-        if self.timing == Timing::TooSlowForLoad {
-            return false;
-        }
-        let mut problems = self.findings().filter(|finding| finding.verdict > Verdict::Pass);
-        problems.any(|finding| {
+        self.findings().filter(|finding| finding.verdict > Verdict::Pass).any(|finding| {
             // A real host on a busy machine sometimes stops answering.
             let host_stalled = self.under_test.mode.is_real() && finding.verdict == Verdict::Error;
-            let is_timed_failure = finding.is_broken() && TIMED_RULES.contains(&finding.rule);
-            host_stalled || is_timed_failure || self.timing == Timing::Tight
+            host_stalled || self.timing.could_explain(finding)
         })
     }
 
-    /// Marks the failures as seen while this scenario was played alone.
-    pub fn confirmed(mut self) -> Self {
-        for finding in self.findings_by_play.iter_mut().flatten() {
-            finding.confirmed_alone = finding.is_broken();
-        }
-        self
+    /// Whether no second play is expected to change the findings.
+    pub fn is_certain(&self) -> bool {
+        let may_be_load = self.options.confirms && !self.is_alone && self.load_could_explain();
+        let may_be_links =
+            self.run_env.unisolated.is_some() && !self.real_folders && self.under_test.staged.links_folders();
+        let root = self.under_test.staged.folder.join(&self.under_test.plugin().subfolder);
+        !may_be_load && !may_be_links && self.commands.check_interpreters(&root, &self.run_env.tools).is_ok()
     }
 
-    /// Forgets all plays, and returns the scenario's file.
-    pub fn discard(self) -> &'a ScenarioFile {
-        self.remove_sandboxes();
-        self.file
+    /// Returns one finding for each rule, from all plays.
+    pub fn final_findings(&self) -> Vec<Finding> {
+        match &self.findings_by_play[..] {
+            [worst_case, best_case] => reconcile(worst_case.clone(), best_case.clone(), &self.unknowns),
+            plays => plays.concat(),
+        }
     }
 
     /// Returns the scenario's entry in the report, and its final findings.
     pub fn close(mut self) -> (ScenarioRun, Vec<Finding>) {
-        let last_play = self.findings_by_play.pop().unwrap_or_default();
-        let findings = match self.findings_by_play.pop() {
-            Some(worst_case) => reconcile(worst_case, last_play, &self.unknowns),
-            None => last_play,
-        };
+        let findings = self.final_findings();
         let keeps_sandbox = self.options.keep && !self.sandboxes.is_empty() && findings.iter().any(Finding::is_broken);
         let sandbox = if keeps_sandbox { Some(self.sandboxes.remove(0)) } else { None };
         self.remove_sandboxes();

@@ -1,5 +1,7 @@
 //! The results of a run while they can still change, and the one place where they become a [`Run`].
 
+use std::collections::BTreeSet;
+
 use super::{Options, PluginUnderTest, RunEnv};
 use crate::model::{Conclusion, Finding, Message, Run, ScenarioRun, StaleEntry};
 
@@ -10,6 +12,12 @@ pub struct Results {
     /// The scenarios that were played.
     pub scenarios: Vec<ScenarioRun>,
     pub stale: Vec<StaleEntry>,
+    /// Whether only a part of the suite was asked for, or was played.
+    pub is_partial: bool,
+    /// Whether these results come from a saved report, which may lack any finding.
+    pub is_saved: bool,
+    /// The scenarios that were left out after a failure.
+    pub unplayed: BTreeSet<String>,
     pub messages: Vec<Message>,
     pub not_judged: Vec<String>,
     pub seconds: f64,
@@ -36,6 +44,7 @@ impl Results {
             confirming_seconds: self.confirming_seconds,
             unisolated: run_env.unisolated.clone(),
             conclusion: Conclusion::of(&self.findings, &self.stale, options.strict),
+            partial: self.is_partial,
             explored: self.explored,
             promises: under_test.promises.clone(),
             scenarios: self.scenarios,

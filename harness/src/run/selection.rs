@@ -1,5 +1,7 @@
 //! `--only` and `--skip`: globs over rule ids and scenario ids.
 
+use std::collections::BTreeSet;
+
 use globset::{Glob, GlobMatcher};
 
 use super::config_search::CONFIG_SEARCH_SCENARIO;
@@ -11,6 +13,8 @@ use crate::text::suggestion;
 pub struct Selection {
     only: Vec<GlobMatcher>,
     skip: Vec<GlobMatcher>,
+    /// If this is set, no other scenario is selected.
+    within: Option<BTreeSet<String>>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -28,16 +32,23 @@ impl Selection {
         let mut ids: Vec<&str> = Rule::ALL.iter().map(|rule| rule.id()).collect();
         ids.extend([PACKAGE_SCENARIO, PLATFORM_SCENARIO, CONFIG_SEARCH_SCENARIO]);
         ids.extend(scenarios.iter().map(|file| file.id.as_str()));
-        Ok(Self { only: compile(only, &ids)?, skip: compile(skip, &ids)? })
+        Ok(Self { only: compile(only, &ids)?, skip: compile(skip, &ids)?, within: None })
+    }
+
+    /// Returns the part of this selection that lies in `scenarios`.
+    pub fn within(&self, scenarios: BTreeSet<String>) -> Self {
+        Self { within: Some(scenarios), ..self.clone() }
     }
 
     pub fn is_everything(&self) -> bool {
-        self.only.is_empty() && self.skip.is_empty()
+        self.only.is_empty() && self.skip.is_empty() && self.within.is_none()
     }
 
     /// Whether `rule` is to be judged in `scenario`.
     pub fn includes(&self, scenario: &str, rule: Rule) -> bool {
-        (self.only.is_empty() || any_match(&self.only, scenario, rule)) && !any_match(&self.skip, scenario, rule)
+        self.within.as_ref().is_none_or(|scenarios| scenarios.contains(scenario))
+            && (self.only.is_empty() || any_match(&self.only, scenario, rule))
+            && !any_match(&self.skip, scenario, rule)
     }
 
     /// Whether `finding` belongs in the report.

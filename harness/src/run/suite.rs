@@ -1,23 +1,20 @@
-//! Plays the chosen scenarios on a plugin, and gathers their findings into a [`Results`].
+//! Plays the chosen scenarios on plugins, and gathers each plugin's findings into a [`Results`].
 
-use std::cmp::Reverse;
-use std::collections::{BTreeMap, VecDeque};
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::collections::BTreeSet;
+use std::sync::atomic::AtomicBool;
 use std::time::Instant;
 
 use super::interpreters::CommandUse;
 use super::not_judged::not_judged;
+use super::order::play_order;
 use super::pending_scenario::PendingScenario;
 use super::plan::{findings_in_place_of, package_findings};
+use super::replays::{rule_out_linked_folders, rule_out_load};
+use super::schedule::{Listener, Progress, Schedule};
 use super::{PluginUnderTest, Results, RunEnv, RunError, Selection, requirements};
 use crate::judge::link_to_roots;
-use crate::model::Operation;
-use crate::scenario::{ScenarioFile, Step};
-use crate::worker::{Pool, machine};
-
-/// If the plugin has to be stopped at once in this many scenarios, and works in none, the others are not played.
-/// Each of them would take a whole timeout.
-const GIVE_UP_AFTER: usize = 4;
+use crate::model::{Finding, Rule, Verdict};
+use crate::scenario::ScenarioFile;
 
 #[derive(Clone)]
 pub struct Options<'a> {
@@ -31,14 +28,32 @@ pub struct Options<'a> {
     pub conversations: bool,
     /// Play timing failures again, one scenario at work at a time.
     pub confirms: bool,
+    /// Start no further scenario after the first finding that fails the run.
+    pub fail_fast: bool,
+    /// The scenarios that are played before all others.
+    pub first: BTreeSet<String>,
+    /// The rule and the scenario of each failure that the baseline accepts.
+    pub known: BTreeSet<(Rule, String)>,
     pub interrupted: &'a AtomicBool,
 }
 
-pub enum Progress<'a> {
-    Planned(usize),
-    Finished(&'a str),
-    /// This many scenarios are played again, one working at a time.
-    Confirming(usize),
+/// One plugin of a run, with the options for it.
+#[derive(Clone, Copy)]
+pub struct Suite<'a> {
+    pub under_test: &'a PluginUnderTest,
+    pub options: &'a Options<'a>,
+}
+
+impl Options<'_> {
+    /// Whether `finding` is a failure or a warning that the baseline does not accept.
+    pub fn is_news(&self, finding: &Finding) -> bool {
+        finding.is_broken() && !self.known.contains(&(finding.rule, finding.scenario.clone()))
+    }
+
+    /// Whether `finding` ends the run early.
+    pub(super) fn stops_at(&self, finding: &Finding) -> bool {
+        self.fail_fast && self.is_news(finding) && (self.strict || finding.verdict == Verdict::Fail)
+    }
 }
 
 /// Plays `scenarios` on one plugin, and returns their findings and those on the plugin's files.
@@ -47,42 +62,116 @@ pub fn run_suite(
     scenarios: &[ScenarioFile],
     run_env: &RunEnv,
     options: &Options,
-    progress: &dyn Fn(Progress),
+    listener: Listener,
 ) -> Result<Results, RunError> {
+    run_suites(&[Suite { under_test, options }], scenarios, run_env, listener)?.remove(0)
+}
+
+/// Plays `scenarios` on several plugins in one schedule. An inner error concerns only its own plugin.
+pub fn run_suites(
+    suites: &[Suite],
+    scenarios: &[ScenarioFile],
+    run_env: &RunEnv,
+    listener: Listener,
+) -> Result<Vec<Result<Results, RunError>>, RunError> {
     let began = Instant::now();
-    if options.keep {
+    let Some(Suite { options: shared, .. }) = suites.first() else { return Ok(Vec::new()) };
+    if shared.keep {
         run_env.scratch.protect_from_later_runs();
     }
-    check_requirements(under_test, run_env)?;
-    let mut results = Results { findings: package_findings(under_test, options), ..Results::default() };
-    let drawn = scenarios.iter().map(|file| file.drawn(options.seed));
-    let scenarios: Vec<ScenarioFile> = drawn.collect::<Result<_, _>>()?;
-    let mut planned = Vec::new();
-    for file in &scenarios {
-        match findings_in_place_of(under_test, file, run_env, options) {
-            Some(findings) => results.findings.extend(findings),
-            None => planned.push(file),
+    let mut drawn = Vec::new();
+    for suite in suites {
+        drawn.push(scenarios.iter().map(|file| file.drawn(suite.options.seed)).collect::<Result<Vec<_>, _>>()?);
+    }
+    let mut all_results = Vec::new();
+    let mut queue = Vec::new();
+    for (suite, files) in suites.iter().zip(&drawn) {
+        let fit = check_requirements(suite.under_test, run_env);
+        all_results.push(fit.map(|()| plan(*suite, files, run_env, &mut queue)));
+    }
+
+    let schedule = Schedule { jobs: shared.jobs, interrupted: shared.interrupted, listener };
+    listener(Progress::Planned(queue.len()));
+    for (suite, results) in suites.iter().zip(&mut all_results) {
+        let Ok(results) = results else { continue };
+        for finding in results.findings.iter().filter(|finding| suite.options.is_news(finding)) {
+            listener(Progress::Found(suite.under_test, finding));
+        }
+        if results.findings.iter().any(|finding| suite.options.stops_at(finding)) {
+            let left_out = queue.extract_if(.., |pending| pending.is_for(suite.under_test));
+            results.unplayed = left_out.map(|pending| pending.id().to_owned()).collect();
         }
     }
+    queue.sort_by_cached_key(|pending| play_order(pending.file(), &pending.options().first));
+    let mut played = schedule.play(queue)?;
 
-    let mut played = play_files(planned, under_test, run_env, options, progress)?;
+    let mut checked = Vec::new();
+    for (suite, results) in suites.iter().zip(&mut all_results) {
+        let mut own = played.extract_if(.., |pending| pending.is_for(suite.under_test)).collect();
+        rule_out_shared_files(&mut own, *suite, run_env, &schedule)?;
+        match check_interpreters(&own, suite.under_test, run_env) {
+            Ok(()) => checked.extend(own),
+            Err(fault) => *results = Err(fault),
+        }
+    }
+    let confirming = Instant::now();
+    if shared.confirms {
+        rule_out_load(&mut checked, &schedule)?;
+    }
+    let confirming_seconds = confirming.elapsed().as_secs_f64();
+
+    for (suite, results) in suites.iter().zip(&mut all_results) {
+        let Ok(results) = results else { continue };
+        gather(checked.extract_if(.., |pending| pending.is_for(suite.under_test)).collect(), *suite, run_env, results);
+        results.confirming_seconds = confirming_seconds;
+        results.seconds = began.elapsed().as_secs_f64();
+    }
+    Ok(all_results)
+}
+
+/// Adds the scenarios that must be played to `queue`, and returns the findings that need no play.
+fn plan<'a>(
+    suite: Suite<'a>,
+    files: &'a [ScenarioFile],
+    run_env: &'a RunEnv,
+    queue: &mut Vec<PendingScenario<'a>>,
+) -> Results {
+    let Suite { under_test, options } = suite;
+    let mut findings = package_findings(under_test, options);
+    for file in files {
+        match findings_in_place_of(under_test, file, run_env, options) {
+            Some(in_place) => findings.extend(in_place),
+            None => queue.push(PendingScenario::new(file, under_test, run_env, options)),
+        }
+    }
+    Results { findings, ..Results::default() }
+}
+
+/// Plays scenarios again whose results may come from the files that sandboxes share.
+fn rule_out_shared_files(
+    played: &mut Vec<PendingScenario>,
+    Suite { under_test, options }: Suite,
+    run_env: &RunEnv,
+    schedule: &Schedule,
+) -> Result<(), RunError> {
     if run_env.unisolated.is_some() && !options.keep && under_test.staged.links_folders() {
-        rule_out_linked_folders(&mut played, options, progress)?;
+        rule_out_linked_folders(played, schedule)?;
     }
     if under_test.restage_if_written(run_env)? {
-        let files = played.into_iter().map(PendingScenario::discard).collect();
-        played = play_files(files, under_test, run_env, options, progress)?;
+        (schedule.listener)(Progress::Planned(played.len()));
+        *played = schedule.play(played.drain(..).map(PendingScenario::restart).collect())?;
     }
-    check_interpreters(&played, under_test, run_env)?;
-    if options.confirms {
-        let confirming = Instant::now();
-        rule_out_load(&mut played, options, progress)?;
-        results.confirming_seconds = confirming.elapsed().as_secs_f64();
-    }
+    Ok(())
+}
 
+/// Adds the findings of one plugin's scenarios to its `results`.
+fn gather(mut played: Vec<PendingScenario>, suite: Suite, run_env: &RunEnv, results: &mut Results) {
+    let unplayed = played.extract_if(.., |pending| !pending.is_complete());
+    results.unplayed.extend(unplayed.map(|pending| pending.restart().id().to_owned()));
     played.sort_by(|a, b| a.id().cmp(b.id()));
+    results.is_partial = !suite.options.selection.is_everything() || !results.unplayed.is_empty();
     results.messages = played.iter().flat_map(|pending| pending.messages.clone()).collect();
-    results.not_judged = not_judged(under_test, &played, &options.selection);
+    results.not_judged = not_judged(suite.under_test, &played, results.is_partial);
     for (scenario, findings) in played.into_iter().map(PendingScenario::close) {
         if scenario.sandbox.is_some() {
             run_env.scratch.keep();
@@ -92,8 +181,6 @@ pub fn run_suite(
     }
     results.findings.sort_by(|a, b| (a.rule, &a.scenario).cmp(&(b.rule, &b.scenario)));
     link_to_roots(&mut results.findings);
-    results.seconds = began.elapsed().as_secs_f64();
-    Ok(results)
 }
 
 /// Fails if this machine lacks the driver's interpreter, or a Python package that the plugin declares.
@@ -104,113 +191,6 @@ fn check_requirements(under_test: &PluginUnderTest, run_env: &RunEnv) -> Result<
     }
     let missing = requirements::missing(&under_test.plugin().requirements, tools)?;
     if missing.is_empty() { Ok(()) } else { Err(RunError::MissingPackages(missing)) }
-}
-
-/// Plays `files`, the longest first, so that no long scenario is left for the end.
-fn play_files<'a>(
-    mut files: Vec<&'a ScenarioFile>,
-    under_test: &'a PluginUnderTest,
-    run_env: &'a RunEnv,
-    options: &'a Options,
-    progress: &dyn Fn(Progress),
-) -> Result<Vec<PendingScenario<'a>>, RunError> {
-    files.sort_by_cached_key(|file| Reverse(likely_length(file)));
-    progress(Progress::Planned(files.len()));
-    let queue = files.into_iter().map(|file| PendingScenario::new(file, under_test, run_env, options)).collect();
-    run_all(queue, options, options.jobs, progress)
-}
-
-/// Returns a key that sorts scenarios by how long they take: the time spent waiting, then the number of steps.
-fn likely_length(file: &ScenarioFile) -> (u64, usize) {
-    let waiting_ms = file.scenario.steps().map(|step| step.wait_ms().min(usual_timeout_ms(step))).sum();
-    (waiting_ms, file.scenario.steps.len())
-}
-
-/// Estimates how long plugins wait for the call that fails in `step`. They wait longest for a write.
-fn usual_timeout_ms(step: &Step) -> u64 {
-    match step.faults.first().map(|fault| fault.on) {
-        Some(Some(Operation::Store) | None) => 18_000,
-        Some(Some(Operation::Recall)) => 14_000,
-        _ => 10_000,
-    }
-}
-
-/// Plays each scenario in `queue` until it is complete.
-fn run_all<'a>(
-    mut queue: VecDeque<PendingScenario<'a>>,
-    options: &Options,
-    jobs: usize,
-    progress: &dyn Fn(Progress),
-) -> Result<Vec<PendingScenario<'a>>, RunError> {
-    let mut pool = Pool::new(jobs, options.interrupted);
-    let mut finished = Vec::new();
-    while let Some((mut pending, played)) =
-        pool.next_played(|| queue.pop_front().map(PendingScenario::with_next_job))?
-    {
-        pending.add_play(played);
-        if !pending.has_passed() {
-            // A hook that cannot start a process usually hides that error, so the machine is checked here.
-            machine::check_processes()?;
-        }
-        if pending.is_complete() {
-            progress(Progress::Finished(pending.id()));
-            finished.push(pending);
-        } else {
-            queue.push_front(pending);
-        }
-        if finished.len() >= GIVE_UP_AFTER && finished.iter().all(|pending| pending.stopped_at_once) {
-            finished.extend(queue.drain(..).map(PendingScenario::given_up));
-        }
-    }
-    if options.interrupted.load(Ordering::Relaxed) { Err(RunError::Interrupted) } else { Ok(finished) }
-}
-
-/// Plays the scenarios again whose failures a busy machine could have caused, with only one at work at a time.
-fn rule_out_load(
-    played: &mut Vec<PendingScenario>,
-    options: &Options,
-    progress: &dyn Fn(Progress),
-) -> Result<(), RunError> {
-    let doubtful = played.extract_if(.., |pending| pending.load_could_explain());
-    let queue: VecDeque<PendingScenario> = doubtful.map(PendingScenario::restart).collect();
-    if !queue.is_empty() {
-        progress(Progress::Confirming(queue.len()));
-        let alone = run_all(queue, options, 1, progress)?;
-        played.extend(alone.into_iter().map(PendingScenario::confirmed));
-    }
-    Ok(())
-}
-
-/// Plays scenarios that did not pass again, with copies of the dependency folders in place of links. A link can cause a
-/// failure, because code in a linked folder is really outside the plugin.
-///
-/// Copies are slow, so first one scenario is played for each set of problems. If any result changes, the rest follow.
-fn rule_out_linked_folders(
-    played: &mut Vec<PendingScenario>,
-    options: &Options,
-    progress: &dyn Fn(Progress),
-) -> Result<(), RunError> {
-    let mut samples = BTreeMap::new();
-    let mut rest = Vec::new();
-    for pending in played.extract_if(.., |pending| !pending.has_passed()) {
-        if let Some(with_same_problems) = samples.insert(pending.problems(), pending) {
-            rest.push(with_same_problems);
-        }
-    }
-    let before: BTreeMap<_, _> =
-        samples.iter().map(|(problems, sample)| (sample.id().to_owned(), problems.clone())).collect();
-    let replay = |failed: Vec<_>| {
-        progress(Progress::Planned(failed.len()));
-        let queue = failed.into_iter().map(PendingScenario::restart_with_real_folders).collect();
-        run_all(queue, options, options.jobs, progress)
-    };
-    let replayed = replay(samples.into_values().collect())?;
-    if replayed.iter().any(|pending| before.get(pending.id()) != Some(&pending.problems())) {
-        rest = replay(rest)?;
-    }
-    played.extend(replayed);
-    played.extend(rest);
-    Ok(())
 }
 
 /// Fails if a hook or a server was not tested at all, because its interpreter does not work on this machine.

@@ -7,9 +7,10 @@ use std::io;
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::Mutex;
 
 use super::Noted;
-use crate::os::{Question, write_script};
+use crate::os::{Question, lock, write_script};
 use crate::text::shell_line;
 
 pub const SHELLS: [&str; 5] = ["sh", "bash", "dash", "ksh", "zsh"];
@@ -34,6 +35,8 @@ pub struct Tools {
     pub sources: Vec<PathBuf>,
     /// The interpreters that are on the caller's PATH but did not print their path, each with the error.
     unanswered: BTreeMap<&'static str, String>,
+    /// The answers that [`Self::fault_of`] has given.
+    faults: Mutex<BTreeMap<String, Option<String>>>,
 }
 
 impl Tools {
@@ -43,7 +46,12 @@ impl Tools {
     pub fn gather(folder: &Path, hidden: &[&str], refused_word: &str) -> io::Result<Self> {
         fs::create_dir_all(folder)?;
         let mut programs = programs_on_path(hidden);
-        let mut tools = Self { folder: folder.to_owned(), sources: sources_of(&programs), unanswered: BTreeMap::new() };
+        let mut tools = Self {
+            folder: folder.to_owned(),
+            sources: sources_of(&programs),
+            unanswered: BTreeMap::new(),
+            faults: Mutex::default(),
+        };
         let mut asked = Vec::new();
         for (name, question) in INTERPRETERS {
             if let Some(program) = programs.remove(&OsString::from(name)) {
@@ -119,6 +127,10 @@ impl Tools {
     ///
     /// The text continues a sentence after the word "which".
     pub fn fault_of(&self, program: &str) -> Option<String> {
+        lock(&self.faults).entry(program.to_owned()).or_insert_with(|| self.find_fault(program)).clone()
+    }
+
+    fn find_fault(&self, program: &str) -> Option<String> {
         let path = self.folder.join(program);
         if !path.exists() {
             return Some(match self.unanswered.get(program) {

@@ -2,7 +2,7 @@
 //!
 //! The pool limits the number of workers that need a core. A worker whose processes are all waiting does not count.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fs::File;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -34,6 +34,8 @@ pub struct Pool<'a, Tag> {
     jobs: usize,
     interrupted: &'a AtomicBool,
     running: HashMap<WorkerId, Worker<Tag>>,
+    /// The workers that were told to stop, and are still cleaning up.
+    cancelled: HashSet<WorkerId>,
     next_id: WorkerId,
     sender: Sender<(WorkerId, WorkerEvent)>,
     events: Receiver<(WorkerId, WorkerEvent)>,
@@ -63,7 +65,7 @@ struct Worker<Tag> {
 impl<'a, Tag> Pool<'a, Tag> {
     pub fn new(jobs: usize, interrupted: &'a AtomicBool) -> Self {
         let (sender, events) = mpsc::channel();
-        Self { jobs, interrupted, running: HashMap::new(), next_id: 0, sender, events }
+        Self { jobs, interrupted, running: HashMap::new(), cancelled: HashSet::new(), next_id: 0, sender, events }
     }
 
     /// Starts jobs from `next_job` whenever there is room, and returns the next one that finishes.
@@ -76,6 +78,17 @@ impl<'a, Tag> Pool<'a, Tag> {
         let Some(worker) = self.next_ended(next_job)? else { return Ok(None) };
         let transcript = job_result(worker.transcript, worker.failure);
         Ok(Some((worker.tag, Played { transcript, took: worker.began.elapsed() })))
+    }
+
+    /// Stops the jobs whose tag is `unwanted`, and returns those tags.
+    pub fn cancel(&mut self, unwanted: impl Fn(&Tag) -> bool) -> Vec<Tag> {
+        let mut tags = Vec::new();
+        // Dropping a worker closes its stdin, which stops it.
+        for (id, worker) in self.running.extract_if(|_, worker| unwanted(&worker.tag)) {
+            self.cancelled.insert(id);
+            tags.push(worker.tag);
+        }
+        tags
     }
 
     fn next_ended(
@@ -104,6 +117,7 @@ impl<'a, Tag> Pool<'a, Tag> {
                     }
                 }
                 WorkerEvent::Ended => {
+                    self.cancelled.remove(&id);
                     let ended = self.running.remove(&id);
                     if ended.is_some() && !interrupted {
                         return Ok(ended);
@@ -173,11 +187,12 @@ impl<Tag> Drop for Pool<'_, Tag> {
     /// Stops the workers that are still running, and waits until they have cleaned up.
     fn drop(&mut self) {
         self.stop_all();
-        while !self.running.is_empty()
+        self.cancelled.extend(self.running.keys());
+        while !self.cancelled.is_empty()
             && let Ok((id, event)) = self.events.recv()
         {
             if matches!(event, WorkerEvent::Ended) {
-                self.running.remove(&id);
+                self.cancelled.remove(&id);
             }
         }
     }

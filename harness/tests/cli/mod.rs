@@ -5,6 +5,7 @@ mod bad_input;
 mod baseline;
 mod debugging;
 mod detection;
+mod edit_loop;
 mod hostile_text;
 mod messages;
 mod reports;

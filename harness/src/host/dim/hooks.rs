@@ -12,12 +12,18 @@ use crate::model::{Ending, Event, Hook, Output, Source};
 /// The smallest limit on context that any known host has.
 const SAFE_CONTEXT: usize = 8000;
 
+const HOW_HOOKS_RUN: &str = "how Dim runs, awaits and ends a hook";
+
 impl HookHost for Dim {
+    fn is_only_harder(&self, question: &str) -> bool {
+        question == HOW_HOOKS_RUN
+    }
+
     fn behaviour(&self, unknowns: &Unknowns) -> Behaviour {
         let worst = Behaviour { on_timeout: OnTimeout::TermShellOnly, ..Behaviour::default() };
         let best =
             Behaviour { socket_stdio: false, finish: Finish::Exit, continuations: Some(3), ..Behaviour::default() };
-        unknowns.pick("how Dim runs, awaits and ends a hook", worst, best)
+        unknowns.pick(HOW_HOOKS_RUN, worst, best)
     }
 
     fn selects(&self, hook: &Hook, event_data: &EventData) -> bool {
@@ -35,11 +41,7 @@ impl HookHost for Dim {
         let command = launch::substitute(&hook.command, &root);
         let worst =
             launch::in_shell("/bin/sh", command.clone(), &installed.project, installed, launch::Variables::new());
-        unknowns.pick(
-            "how Dim runs, awaits and ends a hook",
-            worst,
-            launch::in_shell("/bin/bash", command, &installed.root, installed, root),
-        )
+        unknowns.pick(HOW_HOOKS_RUN, worst, launch::in_shell("/bin/bash", command, &installed.root, installed, root))
     }
 
     fn payload(&self, event_data: &EventData, turn: &Turn) -> Value {

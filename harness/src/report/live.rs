@@ -1,0 +1,22 @@
+//! The line that announces a finding while the run goes on.
+
+use anstyle::Style;
+
+use super::layout::{BOLD, DIM, Page};
+use crate::model::Finding;
+use crate::text::{clip, name_of};
+
+const MAX_MESSAGE_CHARACTERS: usize = 200;
+
+/// Renders the line. `plugin` is given if the run has several.
+pub fn live_line(plugin: Option<&str>, finding: &Finding) -> String {
+    let place = plugin.map_or(finding.scenario.clone(), |plugin| format!("{}, {plugin}", finding.scenario));
+    let mut page = Page::default();
+    page.line(&[
+        (DIM, "found "),
+        (BOLD, &format!("{} {}", name_of(finding.verdict), finding.rule)),
+        (DIM, &format!(" ({place}): ")),
+        (Style::new(), &clip(&finding.message, MAX_MESSAGE_CHARACTERS)),
+    ]);
+    page.0
+}
