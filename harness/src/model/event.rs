@@ -27,6 +27,10 @@ impl Event {
     /// The events of a turn. The others belong to the rest of a session's life.
     pub const ALL: [Self; 4] = [Self::Start, Self::Prompt, Self::Tool, Self::Stop];
 
+    /// The events outside a turn that some scenario fires, on a host that is known to have them.
+    pub const OUTSIDE_TURNS: [Self; 6] =
+        [Self::End, Self::AfterTool, Self::PreCompact, Self::PostCompact, Self::SubagentStart, Self::SubagentStop];
+
     pub fn name(self) -> &'static str {
         match self {
             Self::Start => "SessionStart",

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::PluginUnderTest;
 use super::other_machines::NOT_CHECKED;
 use super::pending_scenario::PendingScenario;
-use crate::model::{Finding, Message, Mode};
+use crate::model::{Event, Finding, Message, Mode};
 use crate::text::count;
 
 /// Returns one sentence for each kind of thing that was not judged.
@@ -40,8 +40,10 @@ pub(super) fn not_judged(under_test: &PluginUnderTest, played: &[PendingScenario
                 events.insert(event);
             }
         }
-    } else if under_test.mode.is_real() {
-        events.extend(plugin.other_hooks.iter().map(|(event, _)| event.as_str()));
+    } else {
+        let may_fire =
+            |name: &str| !under_test.mode.is_real() && Event::OUTSIDE_TURNS.iter().any(|event| event.name() == name);
+        events.extend(plugin.other_hooks.iter().map(|(name, _)| name.as_str()).filter(|name| !may_fire(name)));
     }
     if !events.is_empty() {
         sentences.push(format!("a hook was never fired on: {}", Vec::from_iter(events).join(", ")));

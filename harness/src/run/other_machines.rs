@@ -26,6 +26,9 @@ impl PluginUnderTest {
         assumption: Assume,
         run_env: &RunEnv,
     ) -> Result<OtherInstall, String> {
+        if machine == Machine::Proxy && self.mode.is_real() {
+            return Err("the real host would send its own requests to the proxy".to_owned());
+        }
         let mut plugin = self.loading(assumption).plugin.clone();
         let mut refusal = None;
         let mut staged = self.current_copy().clone();

@@ -19,6 +19,9 @@ const OPENVIKING_HOSTS: [(&str, &[&str]); 3] = [
 /// The good plugin is made for Unix. Only its design `portable` works on Windows.
 const UNIX_ONLY: [&str; 2] = ["--skip", "platform.windows-*"];
 
+/// No design has approved messages, or does anything special for another platform.
+const WITHOUT_WORDING_AND_PLATFORMS: [&str; 4] = ["--skip", "messages/*", "--skip", "platform/*"];
+
 pub fn add_tests(tests: &mut Tests) {
     tests.long.push(test("design::kimi::portable", passes_on_other_platforms));
     tests.short.push(test("every_command_hook_host_has_a_good_plugin", every_command_hook_host_has_a_good_plugin));
@@ -38,8 +41,9 @@ pub fn add_tests(tests: &mut Tests) {
     for design in good_designs() {
         let name = format!("design::{}::{}", design.host, design.designs[0]);
         let copy = design.clone();
-        let suite =
-            test(format!("suite::{name}"), move || play(&copy.package(), &copy.host, &UNIX_ONLY).assert_passes(&[]));
+        let suite = test(format!("suite::{name}"), move || {
+            play(&copy.package(), &copy.host, &WITHOUT_WORDING_AND_PLATFORMS).assert_passes(&[])
+        });
         tests.long.push(suite.with_ignored_flag(true));
         tests.long.push(test(name, move || passes_its_own_scenarios(&design)));
     }
@@ -55,7 +59,13 @@ fn every_command_hook_host_has_a_good_plugin() {
 }
 
 fn passes_strictly(host: &str, bun: bool) {
-    play_with_bun(&Package::for_host(host), host, &[&["--strict"], &UNIX_ONLY[..]].concat(), bun).assert_passes(&[]);
+    play_with_bun(
+        &Package::for_host(host),
+        host,
+        &[&["--strict", "--skip", "messages/*"], &UNIX_ONLY[..]].concat(),
+        bun,
+    )
+    .assert_passes(&[]);
 }
 
 fn passes_with_openviking(host: &str, rules: &[&str]) {
