@@ -9,7 +9,7 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 use super::schema::Schema;
 use crate::host::{self, Host};
 use crate::model::{EngineKind, FaultKind, State};
-use crate::report::Format;
+use crate::report::{DiffFormat, Format};
 
 const EXIT_CODES: &str =
     "Exit codes: 0 conformant; 1 not conformant; 2 wrong usage or an unreadable file; 3 no verdict.";
@@ -44,6 +44,11 @@ pub enum Command {
     Explain { rule: String },
     /// Play one prompt or one captured payload, and show everything that happened
     Try(TryArgs),
+    /// Run the plugin once, and write a respire-conform.toml with its host and the promises that it keeps
+    Init(InitArgs),
+    /// List what broke, what was fixed and which messages changed; takes two folders, archives or JSON reports
+    #[command(override_usage = "respire-conform diff [OPTIONS] OLD NEW")]
+    Diff(DiffArgs),
     /// Record today's failures in respire-conform.toml, so that only new ones fail a run
     ///
     /// To record the failures of an earlier run, give its JSON report after the plugin, or in its place.
@@ -128,6 +133,26 @@ pub struct BaselineArgs {
 }
 
 #[derive(Args)]
+pub struct InitArgs {
+    #[command(flatten)]
+    pub target: TargetArgs,
+    /// Also write .github/workflows/respire-conform.yml in the plugin's repository
+    #[arg(long)]
+    pub workflow: bool,
+}
+
+#[derive(Args)]
+pub struct DiffArgs {
+    #[command(flatten)]
+    pub target: TargetArgs,
+    #[command(flatten)]
+    pub suite: SuiteArgs,
+    /// Text for a terminal, or Markdown for a pull request
+    #[arg(long, value_enum, default_value_t = DiffFormat::Text)]
+    pub format: DiffFormat,
+}
+
+#[derive(Args)]
 pub struct MessagesArgs {
     #[command(flatten)]
     pub target: TargetArgs,
@@ -180,7 +205,7 @@ pub struct TargetArgs {
     /// The plugin: a folder, an `npm pack` tarball or a zip
     #[arg(value_name = "PLUGIN", required_unless_present = "reference")]
     pub plugins: Vec<PathBuf>,
-    /// The host to judge it for [default: the only one that fits the folder]
+    /// The host to judge it for [default: `host` in its config, or the only one that fits the folder]
     #[arg(long, value_parser = host_parser())]
     pub host: Option<&'static dyn Host>,
     /// The plugin's engine [default: the one that its code calls]

@@ -19,7 +19,7 @@ pub fn baseline(args: &BaselineArgs, reference: PackageReference) -> Result<Exit
     let selection = Selection::new(&args.suite.only, &args.suite.skip, &scenarios)?;
     Selection::new(&args.accept, &[], &scenarios)?;
     let mut target_args = args.target.clone();
-    let report = take_report(&mut target_args)?;
+    let report = take_report(&mut target_args, &selection)?;
     let mut invocation = Invocation::prepare(&target_args, reference, true)?;
     let target = invocation.only_target()?;
     let no_folder =
@@ -34,7 +34,7 @@ pub fn baseline(args: &BaselineArgs, reference: PackageReference) -> Result<Exit
     let target = invocation.only_target()?;
     let options = Options { selection, keep: args.suite.keep, ..invocation.options() };
     let (options, mut results) = match report {
-        Some(run) => (Options { seed: run.seed, ..options.clone() }, results_of(run, &options.selection)),
+        Some(run) => (Options { seed: run.seed, ..options.clone() }, results_of(run)),
         None => (options.clone(), check::run(&invocation, target, &scenarios, &args.suite.scenarios, &options)?),
     };
 
@@ -51,11 +51,10 @@ pub fn baseline(args: &BaselineArgs, reference: PackageReference) -> Result<Exit
 }
 
 /// Takes a JSON report out of the arguments, if there is one, and lets it name what the arguments leave open.
-fn take_report(args: &mut TargetArgs) -> Result<Option<Run>, CliError> {
+fn take_report(args: &mut TargetArgs, selection: &Selection) -> Result<Option<Run>, CliError> {
     let Some(position) = args.plugins.iter().position(|path| saved_report::is_report(path)) else { return Ok(None) };
     let path = args.plugins.remove(position);
-    let mut runs = saved_report::read(&path)?;
-    runs.retain(|run| run.explored.is_none() && args.host.is_none_or(|host| host.info().id == run.host));
+    let mut runs = saved_report::read_without_baseline(&path, selection, args.host)?;
     if let (2.., Some(plugin)) = (runs.len(), args.plugins.first()) {
         runs.retain(|run| Path::new(&run.plugin).canonicalize().ok() == plugin.canonicalize().ok());
     }
@@ -73,23 +72,9 @@ fn take_report(args: &mut TargetArgs) -> Result<Option<Run>, CliError> {
     Ok(Some(run))
 }
 
-/// Returns the selected results of a saved run, as they were before its baseline was applied.
-fn results_of(run: Run, selection: &Selection) -> Results {
-    let mut findings = run.results;
-    findings.retain(|finding| selection.reports(finding));
-    for finding in findings.iter_mut().filter(|finding| finding.verdict == Verdict::Known) {
-        finding.verdict = if finding.cause.is_some() { finding.level.broken() } else { Verdict::Undetermined };
-        finding.reason = None;
-    }
-    let is_partial = run.partial || !selection.is_everything();
-    Results {
-        findings,
-        is_partial,
-        is_saved: true,
-        scenarios: run.scenarios,
-        seconds: run.seconds,
-        ..Results::default()
-    }
+fn results_of(run: Run) -> Results {
+    let Run { results: findings, partial: is_partial, scenarios, seconds, .. } = run;
+    Results { findings, is_partial, is_saved: true, scenarios, seconds, ..Results::default() }
 }
 
 /// Writes the run's failures into the file, applies the new baseline to the run, and says what changed.

@@ -19,19 +19,40 @@ use crate::scenario::{self, ScenarioFile};
 
 pub fn check(cli: &Cli, reference: PackageReference, interrupted: Arc<AtomicBool>) -> Result<Exit, CliError> {
     let began = Instant::now();
-    let mut runs = judge_all(cli, reference, interrupted)?;
+    let Judged { mut runs, mut errors } = judge_all(cli, reference, interrupted)?;
+    let is_several = runs.len() + errors.len() > 1;
+    if !is_several && let Some((_, error)) = errors.pop() {
+        return Err(error);
+    }
     // The time includes copying the plugins, and removing the copies.
     for run in &mut runs {
         run.seconds = began.elapsed().as_secs_f64();
     }
-    output::report(&runs, &cli.output)
+    if !is_several {
+        return output::report(&runs, &cli.output);
+    }
+    for (_, error) in &errors {
+        error.show();
+    }
+    let unjudged: Vec<(String, String)> =
+        errors.iter().map(|(name, error)| (name.clone(), error.to_string())).collect();
+    let exit = output::report_several(&runs, &unjudged, &cli.output)?;
+    let exits: Vec<Exit> = errors.iter().map(|(_, error)| error.exit()).chain([exit]).collect();
+    Ok(Exit::worst_of(&exits).unwrap_or(exit))
 }
 
-fn judge_all(cli: &Cli, reference: PackageReference, interrupted: Arc<AtomicBool>) -> Result<Vec<Run>, CliError> {
+/// The run of each plugin that was judged, and the name and the error of each other one.
+struct Judged {
+    runs: Vec<Run>,
+    errors: Vec<(String, CliError)>,
+}
+
+fn judge_all(cli: &Cli, reference: PackageReference, interrupted: Arc<AtomicBool>) -> Result<Judged, CliError> {
     let scenarios = scenarios(&cli.suite.scenarios)?;
     let selection = Selection::new(&cli.suite.only, &cli.suite.skip, &scenarios)?;
     output::check_destinations(&cli.output)?;
-    let mut invocation = Invocation::prepare_until(&cli.target, reference, false, interrupted)?;
+    let mut invocation = Invocation::prepare_each(&cli.target, reference, false, interrupted)?;
+    let mut errors = std::mem::take(&mut invocation.unloaded);
     let last_runs: Vec<Option<LastRun>> = invocation.targets.iter().map(LastRun::read).collect();
     let mut selections = Vec::new();
     for (target, last_run) in invocation.targets.iter().zip(&last_runs) {
@@ -69,14 +90,20 @@ fn judge_all(cli: &Cli, reference: PackageReference, interrupted: Arc<AtomicBool
 
     let mut runs = Vec::new();
     for ((target, options), results) in pairs().zip(all_results) {
-        let mut results = results?;
+        let mut results = match results {
+            Ok(results) => results,
+            Err(error) => {
+                errors.push((target.name.clone(), error.into()));
+                continue;
+            }
+        };
         add_rerun_commands(&mut results, target, &cli.suite.scenarios, options);
         results.stale = target.baseline(&options.selection).apply_to(&mut results);
         let run = results.into_run(&target.name, &target.under_test, &invocation.run_env, options);
         LastRun::save(target, &run);
         runs.push(run);
     }
-    Ok(runs)
+    Ok(Judged { runs, errors })
 }
 
 /// Returns the part of `selection` that `--failed` plays.

@@ -11,7 +11,7 @@ use clap::{CommandFactory, Parser};
 use super::args::{Cli, Command};
 use super::error::{CliError, Exit};
 use super::invocation::catch_interrupts;
-use super::{baseline, check, explain, explore, list, messages, output, try_prompt, verify_host, watch};
+use super::{baseline, check, diff, explain, explore, init, list, messages, output, try_prompt, verify_host, watch};
 use crate::run::RunError;
 use crate::worker::{MachineFault, on_refused_thread};
 
@@ -43,6 +43,8 @@ fn dispatch(mut cli: Cli, reference: PackageReference) -> Result<Exit, CliError>
         Some(Command::List { what, scenarios }) => list::list(what, &scenarios),
         Some(Command::Explain { rule }) => explain::explain(&rule),
         Some(Command::Try(args)) => try_prompt::try_prompt(&args, reference),
+        Some(Command::Init(args)) => init::init(&args, reference),
+        Some(Command::Diff(args)) => diff::diff(&args, reference),
         Some(Command::Baseline(args)) => baseline::baseline(&args, reference),
         Some(Command::Messages(args)) => messages::messages(&args, reference),
         Some(Command::VerifyHost(args)) => verify_host::verify_host(&args),

@@ -86,6 +86,14 @@ impl CliError {
     }
 }
 
+impl Exit {
+    /// Returns the exit code of a command that had all these outcomes.
+    pub fn worst_of(exits: &[Self]) -> Option<Self> {
+        let worst_first = [Self::Interrupted, Self::Usage, Self::NotConformant, Self::NoVerdict, Self::Success];
+        worst_first.into_iter().find(|worst| exits.contains(worst))
+    }
+}
+
 impl From<Conclusion> for Exit {
     fn from(conclusion: Conclusion) -> Self {
         match conclusion {

@@ -20,6 +20,8 @@ const REFERENCE_FLAG: &str = "--reference";
 /// The plugins of one command, and the place where they are played.
 pub struct Invocation {
     pub targets: Vec<NamedPlugin>,
+    /// The plugins that could not be loaded, each with its name.
+    pub unloaded: Vec<(String, CliError)>,
     pub run_env: RunEnv,
     seed: u64,
     jobs: usize,
@@ -29,18 +31,27 @@ pub struct Invocation {
 impl Invocation {
     /// Loads the plugins. If `creates_config` is true, `--config` may name a file that does not exist yet.
     pub fn prepare(args: &TargetArgs, reference: PackageReference, creates_config: bool) -> Result<Self, CliError> {
-        Self::prepare_until(args, reference, creates_config, catch_interrupts()?)
+        let mut invocation = Self::prepare_each(args, reference, creates_config, catch_interrupts()?)?;
+        match std::mem::take(&mut invocation.unloaded).into_iter().next() {
+            Some((_, error)) => Err(error),
+            None => Ok(invocation),
+        }
     }
 
-    /// Does the same as [`Self::prepare`], for work that ends as soon as `interrupted` is set.
-    pub fn prepare_until(
+    /// Loads each plugin that can be loaded. The work ends as soon as `interrupted` is set.
+    pub fn prepare_each(
         args: &TargetArgs,
         reference: PackageReference,
         creates_config: bool,
         interrupted: Arc<AtomicBool>,
     ) -> Result<Self, CliError> {
-        for folder in args.plugins.iter().filter(|plugin| !plugin.is_file()) {
-            check_size(folder)?;
+        let (mut plugins, mut unloaded) = (Vec::new(), Vec::new());
+        for plugin in &args.plugins {
+            match if plugin.is_file() { Ok(()) } else { check_size(plugin) } {
+                Ok(()) => plugins.push(plugin.clone()),
+                Err(error) if args.plugins.len() == 1 => return Err(error.into()),
+                Err(error) => unloaded.push((plugin.display().to_string(), error.into())),
+            }
         }
         if !creates_config && let Some(file) = &args.config {
             TomlFile::read(file)?;
@@ -49,18 +60,31 @@ impl Invocation {
         if !args.allow_unconfined {
             run_env.require_confinement()?;
         }
-        let loaded = load_targets(args, reference, &mut run_env);
-        let mut targets = loaded.map_err(|error| error.blaming_machine(run_env.folder()))?;
+        if let Some(python) = &args.python {
+            let program = which::which(python)
+                .map_err(|_| CliError::Usage(format!("--python: {} is not a program", python.display())))?;
+            run_env
+                .tools
+                .choose_python(&program)
+                .map_err(|cause| CliError::Scratch(cause).blaming_machine(run_env.folder()))?;
+        }
+        let mut targets = Vec::new();
+        for (name, loaded) in load_targets(&plugins, args, reference, &run_env) {
+            match loaded {
+                Ok(target) => targets.push(target),
+                Err(error) => unloaded.push((name, error.blaming_machine(run_env.folder()))),
+            }
+        }
         let hosts: Vec<PathBuf> =
             targets.iter().filter_map(|target| Some(target.under_test.real_host.as_ref()?.program.clone())).collect();
-        run_env.hide(&authors_folders(&args.plugins), &hosts);
+        run_env.hide(&authors_folders(&plugins), &hosts);
         for target in &mut targets {
             target.under_test.preflight(&run_env, &interrupted)?;
         }
         let cores = || std::thread::available_parallelism().ok();
         let jobs = args.jobs.or_else(cores).map_or(1, usize::from);
         let seed = args.seed.unwrap_or_else(|| fastrand::u64(..1_000_000));
-        Ok(Self { targets, run_env, seed, jobs, interrupted })
+        Ok(Self { targets, unloaded, run_env, seed, jobs, interrupted })
     }
 
     /// Finds the config places of each plugin that promises none.
@@ -74,6 +98,9 @@ impl Invocation {
     pub fn only_target(&self) -> Result<&NamedPlugin, CliError> {
         match &self.targets[..] {
             [target] => Ok(target),
+            [first, second, ..] if first.name == second.name => {
+                Err(CliError::Usage(format!("{} is for several hosts; name one with --host", first.name)))
+            }
             _ => Err(CliError::Usage("this command takes one plugin".to_owned())),
         }
     }
@@ -95,31 +122,36 @@ impl Invocation {
     }
 }
 
+/// Returns the name of each plugin with the result of loading it, once for each of its hosts.
 fn load_targets(
+    plugins: &[PathBuf],
     args: &TargetArgs,
     reference: PackageReference,
-    run_env: &mut RunEnv,
-) -> Result<Vec<NamedPlugin>, CliError> {
-    if let Some(python) = &args.python {
-        let program = which::which(python)
-            .map_err(|_| CliError::Usage(format!("--python: {} is not a program", python.display())))?;
-        run_env.tools.choose_python(&program).map_err(CliError::Scratch)?;
-    }
+    run_env: &RunEnv,
+) -> Vec<(String, Result<NamedPlugin, CliError>)> {
     let mut targets = Vec::new();
-    for plugin in &args.plugins {
-        let folder = if plugin.is_file() { unpack(plugin, &run_env.fresh_path("archive"))? } else { plugin.clone() };
-        targets.push(NamedPlugin::load(plugin.display().to_string(), &folder, args, run_env)?);
+    for plugin in plugins {
+        let name = plugin.display().to_string();
+        let folder = if plugin.is_file() { unpack(plugin, &run_env.fresh_path("archive")) } else { Ok(plugin.clone()) };
+        let loaded = match folder {
+            Ok(folder) => NamedPlugin::load_for_each_host(&name, &folder, args, run_env),
+            Err(error) => vec![Err(error.into())],
+        };
+        targets.extend(loaded.into_iter().map(|target| (name.clone(), target)));
     }
     if args.reference
         && let Some(host) = args.host
     {
-        let folder = run_env.fresh_path("reference");
-        reference(host.info().id, &folder).map_err(CliError::Reference)?;
-        let mut target = NamedPlugin::load(REFERENCE_FLAG.to_owned(), &folder, args, run_env)?;
-        target.name = "the reference plugin".to_owned();
-        targets.push(target);
+        let load = || {
+            let folder = run_env.fresh_path("reference");
+            reference(host.info().id, &folder).map_err(CliError::Reference)?;
+            let mut target = NamedPlugin::load(REFERENCE_FLAG.to_owned(), host, &folder, args, run_env)?;
+            target.name = "the reference plugin".to_owned();
+            Ok(target)
+        };
+        targets.push((REFERENCE_FLAG.to_owned(), load()));
     }
-    Ok(targets)
+    targets
 }
 
 /// Returns the folders that only the author has.

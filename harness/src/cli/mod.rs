@@ -3,10 +3,12 @@
 mod args;
 mod baseline;
 mod check;
+mod diff;
 mod entry;
 mod error;
 mod explain;
 mod explore;
+mod init;
 mod invocation;
 mod last_run;
 mod list;

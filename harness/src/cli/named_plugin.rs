@@ -27,11 +27,28 @@ pub struct NamedPlugin {
 }
 
 impl NamedPlugin {
-    pub fn load(name: String, folder: &Path, args: &TargetArgs, run_env: &RunEnv) -> Result<Self, CliError> {
-        let host = match args.host {
-            Some(host) => host,
-            None => detect_host(folder, &name)?,
-        };
+    /// Loads the plugin in `folder` once for each of its hosts.
+    pub fn load_for_each_host(
+        name: &str,
+        folder: &Path,
+        args: &TargetArgs,
+        run_env: &RunEnv,
+    ) -> Vec<Result<Self, CliError>> {
+        match hosts_of(folder, name, args) {
+            Ok(hosts) => {
+                hosts.into_iter().map(|host| Self::load(name.to_owned(), host, folder, args, run_env)).collect()
+            }
+            Err(error) => vec![Err(error)],
+        }
+    }
+
+    pub fn load(
+        name: String,
+        host: &'static dyn Host,
+        folder: &Path,
+        args: &TargetArgs,
+        run_env: &RunEnv,
+    ) -> Result<Self, CliError> {
         let path = args.config.clone().unwrap_or_else(|| settings_path(host, folder));
         let mut settings_file = TomlFile::read_or_empty(&path)?;
         let messages_path = path.with_file_name(MESSAGES_FILE);
@@ -115,6 +132,25 @@ fn wrong_engine(host: &dyn Host, plugin: &str) -> CliError {
         engine.name,
         name_of(engine.kind)
     ))
+}
+
+/// Returns the host that the command line names, or else those in the plugin's config, or else the one that fits.
+fn hosts_of(folder: &Path, name: &str, args: &TargetArgs) -> Result<Vec<&'static dyn Host>, CliError> {
+    if let Some(host) = args.host {
+        return Ok(vec![host]);
+    }
+    let mut paths = vec![args.config.clone().unwrap_or(folder.join(CONFIG_FILE))];
+    if !paths[0].exists() {
+        paths.extend(host::detect(folder).into_iter().map(|host| settings_path(host, folder)));
+    }
+    for path in paths {
+        let settings = Settings::parse(&TomlFile::read_or_empty(&path)?, &host::ids())?;
+        let is_named = |host: &&dyn Host| settings.hosts().iter().any(|id| id == host.info().id);
+        if !settings.hosts().is_empty() {
+            return Ok(host::ALL.iter().copied().filter(is_named).collect());
+        }
+    }
+    Ok(vec![detect_host(folder, name)?])
 }
 
 /// Returns the only host that the plugin in `folder` fits.

@@ -80,11 +80,21 @@ fn summary_file(output: &OutputArgs) -> Option<PathBuf> {
     if is_wanted { Some(path.into()) } else { None }
 }
 
-/// Writes all reports, and returns the exit code of the worst run.
+/// Writes all reports on one plugin, and returns its exit code.
 pub fn report(runs: &[Run], output: &OutputArgs) -> Result<Exit, CliError> {
-    print(&output.format.render(runs))?;
+    write_reports(runs, output, &|format| format.render(runs))
+}
+
+/// Writes all reports on several plugins, and returns the exit code of the worst run. `unjudged` has the name of each
+/// plugin without a run, and the reason.
+pub fn report_several(runs: &[Run], unjudged: &[(String, String)], output: &OutputArgs) -> Result<Exit, CliError> {
+    write_reports(runs, output, &|format| format.render_several(runs, unjudged))
+}
+
+fn write_reports(runs: &[Run], output: &OutputArgs, render: &dyn Fn(Format) -> String) -> Result<Exit, CliError> {
+    print(&render(output.format))?;
     for (format, path) in &output.reports {
-        write(path, &anstream::adapter::strip_str(&format.render(runs)).to_string())?;
+        write(path, &anstream::adapter::strip_str(&render(*format)).to_string())?;
     }
     if let Some(path) = summary_file(output) {
         let summary: String = runs.iter().map(step_summary).collect();

@@ -6,8 +6,10 @@ use std::path::Path;
 use serde_json::Value;
 
 use super::error::CliError;
-use crate::model::Run;
+use crate::host::Host;
+use crate::model::{Run, Verdict};
 use crate::plugin::has_ending;
+use crate::run::Selection;
 
 const MAX_BYTES: u64 = 256 << 20;
 
@@ -16,8 +18,27 @@ pub fn is_report(path: &Path) -> bool {
     has_ending(path, &["json"]) && !path.is_dir()
 }
 
+/// Returns the report's runs of the suite on `host`, with the selected results as they were before any baseline.
+pub fn read_without_baseline(
+    path: &Path,
+    selection: &Selection,
+    host: Option<&dyn Host>,
+) -> Result<Vec<Run>, CliError> {
+    let mut runs = read(path)?;
+    runs.retain(|run| run.explored.is_none() && host.is_none_or(|host| host.info().id == run.host));
+    for run in &mut runs {
+        run.partial |= !selection.is_everything();
+        run.results.retain(|finding| selection.reports(finding));
+        for finding in run.results.iter_mut().filter(|finding| finding.verdict == Verdict::Known) {
+            finding.verdict = if finding.cause.is_some() { finding.level.broken() } else { Verdict::Undetermined };
+            finding.reason = None;
+        }
+    }
+    Ok(runs)
+}
+
 /// Returns the runs in the report, one for each plugin and host.
-pub fn read(path: &Path) -> Result<Vec<Run>, CliError> {
+fn read(path: &Path) -> Result<Vec<Run>, CliError> {
     let unreadable =
         |why: &dyn std::fmt::Display| CliError::Usage(format!("cannot read the report {}: {why}", path.display()));
     if fs::metadata(path).map_err(|cause| unreadable(&cause))?.len() > MAX_BYTES {

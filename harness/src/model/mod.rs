@@ -1,6 +1,7 @@
 //! The plain data that the layers pass to each other. Nothing here reads a file or starts a process.
 
 mod catalogue;
+mod changes;
 mod config_place;
 mod engine_kind;
 mod event;
@@ -18,6 +19,7 @@ mod run;
 mod transcript;
 
 pub use catalogue::Rule;
+pub use changes::Changes;
 pub use config_place::{CONFIG_NAME, ConfigPlace, MAX_CONFIG_PLACES};
 pub use engine_kind::EngineKind;
 pub use event::Event;

@@ -13,6 +13,9 @@ use crate::text::{FileError, TomlFile, suggestion};
 pub struct Settings {
     /// The format version; 1 if left out.
     pub version: Option<u32>,
+    /// The host to judge the plugin for, or a list of hosts. `--host` wins over it.
+    #[schemars(with = "Option<Hosts>")]
+    host: Option<Spanned<Hosts>>,
     pub promises: Overrides,
     /// Failures that do not fail the run. One that no longer fails does.
     #[schemars(with = "Vec<KnownFailure>")]
@@ -20,6 +23,13 @@ pub struct Settings {
     /// Results that may stay undetermined.
     #[schemars(with = "Vec<Accepted>")]
     pub accept_undetermined: Vec<Spanned<Accepted>>,
+}
+
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
+#[serde(untagged, expecting = "`host` is the id of a host, or a list of such ids")]
+enum Hosts {
+    One(String),
+    Several(Vec<String>),
 }
 
 #[derive(Debug, Clone, PartialEq, Deserialize, JsonSchema)]
@@ -46,12 +56,23 @@ pub struct Accepted {
 }
 
 impl Settings {
+    /// Returns the ids of the hosts that the file names.
+    pub fn hosts(&self) -> &[String] {
+        match self.host.as_ref().map(Spanned::get_ref) {
+            Some(Hosts::One(id)) => std::slice::from_ref(id),
+            Some(Hosts::Several(ids)) => ids,
+            None => &[],
+        }
+    }
+
     /// Parses and checks the file. `host_ids` are the hosts that an entry may name.
     pub fn parse(file: &TomlFile, host_ids: &[&str]) -> Result<Self, FileError> {
         let settings: Self = file.parse()?;
-        let failures = settings.baseline.iter().map(|entry| (entry.span(), &entry.get_ref().host));
-        let accepted = settings.accept_undetermined.iter().map(|entry| (entry.span(), &entry.get_ref().host));
-        for (span, id) in failures.chain(accepted) {
+        let failures = settings.baseline.iter().map(|entry| (entry.span(), entry.get_ref().host.as_ref()));
+        let accepted = settings.accept_undetermined.iter().map(|entry| (entry.span(), entry.get_ref().host.as_ref()));
+        let span_of_hosts = settings.host.as_ref().map(Spanned::span).unwrap_or_default();
+        let named = settings.hosts().iter().map(|id| (span_of_hosts.clone(), Some(id)));
+        for (span, id) in named.chain(failures).chain(accepted) {
             if let Some(id) = id
                 && !host_ids.contains(&id.as_str())
             {

@@ -1,6 +1,6 @@
 //! The report formats.
 
-use super::{github, html, json, junit, terminal};
+use super::{github, html, json, junit, overview, terminal};
 use crate::model::Run;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
@@ -15,6 +15,15 @@ pub enum Format {
 }
 
 impl Format {
+    /// Renders the report on several plugins, even if only one of them could be judged.
+    pub fn render_several(self, runs: &[Run], unjudged: &[(String, String)]) -> String {
+        match self {
+            Self::Text => format!("{}\n{}", self.render(runs), overview::render(runs, unjudged)),
+            Self::Json if runs.len() == 1 => format!("[{}]\n", self.render(runs).trim_end()),
+            _ => self.render(runs),
+        }
+    }
+
     /// Renders the report. The text format has colour codes, which `anstream` keeps or removes.
     pub fn render(self, runs: &[Run]) -> String {
         match self {

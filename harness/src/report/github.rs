@@ -92,7 +92,7 @@ pub fn step_summary(run: &Run) -> String {
 }
 
 /// Escapes text for Markdown, where a backslash makes any ASCII punctuation literal.
-fn escape(text: &str) -> String {
+pub(super) fn escape(text: &str) -> String {
     let mut escaped = String::new();
     for character in inert(text).replace('\n', " ").chars() {
         if character.is_ascii_punctuation() {

@@ -1,5 +1,6 @@
 //! The reports. Each format shows finished [`Run`](crate::model::Run)s, and none changes a verdict.
 
+mod diff;
 mod evidence;
 mod format;
 mod github;
@@ -10,10 +11,12 @@ mod junit;
 mod layout;
 mod live;
 mod messages;
+mod overview;
 mod terminal;
 mod timeline;
 mod try_prompt;
 
+pub use diff::DiffFormat;
 pub use format::Format;
 pub use github::step_summary;
 pub use layout::{Page, table};

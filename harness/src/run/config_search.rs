@@ -68,6 +68,11 @@ impl PluginUnderTest {
         Ok(())
     }
 
+    /// Whether the promised config places are those that the plugin was seen to read.
+    pub(super) fn has_found_config_places(&self) -> bool {
+        self.config_search.as_ref().is_some_and(|search| !search.found.is_empty())
+    }
+
     /// The finding that says which places the plugin reads, if they were searched for.
     pub fn config_finding(&self, seed: u64) -> Option<Finding> {
         let ConfigSearch { tried, found } = self.config_search.as_ref()?;

@@ -72,3 +72,13 @@ pub fn name_of(value: impl serde::Serialize) -> String {
 pub fn between<'a>(text: &'a str, opening: &str, closing: &str) -> Option<&'a str> {
     text.strip_prefix(opening)?.strip_suffix(closing)
 }
+
+/// Returns the lines that only `old` has, each after a `-`, and then those that only `new` has, each after a `+`.
+pub fn changed_lines(old: &str, new: &str) -> Vec<String> {
+    let mut lines = Vec::new();
+    for (mark, own, other) in [('-', old, new), ('+', new, old)] {
+        let is_own = |line: &&str| !other.lines().any(|theirs| theirs.trim_end() == line.trim_end());
+        lines.extend(own.trim().lines().filter(is_own).map(|line| format!("{mark} {line}")));
+    }
+    if lines.is_empty() { vec!["its lines are repeated, or in another order".to_owned()] } else { lines }
+}

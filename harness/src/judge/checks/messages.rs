@@ -11,6 +11,7 @@ use crate::judge::check_result::{CheckResult, Checked};
 use crate::judge::unobserved::hooks_are_hidden;
 use crate::model::{Event, MESSAGES_FILE, Source};
 use crate::scenario::{Situation, TurnPart};
+use crate::text::changed_lines;
 
 /// The patterns of text that changes between runs, each with its placeholder.
 static CHANGING: LazyLock<[(Regex, &str); 6]> = LazyLock::new(|| {
@@ -96,16 +97,7 @@ pub fn approved(played: PlayedStep, situation: &Situation) -> Checked {
         TurnPart::Tool => Event::Tool,
         TurnPart::End => Event::Stop,
     };
-    let message = format!("the message for \"{name}\" has changed\n{}", difference(&approved.text, &text));
+    let message =
+        format!("the message for \"{name}\" has changed\n{}", changed_lines(&approved.text, &text).join("\n"));
     Err(CheckResult::wrong(message, approved.text.trim()).on(event))
-}
-
-/// Returns the lines that only the approved text has, with `-`, and those that only the new text has, with `+`.
-fn difference(approved: &str, text: &str) -> String {
-    let mut lines = Vec::new();
-    for (mark, own, other) in [('-', approved, text), ('+', text, approved)] {
-        let is_own = |line: &&str| !other.lines().any(|theirs| theirs.trim_end() == line.trim_end());
-        lines.extend(own.trim().lines().filter(is_own).map(|line| format!("{mark} {line}")));
-    }
-    if lines.is_empty() { "its lines are repeated, or in another order".to_owned() } else { lines.join("\n") }
 }
