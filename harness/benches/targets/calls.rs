@@ -13,7 +13,7 @@ use respire_conform::os::write_file;
 use respire_conform::plugin::copy_tree;
 use respire_conform::sandbox::{Sandbox, Tools};
 
-use crate::measure::{HARNESS, note, verdict};
+use crate::measure::{HARNESS, PROGRAM_VARIABLE, note, verdict};
 
 const ROUNDS: usize = 200;
 const TITLE: &str = "deploy pipeline builds with vite";
@@ -43,7 +43,7 @@ pub fn measure(plugins: &[PathBuf]) {
     engine
         .install(
             &sandbox.bin().join("rsrs"),
-            &[OsString::from(HARNESS), respire_conform::engine::COMMAND.into()],
+            &[OsString::from(&*HARNESS), respire_conform::engine::COMMAND.into()],
             "path",
         )
         .unwrap();
@@ -101,14 +101,11 @@ pub fn measure(plugins: &[PathBuf]) {
 
 /// `cargo bench` builds only this package's program.
 fn build_adapter() -> PathBuf {
-    assert!(
-        Command::new(env!("CARGO"))
-            .args(["build", "--quiet", "--release", "--workspace", "--bin", "respire-adapter"])
-            .status()
-            .unwrap()
-            .success()
-    );
-    Path::new(HARNESS).with_file_name("respire-adapter")
+    if std::env::var_os(PROGRAM_VARIABLE).is_none() {
+        let arguments = ["build", "--quiet", "--release", "--workspace", "--bin", "respire-adapter"];
+        assert!(Command::new(env!("CARGO")).args(arguments).status().unwrap().success());
+    }
+    HARNESS.with_file_name("respire-adapter")
 }
 
 /// The prompt hook of a copy of `folder`, as its host would start it.

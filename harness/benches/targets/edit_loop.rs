@@ -47,7 +47,7 @@ pub fn waits() {
 /// Returns the seconds until the first failure arrives in a pipe.
 fn first_failure(plugin: &Path) -> f64 {
     let began = Instant::now();
-    let mut child = Command::new(HARNESS).arg(plugin).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+    let mut child = Command::new(&*HARNESS).arg(plugin).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
     let mut lines = BufReader::new(child.stdout.take().unwrap()).lines();
     lines.find(|line| line.as_ref().unwrap().contains("fail")).unwrap().unwrap();
     let seconds = began.elapsed().as_secs_f64();

@@ -2,14 +2,18 @@
 
 use std::ffi::OsStr;
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
 use respire_conform::model::Run;
 use respire_conform::os::processes::children_cpu_seconds;
 
-pub const HARNESS: &str = env!("CARGO_BIN_EXE_respire-conform");
+/// The program that is measured, if it is not the one that was just built. The adapter must be in the same folder.
+pub const PROGRAM_VARIABLE: &str = "MEASURED_PROGRAM";
+pub static HARNESS: LazyLock<PathBuf> =
+    LazyLock::new(|| std::env::var_os(PROGRAM_VARIABLE).unwrap_or(env!("CARGO_BIN_EXE_respire-conform").into()).into());
 
 pub struct Measured {
     pub report: Run,
@@ -25,7 +29,7 @@ pub fn cores() -> usize {
 }
 
 pub fn run(args: &[&OsStr]) -> Measured {
-    run_program(Path::new(HARNESS), args)
+    run_program(&HARNESS, args)
 }
 
 pub fn run_program(program: &Path, args: &[&OsStr]) -> Measured {
@@ -57,8 +61,7 @@ pub fn run_program(program: &Path, args: &[&OsStr]) -> Measured {
 
 fn megabytes() -> f64 {
     let ours = fs::read_dir("/proc").into_iter().flatten().flatten().map(|entry| entry.path());
-    let ours =
-        ours.filter(|process| fs::read_link(process.join("exe")).is_ok_and(|program| program == Path::new(HARNESS)));
+    let ours = ours.filter(|process| fs::read_link(process.join("exe")).is_ok_and(|program| program == *HARNESS));
     let kilobytes = |rollup: String| {
         rollup.lines().find_map(|line| line.strip_prefix("Pss:")?.split_whitespace().next()?.parse::<f64>().ok())
     };
