@@ -79,7 +79,7 @@ export async function callback({ event, name, payload = {}, limitMs, awaited = t
     );
   });
   clearTimeout(timer);
-  const text = outcome.ending === "returned" ? textOf(outcome.value) : String(outcome.error ?? "");
+  const text = outcome.ending === "returned" ? textOf(outcome.value) : describe(outcome.error);
   report("end", { id, at_ms: now(), ending: outcome.ending, text });
   return outcome;
 }
@@ -97,9 +97,25 @@ export async function importPlugin(url, isDriverLimitation) {
   if (ending === "threw" && typeof error?.message === "string" && isDriverLimitation(error)) {
     report("unsupported", { what: String(error) });
   } else if (ending !== "returned") {
-    report("refused", { why: `importing it ${ending === "threw" ? `throws ${error}` : "does not end"}` });
+    report("refused", { why: `importing it ${ending === "threw" ? `throws ${describe(error)}` : "does not end"}` });
   }
   return value;
+}
+
+/**
+ * Returns the error, with the innermost file and line that belong to the plugin.
+ * @param {any} error
+ * @returns {string}
+ */
+function describe(error) {
+  const drivers = new URL(".", import.meta.url).pathname;
+  for (const line of String(error?.stack ?? "").split("\n")) {
+    const place = /^\s+at .*\/([^/]+:\d+):\d+\)?$/.exec(line)?.[1];
+    if (place && ![drivers, "node:", "node_modules"].some((part) => line.includes(part))) {
+      return `${error} at ${place}`;
+    }
+  }
+  return String(error ?? "");
 }
 
 /**

@@ -90,9 +90,18 @@ def callback(
         finished.thread.start()
         finished.thread.join(limit_ms / 1000)
     outcome = Outcome(**vars(finished))
-    text = repr(outcome.error) if outcome.ending == "threw" else text_of(outcome.value)
+    text = describe(outcome.error) if outcome.ending == "threw" else text_of(outcome.value)
     report("end", id=number, at_ms=now_ms(), ending=outcome.ending, text=text)
     return outcome
+
+
+def describe(error: BaseException | None) -> str:
+    """Returns the error, with the innermost file and line that belong to the plugin."""
+    foreign = (os.path.dirname(__file__) + os.sep, os.path.dirname(os.__file__) + os.sep, "<")
+    for frame in reversed(traceback.extract_tb(error.__traceback__ if error else None)):
+        if not frame.filename.startswith(foreign) and "site-packages" not in frame.filename:
+            return f"{error!r} at {os.path.basename(frame.filename)}:{frame.lineno}"
+    return repr(error)
 
 
 def serve(host: object) -> None:

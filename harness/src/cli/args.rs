@@ -40,8 +40,11 @@ pub enum Command {
         #[arg(long, value_name = "DIR")]
         scenarios: Vec<PathBuf>,
     },
-    /// Say why a rule matters, how it is judged and how to fix a failure
-    Explain { rule: String },
+    /// Say why a rule matters and how to fix a failure, or show what a scenario does
+    Explain {
+        #[arg(value_name = "RULE_OR_SCENARIO")]
+        rule: String,
+    },
     /// Play one prompt or one captured payload, and show everything that happened
     Try(TryArgs),
     /// Run the plugin once, and write a respire-conform.toml with its host and the promises that it keeps

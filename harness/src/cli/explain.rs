@@ -1,20 +1,60 @@
-//! `explain RULE`: why a rule matters, how it is judged, and how to fix a failure.
+//! `explain`: why a rule matters, how it is judged and how to fix a failure, or what a scenario does.
 
 use std::collections::BTreeSet;
 
 use super::error::{CliError, Exit};
 use super::output;
 use crate::host;
-use crate::model::{PACKAGE_RULES, Rule};
+use crate::model::{Example, PACKAGE_RULES, PACKAGE_SCENARIO, PLATFORM_SCENARIO, PREDICTED_RULES, Rule};
 use crate::report::Page;
-use crate::scenario::{self, Check};
+use crate::scenario::{self, Check, ScenarioFile};
 use crate::text::suggestion;
 
 pub fn explain(id: &str) -> Result<Exit, CliError> {
-    let Some(rule) = Rule::by_id(id) else {
-        let hint = suggestion(id, Rule::ALL.iter().map(|rule| rule.id()));
-        return Err(CliError::Usage(format!("no rule is called `{id}`{hint}")));
+    let files = scenario::built_in()?;
+    let page = if let Some(rule) = Rule::by_id(id) {
+        rule_page(rule, &files)
+    } else if let Some(file) = files.iter().find(|file| file.id == id) {
+        scenario_page(file)
+    } else if id == PACKAGE_SCENARIO {
+        files_page(id, &PACKAGE_RULES)
+    } else if id == PLATFORM_SCENARIO {
+        files_page(id, &PREDICTED_RULES)
+    } else {
+        let ids = Rule::ALL.iter().map(|rule| rule.id() as &str).chain(files.iter().map(|file| file.id.as_str()));
+        return Err(CliError::Usage(format!("no rule or scenario is called `{id}`{}", suggestion(id, ids))));
     };
+    output::print(&page.0)?;
+    Ok(Exit::Success)
+}
+
+fn scenario_page(file: &ScenarioFile) -> Page {
+    let mut page = Page::default();
+    page.heading(&format!("{}: {}", file.id, file.scenario.title));
+    for rule in file.scenario.rules() {
+        page.field("tests", &format!("{rule}: {}", rule.holds_when()));
+        page.field("to fix it", file.scenario.fix.get(&rule).map_or(rule.how_to_fix(), String::as_str));
+    }
+    page.field("every step", &Rule::INVARIANTS.map(Rule::id).join(", "));
+    page.blank();
+    page.heading(&file.source.name);
+    page.verbatim("  ", &file.source.text);
+    page.blank();
+    show_checks(&mut page, &file.scenario.checks().map(Check::name).collect());
+    page
+}
+
+/// Describes a scenario that plays nothing, and judges `rules` from the plugin's files.
+fn files_page(id: &str, rules: &[Rule]) -> Page {
+    let mut page = Page::default();
+    page.heading(&format!("{id}: The plugin's files are read, and nothing is run"));
+    for rule in rules {
+        page.field("tests", &format!("{rule}: {}", rule.holds_when()));
+    }
+    page
+}
+
+fn rule_page(rule: Rule, files: &[ScenarioFile]) -> Page {
     let mut page = Page::default();
     page.heading(&format!("{rule} ({})", levels(rule)));
     page.field("holds when", rule.holds_when());
@@ -22,6 +62,14 @@ pub fn explain(id: &str) -> Result<Exit, CliError> {
     page.field("to fix it", rule.how_to_fix());
     page.field("applies", &where_it_applies(rule));
     page.blank();
+
+    if let Some(example) = Example::of(rule) {
+        for (heading, code) in [("Bad", example.bad), ("Good", example.good)] {
+            page.heading(heading);
+            page.verbatim("  ", &code);
+            page.blank();
+        }
+    }
 
     page.heading("How it is judged");
     if Rule::INVARIANTS.contains(&rule) {
@@ -31,18 +79,21 @@ pub fn explain(id: &str) -> Result<Exit, CliError> {
         page.paragraph("  ", "From the plugin's files, read as the host reads them.");
     }
     let mut used_checks = BTreeSet::new();
-    for file in scenario::built_in()?.iter().filter(|file| file.scenario.rules().contains(&rule)) {
+    for file in files.iter().filter(|file| file.scenario.rules().contains(&rule)) {
         page.paragraph("  ", &format!("{}: {}", file.id, file.scenario.title));
         let checks = file.scenario.steps().filter_map(|step| step.expect.get(&rule)).flatten();
         used_checks.extend(checks.map(|check| check.get_ref().name()));
     }
+    show_checks(&mut page, &used_checks);
+    page
+}
+
+fn show_checks(page: &mut Page, used_checks: &BTreeSet<String>) {
     for (name, meaning) in Check::meanings() {
         if used_checks.contains(&name) {
             page.paragraph("    ", &format!("check `{name}`: {meaning}"));
         }
     }
-    output::print(&page.0)?;
-    Ok(Exit::Success)
 }
 
 /// Returns the rule's usual level, and each host where it has another.

@@ -26,5 +26,10 @@ fn combine(mut findings: Vec<Finding>, questions: &str) -> Finding {
         return worse;
     }
     let message = format!("it is not known {questions}. In the worst case: {}", worse.message);
-    Finding::new(&worse.scenario, worse.rule, worse.level, Verdict::Undetermined, message)
+    let next_step = "Make the plugin work in the worst case too. Or check it by hand in the real host, and accept the \
+                     gap with `respire-conform baseline`.";
+    Finding {
+        next_step: Some(next_step.to_owned()),
+        ..Finding::new(&worse.scenario, worse.rule, worse.level, Verdict::Undetermined, message)
+    }
 }

@@ -2,7 +2,7 @@
 
 use super::check_result::{CheckResult, Checked};
 use super::objection::is_objection_by_exit_code;
-use super::{raw_reply, unobserved};
+use super::{causes, raw_reply, unobserved};
 use crate::model::{Delivery, Ending, Event, HookRun, Rule, StepRecord};
 use crate::text::{quote, seconds};
 
@@ -105,7 +105,8 @@ fn understood(hooks: &[HookRun]) -> Checked {
 fn no_orphans(record: &StepRecord) -> Checked {
     if let Some(command) = record.orphans.first() {
         let message = format!("{} was still running after the hook had ended", quote(command));
-        return Err(CheckResult::wrong(message, "no process left"));
+        let event = causes::hook_that_left_the_engine(record).map_or(Event::Prompt, |(hook, _)| hook.event);
+        return Err(CheckResult::wrong(message, "no process left").on(event));
     }
     Ok(())
 }

@@ -9,7 +9,7 @@ use crate::model::{
     Delivery, Detail, Ending, Finding, Message, Need, Operation, Platform, Rule, Source, StepRecord, StepView,
     Transcript, Verdict,
 };
-use crate::scenario::{Check, ScenarioFile};
+use crate::scenario::{Check, ScenarioFile, setup_until};
 
 /// The findings so far, and what earlier steps mean for later ones.
 struct ScenarioJudge<'a> {
@@ -83,7 +83,13 @@ fn load_failure(criteria: &Criteria, file: &ScenarioFile, transcript: &Transcrip
     let rules = rules.into_iter().filter(|rule| criteria.applies(*rule));
     if let Some(what) = transcript.steps.iter().find_map(|record| record.observed.unsupported.as_ref()) {
         let message = format!("the plugin needs something that the emulator of this host does not have: {what}");
-        return Some(rules.map(|rule| criteria.finding(&file.id, rule, Verdict::Undetermined, &message)).collect());
+        let next_step = "Install what is missing, or let the plugin work without it. Where this host has a live mode, \
+                         `--live` tests the plugin in the real host.";
+        let undetermined = |rule| Finding {
+            next_step: Some(next_step.to_owned()),
+            ..criteria.finding(&file.id, rule, Verdict::Undetermined, &message)
+        };
+        return Some(rules.map(undetermined).collect());
     }
     let mut here = transcript.steps.iter().enumerate().filter(|(index, _)| file.scenario.machine_at(*index).is_none());
     let why = here.find_map(|(_, record)| record.observed.refusal.as_ref())?;
@@ -257,21 +263,25 @@ impl<'a> ScenarioJudge<'a> {
     fn broken(&self, rule: Rule, violation: &Violation, played: PlayedStep, offset: usize) -> Finding {
         let (line, source) = self.file.source.line_at(offset);
         let detail = Detail {
+            title: played.scenario.title.clone(),
+            setup: setup_until(played.scenario, played.index),
             file: self.file.source.name.clone(),
             line,
             source: source.to_owned(),
             expected: violation.expected.clone(),
             event: violation.event,
-            step: StepView::new(played.index, played.step().describe(), played.record()),
+            step: StepView::new(played.index, played.step().describe(), played.record()).shortened(),
         };
         let verdict = self.criteria.level(rule).broken();
         let message = match played.scenario.machine_at(played.index) {
             Some(machine) => format!("{}, {}", machine.describe(), violation.message),
             None => violation.message.clone(),
         };
+        let (cause, diagnosis) = causes::explain(rule, violation, played);
         Finding {
             detail: Some(Box::new(detail)),
-            cause: Some(causes::of(rule, violation, played)),
+            cause: Some(cause),
+            diagnosis,
             ..self.finding(rule, verdict, &message)
         }
     }

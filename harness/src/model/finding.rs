@@ -28,6 +28,12 @@ pub struct Finding {
     pub caused_by: Option<Rule>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cause: Option<Cause>,
+    /// The cause that the run showed. If there is none, `cause.text` is only general advice.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub diagnosis: Option<Diagnosis>,
+    /// What to do about an undetermined result, where the judge knows that.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub next_step: Option<String>,
     /// The command that plays this scenario again.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub rerun: Option<String>,
@@ -65,7 +71,7 @@ pub enum Verdict {
     Fail,
 }
 
-/// The likely cause of a failure.
+/// The cause of a failure if the run showed one, and how to fix it, as one text.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Cause {
     pub text: String,
@@ -74,8 +80,23 @@ pub struct Cause {
     pub key: Option<String>,
 }
 
+/// A cause that rests on evidence from the run.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Diagnosis {
+    /// What was seen to go wrong.
+    pub cause: String,
+    /// Advice on how to fix that.
+    pub fix: String,
+}
+
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct Detail {
+    /// The scenario's title.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub title: String,
+    /// What the scenario has changed up to this step, as its file writes it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub setup: Vec<String>,
     /// The scenario file, and the line of the check or step.
     pub file: String,
     pub line: usize,
@@ -116,6 +137,8 @@ impl Finding {
             reason: None,
             caused_by: None,
             cause: None,
+            diagnosis: None,
+            next_step: None,
             rerun: None,
             detail: None,
             confirmed_alone: false,
@@ -127,8 +150,27 @@ impl Finding {
         self.reason.as_ref().unwrap_or(&self.message)
     }
 
+    /// The cause, if there is evidence for one.
+    pub fn likely_cause(&self) -> Option<&str> {
+        Some(&self.diagnosis.as_ref()?.cause)
+    }
+
+    /// The advice that fits the diagnosis, or else the general advice.
+    pub fn how_to_fix(&self) -> Option<&str> {
+        match &self.diagnosis {
+            Some(diagnosis) => Some(&diagnosis.fix),
+            None => Some(&self.cause.as_ref()?.text),
+        }
+    }
+
     pub fn is_broken(&self) -> bool {
         matches!(self.verdict, Verdict::Fail | Verdict::Warn)
+    }
+}
+
+impl Diagnosis {
+    pub fn new(cause: impl Into<String>, fix: impl Into<String>) -> Self {
+        Self { cause: cause.into(), fix: fix.into() }
     }
 }
 
@@ -150,6 +192,7 @@ impl Level {
 }
 
 impl StepView {
+    /// Makes the view of a step, with all that the model saw.
     pub fn new(index: usize, action: String, record: &StepRecord) -> Self {
         let blocked = match &record.observed.prompt {
             Some(Delivery::Blocked(why)) => Some(shorten(why)),
@@ -162,12 +205,17 @@ impl StepView {
             began_ms: record.began_ms,
             ended_ms: record.ended_ms,
             blocked,
-            seen: record.observed.seen.iter().take(KEPT_ITEMS).map(shorten_seen).collect(),
+            seen: record.observed.seen.clone(),
             hooks: record.all_hooks().take(KEPT_ITEMS).cloned().collect(),
             calls: record.calls.iter().take(KEPT_ITEMS).map(shorten_call).collect(),
             log: record.log.new_lines.iter().take(KEPT_ITEMS).cloned().collect(),
             server: record.observed.server.clone().map(shorten_server_run),
         }
+    }
+
+    /// Shortens what the model saw too.
+    pub fn shortened(self) -> Self {
+        Self { seen: self.seen.iter().take(KEPT_ITEMS).map(shorten_seen).collect(), ..self }
     }
 }
 
@@ -184,7 +232,7 @@ fn shorten_call(call: &EngineCall) -> EngineCall {
         request: call.request.iter().map(|word| clip(word, 200)).collect(),
         text: shorten(&call.text),
         title: shorten(&call.title),
-        answer: clip(&call.answer, 400),
+        answer: if call.exit == 0 { clip(&call.answer, 400) } else { shorten(&call.answer) },
         messages: call.messages.iter().map(|sent| Captured { text: shorten(&sent.text), ..sent.clone() }).collect(),
         ..call.clone()
     }

@@ -1,7 +1,7 @@
 //! What happened in a step, as the reports show it.
 
 use super::layout::Page;
-use crate::model::{EngineCall, Event, HookRun, Seen, Source, StepView};
+use crate::model::{EngineCall, Event, HookRun, Operation, Seen, Source, StepView};
 use crate::text::{clip, seconds, shell_line};
 
 /// Returns the plugin's text as the model saw it, for one event or for all. Text that comes from the manifest is shown
@@ -41,6 +41,13 @@ pub fn describe_call(call: &EngineCall) -> String {
 pub fn show_calls(page: &mut Page, step: &StepView) {
     let calls: Vec<String> = step.calls.iter().map(describe_call).collect();
     page.field("engine", &if calls.is_empty() { "no call".to_owned() } else { calls.join("\n") });
+    // The last answer is the one that the plugin acted on, and a refusal gives a reason.
+    let last_answered = step.calls.iter().rposition(|call| call.operation != Operation::Status);
+    for (index, call) in step.calls.iter().enumerate() {
+        if call.exit != 0 || Some(index) == last_answered {
+            page.data("it answered", &call.answer.split_whitespace().collect::<Vec<_>>().join(" "));
+        }
+    }
     page.data("hook.log", &step.log.join("\n"));
 }
 
@@ -51,6 +58,7 @@ pub fn show_hook(page: &mut Page, hook: &HookRun, with_stdout: bool) {
         "hook",
         &format!("{name}: {} after {} of {}", output.ending, seconds(hook.took_ms), seconds(hook.limit_ms)),
     );
+    page.data("command", &clip(&hook.command, 200));
     if with_stdout {
         page.field("stdout", &clip(&output.stdout, 400));
     }

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use super::{groups, terminal};
+use super::{groups, next_step, terminal};
 use crate::model::{Finding, Level, Run, Verdict};
 use crate::text::{clip, inert, name_of};
 
@@ -33,7 +33,11 @@ pub fn annotations(run: &Run) -> String {
             } else {
                 "warning"
             };
-            annotate(&mut lines, level, &title(findings[0]), None, &message);
+            let text = match next_step::for_finding(findings[0]) {
+                Some(next_step) => format!("{message}\nNext step: {next_step}"),
+                None => message,
+            };
+            annotate(&mut lines, level, &title(findings[0]), None, &text);
         }
     }
     annotate(&mut lines, "notice", &format!("{} on {}", run.plugin, run.host), None, &run.conclusion_text());
@@ -57,6 +61,9 @@ pub fn step_summary(run: &Run) -> String {
         run.seed,
         escape(&run.host_known_from())
     );
+    if let Some((why, next_step)) = next_step::for_run(run) {
+        let _ = writeln!(page, "{} Next step: {}\n", escape(&why), escape(&next_step));
+    }
     let mut rows = Vec::new();
     for problem in groups::problems(run) {
         let texts = [problem.main_finding.message.clone()].into_iter().chain(problem.consequence_sentences());

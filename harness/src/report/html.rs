@@ -6,6 +6,7 @@ use askama::Template;
 
 use super::evidence::model_view;
 use super::groups::{self, Problem};
+use super::next_step;
 use super::timeline::Timeline;
 use crate::model::{Finding, Rule, Run, ScenarioRun, StepView, Verdict};
 use crate::text::{inert, name_of};
@@ -70,12 +71,17 @@ impl<'a> RunView<'a> {
         groups.into_iter().rev().collect()
     }
 
-    /// Returns the verdict, the rules and the reason for each group of findings that belongs to no problem.
-    fn open_questions(&self) -> Vec<(Verdict, String, String)> {
+    /// Returns the verdict, the rules, the reason and the next step for each group of findings that belongs to no problem.
+    fn open_questions(&self) -> Vec<(Verdict, String, String, Option<String>)> {
         let mut rows = Vec::new();
         for verdict in [Verdict::Error, Verdict::Undetermined, Verdict::Known] {
             for (reason, findings) in groups::unexplained(self.run, verdict) {
-                rows.push((verdict, groups::some_of(&groups::rules_of(&findings), 4), reason));
+                rows.push((
+                    verdict,
+                    groups::some_of(&groups::rules_of(&findings), 4),
+                    reason,
+                    next_step::for_finding(findings[0]),
+                ));
             }
         }
         rows

@@ -1,11 +1,13 @@
-//! The JUnit XML report, with a suite for each plugin and a case for each finding. A finding that fails the run is also
-//! a failure or an error here.
+//! The JUnit XML report, with a suite for each plugin and a case for each finding. A root cause that fails the run is
+//! one failure or error here, and the findings that follow from it are skipped.
 
+use std::ptr;
 use std::time::Duration;
 
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
-use super::terminal;
+use super::groups::{self, Problem};
+use super::{next_step, terminal};
 use crate::model::{Finding, Level, Run, Verdict};
 use crate::text::{inert, name_of};
 
@@ -21,7 +23,18 @@ fn suite(run: &Run) -> TestSuite {
     suite
         .add_property(("seed", run.seed.to_string().as_str()))
         .add_property(("host known from", run.host_known_from().as_str()));
-    suite.add_test_cases(run.results.iter().map(|finding| case(run, finding)));
+    let problems = groups::problems(run);
+    let followers = followers(run, &problems);
+    for finding in &run.results {
+        let mut status = match followers.iter().find(|(follower, _)| ptr::eq(*follower, finding)) {
+            Some((_, root)) => follower_status(finding, root),
+            None => own_status(run, finding, &problems),
+        };
+        status.set_type(name_of(finding.verdict));
+        let mut case = TestCase::new(inert(&finding.scenario), status);
+        case.set_classname(finding.rule.id());
+        suite.add_test_case(case);
+    }
     for entry in &run.stale {
         let mut status = TestCaseStatus::non_success(NonSuccessKind::Failure);
         status.set_message(inert(&entry.message));
@@ -32,24 +45,62 @@ fn suite(run: &Run) -> TestSuite {
     suite
 }
 
-fn case(run: &Run, finding: &Finding) -> TestCase {
-    let mut status = match (finding.verdict, finding.level) {
-        (Verdict::Fail, _) => TestCaseStatus::non_success(NonSuccessKind::Failure),
-        (Verdict::Warn, _) if run.strict => TestCaseStatus::non_success(NonSuccessKind::Failure),
-        (Verdict::Error, _) | (Verdict::Undetermined, Level::Must) => {
-            TestCaseStatus::non_success(NonSuccessKind::Error)
+/// Returns each finding that only repeats or follows from another, with that other finding.
+///
+/// The other finding always fails the run itself, so that a failed run never looks green.
+fn followers<'a>(run: &'a Run, problems: &[Problem<'a>]) -> Vec<(&'a Finding, &'a Finding)> {
+    let mut pairs = Vec::new();
+    for problem in problems {
+        let root = problem.main_finding;
+        let has_key = root.cause.as_ref().is_some_and(|cause| cause.key.is_some());
+        let repeats = problem.repeats.iter().filter(|repeat| has_key || repeat.message == root.message);
+        if failure_kind(run, root).is_some() {
+            pairs.extend(repeats.chain(&problem.consequences).map(|follower| (*follower, root)));
         }
-        (Verdict::Pass, _) => TestCaseStatus::success(),
-        // JUnit has no status for a warning, and a warning must not look like a pass.
-        _ => TestCaseStatus::skipped(),
-    };
-    status
-        .set_message(inert(&format!("{}: {}", name_of(finding.verdict), finding.explanation())))
-        .set_type(name_of(finding.verdict));
-    if finding.is_broken() {
-        status.set_description(terminal::plain_failure(run, finding));
     }
-    let mut case = TestCase::new(inert(&finding.scenario), status);
-    case.set_classname(finding.rule.id());
-    case
+    for verdict in [Verdict::Error, Verdict::Undetermined] {
+        for (_, findings) in groups::unexplained(run, verdict) {
+            let mut errors = findings.into_iter().filter(|finding| failure_kind(run, finding).is_some());
+            if let Some(root) = errors.next() {
+                pairs.extend(errors.map(|follower| (follower, root)));
+            }
+        }
+    }
+    pairs
+}
+
+/// Returns how the finding fails the run, if it does.
+fn failure_kind(run: &Run, finding: &Finding) -> Option<NonSuccessKind> {
+    match (finding.verdict, finding.level) {
+        (Verdict::Fail, _) => Some(NonSuccessKind::Failure),
+        (Verdict::Warn, _) if run.strict => Some(NonSuccessKind::Failure),
+        (Verdict::Error, _) | (Verdict::Undetermined, Level::Must) => Some(NonSuccessKind::Error),
+        _ => None,
+    }
+}
+
+fn own_status(run: &Run, finding: &Finding, problems: &[Problem]) -> TestCaseStatus {
+    let mut status = match failure_kind(run, finding) {
+        Some(kind) => TestCaseStatus::non_success(kind),
+        None if finding.verdict == Verdict::Pass => TestCaseStatus::success(),
+        // JUnit has no status for a warning, and a warning must not look like a pass.
+        None => TestCaseStatus::skipped(),
+    };
+    status.set_message(inert(&format!("{}: {}", name_of(finding.verdict), finding.explanation())));
+    if let Some(problem) = problems.iter().find(|problem| ptr::eq(problem.main_finding, finding)) {
+        status.set_description(terminal::plain_problem(run, problem));
+    } else if finding.is_broken() {
+        status.set_description(terminal::plain_failure(run, finding));
+    } else if let Some(next_step) = next_step::for_finding(finding) {
+        status.set_description(inert(&format!("Next step: {next_step}")));
+    }
+    status
+}
+
+fn follower_status(finding: &Finding, root: &Finding) -> TestCaseStatus {
+    let mut status = TestCaseStatus::skipped();
+    let verdict = name_of(finding.verdict);
+    status.set_message(inert(&format!("{verdict}, with the same cause as {} in {}", root.rule, root.scenario)));
+    status.set_description(inert(finding.explanation()));
+    status
 }

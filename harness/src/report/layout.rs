@@ -46,6 +46,13 @@ impl Page {
         }
     }
 
+    /// Writes every line of `text` as it is, however many and however long they are.
+    pub fn verbatim(&mut self, indent: &str, text: &str) {
+        for line in text.lines() {
+            self.line(&[(DIM, indent), (Style::new(), line)]);
+        }
+    }
+
     /// Writes a label with wrapped text beside it. Writes nothing if the text is blank.
     pub fn field(&mut self, label: &str, text: &str) {
         if text.trim().is_empty() {

@@ -11,6 +11,7 @@ mod junit;
 mod layout;
 mod live;
 mod messages;
+mod next_step;
 mod overview;
 mod terminal;
 mod timeline;

@@ -7,7 +7,8 @@ use anstyle::{AnsiColor, Style};
 use super::evidence::{model_view, show_calls, show_hook};
 use super::groups::{self, Problem, rules_of, scenarios_of, some_of};
 use super::layout::{BOLD, DIM, Page};
-use crate::model::{Conclusion, Detail, Finding, HookRun, Run, Verdict};
+use super::next_step;
+use crate::model::{Conclusion, Detail, Ending, Finding, HookRun, Rule, Run, Verdict};
 use crate::text::{clip, count, name_of};
 
 const SUMMARY_ORDER: [Verdict; 7] = [
@@ -20,6 +21,7 @@ const SUMMARY_ORDER: [Verdict; 7] = [
     Verdict::NotApplicable,
 ];
 const MAX_REPEATS: usize = 5;
+const MAX_HOOKS: usize = 3;
 const MAX_GROUPS: usize = 20;
 
 pub fn render(run: &Run) -> String {
@@ -71,13 +73,21 @@ fn show_problem(page: &mut Page, run: &Run, problem: &Problem) {
         page.line(&[(DIM, &format!("{:>4} | ", detail.line)), (Style::new(), &clip(&detail.source, 90))]);
     }
     page.field("rule", &format!("{}: {}", main_finding.level.label(), main_finding.rule.holds_when()));
-    if let Some(Detail { step, expected, event, .. }) = main_finding.detail.as_deref() {
+    if let Some(Detail { title, setup, step, expected, event, .. }) = main_finding.detail.as_deref() {
+        page.field("scenario", title);
+        page.field("set-up", &setup.join("\n"));
         page.field(&format!("step {}", step.number), &step.action);
-        let hooks: Vec<&HookRun> = step.hooks.iter().filter(|hook| hook.event == *event).take(3).collect();
-        page.data("payload", &hooks.first().map(|hook| clip(&hook.payload, 600)).unwrap_or_default());
+        // Without a diagnosis, any hook of the step may have left the orphan.
+        let may_be_any = main_finding.rule == Rule::HookNoOrphans && main_finding.diagnosis.is_none();
+        let mut hooks: Vec<&HookRun> = step.hooks.iter().filter(|hook| may_be_any || hook.event == *event).collect();
+        hooks.sort_by_key(|hook| hook.output.ending == Ending::Exit(0) && hook.misread.is_none());
+        hooks.truncate(MAX_HOOKS);
+        if !may_be_any {
+            page.data("payload", &hooks.first().map(|hook| clip(&hook.payload, 600)).unwrap_or_default());
+        }
         page.side_by_side(("the model saw", &model_view(step, Some(*event))), ("expected", expected));
         for hook in hooks {
-            show_hook(page, hook, hook.misread.is_some() || hook.output.ending.overran());
+            show_hook(page, hook, hook.misread.is_some() || main_finding.diagnosis.is_some());
         }
         if let Some(server) = &step.server {
             page.field("server", &server.command);
@@ -85,7 +95,8 @@ fn show_problem(page: &mut Page, run: &Run, problem: &Problem) {
         }
         show_calls(page, step);
     }
-    page.field("likely cause", main_finding.cause.as_ref().map_or("", |cause| &cause.text));
+    page.field("likely cause", main_finding.likely_cause().unwrap_or_default());
+    page.field("how to fix", main_finding.how_to_fix().unwrap_or_default());
     if main_finding.confirmed_alone {
         page.field("confirmed", "a busy machine could cause this, so the scenario was played again on its own");
     }
@@ -139,6 +150,7 @@ fn show_unexplained(page: &mut Page, run: &Run, verdict: Verdict) {
         page.line(&[(colour(verdict), &format!("{}[{}]", name_of(verdict), some_of(&rules_of(findings), 3)))]);
         page.field("because", message);
         page.field("in", &some_of(&scenarios_of(findings), 6));
+        page.field("next step", &next_step::for_finding(findings[0]).unwrap_or_default());
     }
     if groups.len() > shown {
         page.line(&[(DIM, &format!("… and {} more reasons; `--format json` lists them all", groups.len() - shown))]);
@@ -166,6 +178,10 @@ fn summarise(page: &mut Page, run: &Run) {
     }
     for sentence in &run.not_judged {
         page.field("not judged", sentence);
+    }
+    if let Some((why, next_step)) = next_step::for_run(run) {
+        page.field("no verdict", &why);
+        page.field("next step", &next_step);
     }
     let verdict = match run.conclusion {
         Conclusion::Conformant => Verdict::Pass,

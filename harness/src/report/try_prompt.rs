@@ -18,7 +18,14 @@ pub fn render_try(run: &Run) -> String {
         show_calls(&mut page, step);
         page.blank();
         page.heading("The model saw");
-        page.paragraph("  ", &model_view(step, None));
+        if step.seen.is_empty() {
+            page.paragraph("  ", &model_view(step, None));
+        } else if let Some(why) = &step.blocked {
+            page.field("blocked", why);
+        }
+        for seen in &step.seen {
+            page.verbatim("  ", &seen.framed);
+        }
     }
     let unplayed = run.scenarios.iter().all(|scenario| scenario.conversation.is_empty());
     let mut notable: Vec<_> = run.results.iter().filter(|finding| finding.is_broken()).collect();
@@ -30,6 +37,8 @@ pub fn render_try(run: &Run) -> String {
         page.blank();
         page.heading(&format!("{}[{}]", name_of(finding.verdict), finding.rule));
         page.paragraph("  ", &finding.message);
+        page.field("likely cause", finding.likely_cause().unwrap_or_default());
+        page.field("how to fix", finding.how_to_fix().unwrap_or_default());
     }
     page.0
 }

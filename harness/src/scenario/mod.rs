@@ -21,3 +21,4 @@ pub use types::{
     Chat, EngineChange, Expectations, Fire, Memory, Saved, Scenario, ServerEnd, ServerUse, Start, Step, ToolUse,
 };
 pub use wrapper::{AFTER_CLOSING_TAG, closing_tag};
+pub use write::setup_until;

@@ -20,6 +20,9 @@ pub struct Scenario {
     pub version: Option<u32>,
     /// What the scenario shows, in one line.
     pub title: String,
+    /// Advice on how to fix a failure of a rule in this scenario. Reports show it in place of the rule's own.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub fix: BTreeMap<Rule, String>,
     /// What host and plugin must offer, beyond what the rules named in the steps need.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub needs: Vec<Need>,

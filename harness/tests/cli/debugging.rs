@@ -22,6 +22,22 @@ fn every_rule_is_explained() {
 }
 
 #[test]
+fn explain_shows_a_rules_examples_and_a_scenarios_steps() {
+    conform(&["explain", "engine.no-shell"]).assert().stdout(contains("Bad\n").and(contains("shell=True")));
+    let shown = contains("[[step]]").and(contains("Remove NUL bytes")).and(contains("check `recalled`"));
+    conform(&["explain", "engine/nul"]).assert().success().stdout(shown);
+    conform(&["explain", "package/files"]).assert().success().stdout(contains("package.hooks"));
+    conform(&["explain", "recall/keyword"]).assert().code(2).stderr(contains("did you mean `recall/keywords`?"));
+}
+
+#[test]
+fn try_prints_all_that_the_model_saw() {
+    let text = stdout(&mut Plugin::with_hook("seq 1 900").conform(&["try", "--prompt", "deploy"]));
+    let (_, seen) = text.split_once("The model saw").unwrap();
+    assert!((2..900).all(|number| seen.contains(&format!("  {number}\n"))), "{seen}");
+}
+
+#[test]
 fn try_shows_payload_calls_and_view_for_a_prompt_in_a_chosen_state() {
     let plugin = Plugin::with_hook(RECALLS);
     let shown = contains(r#""hook_event_name""#)

@@ -31,6 +31,38 @@ fn a_failure_shows_its_evidence_and_one_root_cause_once() {
 }
 
 #[test]
+fn general_advice_is_not_called_a_cause_and_the_scenario_is_shown() {
+    let plugin = Plugin::with_hook(RECALLS);
+    let text = stdout(&mut plugin.conform(&["--only", "notice/no-model"]));
+    assert!(!text.contains("likely cause"), "{text}");
+    for piece in
+        ["how to fix    At session start", "told once of a missing model", "step 2: engine = { model = false }"]
+    {
+        assert!(text.contains(piece), "no `{piece}` in:\n{text}");
+    }
+    assert!(text.contains("it answered"), "{text}");
+}
+
+#[test]
+fn junit_reports_a_root_cause_once() {
+    let plugin = Plugin::with_hook("exit 1");
+    let xml =
+        stdout(&mut plugin.conform(&["--only", "recall/keywords", "--only", "recall/nomem", "--format", "junit"]));
+    let document = roxmltree::Document::parse(&xml).unwrap();
+    let count = |tag: &str| document.descendants().filter(|node| node.has_tag_name(tag)).count();
+    assert_eq!((count("failure"), count("error")), (1, 0), "{xml}");
+    assert!(xml.contains("undetermined, with the same cause as hook.exit-zero"), "{xml}");
+}
+
+#[test]
+fn a_run_without_a_verdict_says_why_and_what_to_do() {
+    let plugin = Plugin::with_hook(DEAF);
+    let text = stdout(&mut plugin.conform(&["--only", "recall/nomem"]));
+    assert!(text.contains("could not be tested in recall/nomem"), "{text}");
+    assert!(text.contains("next step     Make `recall.reaches-model` pass first"), "{text}");
+}
+
+#[test]
 fn the_rerun_command_fails_the_same_way_with_the_same_markers() {
     let plugin = Plugin::with_hook(DEAF);
     let first = plugin.report(&["--only", "recall/keywords", "--skip", "hook.*"]);

@@ -3,6 +3,7 @@
 //! Its files are in `fixtures/good_plugin`: `common/` has the scripts and the skill, and `hosts/` has the manifests.
 
 use std::fs;
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -30,6 +31,9 @@ pub struct Edit {
     /// The text to replace. If there is none, the file is added.
     find: Option<String>,
     put: String,
+    /// Whether an added file gets the executable bit.
+    #[serde(default)]
+    executable: bool,
 }
 
 fn sources() -> PathBuf {
@@ -70,10 +74,13 @@ impl Package {
     }
 
     pub fn with_edits(self, edits: &[Edit]) -> Self {
-        for Edit { file, find, put } in edits {
+        for Edit { file, find, put, executable } in edits {
             match find {
                 Some(find) => self.replace(file, find, put),
                 None => self.add(file, put),
+            }
+            if *executable {
+                fs::set_permissions(self.root.join(file), fs::Permissions::from_mode(0o755)).unwrap();
             }
         }
         if self.root.join(".gitignore").exists() {

@@ -36,6 +36,8 @@ pub struct Variant {
     pub caught: ExpectedFinding,
     /// A part of the finding's message that shows that it is about this fault. A row that passes has none.
     pub reason: Option<String>,
+    /// Where the report names the fault. Only a row that fails or warns has this.
+    pub cause: Option<ExpectedCause>,
     design: Option<String>,
     #[serde(default)]
     openviking: bool,
@@ -54,6 +56,23 @@ pub struct ExpectedFinding {
     pub scenario: String,
     pub rule: Rule,
     pub verdict: Verdict,
+}
+
+/// The parts of a report that name a variant's fault. The head of `variants.toml` explains them.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ExpectedCause {
+    #[serde(default)]
+    reason: bool,
+    pub evidence: Option<String>,
+    pub advice: Option<String>,
+    pub symptom: Option<String>,
+}
+
+impl ExpectedCause {
+    pub fn is_named(&self) -> bool {
+        self.reason || self.evidence.is_some() || self.advice.is_some()
+    }
 }
 
 fn table() -> Table {

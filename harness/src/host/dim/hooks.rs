@@ -85,8 +85,8 @@ impl HookHost for Dim {
 
     fn advice(&self, event: Event) -> &'static str {
         match event {
-            Event::Start | Event::Prompt => "only plain text is known to work on Dim",
-            _ => "only `{\"decision\": \"block\", \"reason\": ...}` is known to continue a turn on Dim",
+            Event::Start | Event::Prompt => "Only plain text is known to work on Dim",
+            _ => "Only `{\"decision\": \"block\", \"reason\": ...}` is known to continue a turn on Dim",
         }
     }
 }

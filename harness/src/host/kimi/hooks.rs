@@ -135,11 +135,9 @@ impl HookHost for Kimi {
     fn advice(&self, event: Event) -> &'static str {
         match event {
             Event::Start => {
-                "on SessionStart, Kimi takes only `hookSpecificOutput.additionalContext`, and no plain text"
+                "On SessionStart, Kimi takes only `hookSpecificOutput.additionalContext`, and no plain text"
             }
-            Event::Prompt => {
-                "Kimi sends `prompt` as an array of content parts, never a string, and takes plain text or `{\"message\": ...}` back"
-            }
+            Event::Prompt => "Kimi takes plain text or `{\"message\": ...}`",
             _ => {
                 "Kimi acts only on `hookSpecificOutput.permissionDecision: \"deny\"` with a `permissionDecisionReason`"
             }

@@ -175,7 +175,7 @@ impl HookHost for MiniMax {
     fn advice(&self, event: Event) -> &'static str {
         match event {
             Event::Start | Event::Prompt => {
-                "MiniMax takes plain text, or `hookSpecificOutput` with `hookEventName` and `additionalContext` and no unknown key; hooks get a filtered environment"
+                "MiniMax takes plain text, or `hookSpecificOutput` with `hookEventName` and `additionalContext` and no unknown key"
             }
             _ => "MiniMax acts on `{\"decision\": \"block\", \"reason\": ...}` with no other key",
         }

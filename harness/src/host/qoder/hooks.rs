@@ -148,7 +148,7 @@ impl HookHost for Qoder {
     fn advice(&self, event: Event) -> &'static str {
         match event {
             Event::Start | Event::Prompt => {
-                "Qoder takes plain text, or `hookSpecificOutput` with `hookEventName` and `additionalContext`; it does not substitute `${...}` inside single quotes"
+                "Qoder takes plain text, or `hookSpecificOutput` with `hookEventName` and `additionalContext`"
             }
             _ => "Qoder acts on `{\"decision\": \"deny\", \"reason\": ...}`",
         }

@@ -173,9 +173,7 @@ impl HookHost for WorkBuddy {
 
     fn advice(&self, event: Event) -> &'static str {
         match event {
-            Event::Start | Event::Prompt => {
-                "WorkBuddy takes plain text or `hookSpecificOutput.additionalContext`, and blocks the prompt when the hook times out"
-            }
+            Event::Start | Event::Prompt => "WorkBuddy takes plain text or `hookSpecificOutput.additionalContext`",
             _ => {
                 "WorkBuddy acts on `decision: \"block\"` or `permissionDecision: \"deny\"`, and continues a turn only with a top-level `reason`"
             }

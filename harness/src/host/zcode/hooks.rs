@@ -176,7 +176,7 @@ impl HookHost for ZCode {
 
     fn advice(&self, event: Event) -> &'static str {
         match event {
-            Event::Start | Event::Prompt => "ZCode drops plain text; it takes `{\"additionalContext\": ...}`",
+            Event::Start | Event::Prompt => "ZCode takes only JSON, as `{\"additionalContext\": ...}`",
             _ => "ZCode acts on `{\"decision\": \"block\", \"reason\": ...}`",
         }
     }

@@ -1,0 +1,67 @@
+//! Causes in what a hook printed: output that the host did not use as the plugin meant it.
+
+use serde_json::{Map, Value};
+
+use crate::model::{Diagnosis, HookRun, Rule, StepRecord};
+
+/// A shorter string in a reply is a name or a flag, and not text for the model.
+const TEXT_CHARACTERS: usize = 20;
+/// From this length on, the host's size limit is the likelier problem, and not its format.
+const LONG_CHARACTERS: usize = 1900;
+
+/// Explains output that the host ignored, cut or changed. `format` says what a host that runs commands reads.
+pub fn misread(hook: &HookRun, why: &str, format: Option<&str>) -> Diagnosis {
+    let name = hook.event.name();
+    let stdout = hook.output.stdout.trim();
+    let Some(format) = format.filter(|_| stdout.chars().count() < LONG_CHARACTERS) else {
+        let cause = format!("The host did not use the {name} hook's output as it was: {why}.");
+        return Diagnosis::new(cause, Rule::HookOutputUnderstood.how_to_fix());
+    };
+    let last_line = stdout.lines().last().unwrap_or_default();
+    let cause = if let Some(values) = values_in(stdout) {
+        let keys: Vec<String> = values.iter().map(|(key, _)| format!("`{key}`")).collect();
+        format!("The {name} hook printed JSON with the keys {}. The result: {why}.", keys.join(", "))
+    } else if values_in(last_line).is_some() {
+        format!("The {name} hook printed other text before its JSON. The result: {why}.")
+    } else if stdout.starts_with('{') {
+        format!("The {name} hook printed text that starts like JSON, but is not one JSON object. The result: {why}.")
+    } else {
+        format!("The {name} hook printed plain text. The result: {why}.")
+    };
+    Diagnosis::new(cause, format!("{format}."))
+}
+
+/// Explains a JSON reply of which the model got nothing, although it holds a text.
+pub fn under_unread_key(hook: &HookRun, record: &StepRecord, format: &str) -> Option<Diagnosis> {
+    let mut texts = Vec::new();
+    for (key, value) in values_in(&hook.output.stdout)? {
+        if let Value::String(text) = value
+            && text.chars().count() >= TEXT_CHARACTERS
+        {
+            texts.push((key, text));
+        }
+    }
+    let arrived = |text: &str| record.observed.seen.iter().any(|seen| seen.text.contains(text.trim()));
+    if texts.iter().any(|(_, text)| arrived(text)) {
+        return None;
+    }
+    let (key, _) = texts.iter().max_by_key(|(_, text)| text.len())?;
+    let name = hook.event.name();
+    let cause = format!("The {name} hook printed its text under the key `{key}`, and the host did not pass it on.");
+    Some(Diagnosis::new(cause, format!("{format}.")))
+}
+
+/// Returns the values of a JSON object with their keys. A key inside another object is written as `outer.inner`.
+fn values_in(text: &str) -> Option<Vec<(String, Value)>> {
+    let object: Map<String, Value> = serde_json::from_str(text).ok()?;
+    let mut values = Vec::new();
+    for (key, value) in object {
+        match value {
+            Value::Object(inner) => {
+                values.extend(inner.into_iter().map(|(name, value)| (format!("{key}.{name}"), value)));
+            }
+            other => values.push((key, other)),
+        }
+    }
+    Some(values)
+}
