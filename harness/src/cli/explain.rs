@@ -78,6 +78,9 @@ fn rule_page(rule: Rule, files: &[ScenarioFile]) -> Page {
     if PACKAGE_RULES.contains(&rule) {
         page.paragraph("  ", "From the plugin's files, read as the host reads them.");
     }
+    if PREDICTED_RULES.contains(&rule) {
+        page.paragraph("  ", "Predicted from the plugin's files. Nothing is run on the other platform.");
+    }
     let mut used_checks = BTreeSet::new();
     for file in files.iter().filter(|file| file.scenario.rules().contains(&rule)) {
         page.paragraph("  ", &format!("{}: {}", file.id, file.scenario.title));

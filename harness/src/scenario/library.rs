@@ -66,7 +66,7 @@ mod tests {
     #[test]
     fn every_rule_is_judged_somewhere() {
         let mut judged: Vec<Rule> = built_in().unwrap().iter().flat_map(|file| file.scenario.rules()).collect();
-        judged.extend(PACKAGE_RULES.into_iter().chain(Rule::INVARIANTS));
+        judged.extend(PACKAGE_RULES.into_iter().chain(crate::model::PREDICTED_RULES).chain(Rule::INVARIANTS));
         assert_eq!(Rule::ALL.iter().filter(|rule| !judged.contains(rule)).collect::<Vec<_>>(), [] as [&Rule; 0]);
     }
 }

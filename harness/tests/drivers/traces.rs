@@ -78,7 +78,9 @@ fn drive_openclaw(recording: &[Value], turns: &[(&str, Option<&str>)]) -> Vec<Va
     let names = recorded.iter().map(|line| line["name"].as_str().unwrap());
     let wanted: Vec<_> = ["import", "register", "register", "register"].into_iter().chain(names).collect();
     assert_eq!(fields(&reports, "begin", "name"), wanted);
-    let thrown = reports.iter().filter(|report| report["ending"] == "threw" && report["text"] != "Error: as recorded");
+    let is_recorded =
+        |text: &Value| text.as_str().is_some_and(|text| text.starts_with("Error: as recorded at openclaw.mjs:"));
+    let thrown = reports.iter().filter(|report| report["ending"] == "threw" && !is_recorded(&report["text"]));
     assert_eq!(thrown.collect::<Vec<_>>(), Vec::<&Value>::new());
     reports
 }

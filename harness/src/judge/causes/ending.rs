@@ -14,7 +14,7 @@ pub fn diagnose(hook: &HookRun, record: &StepRecord) -> Diagnosis {
     let name = hook.event.name();
     let is_own = |call: &&EngineCall| record.hook_behind(call).is_some_and(|caller| std::ptr::eq(caller, hook));
     let last_call = record.calls.iter().rfind(is_own);
-    let catch_errors = Rule::HookExitZero.how_to_fix();
+    let catch_errors = "Fix that error. Then catch every error at the top of the script, log it and exit with 0.";
     match &hook.output.ending {
         Ending::TimedOut | Ending::Abandoned => too_slow(hook, last_call),
         Ending::PipesHeld => Diagnosis::new(
@@ -32,7 +32,7 @@ pub fn diagnose(hook: &HookRun, record: &StepRecord) -> Diagnosis {
             "Fix that error, and let no error leave a callback.",
         ),
         Ending::Signal(_) | Ending::Exit(_) => {
-            error_output::diagnose(&hook.output.stderr, catch_errors).unwrap_or_else(|| plain_exit(hook, last_call))
+            error_output::diagnose(&error_output::of(hook), catch_errors).unwrap_or_else(|| plain_exit(hook, last_call))
         }
     }
 }
@@ -62,7 +62,7 @@ fn plain_exit(hook: &HookRun, last_call: Option<&EngineCall>) -> Diagnosis {
     let ending = &hook.output.ending;
     let cause = if last_call.is_some_and(|call| *ending == Ending::Exit(call.exit)) {
         format!("The {name} hook ended with {ending}, the same exit code as its last engine call.")
-    } else if let Some(line) = hook.output.stderr.lines().rfind(|line| !line.trim().is_empty()) {
+    } else if let Some(line) = error_output::of(hook).lines().rfind(|line| !line.trim().is_empty()) {
         format!("The {name} hook ended with {ending}. Its error output ends with {}.", quote(line))
     } else {
         format!("The {name} hook ended with {ending}, and wrote no reason to its error output.")

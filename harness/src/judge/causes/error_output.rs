@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::model::Diagnosis;
+use crate::model::{Diagnosis, HookRun};
 use crate::text::{clip, pattern};
 
 /// A kind of error that keeps a script from running at all.
@@ -66,13 +66,22 @@ const KEPT_CHARACTERS: usize = 400;
 static SIGNS: LazyLock<Vec<Regex>> = LazyLock::new(|| START_ERRORS.iter().map(|error| pattern(error.sign)).collect());
 static ERROR_LINE: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r"(?m)^(?:[\w.]*(?:Error|Exception|Expired)\b(?: \[\w+\])?(?:[:(].*)?|\S+: (?:.*: )?(?:error|[Ss]yntax error).*)$",
+        r"(?m)^(?:[\w.]*(?:Error|Exception|Expired|\.error)\b(?: \[\w+\])?(?:[:(].*)?|\S+: (?:.*: )?(?:error|[Ss]yntax error).*)$",
     )
 });
+static MISSING_PROGRAM: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?:\d|sh): [^\s/:]+: (?:command )?not found\s*$"));
 static NAMED_ERROR: LazyLock<Regex> = LazyLock::new(|| pattern(r"\b[A-Z]\w*(?:Error|Exception)\b.*|\bError: .*"));
 static PYTHON_FRAME: LazyLock<Regex> = LazyLock::new(|| pattern(r#"File "([^"]+)", line (\d+)"#));
 static NODE_FRAME: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(?m)(?:^|\(|at (?:async )?)((?:file://)?/[^\n()]+?\.[cm]?[jt]s):(\d+)"));
+
+/// Returns a hook's error output. For a command such as `a || b`, it leaves out the complaints about missing programs,
+/// unless all of them are missing.
+pub fn of(hook: &HookRun) -> String {
+    let (missing, rest): (Vec<&str>, Vec<&str>) =
+        hook.output.stderr.split_inclusive('\n').partition(|line| MISSING_PROGRAM.is_match(line));
+    if missing.len() <= hook.command.matches("||").count() { rest.concat() } else { hook.output.stderr.clone() }
+}
 
 /// Explains the error output of a program that has failed. `advice` is for an error of no special kind.
 pub fn diagnose(text: &str, advice: &str) -> Option<Diagnosis> {
@@ -95,7 +104,8 @@ pub fn caught(text: &str, advice: &str) -> Option<Diagnosis> {
     if let Some(diagnosis) = start_error(text) {
         return Some(diagnosis);
     }
-    let error = error_line(text).or_else(|| Some(clip(NAMED_ERROR.find(text)?.as_str(), KEPT_CHARACTERS)))?;
+    let error = error_line(text)
+        .or_else(|| Some(clip(NAMED_ERROR.find(text)?.as_str().trim_end_matches("\"}"), KEPT_CHARACTERS)))?;
     let cause = match own_place(text) {
         Some(place) => format!("The hook exited with 0, but reported `{error}` from {place}."),
         None => format!("The hook exited with 0, but reported `{error}`."),
@@ -104,6 +114,10 @@ pub fn caught(text: &str, advice: &str) -> Option<Diagnosis> {
 }
 
 fn start_error(text: &str) -> Option<Diagnosis> {
+    // If the plugin's code has run, a program that a shell missed before is not the cause.
+    let lines = text.split_inclusive('\n');
+    let code_ran = own_place(text).is_some();
+    let text: &str = &lines.filter(|line| !code_ran || !MISSING_PROGRAM.is_match(line)).collect::<String>();
     for (error, sign) in START_ERRORS.iter().zip(SIGNS.iter()) {
         let Some(groups) = sign.captures(text) else { continue };
         let name = groups.iter().skip(1).flatten().next().map_or("", |name| name.as_str());
@@ -140,7 +154,8 @@ fn is_syntax_error(text: &str, error: &str) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use super::{caught, diagnose};
+    use super::{caught, diagnose, of};
+    use crate::model::{Event, HookRun};
 
     #[test]
     fn each_kind_of_error_output_is_named() {
@@ -168,6 +183,15 @@ mod tests {
             let cause = diagnose(text, "").unwrap().cause;
             assert!(cause.contains(expected), "{cause}");
         }
+    }
+
+    #[test]
+    fn a_missing_program_is_no_cause_if_its_fallback_ran() {
+        let mut hook = HookRun::begun(Event::Prompt, "pwsh a.ps1 || python3 a.py".to_owned(), 0, 0);
+        hook.output.stderr = "/bin/sh: 1: pwsh: not found\n".to_owned();
+        assert_eq!(caught(&of(&hook), ""), None);
+        hook.output.stderr.push_str("/bin/sh: 1: python3: not found\n");
+        assert!(diagnose(&of(&hook), "").unwrap().cause.contains("is not installed"));
     }
 
     #[test]

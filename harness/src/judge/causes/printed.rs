@@ -6,14 +6,15 @@ use crate::model::{Diagnosis, HookRun, Rule, StepRecord};
 
 /// A shorter string in a reply is a name or a flag, and not text for the model.
 const TEXT_CHARACTERS: usize = 20;
-/// From this length on, the host's size limit is the likelier problem, and not its format.
-const LONG_CHARACTERS: usize = 1900;
+/// The words by which a host's explanation is about the size of the output, and not about its format.
+const SIZE_WORDS: [&str; 2] = ["cuts", "bytes"];
 
 /// Explains output that the host ignored, cut or changed. `format` says what a host that runs commands reads.
 pub fn misread(hook: &HookRun, why: &str, format: Option<&str>) -> Diagnosis {
     let name = hook.event.name();
     let stdout = hook.output.stdout.trim();
-    let Some(format) = format.filter(|_| stdout.chars().count() < LONG_CHARACTERS) else {
+    let is_too_long = SIZE_WORDS.iter().any(|word| why.contains(word));
+    let (Some(format), false) = (format, is_too_long) else {
         let cause = format!("The host did not use the {name} hook's output as it was: {why}.");
         return Diagnosis::new(cause, Rule::HookOutputUnderstood.how_to_fix());
     };
@@ -23,6 +24,9 @@ pub fn misread(hook: &HookRun, why: &str, format: Option<&str>) -> Diagnosis {
         format!("The {name} hook printed JSON with the keys {}. The result: {why}.", keys.join(", "))
     } else if values_in(last_line).is_some() {
         format!("The {name} hook printed other text before its JSON. The result: {why}.")
+    } else if stdout.starts_with('{') && stdout.contains("more characters]") {
+        // The transcript has only the start and the end of a long output, so its keys cannot be read.
+        format!("The {name} hook printed a long text that starts like JSON. The result: {why}.")
     } else if stdout.starts_with('{') {
         format!("The {name} hook printed text that starts like JSON, but is not one JSON object. The result: {why}.")
     } else {

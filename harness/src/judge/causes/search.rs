@@ -57,8 +57,8 @@ impl Search<'_> {
             Rule::PackageRootUntouched | Rule::HookBounded | Rule::ToolGuard => None,
             Rule::HookNoOrphans => Some((engine::orphan(self.played, self.advice)?, None)),
             Rule::HookOtherEvents => {
-                let stderr = &self.hooks.iter().find(|hook| ending::has_failed(hook, record))?.output.stderr;
-                Some((error_output::diagnose(stderr, self.advice)?, None))
+                let failed = self.hooks.iter().find(|hook| ending::has_failed(hook, record))?;
+                Some((error_output::diagnose(&error_output::of(failed), self.advice)?, None))
             }
             Rule::HookOutputUnderstood => self.lost_output(),
             Rule::StoreExact | Rule::EngineArguments if self.violation.seen => {
@@ -160,12 +160,12 @@ impl Search<'_> {
         if engine::is_broken_on_purpose(self.played) {
             return None;
         }
-        let mut texts: Vec<String> = self.hooks.iter().map(|hook| hook.output.stderr.clone()).collect();
+        let mut texts: Vec<String> = self.hooks.iter().map(|hook| error_output::of(hook)).collect();
         texts.push(record.log.new_lines.join("\n"));
         // An error that a hook also reports when it works explains nothing.
         let is_usual = |text: &String| {
             let mut earlier = self.played.earlier_steps().flat_map(|step| step.record().hooks());
-            earlier.any(|hook| hook.output.stderr == *text && !hook.output.stdout.trim().is_empty())
+            earlier.any(|hook| error_output::of(hook) == *text && !hook.output.stdout.trim().is_empty())
         };
         texts.iter().filter(|text| !is_usual(text)).find_map(|text| error_output::caught(text, self.advice))
     }
