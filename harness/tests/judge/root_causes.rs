@@ -1,7 +1,7 @@
 //! One fault is shown once, under the most basic rule that it breaks.
 
 use respire_conform::judge::link_to_roots;
-use respire_conform::model::{Ending, Finding, Rule, Verdict};
+use respire_conform::model::{Ending, Event, Finding, HookRun, Rule, Verdict};
 
 use crate::build::{Actions, Play, finding};
 
@@ -29,6 +29,16 @@ fn a_crash_explains_the_failures_and_the_failed_controls_that_follow_from_it() {
         assert_eq!(root_of(&mut findings, rule), Some(Rule::HookExitZero), "{rule}");
     }
     assert!(play.finding(Rule::RecallScore).cause.unwrap().text.contains("KeyError: 'prompt'"));
+}
+
+#[test]
+fn one_error_in_two_hooks_is_one_cause() {
+    let mut play = Play::new(RECALL);
+    play.step(1).prompt_hook().output.ending = Ending::Exit(1);
+    play.step(1).prompt_hook().output.stderr = "ModuleNotFoundError: No module named 'yaml'\n".to_owned();
+    let start = HookRun { event: Event::Start, ..play.step(1).prompt_hook().clone() };
+    play.step(1).observed.hooks.as_mut().unwrap().insert(0, start);
+    assert_eq!(root_of(&mut play.findings(), Rule::RecallReachesModel), Some(Rule::HookExitZero));
 }
 
 #[test]

@@ -9,6 +9,18 @@ pub fn has_failed(hook: &HookRun, record: &StepRecord) -> bool {
     hook.output.ending != Ending::Exit(0) && !is_objection_by_exit_code(hook, record)
 }
 
+/// Returns the key of a failed hook. An error at one place in the code is one cause, whatever the event.
+pub fn key(hook: &HookRun) -> String {
+    let ending = &hook.output.ending;
+    if matches!(ending, Ending::Exit(_))
+        && let Some(diagnosis) = error_output::diagnose(&error_output::of(hook), "")
+    {
+        // The quoted part is left out, because it can hold an id or a path that differs in each scenario.
+        return format!("ending {ending} {}", diagnosis.cause.split('`').next().unwrap_or_default());
+    }
+    format!("ending {} {ending}", hook.event.name())
+}
+
 /// Explains a hook that has failed.
 pub fn diagnose(hook: &HookRun, record: &StepRecord) -> Diagnosis {
     let name = hook.event.name();

@@ -91,8 +91,7 @@ impl Search<'_> {
             return keyed(diagnosis, UNHOOKED);
         }
         if let Some(hook) = self.hooks.iter().find(|hook| ending::has_failed(hook, record)) {
-            let key = format!("ending {} {}", hook.event.name(), hook.output.ending);
-            return keyed(ending::diagnose(hook, record), key);
+            return keyed(ending::diagnose(hook, record), ending::key(hook));
         }
         if let Some(found) = self.lost_output() {
             return Some(found);
