@@ -7,6 +7,7 @@ use regex::Regex;
 use super::command_line::{alternatives, program_name};
 use crate::host::{HookHost, WindowsShell};
 use crate::model::{Hook, LoadedPlugin};
+use crate::sandbox::is_interpreter;
 use crate::text::pattern;
 
 static VARIABLE: LazyLock<Regex> = LazyLock::new(|| pattern(r"%(\w+)%|\$env:(\w+)|\$\{env:(\w+)\}"));
@@ -34,10 +35,25 @@ pub fn stand_in(host: &dyn HookHost, plugin: &LoadedPlugin) -> Result<LoadedPlug
         if let Some(program) = windows_program(&command) {
             return Err(format!("on Windows the {} hook runs `{program}`, which cannot run here", hook.event.name()));
         }
+        if is_for_windows && !is_plain(&command) {
+            return Err(format!(
+                "on Windows the {} hook is a script for its shell, which cannot run here",
+                hook.event.name()
+            ));
+        }
         let shell = hook.shell.take().map(|shell| if is_for_windows { "sh".to_owned() } else { shell });
         *hook = Hook { command, shell, ..hook.clone() };
     }
     Ok(plugin)
+}
+
+/// Whether the command only starts interpreters with plain arguments, so that every shell reads it in the same way.
+fn is_plain(command: &str) -> bool {
+    let is_plain_word =
+        |word: &&str| word.starts_with('"') || !word.contains(['(', '{', '$', '%', '`', '^', '@', ';', '|', '&']);
+    alternatives(command).iter().all(|alternative| {
+        alternative.programs().into_iter().all(is_interpreter) && alternative.tokens.iter().all(is_plain_word)
+    })
 }
 
 /// Returns a program of the command that exists only on Windows.
