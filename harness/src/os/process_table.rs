@@ -67,34 +67,32 @@ fn descends_from(table: &System, process: &Process, ancestor: Pid) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use std::process::Command;
+    use std::io::Read;
+    use std::process::{Child, Command, Stdio};
 
     use super::*;
+
+    /// Starts a program that runs until its stdin closes. It is Node, as macOS hides the environment of its own programs.
+    fn start(change: impl FnOnce(&mut Command) -> &mut Command) -> Child {
+        let mut node = Command::new("node");
+        node.args(["-e", "console.log(); process.stdin.resume()"]).stdin(Stdio::piped()).stdout(Stdio::piped());
+        let mut child = change(&mut node).spawn().unwrap();
+        child.stdout.as_mut().unwrap().read_exact(&mut [0]).unwrap();
+        child
+    }
 
     #[test]
     fn a_process_belongs_to_a_sandbox_by_its_home_and_not_by_its_arguments() {
         let sandbox = tempfile::tempdir().unwrap();
-        let log = sandbox.path().join("hook.log");
-        std::fs::write(&log, "").unwrap();
-        let mut player = Command::new("sleep").arg("60").spawn().unwrap();
-        let mut authors = Command::new("tail").arg("-f").arg(&log).spawn().unwrap();
-        // macOS hides the environment of its own programs, such as `sleep`.
-        let wait = "console.log(); setTimeout(() => {}, 60000)";
-        let mut orphan = Command::new("node");
-        let mut orphan =
-            orphan.args(["-e", wait]).env("HOME", sandbox.path()).stdout(std::process::Stdio::piped()).spawn().unwrap();
-        std::io::Read::read_exact(orphan.stdout.as_mut().unwrap(), &mut [0]).unwrap();
+        let player = start(|node| node);
+        let authors = start(|node| node.arg(sandbox.path().join("hook.log")));
+        let orphan = start(|node| node.env("HOME", sandbox.path()));
 
-        let found: Vec<Pid> =
-            members(Pid::from_child(&player), sandbox.path()).into_iter().map(|(pid, _)| pid).collect();
-        let expected = [true, false, true];
-        let children = [&mut player, &mut authors, &mut orphan];
-        let are_members = children.map(|child| {
-            let is_member = found.contains(&Pid::from_child(child));
-            child.kill().unwrap();
+        let found = members(Pid::from_child(&player), sandbox.path());
+        let are_members = [player, authors, orphan].map(|mut child| {
             child.wait().unwrap();
-            is_member
+            found.iter().any(|(pid, _)| *pid == Pid::from_child(&child))
         });
-        assert_eq!(are_members, expected);
+        assert_eq!(are_members, [true, false, true]);
     }
 }
