@@ -1,24 +1,20 @@
-# An install from a git URL runs its main job from any folder, and the action's script gates a plugin with it.
-repository=$PWD
-RUNNER_TEMP=$(mktemp -d)
-trap 'rm -rf "$RUNNER_TEMP"' EXIT
-export RUNNER_TEMP GITHUB_STEP_SUMMARY=$RUNNER_TEMP/summary.md
-place=$RUNNER_TEMP/respire-conform
-cargo install --locked --git "file://$repository" --rev "$(git rev-parse HEAD)" --root "$place" respire-conform respire-adapter
+# Every way to install works: from a git URL, from the npm tarballs, and through the action.
+# There is one optimised build: the programs from the git URL are also the ones that are packed.
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+# As in a release, the C library is linked in. Naming the target keeps that flag away from the macro crates.
+RUSTFLAGS="-C target-feature=+crt-static" cargo install --locked --git "file://$PWD" --rev "$(git rev-parse HEAD)" \
+    --target "$(rustc --print host-tuple)" --target-dir target/install --root "$work" respire-conform respire-adapter fake-rsrs
 
-cd "$RUNNER_TEMP" || exit
-"$place/bin/respire-conform" --host kimi --reference --strict
+.ci/old-glibc "$work"/bin/*
+if .ci/old-glibc /bin/ls 2> /dev/null; then
+    echo "error: .ci/old-glibc accepts a program that was built for this system's glibc" >&2
+    exit 1
+fi
 
-gate() { bash "$repository/action/gate.sh" "$@"; }
-gate key | grep -Eq '^key=[0-9a-f]{64}$'
-gate build
-"$place/bin/respire-adapter" package --host kimi "a plugin"
-tar -czf release.tgz "a plugin"
-GATE_PLUGIN=release.tgz GATE_STRICT=true gate run
-
-status=0
-GATE_PLUGIN=$repository/examples/deaf-plugin gate run > log || status=$?
-[ "$status" = 1 ]
-grep -q '^::error title=fail recall.reaches-model' log
-grep -q 'not conformant' "$GITHUB_STEP_SUMMARY" "$place/report.html"
-echo "the gate is green on the adapter and red on the deaf example"
+platform=$(node --print 'process.platform + "-" + process.arch')
+mkdir "$work/programs"
+mv "$work/bin" "$work/programs/$platform"
+node npm/pack.js "$work/programs" "$work/release"
+.ci/start-programs "$work/release" "$platform"
+RESPIRE_RELEASE=$work/release node --test --test-concurrency 1 --test-reporter spec npm/tests/*.test.js action/tests/*.test.js

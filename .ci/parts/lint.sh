@@ -18,4 +18,5 @@ linters=$RESPIRE_CONFORM_CACHE/actionlint
 [ -x "$linters/bin/actionlint" ] || micromamba create --quiet --yes --prefix "$linters" --channel conda-forge actionlint shellcheck
 # actionlint checks action.yml through the workflow that uses it.
 PATH=$linters/bin:$PATH actionlint
-"$linters/bin/shellcheck" --shell bash .ci/run .ci/ignored-tests .ci/install-hosts .ci/offline .ci/windows/{cargo,install,wine} .ci/parts/*.sh action/*.sh
+"$linters/bin/shellcheck" --shell bash .ci/run .ci/ignored-tests .ci/install-hosts .ci/offline .ci/old-glibc .ci/start-programs \
+    .ci/windows/{cargo,install,wine} .ci/parts/*.sh action/*.sh

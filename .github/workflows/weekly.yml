@@ -17,8 +17,8 @@ jobs:
     env:
       LIVE_HOSTS: ${{ matrix.host }}
     steps:
-      - uses: actions/checkout@v4
-      - uses: mamba-org/setup-micromamba@v2
+      - uses: actions/checkout@v6
+      - uses: mamba-org/setup-micromamba@v3
       - name: Allow the namespaces that keep the host offline
         run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       - name: Install the latest release
@@ -32,8 +32,8 @@ jobs:
     runs-on: ubuntu-24.04
     timeout-minutes: 60
     steps:
-      - uses: actions/checkout@v4
-      - uses: mamba-org/setup-micromamba@v2
+      - uses: actions/checkout@v6
+      - uses: mamba-org/setup-micromamba@v3
       - name: Allow the namespaces that keep the host offline
         run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       - name: Install the latest release
