@@ -50,17 +50,24 @@ function newJob(releases) {
 
 const DOWNLOAD = ["install.sh", "download"];
 
-test("the released program is green on the adapter and red on a broken plugin", async (context) => {
+test("the released program is green on the adapter and red on several broken plugins", async (context) => {
   const { cwd, step } = newJob(await serve(context));
   assert.equal(await step(0, DOWNLOAD), "found=true\n");
   await expectExit(0, [join(cwd, "respire-conform/bin/respire-adapter"), "package", "--host", "kimi", "a plugin"], { cwd });
   await expectExit(0, ["tar", "-czf", "release.tgz", "a plugin"], { cwd });
   await step(0, ["gate.sh"], { GATE_PLUGIN: "release.tgz", GATE_STRICT: "true" });
 
-  const log = await step(1, ["gate.sh"], { GATE_PLUGIN: join(root, "examples/deaf-plugin") });
-  assert.match(log, /^::error title=fail recall\.reaches-model/m);
+  for (const name of ["first", "second"]) {
+    fs.mkdirSync(join(cwd, "plugins", name), { recursive: true });
+    fs.writeFileSync(join(cwd, "plugins", name, "kimi.plugin.json"), "{");
+  }
+  const log = await step(1, ["gate.sh"], { GATE_PLUGIN: "plugins/*", GATE_HOST: "kimi" });
+  assert.equal(log.match(/^::error .*title=fail package\.loads/gm)?.length, 2, log);
   for (const report of ["summary.md", "respire-conform/report.html"]) {
-    assert.match(fs.readFileSync(join(cwd, report), "utf8"), /not conformant/);
+    const text = fs.readFileSync(join(cwd, report), "utf8");
+    for (const words of [/not conformant/, /first on kimi/i, /second on kimi/i]) {
+      assert.match(text, words);
+    }
   }
 });
 

@@ -7,7 +7,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { emptyFolder, expectExit, install, root } from "./support.js";
 
-/** One scenario that the example's bug breaks, and one that stays broken after the fix. */
+/** One scenario that the example's bug breaks, and one whose SHOULD stays broken after the fix. */
 const FEW = ["--only", "recall/keywords", "--only", "privacy/password"];
 
 const BUG = 'return prompt if isinstance(prompt, str) else ""';
@@ -54,12 +54,12 @@ test("from an empty folder to a gated plugin", async (context) => {
   logTime("the first verdict of a whole run");
 
   editHook(BUG, FIX);
-  assert.doesNotMatch(await gate(1, "plugin", ...FEW, "--report", "json=fixed.json"), /fail\[recall\.reaches-model\]/);
+  assert.doesNotMatch(await gate(1, "plugin", ...FEW, "--strict", "--report", "json=fixed.json"), /fail\[recall\.reaches-model\]/);
   await gate(0, "baseline", "plugin", "fixed.json");
   assert.match(read("respire-conform.toml"), /scenario = "privacy\/password"/);
   await gate(0, "messages", "plugin", "--approve");
   assert.match(read("respire-messages.toml"), /You have a long-term memory/);
-  assert.match(await gate(0, "plugin", ...FEW), /conformant but for its baseline/);
+  assert.match(await gate(0, "plugin", ...FEW, "--strict"), /conformant but for its baseline/);
 
   fs.cpSync(join(cwd, "plugin"), join(cwd, "released"), { recursive: true });
   await gate(0, "diff", "released", "plugin", ...FEW);
