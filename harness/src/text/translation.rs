@@ -27,7 +27,7 @@ static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| pattern(r"\{(\w+)(\|trans
 #[macro_export]
 macro_rules! tr {
     ($english:literal $(, $name:ident = $value:expr)* $(,)?) => {
-        $crate::text::translate_template($english, &[$((stringify!($name), &$value.to_string())),*])
+        $crate::text::translate_template($english, &[$((stringify!($name), $value.to_string().as_str())),*])
     };
 }
 

@@ -5,6 +5,7 @@ use respire_conform::host;
 use respire_conform::model::Rule;
 use respire_conform::play::real::live_host;
 use respire_conform::scenario::{Check, built_in};
+use respire_conform::text::{Language, translate};
 use serde_json::{Value, json};
 
 use crate::pages::{assert_current, assert_section, project, read};
@@ -14,13 +15,21 @@ fn heading(columns: &[&str]) -> String {
     format!("| {} |\n|{}\n", columns.join(" | "), "---|".repeat(columns.len()))
 }
 
+fn table_of_rules(columns: &[&str]) -> String {
+    let mut table = heading(columns);
+    for rule in Rule::ALL {
+        let level = translate(rule.usual_level().label());
+        // In a table of Markdown, a bar ends the cell.
+        table += &format!("| `{rule}` | {level} | {} |\n", translate(rule.holds_when()).replace('|', "\\|"));
+    }
+    table
+}
+
 #[test]
 fn the_tables_of_rules_and_promises_are_current() {
-    let mut rules = heading(&["Rule", "Level", "It passes when"]);
-    for rule in Rule::ALL {
-        rules += &format!("| `{rule}` | {} | {} |\n", rule.usual_level().label(), rule.holds_when());
-    }
-    assert_section("docs/rules.md", "rules", &rules);
+    assert_section("docs/rules.md", "rules", &table_of_rules(&["Rule", "Level", "It passes when"]));
+    let chinese = Language::Chinese.during(|| table_of_rules(&["规则", "级别", "通过条件"]));
+    assert_section("docs/rules.zh-CN.md", "rules", &chinese);
 
     let mut promises = heading(&["Host", "Default promises"]);
     for host in host::ALL {
