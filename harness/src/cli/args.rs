@@ -10,6 +10,7 @@ use super::schema::Schema;
 use crate::host::{self, Host};
 use crate::model::{EngineKind, FaultKind, State};
 use crate::report::{DiffFormat, Format};
+use crate::text::Language;
 
 const EXIT_CODES: &str =
     "Exit codes: 0 conformant; 1 not conformant; 2 wrong usage or an unreadable file; 3 no verdict.";
@@ -21,6 +22,9 @@ const EXIT_CODES: &str =
 pub struct Cli {
     #[command(subcommand)]
     pub command: Option<Command>,
+    /// The language of reports and explanations; JSON and JUnit are always English [default: from the locale]
+    #[arg(long, global = true, value_name = "LANGUAGE", ignore_case = true, display_order = 900)]
+    pub lang: Option<Language>,
     #[command(flatten)]
     pub target: TargetArgs,
     #[command(flatten)]

@@ -13,6 +13,7 @@ use super::error::{CliError, Exit};
 use super::invocation::catch_interrupts;
 use super::{baseline, check, diff, explain, explore, init, list, messages, output, try_prompt, verify_host, watch};
 use crate::run::RunError;
+use crate::text::Language;
 use crate::worker::{MachineFault, on_refused_thread};
 
 /// Writes the reference plugin for a host into a folder.
@@ -22,7 +23,7 @@ pub fn main(args: Vec<OsString>, reference: PackageReference) -> ExitCode {
     static THREAD_REFUSED: AtomicBool = AtomicBool::new(false);
     // Libraries panic when the system refuses a thread. Unwinding from there removes the scratch folder.
     on_refused_thread(|| THREAD_REFUSED.store(true, Ordering::Relaxed));
-    let outcome = match panic::catch_unwind(|| dispatch(Cli::parse_from(args), reference)) {
+    let outcome = match panic::catch_unwind(|| dispatch(Cli::parse_from(with_command_first(args)), reference)) {
         Ok(outcome) => outcome,
         Err(_) if THREAD_REFUSED.load(Ordering::Relaxed) => Err(RunError::from(MachineFault::TooFewProcesses).into()),
         Err(other) => panic::resume_unwind(other),
@@ -36,7 +37,21 @@ pub fn main(args: Vec<OsString>, reference: PackageReference) -> ExitCode {
     }
 }
 
+/// Moves a command in front of a leading `--lang`. After any option, clap would take the command's name for a plugin.
+fn with_command_first(mut args: Vec<OsString>) -> Vec<OsString> {
+    let position = match args.get(1).and_then(|word| word.to_str()) {
+        Some("--lang") => 3,
+        Some(word) if word.starts_with("--lang=") => 2,
+        _ => return args,
+    };
+    if args.get(position).is_some_and(|word| Cli::command().find_subcommand(word).is_some()) {
+        args[1..=position].rotate_right(1);
+    }
+    args
+}
+
 fn dispatch(mut cli: Cli, reference: PackageReference) -> Result<Exit, CliError> {
+    cli.lang.unwrap_or_else(|| Language::of_locale(|name| std::env::var(name).ok())).select();
     match cli.command.take() {
         None if cli.edit_loop.watch => watch::watch(&cli, reference),
         None => check::check(&cli, reference, catch_interrupts()?),

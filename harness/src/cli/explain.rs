@@ -8,7 +8,8 @@ use crate::host;
 use crate::model::{Example, PACKAGE_RULES, PACKAGE_SCENARIO, PLATFORM_SCENARIO, PREDICTED_RULES, Rule};
 use crate::report::Page;
 use crate::scenario::{self, Check, ScenarioFile};
-use crate::text::suggestion;
+use crate::text::{suggestion, translate};
+use crate::tr;
 
 pub fn explain(id: &str) -> Result<Exit, CliError> {
     let files = scenario::built_in()?;
@@ -30,10 +31,10 @@ pub fn explain(id: &str) -> Result<Exit, CliError> {
 
 fn scenario_page(file: &ScenarioFile) -> Page {
     let mut page = Page::default();
-    page.heading(&format!("{}: {}", file.id, file.scenario.title));
+    page.heading(&format!("{}: {}", file.id, translate(&file.scenario.title)));
     for rule in file.scenario.rules() {
-        page.field("tests", &format!("{rule}: {}", rule.holds_when()));
-        page.field("to fix it", file.scenario.fix.get(&rule).map_or(rule.how_to_fix(), String::as_str));
+        page.field("tests", &format!("{rule}: {}", translate(rule.holds_when())));
+        page.field("to fix it", &translate(file.scenario.fix.get(&rule).map_or(rule.how_to_fix(), String::as_str)));
     }
     page.field("every step", &Rule::INVARIANTS.map(Rule::id).join(", "));
     page.blank();
@@ -47,9 +48,9 @@ fn scenario_page(file: &ScenarioFile) -> Page {
 /// Describes a scenario that plays nothing, and judges `rules` from the plugin's files.
 fn files_page(id: &str, rules: &[Rule]) -> Page {
     let mut page = Page::default();
-    page.heading(&format!("{id}: The plugin's files are read, and nothing is run"));
+    page.heading(&tr!("{id}: The plugin's files are read, and nothing is run", id = id));
     for rule in rules {
-        page.field("tests", &format!("{rule}: {}", rule.holds_when()));
+        page.field("tests", &format!("{rule}: {}", translate(rule.holds_when())));
     }
     page
 }
@@ -57,33 +58,33 @@ fn files_page(id: &str, rules: &[Rule]) -> Page {
 fn rule_page(rule: Rule, files: &[ScenarioFile]) -> Page {
     let mut page = Page::default();
     page.heading(&format!("{rule} ({})", levels(rule)));
-    page.field("holds when", rule.holds_when());
-    page.field("why", rule.why_it_matters());
-    page.field("to fix it", rule.how_to_fix());
+    page.field("holds when", &translate(rule.holds_when()));
+    page.field("why", &translate(rule.why_it_matters()));
+    page.field("to fix it", &translate(rule.how_to_fix()));
     page.field("applies", &where_it_applies(rule));
     page.blank();
 
     if let Some(example) = Example::of(rule) {
-        for (heading, code) in [("Bad", example.bad), ("Good", example.good)] {
-            page.heading(heading);
+        for (heading, code) in [(tr!("Bad"), example.bad), (tr!("Good"), example.good)] {
+            page.heading(&heading);
             page.verbatim("  ", &code);
             page.blank();
         }
     }
 
-    page.heading("How it is judged");
+    page.heading(&tr!("How it is judged"));
     if Rule::INVARIANTS.contains(&rule) {
-        page.paragraph("  ", "On every step of every scenario.");
+        page.paragraph("  ", &tr!("On every step of every scenario."));
     }
     if PACKAGE_RULES.contains(&rule) {
-        page.paragraph("  ", "From the plugin's files, read as the host reads them.");
+        page.paragraph("  ", &tr!("From the plugin's files, read as the host reads them."));
     }
     if PREDICTED_RULES.contains(&rule) {
         page.paragraph("  ", "Predicted from the plugin's files. Nothing is run on the other platform.");
     }
     let mut used_checks = BTreeSet::new();
     for file in files.iter().filter(|file| file.scenario.rules().contains(&rule)) {
-        page.paragraph("  ", &format!("{}: {}", file.id, file.scenario.title));
+        page.paragraph("  ", &format!("{}: {}", file.id, translate(&file.scenario.title)));
         let checks = file.scenario.steps().filter_map(|step| step.expect.get(&rule)).flatten();
         used_checks.extend(checks.map(|check| check.get_ref().name()));
     }
@@ -94,18 +95,18 @@ fn rule_page(rule: Rule, files: &[ScenarioFile]) -> Page {
 fn show_checks(page: &mut Page, used_checks: &BTreeSet<String>) {
     for (name, meaning) in Check::meanings() {
         if used_checks.contains(&name) {
-            page.paragraph("    ", &format!("check `{name}`: {meaning}"));
+            page.paragraph("    ", &tr!("check `{name}`: {meaning}", name = name, meaning = meaning));
         }
     }
 }
 
 /// Returns the rule's usual level, and each host where it has another.
 fn levels(rule: Rule) -> String {
-    let mut levels = vec![rule.usual_level().label().to_owned()];
+    let mut levels = vec![translate(rule.usual_level().label())];
     for host in host::ALL {
         let level = rule.level_on(host.info());
         if level != rule.usual_level() {
-            levels.push(format!("{} on {}", level.label(), host.info().id));
+            levels.push(tr!("{level} on {id}", level = level.label(), id = host.info().id));
         }
     }
     levels.join("; ")
@@ -118,5 +119,9 @@ fn where_it_applies(rule: Rule) -> String {
             ids.push(host.info().id);
         }
     }
-    if ids.is_empty() { "where the plugin promises it".to_owned() } else { format!("by default on {}", ids.join(", ")) }
+    if ids.is_empty() {
+        tr!("where the plugin promises it")
+    } else {
+        tr!("by default on {hosts}", hosts = ids.join(", "))
+    }
 }

@@ -15,7 +15,8 @@ use crate::model::{Overrides, Verdict, verdicts_by_rule};
 use crate::os::create_parent;
 use crate::report::Page;
 use crate::run::{Options, Trial};
-use crate::text::{count, shell_line};
+use crate::text::{counted, shell_line};
+use crate::tr;
 
 const WORKFLOW_FILE: &str = ".github/workflows/respire-conform.yml";
 const COMMENT_WIDTH: usize = 100;
@@ -45,7 +46,10 @@ pub fn init(args: &InitArgs, reference: PackageReference) -> Result<Exit, CliErr
         create(path, &workflow_text(target, &config, args.target.config.is_some()))?;
         page.paragraph(
             "",
-            &format!("Wrote {}. In it, replace OWNER with the account that has respire-conform.", path.display()),
+            &tr!(
+                "Wrote {path}. In it, replace OWNER with the account that has respire-conform.",
+                path = path.display()
+            ),
         );
     }
     add_next_steps(&mut page, target, args);
@@ -75,10 +79,18 @@ fn write_config(invocation: &mut Invocation, path: &Path, page: &mut Page) -> Re
     let rules_with = |verdict| verdicts.values().filter(|found| **found == verdict).count();
     page.paragraph(
         "",
-        &format!("Wrote {} for the host {host}, with {}.", path.display(), count(kept.len(), "promise")),
+        &tr!(
+            "Wrote {path} for the host {host}, with {promises}.",
+            path = path.display(),
+            host = host,
+            promises = counted(kept.len(), "promise")
+        ),
     );
-    let (failed, warned) = (count(rules_with(Verdict::Fail), "rule"), rules_with(Verdict::Warn));
-    page.paragraph("", &format!("In this run, {failed} failed and {warned} gave a warning."));
+    let (failed, warned) = (counted(rules_with(Verdict::Fail), "rule"), rules_with(Verdict::Warn));
+    page.paragraph(
+        "",
+        &tr!("In this run, {failed} failed and {warned} gave a warning.", failed = failed, warned = warned),
+    );
     Ok(())
 }
 
@@ -124,14 +136,14 @@ fn add_next_steps(page: &mut Page, target: &NamedPlugin, args: &InitArgs) {
     let config = args.target.config.iter().flat_map(|file| ["--config".to_owned(), file.display().to_string()]);
     let plugin = shell_line([target.name.clone()].into_iter().chain(config));
     page.blank();
-    page.heading("Next steps");
+    page.heading(&tr!("Next steps"));
     let mut steps = vec![
-        ("See the failures, and fix them:", format!("respire-conform {plugin}")),
-        ("Accept those that you will not fix today:", format!("respire-conform baseline {plugin}")),
-        ("Review what the model is told, and approve it:", format!("respire-conform messages {plugin} --approve")),
+        (tr!("See the failures, and fix them:"), format!("respire-conform {plugin}")),
+        (tr!("Accept those that you will not fix today:"), format!("respire-conform baseline {plugin}")),
+        (tr!("Review what the model is told, and approve it:"), format!("respire-conform messages {plugin} --approve")),
     ];
     if !args.workflow {
-        steps.push(("Add a GitHub workflow:", format!("respire-conform init {plugin} --workflow")));
+        steps.push((tr!("Add a GitHub workflow:"), format!("respire-conform init {plugin} --workflow")));
     }
     for (number, (what, command)) in (1..).zip(steps) {
         page.paragraph("", &format!("{number}. {what}"));

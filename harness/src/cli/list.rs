@@ -8,21 +8,27 @@ use super::{check, output};
 use crate::host;
 use crate::model::Rule;
 use crate::report::table;
+use crate::text::translate;
+use crate::tr;
 
 pub fn list(what: Listing, folders: &[PathBuf]) -> Result<Exit, CliError> {
     let rows: Vec<Vec<String>> = match what {
         Listing::Rules => Rule::ALL
             .iter()
-            .map(|rule| vec![rule.to_string(), rule.usual_level().label().to_owned(), rule.holds_when().to_owned()])
+            .map(|rule| vec![rule.to_string(), translate(rule.usual_level().label()), translate(rule.holds_when())])
             .collect(),
         Listing::Scenarios => {
-            check::scenarios(folders)?.into_iter().map(|file| vec![file.id, file.scenario.title]).collect()
+            check::scenarios(folders)?.into_iter().map(|file| vec![file.id, translate(&file.scenario.title)]).collect()
         }
         Listing::Hosts => host::ALL
             .iter()
             .map(|host| host.info())
             .map(|info| {
-                vec![info.id.to_owned(), info.name.to_owned(), format!("known from {}", info.summary().known_from())]
+                vec![
+                    info.id.to_owned(),
+                    info.name.to_owned(),
+                    tr!("known from {source}", source = translate(&info.summary().known_from())),
+                ]
             })
             .collect(),
     };

@@ -12,6 +12,7 @@ use crate::model::Finding;
 use crate::report::{Format, live_line};
 use crate::run::{PluginUnderTest, Progress};
 use crate::text::inert;
+use crate::tr;
 
 pub struct ProgressView<'a> {
     bar: ProgressBar,
@@ -35,8 +36,8 @@ impl<'a> ProgressView<'a> {
 
     pub fn show(&self, progress: Progress) {
         match progress {
-            Progress::Planned(count) => self.restart("playing", count),
-            Progress::Confirming(count) => self.restart("confirming", count),
+            Progress::Planned(count) => self.restart(tr!("playing"), count),
+            Progress::Confirming(count) => self.restart(tr!("confirming"), count),
             Progress::Finished(id) => {
                 self.bar.set_message(inert(id));
                 self.bar.inc(1);
@@ -51,7 +52,7 @@ impl<'a> ProgressView<'a> {
         }
     }
 
-    fn restart(&self, what: &'static str, scenarios: usize) {
+    fn restart(&self, what: String, scenarios: usize) {
         self.bar.set_prefix(what);
         self.bar.set_length(scenarios as u64);
         self.bar.set_position(0);

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Captured, Delivery, EngineCall, Event, HookRun, Rule, Seen, ServerRun, StepRecord};
-use crate::text::clip;
+use crate::text::{clip, name_of, translate, translation_in};
 
 /// The scenario id of the findings that come from the plugin's files.
 pub const PACKAGE_SCENARIO: &str = "package/files";
@@ -150,6 +150,15 @@ impl Finding {
         self.reason.as_ref().unwrap_or(&self.message)
     }
 
+    /// The explanation in the current language. A reason that the user wrote stays as it is.
+    pub fn translated_explanation(&self) -> String {
+        match &self.reason {
+            // The harness starts its own reasons with these words.
+            Some(reason) if !reason.starts_with("not tested") => reason.clone(),
+            _ => translate(self.explanation()),
+        }
+    }
+
     /// The cause, if there is evidence for one.
     pub fn likely_cause(&self) -> Option<&str> {
         Some(&self.diagnosis.as_ref()?.cause)
@@ -163,6 +172,11 @@ impl Finding {
         }
     }
 
+    /// The title of a broken rule in a language other than English. The message is then shown beneath it, as evidence.
+    pub fn translated_title(&self) -> Option<&'static str> {
+        if self.is_broken() { translation_in("failure title", self.rule.id()) } else { None }
+    }
+
     pub fn is_broken(&self) -> bool {
         matches!(self.verdict, Verdict::Fail | Verdict::Warn)
     }
@@ -171,6 +185,18 @@ impl Finding {
 impl Diagnosis {
     pub fn new(cause: impl Into<String>, fix: impl Into<String>) -> Self {
         Self { cause: cause.into(), fix: fix.into() }
+    }
+}
+
+impl Verdict {
+    /// All verdicts, in the order of a report's summary.
+    pub const ALL: [Self; 7] =
+        [Self::Pass, Self::Fail, Self::Warn, Self::Known, Self::Undetermined, Self::Error, Self::NotApplicable];
+
+    /// The verdict's name in the current language.
+    pub fn label(self) -> String {
+        let name = name_of(self);
+        translation_in("verdict", &name).map_or(name, str::to_owned)
     }
 }
 

@@ -9,7 +9,8 @@ use serde::{Deserialize, Serialize};
 use super::{
     Finding, HostSummary, Level, Message, PACKAGE_SCENARIO, PLATFORM_SCENARIO, Promises, Rule, StepView, Verdict,
 };
-use crate::text::{count, name_of};
+use crate::text::{counted, translate};
+use crate::tr;
 
 /// What respire-conform found out about one plugin on one host.
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
@@ -143,8 +144,9 @@ pub fn verdicts_by_rule(findings: &[Finding]) -> BTreeMap<Rule, Verdict> {
 impl RealHost {
     /// Names the version, and says so if it is newer than the `verified` one.
     pub fn describe(&self, verified: &str) -> String {
-        let caveat = if self.newer { format!(", newer than the verified {verified}") } else { String::new() };
-        format!("the real host, version {}{caveat}", self.version)
+        let caveat =
+            if self.newer { tr!(", newer than the verified {verified}", verified = verified) } else { String::new() };
+        tr!("the real host, version {version}{caveat}", version = self.version, caveat = caveat)
     }
 }
 
@@ -155,7 +157,7 @@ impl Run {
     pub fn host_known_from(&self) -> String {
         match &self.live {
             Some(real_host) => real_host.describe(&self.host_facts.version),
-            None => self.host_facts.known_from(),
+            None => translate(&self.host_facts.known_from()),
         }
     }
 
@@ -163,23 +165,28 @@ impl Run {
     pub fn conclusion_text(&self) -> String {
         let has_known = self.results.iter().any(|finding| finding.verdict == Verdict::Known);
         if let (Conclusion::Conformant, Some(conversations)) = (self.conclusion, self.explored) {
-            let found = if self.results.iter().any(Finding::is_broken) { "only warnings" } else { "nothing" };
-            let beyond = if has_known { " beyond the baseline" } else { "" };
-            return format!("{found} found{beyond} in {}", count(conversations, "conversation"));
+            let found = if self.results.iter().any(Finding::is_broken) {
+                tr!("only warnings found")
+            } else {
+                tr!("nothing found")
+            };
+            let beyond = if has_known { tr!(" beyond the baseline") } else { String::new() };
+            let played = counted(conversations, "conversation");
+            return tr!("{found}{beyond} in {played}", found = found, beyond = beyond, played = played);
         }
         let checked_nothing = self.results.iter().all(|finding| finding.verdict == Verdict::NotApplicable);
         let text = match self.conclusion {
-            Conclusion::Conformant if has_known => "conformant but for its baseline",
-            Conclusion::Conformant => "conformant",
-            Conclusion::NotConformant => "not conformant",
-            Conclusion::NoVerdict if checked_nothing => "no verdict, as nothing was checked",
-            Conclusion::NoVerdict if never_loaded(&self.results) => "no verdict, as the plugin does not load",
-            Conclusion::NoVerdict => "no verdict",
+            Conclusion::Conformant if has_known => tr!("conformant but for its baseline"),
+            Conclusion::Conformant => tr!("conformant"),
+            Conclusion::NotConformant => tr!("not conformant"),
+            Conclusion::NoVerdict if checked_nothing => tr!("no verdict, as nothing was checked"),
+            Conclusion::NoVerdict if never_loaded(&self.results) => tr!("no verdict, as the plugin does not load"),
+            Conclusion::NoVerdict => tr!("no verdict"),
         };
         if self.partial && self.conclusion == Conclusion::Conformant {
-            return format!("{text}, in this partial run");
+            return tr!("{conclusion}, in this partial run", conclusion = text);
         }
-        text.to_owned()
+        text
     }
 
     /// Says how many rules have each verdict.
@@ -188,9 +195,12 @@ impl Run {
         for verdict in self.verdicts().into_values() {
             *counts.entry(verdict).or_default() += 1;
         }
-        let parts: Vec<String> =
-            counts.iter().rev().map(|(verdict, rules)| format!("{rules} {}", name_of(verdict))).collect();
-        format!("Rules: {}", parts.join(", "))
+        let parts: Vec<String> = counts
+            .iter()
+            .rev()
+            .map(|(verdict, rules)| tr!("{rules} {verdict}", rules = rules, verdict = verdict.label()))
+            .collect();
+        tr!("Rules: {tally}", tally = parts.join(&tr!(", ")))
     }
 
     pub fn verdicts(&self) -> BTreeMap<Rule, Verdict> {

@@ -9,7 +9,8 @@ use super::github::escape;
 use super::groups::{scenarios_of, some_of};
 use super::layout::{DIM, Page};
 use crate::model::{Changes, Finding, Rule, Run, Verdict};
-use crate::text::{clip, count};
+use crate::text::{clip, counted, translate};
+use crate::tr;
 
 /// A section lists at most this many entries. A pull request's comment has a limited size.
 const MAX_ENTRIES: usize = 20;
@@ -31,17 +32,18 @@ struct Entry {
 
 impl DiffFormat {
     pub fn render(self, old: &Run, new: &Run, changes: &Changes) -> String {
-        let heading = format!("{} → {} on {}", name_of_plugin(old), name_of_plugin(new), new.host_facts.name);
+        let plugins = format!("{} → {}", name_of_plugin(old), name_of_plugin(new));
+        let heading = tr!("{plugin} on {host}", plugin = plugins, host = new.host_facts.name);
         let mut sections = vec![
-            ("Broke", rule_entries(&changes.broke)),
-            ("Fails, and was not tested before", rule_entries(&changes.uncovered)),
-            ("Fixed", rule_entries(&changes.fixed)),
-            ("No longer tested", rule_entries(&changes.no_longer_tested)),
-            ("Messages that changed", message_entries(changes)),
+            (tr!("Broke"), rule_entries(&changes.broke)),
+            (tr!("Fails, and was not tested before"), rule_entries(&changes.uncovered)),
+            (tr!("Fixed"), rule_entries(&changes.fixed)),
+            (tr!("No longer tested"), rule_entries(&changes.no_longer_tested)),
+            (tr!("Messages that changed"), message_entries(changes)),
         ];
         sections.retain(|(_, entries)| !entries.is_empty());
         for (_, entries) in sections.iter_mut().filter(|(_, entries)| entries.len() > MAX_ENTRIES) {
-            let title = format!("and {} more", entries.split_off(MAX_ENTRIES).len());
+            let title = tr!("and {number} more", number = entries.split_off(MAX_ENTRIES).len());
             entries.push(Entry { title, place: String::new(), lines: Vec::new() });
         }
         let summary = summary(changes, old.partial || new.partial);
@@ -67,12 +69,17 @@ fn rule_entries(findings: &[&Finding]) -> Vec<Entry> {
     let entry = |group: &Vec<&Finding>| {
         let first = group[0];
         let lines = match first.caused_by {
-            Some(root) => vec![format!("because of {root}")],
+            Some(root) => vec![tr!("because of {rule}", rule = root)],
             None if first.verdict == Verdict::Pass => Vec::new(),
-            None => vec![clip(&first.message, MAX_CHARACTERS)],
+            None => first
+                .translated_title()
+                .into_iter()
+                .chain([&*first.message])
+                .map(|line| clip(line, MAX_CHARACTERS))
+                .collect(),
         };
         Entry {
-            title: format!("{} ({})", first.rule, first.level.label()),
+            title: format!("{} ({})", first.rule, translate(first.level.label())),
             place: some_of(&scenarios_of(group), 3),
             lines,
         }
@@ -91,28 +98,28 @@ fn message_entries(changes: &Changes) -> Vec<Entry> {
         }
     }
     let entry = |(lines, situations): (Vec<String>, Vec<&str>)| Entry {
-        title: format!("when {}", situations[0]),
-        place: if situations.len() > 1 { count(situations.len(), "situation") } else { String::new() },
+        title: tr!("when {situation}", situation = situations[0]),
+        place: if situations.len() > 1 { counted(situations.len(), "situation") } else { String::new() },
         lines: lines.iter().take(MAX_LINES).map(|line| clip(line, MAX_CHARACTERS)).collect(),
     };
     groups.into_iter().map(entry).collect()
 }
 
 fn summary(changes: &Changes, is_partial: bool) -> String {
-    let mut text = format!(
-        "Of {}, {} broke and {} were fixed. {} changed.",
-        count(changes.compared, "result"),
-        changes.broke.len(),
-        changes.fixed.len(),
-        count(changes.messages.len(), "message")
+    let mut text = tr!(
+        "Of {results}, {broke} broke and {fixed} were fixed. {messages} changed.",
+        results = counted(changes.compared, "result"),
+        broke = changes.broke.len(),
+        fixed = changes.fixed.len(),
+        messages = counted(changes.messages.len(), "message")
     );
     if is_partial || changes.uncompared > 0 {
-        text.push_str(" Only a part of the suite was compared.");
+        text.push_str(&tr!(" Only a part of the suite was compared."));
     }
     text
 }
 
-fn as_text(heading: &str, sections: &[(&str, Vec<Entry>)], summary: &str) -> String {
+fn as_text(heading: &str, sections: &[(String, Vec<Entry>)], summary: &str) -> String {
     let mut page = Page::default();
     page.heading(heading);
     for (title, entries) in sections {
@@ -130,7 +137,7 @@ fn as_text(heading: &str, sections: &[(&str, Vec<Entry>)], summary: &str) -> Str
     page.0
 }
 
-fn as_markdown(heading: &str, sections: &[(&str, Vec<Entry>)], summary: &str) -> String {
+fn as_markdown(heading: &str, sections: &[(String, Vec<Entry>)], summary: &str) -> String {
     let mut page = format!("## {}\n\n{summary}\n", escape(heading));
     for (title, entries) in sections {
         let _ = writeln!(page, "\n### {title}\n");

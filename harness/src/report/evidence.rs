@@ -1,8 +1,9 @@
 //! What happened in a step, as the reports show it.
 
 use super::layout::Page;
-use crate::model::{EngineCall, Event, HookRun, Operation, Seen, Source, StepView};
-use crate::text::{clip, seconds, shell_line};
+use crate::model::{EngineCall, Event, Finding, HookRun, Operation, Promises, Seen, Source, StepView};
+use crate::text::{clip, seconds, shell_line, translate, translation_in};
+use crate::tr;
 
 /// Returns the plugin's text as the model saw it, for one event or for all. Text that comes from the manifest is shown
 /// as a placeholder.
@@ -15,11 +16,11 @@ pub fn model_view(step: &StepView, event: Option<Event>) -> String {
     };
     let mut lines = Vec::new();
     if let Some(why) = &step.blocked {
-        lines.push(format!("[the prompt was blocked: {why}]"));
+        lines.push(tr!("[the prompt was blocked: {why}]", why = why));
     }
     for seen in step.seen.iter().filter(belongs_to_event) {
         if seen.source == Source::Manifest {
-            lines.push("[text from the plugin's manifest]".to_owned());
+            lines.push(tr!("[text from the plugin's manifest]"));
         } else {
             lines.push(clip(&seen.framed, 500));
         }
@@ -30,17 +31,37 @@ pub fn model_view(step: &StepView, event: Option<Event>) -> String {
         lines.push(result.clone());
     }
     lines.dedup();
-    if lines.is_empty() { "[nothing from the plugin]".to_owned() } else { lines.join("\n") }
+    if lines.is_empty() { tr!("[nothing from the plugin]") } else { lines.join("\n") }
+}
+
+/// Describes the promises that a plugin was judged by. Their values stay as a config writes them.
+pub fn describe_promises(promises: &Promises) -> String {
+    let mut phrases = promises.describe();
+    for phrase in &mut phrases {
+        let name_length = phrase.find(": ").unwrap_or(phrase.len());
+        if let Some(name) = translation_in("promise", &phrase[..name_length]) {
+            phrase.replace_range(..name_length, name);
+        }
+    }
+    phrases.join("; ")
+}
+
+pub fn show_cause(page: &mut Page, finding: &Finding) {
+    page.field("likely cause", &translate(finding.likely_cause().unwrap_or_default()));
+    page.field("how to fix", &translate(finding.how_to_fix().unwrap_or_default()));
 }
 
 pub fn describe_call(call: &EngineCall) -> String {
-    let answer = call.fault.as_ref().map_or(format!("exit {}", call.exit), |fault| format!("fault: {fault}"));
+    let answer = call
+        .fault
+        .as_ref()
+        .map_or(translate(&format!("exit {}", call.exit)), |fault| tr!("fault: {fault}", fault = fault));
     format!("{}  → {answer}", shell_line(&call.request))
 }
 
 pub fn show_calls(page: &mut Page, step: &StepView) {
     let calls: Vec<String> = step.calls.iter().map(describe_call).collect();
-    page.field("engine", &if calls.is_empty() { "no call".to_owned() } else { calls.join("\n") });
+    page.field("engine", &if calls.is_empty() { tr!("no call") } else { calls.join("\n") });
     // The last answer is the one that the plugin acted on, and a refusal gives a reason.
     let last_answered = step.calls.iter().rposition(|call| call.operation != Operation::Status);
     for (index, call) in step.calls.iter().enumerate() {
@@ -56,7 +77,13 @@ pub fn show_hook(page: &mut Page, hook: &HookRun, with_stdout: bool) {
     let output = &hook.output;
     page.field(
         "hook",
-        &format!("{name}: {} after {} of {}", output.ending, seconds(hook.took_ms), seconds(hook.limit_ms)),
+        &tr!(
+            "{name}: {ending} after {took} of {limit}",
+            name = name,
+            ending = output.ending,
+            took = seconds(hook.took_ms),
+            limit = seconds(hook.limit_ms)
+        ),
     );
     page.data("command", &clip(&hook.command, 200));
     if with_stdout {

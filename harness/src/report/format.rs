@@ -2,6 +2,7 @@
 
 use super::{github, html, json, junit, overview, terminal};
 use crate::model::Run;
+use crate::text::Language;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
@@ -29,7 +30,8 @@ impl Format {
         match self {
             Self::Text => runs.iter().map(terminal::render).collect::<Vec<_>>().join("\n"),
             Self::Json => json::render(runs),
-            Self::Junit => junit::render(runs),
+            // JUnit is read by programs. It shares its text with the terminal report, which follows the language.
+            Self::Junit => Language::English.during(|| junit::render(runs)),
             Self::Github => runs.iter().map(github::annotations).collect(),
             Self::Html => html::render(runs),
         }

@@ -4,11 +4,14 @@ use std::fmt::Write;
 
 use super::{groups, next_step, terminal};
 use crate::model::{Finding, Level, Run, Verdict};
-use crate::text::{clip, inert, name_of};
+use crate::text::{clip, inert};
+use crate::tr;
 
 pub fn annotations(run: &Run) -> String {
     let mut lines = String::new();
-    let title = |finding: &Finding| format!("{} {} on {}", name_of(finding.verdict), finding.rule, run.host);
+    let title = |finding: &Finding| {
+        tr!("{verdict} {rule} on {host}", verdict = finding.verdict.label(), rule = finding.rule, host = run.host)
+    };
     for problem in groups::problems(run) {
         let main_finding = problem.main_finding;
         let level = if main_finding.verdict == Verdict::Fail || run.strict { "error" } else { "warning" };
@@ -21,7 +24,7 @@ pub fn annotations(run: &Run) -> String {
         annotate(&mut lines, level, &title(main_finding), place, &terminal::plain_problem(run, &problem));
     }
     for entry in &run.stale {
-        annotate(&mut lines, "error", "stale baseline entry", Some((&entry.file, entry.line)), &entry.message);
+        annotate(&mut lines, "error", &tr!("stale baseline entry"), Some((&entry.file, entry.line)), &entry.message);
     }
     for verdict in [Verdict::Error, Verdict::Undetermined, Verdict::Known] {
         for (message, findings) in groups::unexplained(run, verdict) {
@@ -34,13 +37,19 @@ pub fn annotations(run: &Run) -> String {
                 "warning"
             };
             let text = match next_step::for_finding(findings[0]) {
-                Some(next_step) => format!("{message}\nNext step: {next_step}"),
+                Some(next_step) => format!("{message}\n{}", tr!("Next step: {next}", next = next_step)),
                 None => message,
             };
             annotate(&mut lines, level, &title(findings[0]), None, &text);
         }
     }
-    annotate(&mut lines, "notice", &format!("{} on {}", run.plugin, run.host), None, &run.conclusion_text());
+    annotate(
+        &mut lines,
+        "notice",
+        &tr!("{plugin} on {host}", plugin = run.plugin, host = run.host),
+        None,
+        &run.conclusion_text(),
+    );
     lines
 }
 
@@ -52,37 +61,40 @@ fn annotate(lines: &mut String, level: &str, title: &str, place: Option<(&str, u
 }
 
 pub fn step_summary(run: &Run) -> String {
-    let mut page =
-        format!("## {} on {}: {}\n\n", escape(&run.plugin), escape(&run.host_facts.name), run.conclusion_text());
-    let _ = writeln!(
-        page,
-        "{}. Seed {}. The host is known from {}.\n",
-        run.tally(),
-        run.seed,
-        escape(&run.host_known_from())
+    let heading = tr!("{plugin} on {host}", plugin = escape(&run.plugin), host = escape(&run.host_facts.name));
+    let facts = tr!(
+        "{tally}. Seed {seed}. The host is known from {source}.",
+        tally = run.tally(),
+        seed = run.seed,
+        source = escape(&run.host_known_from())
     );
+    let mut page = format!("## {heading}: {}\n\n{facts}\n\n", run.conclusion_text());
     if let Some((why, next_step)) = next_step::for_run(run) {
-        let _ = writeln!(page, "{} Next step: {}\n", escape(&why), escape(&next_step));
+        let _ = writeln!(page, "{} {}\n", escape(&why), tr!("Next step: {next}", next = escape(&next_step)));
     }
     let mut rows = Vec::new();
     for problem in groups::problems(run) {
-        let texts = [problem.main_finding.message.clone()].into_iter().chain(problem.consequence_sentences());
+        let mut message = problem.main_finding.message.clone();
+        if let Some(title) = problem.main_finding.translated_title() {
+            message = tr!("{subject}: {text}", subject = title, text = message);
+        }
+        let texts = [message].into_iter().chain(problem.consequence_sentences());
         rows.push((
-            name_of(problem.main_finding.verdict),
+            problem.main_finding.verdict.label(),
             problem.main_finding.rule.to_string(),
             problem.main_finding.scenario.clone(),
-            texts.collect::<Vec<_>>().join("; it also "),
+            texts.collect::<Vec<_>>().join(&tr!("; it also ")),
         ));
     }
     rows.extend(
         run.stale
             .iter()
-            .map(|entry| ("stale".to_owned(), entry.rule.to_string(), entry.scenario.clone(), entry.message.clone())),
+            .map(|entry| (tr!("stale"), entry.rule.to_string(), entry.scenario.clone(), entry.message.clone())),
     );
     for verdict in [Verdict::Error, Verdict::Undetermined, Verdict::Known] {
         for (message, findings) in groups::unexplained(run, verdict) {
             rows.push((
-                name_of(verdict),
+                verdict.label(),
                 groups::some_of(&groups::rules_of(&findings), 3),
                 groups::some_of(&groups::scenarios_of(&findings), 3),
                 message,
@@ -90,7 +102,7 @@ pub fn step_summary(run: &Run) -> String {
         }
     }
     if !rows.is_empty() {
-        page.push_str("| Verdict | Rule | Scenario | What happened |\n|---|---|---|---|\n");
+        let _ = writeln!(page, "{}\n|---|---|---|---|", tr!("| Verdict | Rule | Scenario | What happened |"));
     }
     for (verdict, rule, scenario, message) in rows {
         let _ = writeln!(page, "| {verdict} | `{rule}` | {} | {} |", escape(&scenario), escape(&clip(&message, 500)));

@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::model::{Finding, Rule, Run, Verdict};
-use crate::text::count;
+use crate::text::counted;
+use crate::tr;
 
 /// The findings that break one rule for one cause.
 pub struct Problem<'a> {
@@ -50,11 +51,13 @@ pub fn unexplained(run: &Run, verdict: Verdict) -> Vec<(String, Vec<&Finding>)> 
     for finding in run.results.iter().filter(|finding| finding.verdict == verdict && !is_consequence(run, finding)) {
         // A known failure was reported in full before it entered the baseline, so it is only named here.
         let has_no_reason = verdict == Verdict::Known && finding.reason.is_none();
-        let why = if has_no_reason { "listed in the baseline" } else { finding.explanation() };
-        match groups.iter_mut().find(|(known, group)| known == why && (!has_no_reason || group[0].rule == finding.rule))
+        let why = if has_no_reason { tr!("listed in the baseline") } else { finding.translated_explanation() };
+        match groups
+            .iter_mut()
+            .find(|(known, group)| *known == why && (!has_no_reason || group[0].rule == finding.rule))
         {
             Some((_, group)) => group.push(finding),
-            None => groups.push((why.to_owned(), vec![finding])),
+            None => groups.push((why, vec![finding])),
         }
     }
     groups
@@ -81,7 +84,7 @@ pub fn some_of(names: &[&str], limit: usize) -> String {
     if names.len() <= limit {
         return names.join(", ");
     }
-    format!("{} and {} more", names[..limit].join(", "), names.len() - limit)
+    tr!("{names} and {number} more", names = names[..limit].join(", "), number = names.len() - limit)
 }
 
 impl Problem<'_> {
@@ -91,11 +94,12 @@ impl Problem<'_> {
             self.consequences.iter().partition(|finding| finding.is_broken());
         let mut sentences = Vec::new();
         if !broken.is_empty() {
-            sentences.push(format!("breaks {} too", rules_of(&broken).join(", ")));
+            sentences.push(tr!("breaks {rules} too", rules = rules_of(&broken).join(", ")));
         }
         if !untested.is_empty() {
             let rules = rules_of(&untested);
-            sentences.push(format!("leaves {} undetermined: {}", count(rules.len(), "rule"), some_of(&rules, 4)));
+            let amount = counted(rules.len(), "rule");
+            sentences.push(tr!("leaves {amount} undetermined: {rules}", amount = amount, rules = some_of(&rules, 4)));
         }
         sentences
     }

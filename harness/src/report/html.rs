@@ -4,12 +4,13 @@ use std::collections::BTreeMap;
 
 use askama::Template;
 
-use super::evidence::model_view;
+use super::evidence::{describe_promises, model_view};
 use super::groups::{self, Problem};
 use super::next_step;
 use super::timeline::Timeline;
 use crate::model::{Finding, Rule, Run, ScenarioRun, StepView, Verdict};
-use crate::text::{inert, name_of};
+use crate::text::{Language, inert, name_of, translate};
+use crate::tr;
 
 #[derive(Template)]
 #[template(path = "report.html", whitespace = "minimize")]

@@ -5,9 +5,11 @@
 use std::fmt::Write;
 
 use anstyle::Style;
+use textwrap::WordSeparator;
 use textwrap::core::display_width;
 
-use crate::text::inert;
+use crate::text::{CHINESE_WORDS, Language, inert, translation_in};
+use crate::tr;
 
 const WIDTH: usize = 100;
 const LABEL_WIDTH: usize = 14;
@@ -67,13 +69,14 @@ impl Page {
     /// Writes a label with data such as JSON. Lines break at the full width, and not between words.
     pub fn data(&mut self, label: &str, text: &str) {
         // A no-break space keeps the wrapper from treating the data as words.
-        let unbroken = wrap(&text.replace(' ', "\u{a0}"), WIDTH - LABEL_WIDTH - 2);
+        let unbroken = wrap_at(WordSeparator::AsciiSpace, &text.replace(' ', "\u{a0}"), WIDTH - LABEL_WIDTH - 2);
         self.field(label, &unbroken.join("\n").replace('\u{a0}', " "));
     }
 
-    /// Writes a label and one line that must not be wrapped, such as a command to copy.
+    /// Writes a label and one line that must not be wrapped, such as a command to copy. It translates the label.
     pub fn unwrapped(&mut self, label: &str, text: &str) {
-        self.line(&[(DIM, &format!("  {label:LABEL_WIDTH$}")), (Style::new(), text)]);
+        let label = padded(translation_in("", label).unwrap_or(label), LABEL_WIDTH);
+        self.line(&[(DIM, &format!("  {label}")), (Style::new(), text)]);
     }
 
     pub fn side_by_side(&mut self, (left_title, left): (&str, &str), (right_title, right): (&str, &str)) {
@@ -106,17 +109,26 @@ pub fn table(rows: &[Vec<String>]) -> String {
 }
 
 fn wrap(text: &str, width: usize) -> Vec<String> {
-    let options = textwrap::Options::new(width).word_splitter(textwrap::WordSplitter::NoHyphenation);
+    match Language::current() {
+        Language::English => wrap_at(WordSeparator::AsciiSpace, text, width),
+        Language::Chinese => wrap_at(CHINESE_WORDS, text, width),
+    }
+}
+
+fn wrap_at(separator: WordSeparator, text: &str, width: usize) -> Vec<String> {
+    let options =
+        textwrap::Options::new(width).word_separator(separator).word_splitter(textwrap::WordSplitter::NoHyphenation);
     let mut lines: Vec<String> =
         textwrap::wrap(inert(text.trim_end()).as_str(), options).into_iter().map(String::from).collect();
     if lines.len() > MAX_LINES {
-        let note = format!("… {} more lines …", lines.len() - (MAX_LINES - 1));
+        let note = tr!("… {number} more lines …", number = lines.len() - (MAX_LINES - 1));
         lines.splice(MAX_LINES - 5..lines.len() - 4, [note]);
     }
     lines
 }
 
-fn padded(text: &str, width: usize) -> String {
+/// Adds spaces after `text` until it has this display width.
+pub fn padded(text: &str, width: usize) -> String {
     format!("{text}{}", " ".repeat(width.saturating_sub(display_width(text))))
 }
 

@@ -4,7 +4,8 @@ use anstyle::Style;
 
 use super::layout::{BOLD, DIM, Page};
 use crate::model::Finding;
-use crate::text::{clip, name_of};
+use crate::text::clip;
+use crate::tr;
 
 const MAX_MESSAGE_CHARACTERS: usize = 200;
 
@@ -13,10 +14,10 @@ pub fn live_line(plugin: Option<&str>, finding: &Finding) -> String {
     let place = plugin.map_or(finding.scenario.clone(), |plugin| format!("{}, {plugin}", finding.scenario));
     let mut page = Page::default();
     page.line(&[
-        (DIM, "found "),
-        (BOLD, &format!("{} {}", name_of(finding.verdict), finding.rule)),
+        (DIM, &tr!("found ")),
+        (BOLD, &format!("{} {}", finding.verdict.label(), finding.rule)),
         (DIM, &format!(" ({place}): ")),
-        (Style::new(), &clip(&finding.message, MAX_MESSAGE_CHARACTERS)),
+        (Style::new(), &clip(finding.translated_title().unwrap_or(&finding.message), MAX_MESSAGE_CHARACTERS)),
     ]);
     page.0
 }

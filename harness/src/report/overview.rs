@@ -2,7 +2,8 @@
 
 use super::layout::{Page, table};
 use crate::model::{Run, Verdict};
-use crate::text::{clip, name_of};
+use crate::text::clip;
+use crate::tr;
 
 const COUNTED: [Verdict; 4] = [Verdict::Fail, Verdict::Warn, Verdict::Known, Verdict::Undetermined];
 const MAX_REASON_CHARACTERS: usize = 80;
@@ -12,7 +13,7 @@ pub fn render(runs: &[Run], unjudged: &[(String, String)]) -> String {
     let row = |plugin: &str, host: &str, counts: [String; 4], result: String| {
         [plugin.replace('\n', " "), host.to_owned()].into_iter().chain(counts).chain([result]).collect::<Vec<_>>()
     };
-    let mut rows = vec![row("plugin", "host", COUNTED.map(name_of), "result".to_owned())];
+    let mut rows = vec![row(&tr!("plugin"), &tr!("host"), COUNTED.map(Verdict::label), tr!("result"))];
     for run in runs {
         let verdicts = run.verdicts();
         let counts = COUNTED.map(|verdict| verdicts.values().filter(|found| **found == verdict).count().to_string());
@@ -20,7 +21,7 @@ pub fn render(runs: &[Run], unjudged: &[(String, String)]) -> String {
     }
     for (plugin, why) in unjudged {
         let why = clip(why.lines().next().unwrap_or_default(), MAX_REASON_CHARACTERS);
-        rows.push(row(plugin, "", Default::default(), format!("not judged: {why}")));
+        rows.push(row(plugin, "", Default::default(), tr!("not judged: {why}", why = why)));
     }
     let mut page = Page::default();
     for line in table(&rows).lines() {

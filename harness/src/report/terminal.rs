@@ -4,22 +4,14 @@ use std::collections::BTreeSet;
 
 use anstyle::{AnsiColor, Style};
 
-use super::evidence::{model_view, show_calls, show_hook};
+use super::evidence::{describe_promises, model_view, show_calls, show_cause, show_hook};
 use super::groups::{self, Problem, rules_of, scenarios_of, some_of};
-use super::layout::{BOLD, DIM, Page};
+use super::layout::{BOLD, DIM, Page, padded};
 use super::next_step;
 use crate::model::{Conclusion, Detail, Ending, Finding, HookRun, Rule, Run, Verdict};
-use crate::text::{clip, count, name_of};
+use crate::text::{clip, counted, translate};
+use crate::tr;
 
-const SUMMARY_ORDER: [Verdict; 7] = [
-    Verdict::Pass,
-    Verdict::Fail,
-    Verdict::Warn,
-    Verdict::Known,
-    Verdict::Undetermined,
-    Verdict::Error,
-    Verdict::NotApplicable,
-];
 const MAX_REPEATS: usize = 5;
 const MAX_HOOKS: usize = 3;
 const MAX_GROUPS: usize = 20;
@@ -28,10 +20,10 @@ pub fn render(run: &Run) -> String {
     let mut page = Page::default();
     let version = run.plugin_version.as_ref().map(|version| format!(" {version}")).unwrap_or_default();
     page.line(&[
-        (BOLD, &format!("{}{version} on {}", run.plugin, run.host_facts.name)),
-        (DIM, &format!(" (known from {})", run.host_known_from())),
+        (BOLD, &tr!("{plugin} on {host}", plugin = format!("{}{version}", run.plugin), host = run.host_facts.name)),
+        (DIM, &tr!(" (known from {source})", source = run.host_known_from())),
     ]);
-    page.field("promises", &run.promises.describe().join("; "));
+    page.field("promises", &describe_promises(&run.promises));
     page.field("isolation", run.unisolated.as_deref().unwrap_or_default());
     for problem in groups::problems(run) {
         page.blank();
@@ -42,7 +34,7 @@ pub fn render(run: &Run) -> String {
     }
     for entry in &run.stale {
         page.blank();
-        page.line(&[(colour(Verdict::Fail), "stale baseline entry"), (BOLD, &format!(": {}", entry.message))]);
+        page.line(&[(colour(Verdict::Fail), &tr!("stale baseline entry")), (BOLD, &format!(": {}", entry.message))]);
         page.line(&[(DIM, "  --> "), (Style::new(), &format!("{}:{}", entry.file, entry.line))]);
     }
     page.blank();
@@ -62,21 +54,29 @@ fn colour(verdict: Verdict) -> Style {
 
 fn show_problem(page: &mut Page, run: &Run, problem: &Problem) {
     let main_finding = problem.main_finding;
-    let (headline, more) = main_finding.message.split_once('\n').unwrap_or((&main_finding.message, ""));
+    let (headline, more) = match main_finding.translated_title() {
+        Some(title) => (title, main_finding.message.as_str()),
+        None => main_finding.message.split_once('\n').unwrap_or((&main_finding.message, "")),
+    };
     page.line(&[
-        (colour(main_finding.verdict), &format!("{}[{}]", name_of(main_finding.verdict), main_finding.rule)),
+        (colour(main_finding.verdict), &format!("{}[{}]", main_finding.verdict.label(), main_finding.rule)),
         (BOLD, &format!(": {headline}")),
     ]);
-    page.field("and", more);
+    if main_finding.translated_title().is_some() {
+        page.field("evidence", more);
+    } else {
+        page.field("and", more);
+    }
     if let Some(detail) = &main_finding.detail {
         page.line(&[(DIM, "  --> "), (Style::new(), &format!("{}:{}", detail.file, detail.line))]);
         page.line(&[(DIM, &format!("{:>4} | ", detail.line)), (Style::new(), &clip(&detail.source, 90))]);
     }
-    page.field("rule", &format!("{}: {}", main_finding.level.label(), main_finding.rule.holds_when()));
+    let level = translate(main_finding.level.label());
+    page.field("rule", &tr!("{subject}: {text}", subject = level, text = translate(main_finding.rule.holds_when())));
     if let Some(Detail { title, setup, step, expected, event, .. }) = main_finding.detail.as_deref() {
-        page.field("scenario", title);
+        page.field("scenario", &translate(title));
         page.field("set-up", &setup.join("\n"));
-        page.field(&format!("step {}", step.number), &step.action);
+        page.field(&tr!("step {number}", number = step.number), &translate(&step.action));
         // Without a diagnosis, any hook of the step may have left the orphan.
         let may_be_any = main_finding.rule == Rule::HookNoOrphans && main_finding.diagnosis.is_none();
         let mut hooks: Vec<&HookRun> = step.hooks.iter().filter(|hook| may_be_any || hook.event == *event).collect();
@@ -85,7 +85,7 @@ fn show_problem(page: &mut Page, run: &Run, problem: &Problem) {
         if !may_be_any {
             page.data("payload", &hooks.first().map(|hook| clip(&hook.payload, 600)).unwrap_or_default());
         }
-        page.side_by_side(("the model saw", &model_view(step, Some(*event))), ("expected", expected));
+        page.side_by_side((&tr!("the model saw"), &model_view(step, Some(*event))), (&tr!("expected"), expected));
         for hook in hooks {
             show_hook(page, hook, hook.misread.is_some() || main_finding.diagnosis.is_some());
         }
@@ -95,10 +95,9 @@ fn show_problem(page: &mut Page, run: &Run, problem: &Problem) {
         }
         show_calls(page, step);
     }
-    page.field("likely cause", main_finding.likely_cause().unwrap_or_default());
-    page.field("how to fix", main_finding.how_to_fix().unwrap_or_default());
+    show_cause(page, main_finding);
     if main_finding.confirmed_alone {
-        page.field("confirmed", "a busy machine could cause this, so the scenario was played again on its own");
+        page.field("confirmed", &tr!("a busy machine could cause this, so the scenario was played again on its own"));
     }
     show_repeats(page, problem);
     page.field("it also", &problem.consequence_sentences().join("\n"));
@@ -147,24 +146,30 @@ fn show_unexplained(page: &mut Page, run: &Run, verdict: Verdict) {
     let shown = if verdict == Verdict::Known { groups.len() } else { MAX_GROUPS };
     for (message, findings) in groups.iter().take(shown) {
         page.blank();
-        page.line(&[(colour(verdict), &format!("{}[{}]", name_of(verdict), some_of(&rules_of(findings), 3)))]);
+        page.line(&[(colour(verdict), &format!("{}[{}]", verdict.label(), some_of(&rules_of(findings), 3)))]);
         page.field("because", message);
         page.field("in", &some_of(&scenarios_of(findings), 6));
         page.field("next step", &next_step::for_finding(findings[0]).unwrap_or_default());
     }
     if groups.len() > shown {
-        page.line(&[(DIM, &format!("… and {} more reasons; `--format json` lists them all", groups.len() - shown))]);
+        page.line(&[(
+            DIM,
+            &tr!("… and {number} more reasons; `--format json` lists them all", number = groups.len() - shown),
+        )]);
     }
 }
 
 fn summarise(page: &mut Page, run: &Run) {
     let verdicts = run.verdicts();
-    for verdict in SUMMARY_ORDER {
+    for verdict in Verdict::ALL {
         let rules: Vec<&str> =
             verdicts.iter().filter(|(_, found)| **found == verdict).map(|(rule, _)| rule.id()).collect();
         if !rules.is_empty() {
             let named = if verdict == Verdict::Pass { String::new() } else { some_of(&rules, 4) };
-            page.line(&[(colour(verdict), &format!("{:>4} {:16}", rules.len(), name_of(verdict))), (DIM, &named)]);
+            page.line(&[
+                (colour(verdict), &format!("{:>4} {}", rules.len(), padded(&verdict.label(), 16))),
+                (DIM, &named),
+            ]);
         }
     }
     let mut remarks = BTreeSet::new();
@@ -174,10 +179,10 @@ fn summarise(page: &mut Page, run: &Run) {
         }
     }
     for remark in remarks {
-        page.field("observed", remark);
+        page.field("observed", &translate(remark));
     }
     for sentence in &run.not_judged {
-        page.field("not judged", sentence);
+        page.field("not judged", &translate(sentence));
     }
     if let Some((why, next_step)) = next_step::for_run(run) {
         page.field("no verdict", &why);
@@ -188,15 +193,16 @@ fn summarise(page: &mut Page, run: &Run) {
         Conclusion::NotConformant => Verdict::Fail,
         Conclusion::NoVerdict => Verdict::Undetermined,
     };
-    let mut totals = format!(": {}", count(verdicts.len(), "rule"));
+    let mut totals = tr!(": {rules}", rules = counted(verdicts.len(), "rule"));
     // `explore` keeps only the conversations that fail, so there may be no scenario.
     if !run.scenarios.is_empty() {
-        totals.push_str(&format!(", {}", count(run.scenarios.len(), "scenario")));
+        totals.push_str(&(tr!(", ") + &counted(run.scenarios.len(), "scenario")));
     }
-    totals.push_str(&format!(", {:.1} s", run.seconds));
+    totals.push_str(&tr!(", {seconds} s", seconds = format!("{:.1}", run.seconds)));
     if run.confirming_seconds >= 0.05 {
-        totals.push_str(&format!(" ({:.1} s of it confirming timing failures)", run.confirming_seconds));
+        let seconds = format!("{:.1}", run.confirming_seconds);
+        totals.push_str(&tr!(" ({seconds} s of it confirming timing failures)", seconds = seconds));
     }
-    totals.push_str(&format!(", seed {}", run.seed));
+    totals.push_str(&tr!(", seed {seed}", seed = run.seed));
     page.line(&[(colour(verdict), &run.conclusion_text()), (Style::new(), &totals)]);
 }

@@ -3,6 +3,7 @@
 use super::evidence::describe_call;
 use crate::model::{Ending, StepView};
 use crate::text::seconds;
+use crate::tr;
 
 pub struct Timeline {
     pub bars: Vec<Bar>,
@@ -38,11 +39,11 @@ impl Timeline {
         let percent = |ms: u64| (ms as f64 * 1000.0 / span as f64).round() / 10.0;
         let hooks = step.hooks.iter().map(|hook| Bar {
             label: hook.event.name().to_owned(),
-            note: format!(
-                "{} after {} ms; the host allows {}",
-                hook.output.ending,
-                hook.took_ms,
-                seconds(hook.limit_ms)
+            note: tr!(
+                "{ending} after {took} ms; the host allows {limit}",
+                ending = hook.output.ending,
+                took = hook.took_ms,
+                limit = seconds(hook.limit_ms)
             ),
             kind: if hook.output.ending == Ending::Exit(0) { "hook" } else { "bad" },
             left: percent(offset(hook.began_ms)),

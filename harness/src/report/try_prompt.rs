@@ -1,9 +1,10 @@
 //! The report of the `try` command: each payload, the engine calls, and what the model saw.
 
-use super::evidence::{model_view, show_calls, show_hook};
+use super::evidence::{model_view, show_calls, show_cause, show_hook};
 use super::layout::Page;
 use crate::model::{Run, Verdict};
-use crate::text::{clip, name_of};
+use crate::text::clip;
+use crate::tr;
 
 pub fn render_try(run: &Run) -> String {
     let mut page = Page::default();
@@ -14,10 +15,10 @@ pub fn render_try(run: &Run) -> String {
             show_hook(&mut page, hook, true);
             page.blank();
         }
-        page.heading("Calls to the engine");
+        page.heading(&tr!("Calls to the engine"));
         show_calls(&mut page, step);
         page.blank();
-        page.heading("The model saw");
+        page.heading(&tr!("The model saw"));
         if step.seen.is_empty() {
             page.paragraph("  ", &model_view(step, None));
         } else if let Some(why) = &step.blocked {
@@ -35,10 +36,10 @@ pub fn render_try(run: &Run) -> String {
     }
     for finding in notable {
         page.blank();
-        page.heading(&format!("{}[{}]", name_of(finding.verdict), finding.rule));
+        let title = finding.translated_title().map(|title| format!(": {title}")).unwrap_or_default();
+        page.heading(&format!("{}[{}]{title}", finding.verdict.label(), finding.rule));
         page.paragraph("  ", &finding.message);
-        page.field("likely cause", finding.likely_cause().unwrap_or_default());
-        page.field("how to fix", finding.how_to_fix().unwrap_or_default());
+        show_cause(&mut page, finding);
     }
     page.0
 }

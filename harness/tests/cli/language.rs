@@ -24,7 +24,7 @@ fn the_option_stands_anywhere_and_wins_over_the_locale() {
         ("zh_CN.UTF-8", &["list", "rules", "--lang", "en"], "the host would load"),
         ("C", &["--lang", "zh", "list", "rules"], "宿主能够加载插件"),
         ("C", &["--lang=zh", "explain", "package.loads"], "修正报错信息中指出的清单字段"),
-        ("C", &["try", DEAF_PLUGIN, "--prompt", "deploy pipeline", "--lang", "zh"], "召回结果没有到达模型"),
+        ("C", &["try", DEAF_PLUGIN, "--prompt", "deploy pipeline", "--lang", "zh"], "对引擎的调用"),
     ];
     for (locale, args, expected) in cases {
         let text = stdout(&mut in_locale(locale, args));
@@ -48,7 +48,8 @@ fn reports_for_people_are_chinese_and_those_for_programs_do_not_change() {
 
     let html = read("zh.html");
     assert!(html.contains("<html lang=\"zh\">") && read("en.html").contains("<html lang=\"en\">"));
-    for expected in ["召回结果没有到达模型", "the engine got no recall", "可能的原因", "既没有询问引擎", "不合格"] {
+    for expected in ["召回结果没有到达模型", "the engine got no recall", "可能的原因", "既没有询问引擎", "不合格"]
+    {
         assert!(text.contains(expected) && html.contains(expected), "{expected}: {text}");
     }
     let column_of = |start: &str| {

@@ -16,7 +16,7 @@ use walkdir::WalkDir;
 const LITERAL: &str = r#""((?:[^"\\]|\\[\s\S])*)""#;
 /// The code that comes directly before a literal that gets translated.
 const TRANSLATED_AFTER: &str =
-    r"(?:tr!\(|translate\(|\.field\(|\.data\(|\.unwrapped\(|let advice =|let next_step =)\s*";
+    r"(?:\btr!\(|translate\(|\.field\(|\.data\(|\.unwrapped\(|let advice =|let next_step =)\s*";
 /// The places in which every sentence is a cause, advice or a thing that was not judged.
 const FULLY_TRANSLATED: [&str; 2] = ["src/judge/causes", "src/run/not_judged.rs"];
 
@@ -103,7 +103,9 @@ fn needed() -> BTreeSet<Key> {
         if FULLY_TRANSLATED.iter().any(|place| name.starts_with(place)) {
             prose = &code;
         }
-        needed.extend(literals(&any_literal, prose).iter().filter(|text| sentence.is_match(text)).map(|text| key("", text)));
+        needed.extend(
+            literals(&any_literal, prose).iter().filter(|text| sentence.is_match(text)).map(|text| key("", text)),
+        );
     }
     needed
 }
@@ -115,8 +117,11 @@ fn no_translation_is_missing_or_stale() {
     let missing: Vec<&Key> = needed.difference(&translated).collect();
 
     let any_literal = any_literal();
-    let in_code: BTreeSet<String> =
-        files_in(&["src"]).iter().flat_map(|(_, code)| literals(&any_literal, code)).map(|text| key("", &text).1).collect();
+    let in_code: BTreeSet<String> = files_in(&["src"])
+        .iter()
+        .flat_map(|(_, code)| literals(&any_literal, code))
+        .map(|text| key("", &text).1)
+        .collect();
     let stale: Vec<&Key> = translated.difference(&needed).filter(|(_, english)| !in_code.contains(english)).collect();
     assert!(missing.is_empty() && stale.is_empty(), "in harness/locales, add {missing:#?}\nand remove {stale:#?}");
 }
