@@ -12,7 +12,8 @@ use crate::model::{Conclusion, Finding, Rule, Run, Verdict, never_loaded};
 use crate::plugin::{Accepted, BaselineEdit, Edited, KnownFailure, Settings};
 use crate::report::Format;
 use crate::run::{Baseline, Options, Results, Selection};
-use crate::text::{TomlFile, count, inert};
+use crate::text::{TomlFile, counted, inert};
+use crate::tr;
 
 pub fn baseline(args: &BaselineArgs, reference: PackageReference) -> Result<Exit, CliError> {
     let scenarios = check::scenarios(&args.suite.scenarios)?;
@@ -123,8 +124,13 @@ fn record(
         output::replace(path, &new.text).map_err(unwritable)?;
     }
     results.stale = Baseline { settings: &settings, file: &new, ..baseline }.apply_to(results);
-    let added = count(edit.add.len(), "failure");
-    Ok(format!("{added} added, {} removed, {} accepted as undetermined", edit.remove.len(), edit.accept.len()))
+    let added = counted(edit.add.len(), "failure");
+    Ok(tr!(
+        "{added} added, {removed} removed, {accepted} accepted as undetermined",
+        added = added,
+        removed = edit.remove.len(),
+        accepted = edit.accept.len()
+    ))
 }
 
 fn edited(edit: &BaselineEdit, file: &TomlFile) -> Result<TomlFile, CliError> {

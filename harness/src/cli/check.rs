@@ -16,6 +16,7 @@ use crate::model::{PACKAGE_SCENARIO, Run, Verdict};
 use crate::report::Format;
 use crate::run::{Options, Results, Selection, Suite, run_suite, run_suites};
 use crate::scenario::{self, ScenarioFile};
+use crate::tr;
 
 pub fn check(cli: &Cli, reference: PackageReference, interrupted: Arc<AtomicBool>) -> Result<Exit, CliError> {
     let began = Instant::now();
@@ -116,7 +117,7 @@ fn failed_part(
     let no_record = || CliError::Usage(format!("--failed needs an earlier run of {} on this host", target.name));
     let mut scenarios = last_run.ok_or_else(no_record)?.to_replay(cli.output.strict);
     if scenarios.is_empty() {
-        anstream::eprintln!("nothing failed in the last run, so only the plugin's files are checked");
+        anstream::eprintln!("{}", tr!("nothing failed in the last run, so only the plugin's files are checked"));
         scenarios.insert(PACKAGE_SCENARIO.to_owned());
     }
     Ok(selection.within(scenarios))

@@ -8,7 +8,8 @@ use crate::model::{MESSAGES_FILE, Rule, Verdict};
 use crate::plugin::with_approved;
 use crate::report::render_messages;
 use crate::run::{Options, Selection};
-use crate::text::{TomlFile, count, inert};
+use crate::text::{TomlFile, counted, inert};
+use crate::tr;
 
 pub fn messages(args: &MessagesArgs, reference: PackageReference) -> Result<Exit, CliError> {
     if args.target.live {
@@ -49,8 +50,9 @@ pub fn messages(args: &MessagesArgs, reference: PackageReference) -> Result<Exit
         let text =
             with_approved(&TomlFile::read_or_empty(&path)?, target.under_test.host.info().id, &results.messages)?;
         output::replace(&path, &text).map_err(unwritable)?;
-        let saved = count(results.messages.len(), "message");
-        output::print(&format!("\napproved {saved} in {}\n", inert(&path.display().to_string())))?;
+        let saved = counted(results.messages.len(), "message");
+        let done = tr!("approved {saved} in {path}", saved = saved, path = path.display());
+        output::print(&format!("\n{}\n", inert(&done)))?;
     }
     Ok(Exit::Success)
 }

@@ -14,6 +14,7 @@ use super::invocation::catch_interrupts;
 use super::{PackageReference, check, output};
 use crate::model::MESSAGES_FILE;
 use crate::plugin::{check_size, is_python_cache, own_files};
+use crate::tr;
 
 /// The pause between two looks at the files. Looking works on every disk, also in WSL and in containers.
 const PAUSE: Duration = Duration::from_millis(200);
@@ -40,10 +41,10 @@ pub fn watch(cli: &Cli, reference: PackageReference) -> Result<Exit, CliError> {
                 Err(error) => error.show(),
                 Ok(_) => {}
             }
-            anstream::eprintln!("\nwatching for changes; Ctrl-C ends this");
+            anstream::eprintln!("\n{}", tr!("watching for changes; Ctrl-C ends this"));
         });
         if !quits.load(Ordering::Relaxed) {
-            anstream::eprintln!("\nthe plugin has changed; running again\n");
+            anstream::eprintln!("\n{}\n", tr!("the plugin has changed; running again"));
         }
     }
     Ok(Exit::Interrupted)

@@ -73,6 +73,7 @@ fn failed_replays_what_failed_until_it_passes() {
 fn watch_runs_again_after_a_change_but_not_after_its_own_report() {
     let package = deaf_plugin();
     let mut command = Command::new(PROGRAM);
+    command.env("LANGUAGE", "en");
     command.args(["--watch", "--only", "recall/keywords", "--report"]);
     command.arg(format!("json={}", package.path().join("report.json").display())).arg(package.path());
     command.env("XDG_CACHE_HOME", env!("CARGO_TARGET_TMPDIR")).stdout(Stdio::piped()).stderr(Stdio::piped());

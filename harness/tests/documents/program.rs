@@ -9,7 +9,7 @@ pub const PROGRAM: &str = env!("CARGO_BIN_EXE_respire-conform");
 
 pub fn conform(folder: &Path, args: &[&str]) -> Command {
     let mut command = Command::new(PROGRAM);
-    command.args(args).current_dir(folder).env_remove("GITHUB_STEP_SUMMARY");
+    command.args(args).current_dir(folder).env("LANGUAGE", "en").env_remove("GITHUB_STEP_SUMMARY");
     command
 }
 

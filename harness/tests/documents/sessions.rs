@@ -37,7 +37,7 @@ fn replay(session: &str, folder: &Path) -> String {
         let exchange = format!("{exchange}\n");
         let (command, shown) = exchange.split_once('\n').unwrap();
         let mut shell = Command::new("sh");
-        shell.args(["-c", command]).current_dir(folder).env("PATH", &path).env("NO_COLOR", "1");
+        shell.args(["-c", command]).current_dir(folder).env("PATH", &path).env("NO_COLOR", "1").env("LANGUAGE", "en");
         let output = shell.output().unwrap();
         let expected_code = i32::from(shown.contains("fail["));
         assert_eq!(output.status.code(), Some(expected_code), "{command}\n{output:?}");

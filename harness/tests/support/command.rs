@@ -5,10 +5,10 @@ use respire_conform::model::Finding;
 
 pub const PROGRAM: &str = env!("CARGO_BIN_EXE_respire-conform");
 
-/// The command with these arguments, and without the variables by which CI changes its output.
+/// The command with these arguments, in English, and without the variables by which CI changes its output.
 pub fn conform(args: &[&str]) -> Command {
     let mut command = Command::new(PROGRAM);
-    command.env("XDG_CACHE_HOME", env!("CARGO_TARGET_TMPDIR"));
+    command.env("XDG_CACHE_HOME", env!("CARGO_TARGET_TMPDIR")).env("LANGUAGE", "en");
     command.args(args).env_remove("CLICOLOR_FORCE").env_remove("GITHUB_STEP_SUMMARY");
     command
 }
