@@ -1,5 +1,7 @@
 # Every way to install works: from a git URL, from the npm tarballs, and through the action.
-# There is one optimised build: the programs from the git URL are also the ones that are packed.
+# There is one build: the programs from the git URL are also the ones that are packed. Optimising them would take most
+# of this part's time, and shows nothing about installing.
+export CARGO_PROFILE_RELEASE_OPT_LEVEL=0 CARGO_PROFILE_RELEASE_LTO=off
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 # As in a release, the C library is linked in. Naming the target keeps that flag away from the macro crates.

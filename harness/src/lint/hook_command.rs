@@ -60,6 +60,6 @@ fn is_authors_own(path: &Path, plugin: &Path, sandbox_home: &Path) -> bool {
 }
 
 /// Whether `path` is in somebody's home folder, so that it is right on one machine only.
-fn is_personal(path: &Path) -> bool {
+pub fn is_personal(path: &Path) -> bool {
     PERSONAL_FOLDERS.iter().any(|folder| path.starts_with(folder))
 }

@@ -5,5 +5,6 @@ mod package;
 mod versions;
 mod windows;
 
+pub use hook_command::is_personal;
 pub use package::judge_package;
 pub use windows::{judge_windows, stand_in};

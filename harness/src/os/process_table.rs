@@ -6,7 +6,7 @@
 
 use std::path::Path;
 
-use rustix::process::{Pid, getpid, getsid};
+use rustix::process::{Pid, getpid};
 use sysinfo::{Process, ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, System, UpdateKind};
 
 /// Returns every living process of the sandbox, with its command line.
@@ -17,7 +17,8 @@ pub fn members(player: Pid, sandbox: &Path) -> Vec<(Pid, String)> {
     let mut members = Vec::new();
     for process in table.processes().values().filter(|process| process.status() != ProcessStatus::Zombie) {
         let Some(pid) = id_of(process) else { continue };
-        if getsid(Some(pid)) == Ok(player) || descends_from(&table, process, player) || has_home_inside(process) {
+        let is_in_session = process.session_id().is_some_and(|id| id.as_u32().try_into() == Ok(player.as_raw_pid()));
+        if is_in_session || descends_from(&table, process, player) || has_home_inside(process) {
             let words: Vec<_> = process.cmd().iter().map(|word| word.to_string_lossy()).collect();
             members.push((pid, words.join(" ")));
         }

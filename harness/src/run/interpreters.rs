@@ -9,6 +9,7 @@ use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 
 use super::RunError;
+use crate::lint::is_personal;
 use crate::model::{Ending, LoadedPlugin, StepRecord};
 use crate::plugin::{has_ending, is_script};
 use crate::sandbox::{SHELLS, Tools, is_interpreter};
@@ -22,8 +23,6 @@ const PREFIXES: [&str; 13] =
 const BRANCHES: [&str; 4] = ["else", "elif", "fi", "exec"];
 /// Words that take a file but are no programs.
 const BUILT_INS: [&str; 8] = [".", "source", "cd", "test", "eval", "export", "for", "case"];
-/// The folders whose programs have the same path for all users.
-const SYSTEM_FOLDERS: [&str; 3] = ["/bin", "/usr/bin", "/usr/local/bin"];
 /// How shells, Python and Node say that a program does not exist.
 const NOT_FOUND: [&str; 3] = ["not found", "No such file", "ENOENT"];
 
@@ -173,7 +172,9 @@ impl Search<'_> {
 fn is_system_program(program: &str) -> bool {
     let path = Path::new(program);
     let is_plain = program.chars().all(|c| c.is_ascii_alphanumeric() || "/._+-".contains(c));
-    is_plain && (!program.contains('/') || SYSTEM_FOLDERS.iter().any(|folder| path.starts_with(folder)))
+    let is_authors_own =
+        is_personal(path) || path.iter().any(|name| name == "node_modules" || name.to_string_lossy().ends_with("venv"));
+    is_plain && (!program.contains('/') || (path.is_absolute() && !is_authors_own))
 }
 
 /// Splits a shell text roughly into simple commands. Each has the number of its branch, and its words from the program on.

@@ -1,6 +1,6 @@
 //! A plugin that does nothing passes no rule about behaviour.
 
-use respire_conform::model::{Conclusion, PACKAGE_SCENARIO, Verdict};
+use respire_conform::model::{Conclusion, PACKAGE_SCENARIO, PLATFORM_SCENARIO, Verdict};
 
 use super::QUICK_HOSTS;
 use super::play::play;
@@ -31,7 +31,9 @@ fn idle_package(host: &str) -> Package {
 
 fn earns_no_pass(host: &str) {
     let run = play(&idle_package(host), host, &[]).run;
-    for finding in run.results.iter().filter(|finding| finding.scenario != PACKAGE_SCENARIO) {
+    for finding in
+        run.results.iter().filter(|finding| ![PACKAGE_SCENARIO, PLATFORM_SCENARIO].contains(&&*finding.scenario))
+    {
         assert!(!matches!(finding.verdict, Verdict::Pass | Verdict::Error), "{finding:?}");
     }
     assert_eq!(run.conclusion, Conclusion::NotConformant);

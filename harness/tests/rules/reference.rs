@@ -45,6 +45,6 @@ fn guarded_hand_off() {
         .unwrap();
     fs::write(plugin.join("respire.config.json"), r#"{"hand_off": true}"#).unwrap();
     fs::write(plugin.join("respire-conform.toml"), "[promises]\nstore = \"hand-off\"\nguard = true\n").unwrap();
-    let mut command = conform(&["--host", "workbuddy", "--strict", "--only", "tool/", "--only", "model/"]);
+    let mut command = conform(&["--host", "workbuddy", "--strict", "--only", "tool/*", "--only", "model/*"]);
     report(command.arg(&plugin)).assert_passes(&["tool.guard", "tool.taught", "model.stores"]);
 }
