@@ -1,4 +1,4 @@
-//! The two-line script that stands in for `rsrs` on Linux and macOS.
+//! The script that stands in for `rsrs` on Linux and macOS.
 
 use std::ffi::{OsStr, OsString};
 use std::fs::{self, File, Permissions};
@@ -9,16 +9,13 @@ use std::path::Path;
 
 use crate::error::if_present;
 
+/// The longest `#!` line that every kernel reads whole.
+const MAX_FIRST_LINE_BYTES: usize = 127;
+
 /// Writes an executable script at `path` that runs `words`, followed by its own arguments.
 pub fn write_command(path: &Path, words: &[&OsStr]) -> io::Result<()> {
-    let mut script = b"#!/bin/sh\nexec".to_vec();
-    for word in words {
-        let parts: Vec<_> = word.as_bytes().split(|&byte| byte == b'\'').collect();
-        script.extend(b" '");
-        script.extend(parts.join(&br"'\''"[..]));
-        script.push(b'\'');
-    }
-    script.extend(b" \"$@\"\n");
+    let words: Vec<&[u8]> = words.iter().map(|word| word.as_bytes()).collect();
+    let script = direct_script(&words).unwrap_or_else(|| shell_script(&words));
 
     // Writing in place would follow a link, perhaps to a real engine.
     if_present(fs::remove_file(path))?;
@@ -30,6 +27,35 @@ pub fn write_command(path: &Path, words: &[&OsStr]) -> io::Result<()> {
     file.lock()?;
     drop(file);
     File::open(path)?.lock_shared()
+}
+
+/// Returns a script whose `#!` line has the first two words, which saves starting a shell. Each other word has a line.
+///
+/// Returns `None` if such a line cannot hold the words.
+fn direct_script(words: &[&[u8]]) -> Option<Vec<u8>> {
+    let [program, command, origin, dir, label] = words else { return None };
+    let first_line = [b"#!", *program, b" ", *command].concat();
+    let has_space = program.iter().chain(*command).any(u8::is_ascii_whitespace);
+    let fits = program.starts_with(b"/") && !has_space && first_line.len() < MAX_FIRST_LINE_BYTES;
+    (fits && !words.concat().contains(&b'\n')).then(|| [&first_line, *origin, *dir, *label].join(&b'\n'))
+}
+
+fn shell_script(words: &[&[u8]]) -> Vec<u8> {
+    let mut script = b"#!/bin/sh\nexec".to_vec();
+    for word in words {
+        let parts: Vec<_> = word.split(|&byte| byte == b'\'').collect();
+        script.extend(b" '");
+        script.extend(parts.join(&br"'\''"[..]));
+        script.push(b'\'');
+    }
+    script.extend(b" \"$@\"\n");
+    script
+}
+
+/// Returns the words that a script without a shell holds. The kernel gives the program only that script's path.
+pub fn words_in_script(path: &Path) -> Option<Vec<OsString>> {
+    let script = fs::read(path).ok()?;
+    Some(script.split(|&byte| byte == b'\n').skip(1).map(|word| OsStr::from_bytes(word).to_owned()).collect())
 }
 
 /// Returns no arguments, because on this system the installed script passes them itself.

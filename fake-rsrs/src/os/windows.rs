@@ -21,6 +21,11 @@ pub fn installed_arguments() -> Vec<OsString> {
     arguments.into_iter().map(OsString::from).collect()
 }
 
+/// Returns `None`, because no script starts the engine on this system.
+pub fn words_in_script(_: &Path) -> Option<Vec<OsString>> {
+    None
+}
+
 fn arguments_file(program: &Path) -> PathBuf {
     program.with_extension("arguments.json")
 }

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use super::{mcp, variables};
 use crate::shim::{FROM_LAUNCHER, FROM_SCRIPT};
-use crate::{Engine, Error, Request, Transport};
+use crate::{Engine, Error, Request, Transport, os};
 
 /// The exit code for a failure of the fake itself, which no real engine uses (`EX_SOFTWARE`).
 const INTERNAL_ERROR_EXIT: u8 = 70;
@@ -16,7 +16,11 @@ const INTERNAL_ERROR_EXIT: u8 = 70;
 /// Runs the engine for a script that [`Engine::install`] wrote.
 ///
 /// `program` is the same as in that call, and `args` holds the arguments after it.
-pub fn serve(program: &[OsString], args: Vec<OsString>) -> ExitCode {
+pub fn serve(program: &[OsString], mut args: Vec<OsString>) -> ExitCode {
+    let script = args.first().filter(|first| *first != FROM_SCRIPT && *first != FROM_LAUNCHER);
+    if let Some(words) = script.and_then(|script| os::words_in_script(script.as_ref())) {
+        args.splice(..1, words);
+    }
     let (Some((executable, prefix)), [origin, dir, label, argv @ ..]) = (program.split_first(), &args[..]) else {
         eprintln!("fake-rsrs: this entry point is for installed scripts only");
         return ExitCode::from(INTERNAL_ERROR_EXIT);
