@@ -1,5 +1,5 @@
 # Whole suites on the hosts that import their plugins, and the packaged adapter inside the real Hermes and OpenClaw.
-programs=$(.ci/install-hosts hermes openclaw pi bun)
+programs=$(.ci/install-hosts hermes openclaw pi bun python39)
 export PATH=$programs:$PATH
 cargo test --locked --test integration --test tables --test documents --no-run
 
