@@ -584,6 +584,6 @@ catalogue! {
         id: "platform.proxy", level: Should, needs: [Host(Turns)],
         holds_when: "no call to the local engine goes through the user's proxy",
         why: "The proxy cannot reach the user's own computer, and it gets the prompt.",
-        fix: "Switch proxies off for this call: `urllib.request.ProxyHandler({})`, or `trust_env=False`.",
+        fix: "Switch proxies off for this call: `urllib.request.ProxyHandler({})`, `trust_env=False`, or `proxy: false` in Bun.",
     }
 }
