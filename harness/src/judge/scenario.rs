@@ -163,10 +163,12 @@ impl<'a> ScenarioJudge<'a> {
                 let why = "the plugin does not run on this machine's platform, and does not promise to";
                 return Some(CheckResult::NotApplicable(why.to_owned()));
             }
-            return Some(CheckResult::missing(&failed.message, ""));
+            return new_hook_failure(played).or(Some(CheckResult::missing(&failed.message, "")));
         }
-        let why = observed.refusal.as_ref()?;
-        Some(CheckResult::wrong(format!("the host cannot load the plugin: {why}"), "a plugin that loads"))
+        if let Some(why) = &observed.refusal {
+            return Some(CheckResult::wrong(format!("the host cannot load the plugin: {why}"), "a plugin that loads"));
+        }
+        new_hook_failure(played).filter(|_| matches!(played.result_of(check), CheckResult::Held(_)))
     }
 
     fn judge_invariants(&mut self, played: PlayedStep, missed_fault: Option<&str>) {
@@ -303,6 +305,16 @@ impl<'a> ScenarioJudge<'a> {
             verdict => (verdict, false),
         }
     }
+}
+
+/// Returns the failure of a hook on another machine, if no hook fails on this one.
+fn new_hook_failure(played: PlayedStep) -> Option<CheckResult> {
+    let failure_in = |step: PlayedStep| {
+        invariants::result_of(Rule::HookExitZero, step.record())
+            .filter(|result| matches!(result, CheckResult::Broken(_)))
+    };
+    let mut here = played.earlier_steps().filter(|step| played.scenario.machine_at(step.index).is_none());
+    if here.any(|step| failure_in(step).is_some()) { None } else { failure_in(played) }
 }
 
 /// Withdraws a failure of `session.compaction` if the plugin's own hook cancelled the compaction. The model then
