@@ -33,10 +33,13 @@ pub fn baseline(args: &BaselineArgs, reference: PackageReference) -> Result<Exit
         invocation.find_config_places()?;
     }
     let target = invocation.only_target()?;
-    let options = Options { selection, keep: args.suite.keep, ..invocation.options() };
-    let (options, mut results) = match report {
-        Some(run) => (Options { seed: run.seed, ..options.clone() }, results_of(run)),
-        None => (options.clone(), check::run(&invocation, target, &scenarios, &args.suite.scenarios, &options)?),
+    let mut options = Options { selection, keep: args.suite.keep, ..invocation.options() };
+    let mut results = match report {
+        Some(run) => {
+            options.seed = run.seed;
+            results_of(run)
+        }
+        None => check::run(&invocation, target, &scenarios, &args.suite.scenarios, &options)?,
     };
 
     let has_nothing_to_record = never_loaded(&results.findings);

@@ -21,7 +21,6 @@ pub fn explore(args: &ExploreArgs, reference: PackageReference) -> Result<Exit, 
     let mut invocation = Invocation::prepare(&args.target, reference, false)?;
     invocation.find_config_places()?;
     let target = invocation.only_target()?;
-    let baseline = target.settings.baseline.iter().map(|entry| entry.get_ref());
     let conversations = args.output.formats().any(|format| format == Format::Html);
     let bar = ProgressBar::new_spinner();
     bar.enable_steady_tick(Duration::from_millis(250));
@@ -43,10 +42,7 @@ pub fn explore(args: &ExploreArgs, reference: PackageReference) -> Result<Exit, 
         budget: Duration::from_secs(args.budget),
         conversations: args.conversations.map_or(usize::MAX, usize::from),
         hangs: args.hangs,
-        known: baseline
-            .filter(|entry| entry.is_for(target.under_test.host.info().id))
-            .map(|entry| entry.rule)
-            .collect(),
+        known: target.known_failures().into_iter().map(|(rule, _)| rule).collect(),
         folder: &args.out,
         progress: &show,
     };

@@ -68,12 +68,15 @@ fn await_change(cli: &Cli, before: &Snapshot, quits: &AtomicBool) {
 fn snapshot(cli: &Cli) -> Snapshot {
     let config = cli.target.config.iter().flat_map(|file| [file.clone(), file.with_file_name(MESSAGES_FILE)]);
     let watched = cli.target.plugins.iter().chain(&cli.suite.scenarios).cloned().chain(config);
+    // This run's own output may be redirected into a watched folder.
+    let streams = [rustix::fs::fstat(std::io::stdout()), rustix::fs::fstat(std::io::stderr())];
     let mut snapshot = Snapshot::new();
     for file in watched.flat_map(|path| own_files(&path)) {
         if !is_python_cache(&file)
             && !is_written_by_editor(&file)
             && let Ok(metadata) = file.metadata()
-            && !is_our_output(cli, &file, &metadata)
+            && !streams.iter().flatten().any(|stream| stream.st_ino == metadata.ino())
+            && !is_our_report(cli, &file)
             && let Ok(modified) = metadata.modified()
         {
             snapshot.insert(file, (metadata.len(), modified));
@@ -87,13 +90,10 @@ fn is_written_by_editor(file: &Path) -> bool {
     name.ends_with('~') || name.ends_with(".swp") || name.starts_with('#') || name.starts_with(".#")
 }
 
-/// Whether this run writes the file itself, as a report or as its redirected output.
-fn is_our_output(cli: &Cli, file: &Path, metadata: &std::fs::Metadata) -> bool {
-    let is_report = |(_, report): &(_, PathBuf)| {
+/// Whether this run writes the file as one of its reports.
+fn is_our_report(cli: &Cli, file: &Path) -> bool {
+    cli.output.reports.iter().any(|(_, report)| {
         report.file_name() == file.file_name()
             && output::folder_of(report).canonicalize().ok() == output::folder_of(file).canonicalize().ok()
-    };
-    let streams = [rustix::fs::fstat(std::io::stdout()), rustix::fs::fstat(std::io::stderr())];
-    let is_stream = streams.iter().flatten().any(|stream| stream.st_ino == metadata.ino());
-    is_stream || cli.output.reports.iter().any(is_report)
+    })
 }

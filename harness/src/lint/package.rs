@@ -94,9 +94,7 @@ fn hook_problems(criteria: &Criteria, root: &Path) -> Vec<String> {
             problems.push(format!("the {} hook's {filter} never matches on this host", hook.event.name()));
         }
     }
-    let played = plugin.hooks.iter().map(|hook| (hook.event.name(), hook));
-    let others = plugin.other_hooks.iter().map(|(name, hook)| (name.as_str(), hook));
-    for (name, hook) in played.chain(others) {
+    for (name, hook) in plugin.all_hooks() {
         if let Some(why) = missing_script(criteria, host, hook, root) {
             problems.push(format!("the {name} hook {why}"));
         }

@@ -90,6 +90,12 @@ impl LoadedPlugin {
         }
     }
 
+    /// Returns every hook with the name of its event. The hooks of a turn come first.
+    pub fn all_hooks(&self) -> impl Iterator<Item = (&str, &Hook)> {
+        let in_turn = self.hooks.iter().map(|hook| (hook.event.name(), hook));
+        in_turn.chain(self.other_hooks.iter().map(|(event, hook)| (event.as_str(), hook)))
+    }
+
     pub fn hooks_on(&self, event: Event) -> impl Iterator<Item = &Hook> {
         self.hooks.iter().filter(move |hook| hook.event == event)
     }

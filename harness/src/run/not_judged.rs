@@ -33,8 +33,7 @@ pub(super) fn not_judged(under_test: &PluginUnderTest, played: &[PendingScenario
     let mut events = BTreeSet::new();
     // Only a whole run in the emulation shows that no scenario selects a hook.
     if under_test.mode == Mode::Emulated && !is_partial && !played.is_empty() {
-        let in_turn = plugin.hooks.iter().map(|hook| (hook.event.name(), hook));
-        for (event, hook) in in_turn.chain(plugin.other_hooks.iter().map(|(event, hook)| (event.as_str(), hook))) {
+        for (event, hook) in plugin.all_hooks() {
             let is_its_run = |(name, command): &(&str, String)| *name == event && *command == hook.command;
             if !played.iter().any(|pending| pending.fired.iter().any(is_its_run)) {
                 events.insert(event);

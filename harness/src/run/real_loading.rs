@@ -93,7 +93,7 @@ impl PluginUnderTest {
         let mut trial =
             Trial { staged: Staged::shared(&copy), hooks, loaded: BTreeSet::new(), expected: BTreeSet::new() };
         if let Ok(traced) = self.host.load(&copy, &Unknowns::new(Assume::Best)) {
-            let all_hooks = traced.hooks.iter().chain(traced.other_hooks.iter().map(|(_, hook)| hook));
+            let all_hooks = traced.all_hooks().map(|(_, hook)| hook);
             trial.loaded = all_hooks.filter_map(|hook| number_in(&hook.command)).collect();
             let emulated = self.play_trial(&trial.staged, &traced, Mode::Emulated, run_env, interrupted)?;
             trial.expected = hooks_that_ran(&emulated.unwrap_or_default()).into_keys().collect();

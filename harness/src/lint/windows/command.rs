@@ -38,8 +38,7 @@ pub(super) struct WindowsHook {
 pub fn problems(criteria: &Criteria, root: &Path) -> Result<Vec<String>, &'static str> {
     let mut problems: Vec<String> = Vec::new();
     let mut checked = criteria.plugin.servers.len();
-    let in_turn = criteria.plugin.hooks.iter().map(|hook| (hook.event.name(), hook));
-    for (event, hook) in in_turn.chain(criteria.plugin.other_hooks.iter().map(|(event, hook)| (event.as_str(), hook))) {
+    for (event, hook) in criteria.plugin.all_hooks() {
         let Some(on_windows) = WindowsHook::of(criteria, hook) else { continue };
         checked += 1;
         // The hooks of a plugin usually share one mistake, which is named once.

@@ -44,7 +44,7 @@ pub fn run_on_windows(criteria: &Criteria, root: &Path) -> Vec<Source> {
             files.extend(fs::read_to_string(&path).map(|text| (name, text)));
         }
     }
-    let hooks = criteria.plugin.hooks.iter().chain(criteria.plugin.other_hooks.iter().map(|(_, hook)| hook));
+    let hooks = criteria.plugin.all_hooks().map(|(_, hook)| hook);
     let mut named: Vec<PathBuf> =
         hooks.filter_map(|hook| WindowsHook::of(criteria, hook)).flat_map(|hook| hook.files()).collect();
     for word in criteria.plugin.servers.iter().flat_map(|server| server.args.iter().chain([&server.command])) {
