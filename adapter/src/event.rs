@@ -1,5 +1,7 @@
 //! The events of a conversation and the plugin's replies, in a form that is the same for every host.
 
+use serde::Deserialize;
+
 pub struct Event {
     pub session: String,
     pub kind: Kind,
@@ -12,8 +14,19 @@ pub enum Kind {
     Command(String),
     /// What the user typed.
     Prompt(String),
+    /// The model calls one of the plugin's own tools.
+    Call(Call),
     /// The model is about to end its turn. `continued` is true if a plugin has already continued this turn.
     Stop { continued: bool },
+}
+
+/// A call of a tool that the package gives to a model without a shell.
+#[derive(Deserialize)]
+#[serde(tag = "tool", rename_all = "kebab-case")]
+pub enum Call {
+    Recall { query: String },
+    Show { id: String },
+    Remember { content: String, title: String, parent: String },
 }
 
 pub enum Reply {
@@ -46,4 +59,6 @@ pub struct Delivery {
     pub after_compaction: bool,
     /// The number of characters that reach the model uncut, however many bytes each one takes.
     pub max_chars: usize,
+    /// Whether the model can run `rsrs`. Otherwise it has the package's tools.
+    pub has_shell: bool,
 }

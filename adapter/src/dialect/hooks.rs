@@ -18,9 +18,12 @@ pub enum Hook {
     Prompt,
     Tool,
     Stop,
+    /// A call of one of the package's own tools. Only a shim sends it.
+    Call,
 }
 
 impl Hook {
+    /// The hooks that a manifest declares.
     pub const ALL: [Self; 4] = [Self::SessionStart, Self::Prompt, Self::Tool, Self::Stop];
 
     pub fn event_name(self) -> &'static str {
@@ -29,6 +32,7 @@ impl Hook {
             Self::Prompt => "UserPromptSubmit",
             Self::Tool => "PreToolUse",
             Self::Stop => "Stop",
+            Self::Call => "ToolCall",
         }
     }
 
@@ -39,6 +43,7 @@ impl Hook {
             Self::Prompt => "prompt",
             Self::Tool => "tool",
             Self::Stop => "stop",
+            Self::Call => "call",
         }
     }
 }
@@ -63,7 +68,7 @@ impl Hooks {
     /// Returns the most common dialect: a string prompt, plain text for context, and `decision: block` to continue.
     pub(super) const fn standard(max_chars: usize) -> Self {
         Self {
-            delivery: Delivery { at_session_start: true, after_compaction: true, max_chars },
+            delivery: Delivery { at_session_start: true, after_compaction: true, max_chars, has_shell: true },
             prompt: string,
             host_prompt_prefixes: &[],
             context: |_, text| text.to_owned(),
@@ -84,6 +89,9 @@ impl Hooks {
                 let input: Value =
                     serde_json::from_str(field("tool_input").ok_or("no-command")?.get()).unwrap_or_default();
                 Kind::Command(input["command"].as_str().ok_or("no-command")?.to_owned())
+            }
+            Hook::Call => {
+                Kind::Call(serde_json::from_str(field("call").ok_or("bad-call")?.get()).map_err(|_| "bad-call")?)
             }
             // A model wrote a subagent's prompt, and the user's turn goes on after the subagent's end.
             _ if field("agent_id").and_then(string).is_some_and(|agent| agent != "main") => return Err("subagent"),

@@ -17,7 +17,7 @@ const MAX_CHARS: usize = 50_000;
 pub const HOST: Host = Host {
     name: "kimi",
     hooks: Some(Hooks {
-        delivery: Delivery { at_session_start: false, after_compaction: false, max_chars: MAX_CHARS },
+        delivery: Delivery { at_session_start: false, after_compaction: false, max_chars: MAX_CHARS, has_shell: true },
         prompt,
         continuation: |reason| json!({"hookSpecificOutput": {"permissionDecision": "deny", "permissionDecisionReason": reason}}),
         ..Hooks::standard(MAX_CHARS)

@@ -1,5 +1,6 @@
 //! The hosts. Each has one module, which holds its hook dialect and the files of its package.
 
+mod astrbot;
 mod codex;
 mod dim;
 mod dsh;
@@ -33,5 +34,6 @@ pub const HOSTS: &[Host] = &[
     openclaw::HOST,
     hermes::HOST,
     magpie::HOST,
+    astrbot::HOST,
     general::HOST,
 ];

@@ -1,6 +1,7 @@
 //! The dialect of hosts that import their plugins. A shim, a small script in the host's language, runs the hooks.
 //!
 //! The shim runs `sh respire.sh hook session-start|prompt|stop` with `{"session_id", "prompt", "options"}` on stdin.
+//! For a tool of the package's it runs `hook call`, and the payload has `call` in place of `prompt`.
 //! The output is empty, or an object with some of the fields `rules`, `context` and `reminder`.
 
 use serde_json::{Value, json};

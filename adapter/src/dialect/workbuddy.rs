@@ -14,7 +14,7 @@ const MAX_CHARS: usize = 30_000;
 pub const HOST: Host = Host {
     name: "workbuddy",
     hooks: Some(Hooks {
-        delivery: Delivery { at_session_start: true, after_compaction: false, max_chars: MAX_CHARS },
+        delivery: Delivery { at_session_start: true, after_compaction: false, max_chars: MAX_CHARS, has_shell: true },
         host_prompt_prefixes: &["Stop hook feedback:"],
         ..Hooks::standard(MAX_CHARS)
     }),

@@ -94,6 +94,13 @@ impl Engine {
         )
     }
 
+    /// Returns the title and the content of a memory, or `None` if the engine does not give them.
+    pub fn show(&self, id: &str, deadline: Instant) -> Option<String> {
+        let envelope = self.call(&["show", "--json", "--", &positional(id)], deadline).ok()?;
+        let entry = &envelope.details["entry"];
+        Some(format!("{}\n{}", entry["title"].as_str()?, entry["content"].as_str()?))
+    }
+
     /// Returns whether a write goes through the user's `pre-remember` hooks, such as a secret scanner.
     /// The program runs these hooks, and the Runtime does not.
     pub fn runs_veto_hooks(&self) -> bool {

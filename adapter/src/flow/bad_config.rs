@@ -2,7 +2,7 @@
 //! in each session.
 
 use super::{Context, Handled};
-use crate::event::{Event, Kind, Reply};
+use crate::event::{Call, Event, Kind, Reply};
 use crate::prompt::Intent;
 use crate::text::one_line;
 
@@ -13,7 +13,7 @@ pub fn answer(context: &Context<'_>, event: &Event, error: &str) -> Handled {
     let reaches_model = match event.kind {
         Kind::SessionStart { is_heard } => is_heard,
         Kind::Prompt(_) => true,
-        Kind::Command(_) | Kind::Stop { .. } => false,
+        Kind::Command(_) | Kind::Call(_) | Kind::Stop { .. } => false,
     };
     let mut paragraphs = Vec::new();
     if reaches_model {
@@ -27,9 +27,11 @@ pub fn answer(context: &Context<'_>, event: &Event, error: &str) -> Handled {
         }
     }
     // A request to store always gets a receipt. Otherwise the user would believe that the fact was saved.
-    if let Kind::Prompt(text) = &event.kind
-        && matches!(Intent::of(text, 0), Intent::Store(_))
-    {
+    let asks_to_store = match &event.kind {
+        Kind::Prompt(text) => matches!(Intent::of(text, 0), Intent::Store(_)),
+        kind => matches!(kind, Kind::Call(Call::Remember { .. })),
+    };
+    if asks_to_store {
         paragraphs.push(NOT_SAVED.to_owned());
     }
     Handled { reply: Reply::context(paragraphs), outcome: "bad-config" }

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use super::{bad_config, guard, recall, session, stop, store};
+use super::{bad_config, call, guard, recall, session, stop, store};
 use crate::config::Config;
 use crate::engine::{Engine, Unreachable};
 use crate::event::{Delivery, Event, Kind, Reply};
@@ -70,6 +70,7 @@ pub fn handle(context: &Context<'_>, event: &Event) -> Handled {
         Kind::SessionStart { is_heard } => session::start(context, &event.session, *is_heard),
         Kind::Command(command) => guard::check(context, command),
         Kind::Prompt(text) => prompt(context, &event.session, text),
+        Kind::Call(call) => call::answer(context, call),
         Kind::Stop { continued } => stop::check(context, &event.session, *continued),
     }
 }

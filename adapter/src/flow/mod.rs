@@ -1,6 +1,7 @@
 //! What the plugin does at each point of a conversation. Nothing here knows a host's formats.
 
 mod bad_config;
+mod call;
 mod dispatch;
 mod guard;
 mod hit_list;

@@ -34,7 +34,7 @@ pub fn titles(context: &Context<'_>, query: &str) -> PromptResult {
         hits.retain(|hit| hit.score.is_none_or(|score| score as f32 >= config.recall_threshold as f32));
     }
     hits.truncate(config.recall_limit);
-    (outcome, hit_list::render(&hits, config.budget_chars.min(context.delivery.max_chars)))
+    (outcome, hit_list::render(&hits, config.budget_chars.min(context.delivery.max_chars), context.delivery.has_shell))
 }
 
 /// Returns the memories that contain keywords of the query. Those with the most keywords come first.
