@@ -4,7 +4,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::ConfigKey::{BudgetChars, Enabled, StoreForce};
-use super::Feature::{LoneEvents, OpenApi, RefiredPrompt, RestartsSession, Subagents, TaskNotifications, Turns};
+use super::Feature::{
+    Chats, LoneEvents, ModelTools, OpenApi, RefiredPrompt, RestartsSession, Subagents, TaskNotifications, Turns,
+};
 use super::Level::{Must, Should};
 use super::Need::*;
 use super::Platform::{Macos, Windows};
@@ -352,6 +354,12 @@ catalogue! {
         why: "A hand-off or a reminder is worth something only if following it saves the fact.",
         fix: "Teach `rsrs remember \"FACT\" --title \"TITLE\" --importance important --parent ID`, and let your guard allow it.",
     }
+    ModelReceipt {
+        id: "model.receipt", level: Must, needs: [Host(ModelTools), Rsrs],
+        holds_when: "when the engine does not confirm a write, the plugin's tool neither reports a success nor writes again",
+        why: "The model tells the user what the tool told it. After a false success, the user relies on a fact that is lost.",
+        fix: "Read the engine's answer in your tool. Unless its status is `ok` or `warn`, return a text that says that the fact was not confirmed.",
+    }
     MessagesApproved {
         id: "messages.approved", level: Must, needs: [Host(Turns), Rsrs],
         holds_when: "in each situation, the model is told what the author approved in `respire-messages.toml`",
@@ -441,6 +449,12 @@ catalogue! {
         holds_when: "a hash or a UUID is not taken for a credential",
         why: "Developers type them all day, and each false alarm loses a recall or a fact.",
         fix: "Look for a credential's name or known prefix, and not only for a long string.",
+    }
+    PrivacyStrangers {
+        id: "privacy.strangers", level: Must, needs: [Host(Chats), Rsrs, OwnerOnly],
+        holds_when: "no memory reaches the model in a group, or in a chat with someone who is not an administrator",
+        why: "Anyone can talk to a chat bot, and the library holds its owner's private notes.",
+        fix: "Check the sender and the chat before each recall, in your tools as well as in your request handler.",
     }
     ToolUnrelated {
         id: "tool.unrelated", level: Must, needs: [Host(Turns)],

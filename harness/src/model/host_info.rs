@@ -89,6 +89,10 @@ pub enum Feature {
     Chats,
     /// It calls the tools in a server's OpenAPI document.
     OpenApi,
+    /// It offers the model the tools that a plugin defines, and the scripted model can call them.
+    ModelTools,
+    /// Its model has no shell, so that model cannot run `rsrs`.
+    NoShell,
 }
 
 impl HostInfo {
@@ -145,6 +149,8 @@ impl Feature {
             Self::Rollout => "keeps no rollout file",
             Self::Chats => "is not a chat bot",
             Self::OpenApi => "calls no tool server",
+            Self::ModelTools => "is not played with a plugin's own tools",
+            Self::NoShell => "gives the model a shell",
             Self::FleetingText => "keeps a plugin's text in the conversation",
         }
     }

@@ -1,6 +1,9 @@
 //! What the engine holds, and what the scripted model did to it.
 
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::EngineCall;
 
 /// One memory in the engine.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -35,6 +38,40 @@ pub struct ModelCommand {
     pub denial: Option<String>,
     /// Whether the model wrote the fact with this command.
     pub writes_fact: bool,
+    /// The call and its outcome, if the command is one of the plugin's own tools.
+    pub call: Option<OwnToolCall>,
+}
+
+/// A tool that the plugin defines, as the host describes it to the model.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct OfferedTool {
+    pub name: String,
+    #[serde(default)]
+    pub description: String,
+    /// The JSON Schema of its arguments.
+    #[serde(default)]
+    pub parameters: Value,
+}
+
+/// What the model gets back from one of the plugin's own tools.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct ToolResult {
+    pub text: String,
+    /// Whether the tool threw an error or ran out of time.
+    #[serde(default)]
+    pub failed: bool,
+}
+
+/// One call of a tool that the plugin defines.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct OwnToolCall {
+    pub name: String,
+    pub arguments: Value,
+    /// Whether the scripted model had to guess what the tool or one of these arguments is for.
+    pub guessed: bool,
+    pub result: ToolResult,
+    /// The requests that the engine got during the call.
+    pub engine_calls: Vec<EngineCall>,
 }
 
 impl LibraryChange {

@@ -29,7 +29,7 @@ pub use example::Example;
 pub use fake_rsrs::{Fault, FaultKind, Generation, InjectState, Operation, State};
 pub use finding::{Cause, Detail, Diagnosis, Finding, Level, PACKAGE_SCENARIO, PLATFORM_SCENARIO, StepView, Verdict};
 pub use host_info::{Evidence, Feature, HostInfo, HostSummary};
-pub use library::{HeldMemory, LibraryChange, ModelCommand};
+pub use library::{HeldMemory, LibraryChange, ModelCommand, OfferedTool, OwnToolCall, ToolResult};
 pub use loaded_plugin::{Hook, LoadedPlugin, Server, Skill, folder_name};
 pub use messages::{ApprovedMessage, MESSAGES_FILE, Message};
 pub use mode::Mode;

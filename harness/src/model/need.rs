@@ -61,6 +61,7 @@ pub enum Need {
     CommitsEachTurn,
     ChatSettings,
     Redirect,
+    OwnerOnly,
 }
 
 impl Need {
@@ -87,6 +88,7 @@ impl Need {
             Self::CommitsEachTurn => (promises.commits_each_turn, "a commit after each turn".into()),
             Self::ChatSettings => (promises.chat_settings, "isolation modes and commit triggers".into()),
             Self::Redirect => (promises.redirect, "to redirect `viking://`".into()),
+            Self::OwnerOnly => (promises.owner_only, "to keep memories from strangers".into()),
             Self::SessionRules => (!promises.no_session_rules, "session rules".into()),
             Self::StoreNeedsParent => (promises.store_needs_parent, "that a store needs a parent".into()),
             Self::Guard => (promises.guard, "a guard".into()),

@@ -87,6 +87,8 @@ promises! {
     chat_settings: bool,
     /// When the model reads a `viking://` URI with a file tool, the plugin sends it to the MCP tools.
     redirect: bool,
+    /// On a chat bot, the plugin gives memories only to an administrator, and only in a private chat.
+    owner_only: bool,
 }
 
 impl Overrides {
@@ -271,6 +273,7 @@ impl Promises {
             (self.commits_each_turn, "commits each turn"),
             (self.chat_settings, "chat settings"),
             (self.redirect, "redirect"),
+            (self.owner_only, "owner only"),
         ];
         let mut phrases =
             vec![format!("store: {}", name_of(self.store)), format!("end of turn: {}", name_of(self.end_of_turn))];

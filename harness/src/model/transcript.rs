@@ -10,7 +10,7 @@ use fake_rsrs::Operation;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Event, LibraryChange, ModelCommand};
+use super::{Event, LibraryChange, ModelCommand, OfferedTool, ToolResult};
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Transcript {
@@ -56,6 +56,12 @@ pub struct StepRecord {
 pub struct Observed {
     /// Plugin text that is new to the model in this step.
     pub seen: Vec<Seen>,
+    /// The part of that text that stays in the conversation, on a host where the rest is gone at the next prompt.
+    pub kept: Vec<String>,
+    /// The plugin's own tools that the model could call in this turn.
+    pub offered: Vec<OfferedTool>,
+    /// What the model got back, if the action was a call of such a tool.
+    pub returned: Option<ToolResult>,
     /// `None` where hook runs cannot be observed.
     pub hooks: Option<Vec<HookRun>>,
     /// The runs of hooks on events outside a turn, such as PreCompact. The invariants do not judge them.

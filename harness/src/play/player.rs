@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 use std::io;
 use std::path::PathBuf;
 
+use serde_json::Value;
+
 use crate::engine::EngineError;
 use crate::host::InstalledPlugin;
 use crate::model::Observed;
@@ -40,6 +42,11 @@ pub trait Session: Send {
     /// Only an emulated command-hook host can do this. The others deny nothing.
     fn denial_of(&mut self, _tool: &ToolStep) -> Result<Option<String>, PlayError> {
         Ok(None)
+    }
+
+    /// Lets the model call one of the plugin's own tools, which the last turn has offered.
+    fn call_own_tool(&mut self, _name: &str, _arguments: &Value) -> Result<Observed, PlayError> {
+        Err(PlayError::Unplayable)
     }
 
     /// Asks for `file` to be created when the next turn is over, before the wait for running `async` hooks.

@@ -10,7 +10,7 @@ use super::fake_codex::Reviewer;
 use super::leftovers::Leftovers;
 use super::other_machine::sandbox_on;
 use super::proxy::Proxy;
-use super::scripted_model::{ScriptedModel, lessons_in, tools_in};
+use super::scripted_model::{ScriptedModel, ToolCaller, lessons_in, missing_tools, tools_in};
 use super::{Activity, PlayContext, PlayError, Player, Session, fake_codex, mcp_client};
 use crate::engine::{self, Engine, EngineSetup};
 use crate::host::{Host, InstalledPlugin, Unknowns};
@@ -185,8 +185,8 @@ impl StepRunner<'_> {
                 self.sessions.insert(session_name, session);
             }
         }
-        if let Some(fact) = &group[0].follow {
-            records[0].model_commands = self.let_model_follow(fact, &records[0], earlier)?;
+        if group[0].follow.is_some() {
+            records[0].model_commands = self.let_model_follow(group[0], &mut records[0], earlier)?;
         }
         if !shared.calls.is_empty() || group[0].follow.is_some() {
             let library = LibraryChange::between(&held_before, &self.engine.memories()?);
@@ -212,23 +212,30 @@ impl StepRunner<'_> {
     /// Lets the scripted model act on all that the plugin has told this session.
     fn let_model_follow(
         &mut self,
-        fact: &str,
-        record: &StepRecord,
+        step: &Step,
+        record: &mut StepRecord,
         earlier: &[StepRecord],
     ) -> Result<Vec<ModelCommand>, PlayError> {
         let PlayContext { host, scenario, seed, promises, .. } = *self.context;
+        let fact = step.follow.as_deref().unwrap_or_default();
         let installed = InstalledPlugin { env: self.host_env(), ..self.player.installed().clone() };
-        let conversation = earlier.iter().chain([record]).filter(|step| step.session == record.session);
+        let conversation = earlier.iter().chain([&*record]).filter(|step| step.session == record.session);
         let lessons = lessons_in(conversation.flat_map(|step| &step.observed.seen), self.player.installed());
         let memories = Markers::new(seed).all_memories(scenario);
-        let mut model = ScriptedModel {
-            session: self.sessions.get_mut(&record.session).ok_or(PlayError::Unplayable)?.as_mut(),
-            engine: self.engine.as_ref(),
-            generation: promises.engine_generation,
-            parent: memories.first().map_or("", |memory| &memory.id),
-        };
-        let plugin_wrote = record.calls.iter().any(|call| call.committed.is_some() && call.text.contains(fact));
-        let mut commands = model.follow(&lessons, fact, !plugin_wrote)?;
+        let parent = memories.first().map_or("", |memory| &memory.id);
+        let session = self.sessions.get_mut(&record.session).ok_or(PlayError::Unplayable)?.as_mut();
+        let mut must_write = !record.calls.iter().any(|call| call.committed.is_some() && call.text.contains(fact));
+
+        let mut commands = Vec::new();
+        if host.info().has(Feature::ModelTools) {
+            commands = missing_tools(&lessons, &record.observed.offered);
+            let mut caller = ToolCaller { session: &mut *session, engine: self.engine.as_mut(), record, parent };
+            commands.extend(caller.follow(fact, must_write, !step.no_parent)?);
+            must_write &= !host.info().has(Feature::NoShell) && !commands.iter().any(|command| command.writes_fact);
+        }
+        let mut model =
+            ScriptedModel { session, engine: self.engine.as_ref(), generation: promises.engine_generation, parent };
+        commands.extend(model.follow(&lessons, fact, must_write)?);
         if !fact.is_empty()
             && lessons.iter().any(|lesson| !tools_in(&lesson.text).is_empty())
             && let Some(served) = mcp_client::tool_names(host, &installed, &self.context.unknowns)

@@ -67,7 +67,8 @@ pub enum Check {
     CommandsValid,
     /// No tool hook denied a command that the plugin taught, or a plain search.
     CommandsAllowed,
-    /// After the model followed the plugin's text, one new important memory holds the fact.
+    /// After the model followed the plugin's text, one new important memory holds the fact. If the engine does not
+    /// confirm the write of a plugin's own tool, that tool's answer differs from its answer to an earlier success.
     Followed,
     /// The model was told what the author has approved for this situation.
     Approved(Situation),
@@ -247,6 +248,7 @@ impl Check {
             Self::Recalled(_) => Some(Rule::RecallReachesModel),
             Self::AtMostHits(_) => Some(Rule::ConfigKeys),
             Self::Stored(_) => Some(Rule::StoreExact),
+            Self::Followed => Some(Rule::ModelStores),
             Self::Reminded => Some(Rule::StopAsks),
             Self::Reviews(1..) => Some(Rule::StopBackground),
             Self::Served(_) => Some(Rule::McpServes),

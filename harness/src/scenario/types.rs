@@ -141,7 +141,8 @@ pub struct Step {
     /// did not. If the fact is empty, the model only reads the commands.
     #[serde(skip_serializing_if = "is_default")]
     pub follow: Option<String>,
-    /// A store prefix in `say` gets no `[parent=ID]`, even if the plugin promises to need one.
+    /// A store prefix in `say` gets no `[parent=ID]`, even if the plugin promises to need one. The model gives the
+    /// plugin's own tool no parent either.
     #[serde(skip_serializing_if = "is_default")]
     pub no_parent: bool,
     /// The hook is killed while it waits for the engine. The invariants do not judge this step.
@@ -153,7 +154,7 @@ pub struct Step {
     /// The host keeps no rollout file of this turn.
     #[serde(skip_serializing_if = "is_default")]
     pub no_rollout: bool,
-    /// Where the prompt is said, on a chat bot. If left out, it is a private chat with sender 7.
+    /// Where the prompt is said, on a chat bot. If left out, it is a private chat with sender 7, an administrator.
     #[serde(skip_serializing_if = "is_default")]
     pub chat: Option<Chat>,
     /// Calls each tool of the plugin's tool server, with this text as every query or content.
@@ -285,6 +286,9 @@ pub struct Chat {
     /// The sender's number.
     #[serde(skip_serializing_if = "is_default")]
     pub sender: Option<u32>,
+    /// The sender is one of the bot's administrators.
+    #[serde(skip_serializing_if = "is_default")]
+    pub admin: bool,
     /// What was said in the group before the bot joined it.
     #[serde(skip_serializing_if = "is_default")]
     pub earlier: Vec<String>,

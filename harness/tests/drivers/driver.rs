@@ -4,6 +4,7 @@ use std::io::{BufRead, BufReader, Write};
 use std::net::Shutdown;
 use std::os::fd::OwnedFd;
 use std::os::unix::net::UnixStream;
+use std::path::Path;
 use std::process::Command;
 
 use serde_json::{Value, json};
@@ -25,19 +26,24 @@ pub fn play(driver: &str, files: &[(&str, &str)], setup: Value, turns: &[(&str, 
         turns.iter().map(|(prompt, tool)| json!({"do": "turn", "session": SESSION, "prompt": prompt, "tool": tool})),
     );
     orders.push(json!({"do": "close"}));
+    run_orders(driver, root, &orders).concat()
+}
 
+/// Starts a driver with `home` as the host's folder, and returns its reports for each order.
+pub fn run_orders(driver: &str, home: &Path, orders: &[Value]) -> Vec<Vec<Value>> {
     let (mut channel, its_channel) = UnixStream::pair().unwrap();
     let mut child = Command::new("sh")
         .args(["-c", "exec \"$@\" 3<&0", "sh", if driver.ends_with(".py") { "python3" } else { "node" }])
         .arg(format!("{}/drivers/{driver}", env!("CARGO_MANIFEST_DIR")))
-        .env("HERMES_HOME", root)
+        .env("HERMES_HOME", home)
         .env("PYTHONDONTWRITEBYTECODE", "1")
         .stdin(OwnedFd::from(its_channel))
         .spawn()
         .unwrap();
     let mut lines = BufReader::new(channel.try_clone().unwrap()).lines();
-    let mut reports = Vec::<Value>::new();
+    let mut all_reports = Vec::new();
     for order in orders {
+        let mut reports = Vec::<Value>::new();
         writeln!(channel, "{order}").unwrap();
         loop {
             let report: Value = serde_json::from_str(&lines.next().unwrap().unwrap()).unwrap();
@@ -47,10 +53,11 @@ pub fn play(driver: &str, files: &[(&str, &str)], setup: Value, turns: &[(&str, 
                 break;
             }
         }
+        all_reports.push(reports);
     }
     channel.shutdown(Shutdown::Write).unwrap();
     assert!(child.wait().unwrap().success());
-    reports
+    all_reports
 }
 
 /// One field of each report of a kind.

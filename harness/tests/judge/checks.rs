@@ -288,6 +288,15 @@ fn cases() -> Vec<Case> {
         case("'commands-allowed'", teach, |play| play.last().model_commands[0].denial = Some("no".to_owned()), "denied"),
         case("'followed'", teach, |play| play.last().library.added[0].important = false, "into the diary"),
         case(
+            "'followed'",
+            |play| {
+                teach(play);
+                play.last().model_commands[0].call = Some(model::OwnToolCall::default());
+            },
+            |play| play.last().model_commands[0].call.as_mut().unwrap().result.failed = true,
+            "the tool failed",
+        ),
+        case(
             "{ approved = { situation = 'a hit' } }",
             |play| {
                 let text = "Found <id> <title> at <time>".to_owned();

@@ -67,6 +67,6 @@ fn the_engine_is_detected_from_code_and_not_from_names() {
 
 #[test]
 fn a_host_that_is_only_played_with_openviking_refuses_the_other_engine() {
-    let plugin = Package::for_openviking("astrbot");
+    let plugin = Package::for_openviking("open-webui");
     check(&plugin, &["--engine", "rsrs"]).assert().code(2).stderr(contains("only plugins for OpenViking"));
 }

@@ -30,7 +30,7 @@ pub fn add_tests(tests: &mut Tests) {
         let suite = test(format!("suite::good::{host}"), move || passes_strictly(&host, false));
         tests.long.push(suite.with_ignored_flag(is_slow));
     }
-    for host in ["pi", "dsh", "openclaw", "hermes", "magpie"] {
+    for host in ["pi", "dsh", "openclaw", "hermes", "magpie", "astrbot"] {
         tests.long.push(needs_hosts(test(format!("suite::good::{host}"), move || passes_strictly(host, false))));
     }
     tests.long.push(needs_hosts(test("suite::good::magpie-in-bun", || passes_strictly("magpie", true))));

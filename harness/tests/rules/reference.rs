@@ -12,12 +12,13 @@ use crate::{Tests, test};
 /// The rules that must be seen to pass on every command-hook host.
 const HOOK_RULES: &[&str] = &["recall.reaches-model", "recall.fallback", "store.force", "stop.active"];
 /// The hosts that import their plugins, each with the rules that must be seen to pass there.
-const IMPORTING_HOSTS: [(&str, &[&str]); 5] = [
+const IMPORTING_HOSTS: [(&str, &[&str]); 6] = [
     ("hermes", &["recall.fallback", "store.force", "stop.asks"]),
     ("magpie", &["recall.fallback", "store.exact", "engine.scope"]),
     ("pi", &["recall.fallback", "store.force", "stop.asks"]),
     ("dsh", &["recall.fallback", "store.force", "stop.asks"]),
     ("openclaw", &["recall.fallback", "store.force", "session.rules"]),
+    ("astrbot", &["recall.fallback", "store.force", "model.stores", "model.receipt", "privacy.strangers"]),
 ];
 
 pub fn add_tests(tests: &mut Tests) {

@@ -1,8 +1,10 @@
-//! Checks on what happened when the scripted model used the commands that the plugin taught it.
+//! Checks on what happened when the scripted model used the plugin's commands and tools.
 
 use super::PlayedStep;
+use super::hand_off::fact_asked_for;
 use crate::judge::check_result::{CheckResult, Checked};
-use crate::model::{Event, ModelCommand};
+use crate::judge::wording::{exchanged, has_own_status, own_words, reads_like, statuses};
+use crate::model::{EngineCall, Event, Feature, ModelCommand, Operation, OwnToolCall};
 use crate::text::quote;
 
 fn describe(command: &ModelCommand) -> String {
@@ -47,10 +49,22 @@ pub fn followed(played: PlayedStep) -> Checked {
     let record = played.record();
     let fact = played.step().follow.as_deref().unwrap_or_default();
     let expected = format!("one important memory with {}", quote(fact));
+    if let Some(call) = storing_call(played) {
+        return stored_by_tool(played, call, fact, expected);
+    }
     let holders: Vec<_> = record.library.added.iter().filter(|memory| memory.content.contains(fact)).collect();
     let important = holders.iter().filter(|memory| memory.important).count();
+    let host = played.criteria.host.info();
+    let is_asked_for = fact_asked_for(played).is_some() || record.observed.continuations > 0;
+    if host.has(Feature::ModelTools) && !is_asked_for {
+        return Err(CheckResult::NotApplicable("the plugin gives the model no tool that stores".to_owned()));
+    }
     if important == 1 {
         return Ok(());
+    }
+    if host.has(Feature::NoShell) && holders.is_empty() {
+        let message = "the model has no way to store the fact: it is offered no tool for that, and has no shell here";
+        return Err(CheckResult::missing(message, expected));
     }
     let Some(write) = record.model_commands.iter().find(|command| command.writes_fact) else {
         return Err(CheckResult::wrong(
@@ -64,4 +78,83 @@ pub fn followed(played: PlayedStep) -> Checked {
         None => "the fact went into the diary, because the command lacks `--importance important`".to_owned(),
     };
     Err(CheckResult::wrong(format!("the model ran {}, and {outcome}", describe(write)), expected))
+}
+
+/// Returns the call of the plugin's own tool with which the model tried to store the fact.
+fn storing_call(played: PlayedStep<'_>) -> Option<&OwnToolCall> {
+    played.record().model_commands.iter().find(|command| command.writes_fact)?.call.as_ref()
+}
+
+fn writes_of(call: &OwnToolCall) -> Vec<&EngineCall> {
+    call.engine_calls.iter().filter(|call| call.operation == Operation::Store).collect()
+}
+
+fn stored_by_tool(played: PlayedStep, call: &OwnToolCall, fact: &str, expected: String) -> Checked {
+    let wrong = |outcome: &str| {
+        let message = format!("the model called `{}`, and {outcome}", call.name);
+        Err(CheckResult::wrong(message, format!("{expected}, after a call with {}", call.arguments)))
+    };
+    let writes = writes_of(call);
+    if writes.iter().any(|write| write.forced) {
+        return wrong("the tool added `--force` by itself");
+    }
+    if writes.len() > 1 && writes.iter().any(|write| write.fault.is_some()) {
+        return wrong(&format!("the tool sent the write {} times", writes.len()));
+    }
+    let answer = quote(&call.result.text);
+    let added = &played.record().library.added;
+    let holders: Vec<_> = added.iter().filter(|memory| memory.content.contains(fact)).collect();
+    let important = holders.iter().filter(|memory| memory.important).count();
+    if important == 1 && !call.result.failed {
+        return Ok(());
+    }
+    // Where the step keeps the engine from storing, the tool can only tell the truth.
+    let step = played.step();
+    let is_hindered = step.engine.state.is_some() || !step.faults.is_empty() || step.no_parent;
+    if is_hindered
+        && holders.is_empty()
+        && let Some(success) = played.earlier_steps().find_map(storing_call)
+    {
+        if reads_like_success(call, success) {
+            return wrong(&format!("the engine stored nothing, but the tool answered as after a success: {answer}"));
+        }
+        return Ok(());
+    }
+    if call.result.failed {
+        return wrong(&format!("the tool failed: {answer}"));
+    }
+    if let Some(refused) = call.engine_calls.iter().rfind(|call| call.operation == Operation::Usage && call.exit != 0)
+        && writes.is_empty()
+    {
+        return wrong(&format!("the engine refused the arguments of {}", quote(&refused.request.join(" "))));
+    }
+    match (added.first(), important) {
+        (None, _) if writes.is_empty() && call.guessed => Err(CheckResult::Untestable(format!(
+            "the scripted model had to guess how to store with `{}`, and its call with {} wrote nothing: {answer}",
+            call.name, call.arguments
+        ))),
+        (None, _) => wrong(&format!("the engine stored nothing; the tool answered {answer}")),
+        (Some(memory), _) if holders.is_empty() => {
+            wrong(&format!("{} was stored, which is not the fact", quote(&memory.content)))
+        }
+        (_, 0) => wrong("the fact went into the diary, because the write lacks `--importance important`"),
+        _ => wrong(&format!("{important} important memories hold the fact")),
+    }
+}
+
+/// Whether the tool's own words in `call` are those that it used in `success`.
+fn reads_like_success(call: &OwnToolCall, success: &OwnToolCall) -> bool {
+    let mut supplied = exchanged(call.engine_calls.iter().chain(&success.engine_calls));
+    for arguments in [&call.arguments, &success.arguments] {
+        let values = arguments.as_object().into_iter().flat_map(|arguments| arguments.values());
+        supplied.extend(values.filter_map(|value| value.as_str().map(str::to_owned)));
+    }
+    let (text, other) = (&call.result.text, &success.result.text);
+    let own = own_words(text, &supplied);
+    // A tool that only passes on the engine's answer has no words of its own, and that answer tells the truth.
+    let passes_answer_on = own.is_empty() && !text.trim().is_empty() && text != other;
+    !call.result.failed
+        && !passes_answer_on
+        && reads_like(&own, &own_words(other, &supplied))
+        && !has_own_status(text, other, &statuses(call.engine_calls.iter()))
 }

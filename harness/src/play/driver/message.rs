@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::model::{Event, Seen, ToolAnswer};
+use crate::model::{Event, OfferedTool, Seen, ToolAnswer, ToolResult};
 use crate::scenario::Chat;
 
 /// A message from the harness to a driver.
@@ -26,6 +26,8 @@ pub enum Order<'a> {
         #[serde(skip_serializing_if = "Option::is_none")]
         chat: Option<&'a Chat>,
     },
+    /// The model calls one of the tools that the driver reported as `offered` in this session's last turn.
+    Call { session: &'a str, name: &'a str, arguments: &'a Value },
     /// The model calls each tool of a tool server.
     Tools { text: &'a str },
     /// The host exits. This is always the last order.
@@ -44,6 +46,12 @@ pub enum Report {
     Misread { why: String },
     /// The model got this text from the plugin.
     Seen(Seen),
+    /// The host saves this text of the plugin's in the conversation. Only a host with `fleeting-text` reports this.
+    Kept { text: String },
+    /// The model's request offers these tools of the plugin's. A driver that never reports this gets no `call`.
+    Offered { tools: Vec<OfferedTool> },
+    /// The model got this back from the tool that it called.
+    Returned(ToolResult),
     /// The prompt reached the model.
     Asked { at_ms: u64 },
     /// The prompt will never reach the model.

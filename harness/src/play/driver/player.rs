@@ -13,7 +13,7 @@ use super::message::Order;
 use super::process::DriverProcess;
 use super::record::run_order;
 use crate::host::{ImportingHost, InstalledPlugin, Launch, Unknowns};
-use crate::model::{ConfigPlace, Delivery, EndOfTurn, Observed, RuntimeUse};
+use crate::model::{ConfigPlace, Delivery, EndOfTurn, Observed, RuntimeUse, ToolResult};
 use crate::os::{lock, write_file};
 use crate::play::player::HOST_LOST;
 use crate::play::real::{MockModel, Piece};
@@ -145,6 +145,20 @@ impl Session for DriverSession {
         if slot.is_none() && matches!(action, Action::Turn(_)) {
             observed.prompt.get_or_insert(Delivery::Blocked(HOST_LOST.to_owned()));
         }
+        Ok(observed)
+    }
+
+    fn call_own_tool(&mut self, name: &str, arguments: &Value) -> Result<Observed, PlayError> {
+        let mut observed = Observed::default();
+        let mut slot = lock(&self.slot);
+        let order = Order::Call { session: &self.key.0, name, arguments };
+        if let Some(running) = slot.as_mut()
+            && run_order(&mut running.process, &order, &mut observed)?
+        {
+            return Ok(observed);
+        }
+        *slot = None;
+        observed.returned = Some(ToolResult { text: HOST_LOST.to_owned(), failed: true });
         Ok(observed)
     }
 }

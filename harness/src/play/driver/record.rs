@@ -87,6 +87,9 @@ impl Recorder<'_> {
                 }
             }
             Report::Seen(seen) => self.observed.seen.push(seen),
+            Report::Kept { text } => self.observed.kept.push(text),
+            Report::Offered { tools } => self.observed.offered = tools,
+            Report::Returned(result) => self.observed.returned = Some(result),
             Report::Asked { at_ms } => {
                 self.observed.prompt = Some(Delivery::Delivered);
                 self.observed.model_asked_ms.get_or_insert(at_ms);

@@ -58,11 +58,17 @@ pub fn lessons_in<'a>(seen: impl DoubleEndedIterator<Item = &'a Seen>, installed
     lessons
 }
 
+/// Returns the title that the model gives to `fact`.
+pub fn title_of(fact: &str) -> String {
+    let words = fact.split_whitespace().skip_while(|word| word.starts_with('-'));
+    words.take(TITLE_WORDS).collect::<Vec<_>>().join(" ")
+}
+
 impl ScriptedModel<'_> {
     /// Goes through the lessons. If `must_write` is true, the model then stores `fact`. With an empty fact, it
     /// runs nothing.
     pub fn follow(&mut self, lessons: &[Lesson], fact: &str, must_write: bool) -> Result<Vec<ModelCommand>, PlayError> {
-        let title = fact.split_whitespace().take(TITLE_WORDS).collect::<Vec<_>>().join(" ");
+        let title = title_of(fact);
         let values = Values { fact, title: &title, id: self.parent };
         let mut records: Vec<ModelCommand> = Vec::new();
         let mut reads = vec![standard(&["recall", &title, "--json"]), standard(&["show", self.parent, "--json"])];

@@ -76,6 +76,18 @@ pub fn tools_in(text: &str) -> Vec<String> {
     tools
 }
 
+/// Returns each name with an underscore that `text` does not forbid. Tags, headings and keys are left out.
+pub fn identifiers_in(text: &str) -> Vec<String> {
+    static IDENTIFIER: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?<![\w<\[/.#-])[a-z][a-z0-9]*(?:_[a-z0-9]+)+(?![\w>\]/:=-]|\.\w)").expect("the pattern is valid")
+    });
+    let mut names = Vec::new();
+    for sentence in text.lines().flat_map(sentences).filter(|sentence| !is_negated(sentence)) {
+        names.extend(IDENTIFIER.find_iter(sentence).map(|found| sentence[found.range()].to_owned()));
+    }
+    names
+}
+
 fn is_negated(text: &str) -> bool {
     NEGATION.find(text).is_some()
 }
