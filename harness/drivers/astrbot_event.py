@@ -100,14 +100,18 @@ class AstrMessageEvent(Stub):
         self.get_sender_id = lambda: sender
         self.get_sender_name = lambda: member.nickname
         self.get_self_id = lambda: BOT_ID
-        self.is_admin = lambda: self.role == "admin"
-        self.is_private_chat = lambda: not group
         self.is_wake_up = lambda: True
         self.sent: list[str] = []
         """The texts that the plugin has sent to the chat."""
         self._extras: dict[str, object] = {}
         self._result: MessageEventResult | None = None
         self._stopped = False
+
+    def is_admin(self) -> bool:
+        return self.role == "admin"
+
+    def is_private_chat(self) -> bool:
+        return not self.message_obj.group_id
 
     def get_extra(self, key: str | None = None, default: object = None) -> object:
         return self._extras if key is None else self._extras.get(key, default)

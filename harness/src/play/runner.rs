@@ -15,12 +15,13 @@ use super::{Activity, PlayContext, PlayError, Player, Session, fake_codex, mcp_c
 use crate::engine::{self, Engine, EngineSetup};
 use crate::host::{Host, InstalledPlugin, Unknowns};
 use crate::model::{
-    ConfigPlace, Ending, EnginePlace, Feature, LibraryChange, Machine, ModelCommand, Observed, StepRecord, Transcript,
+    ConfigPlace, Ending, EngineKind, EnginePlace, Feature, LibraryChange, Machine, ModelCommand, Observed, StepRecord,
+    Transcript,
 };
 use crate::os::processes::children_cpu_seconds;
 use crate::os::{now_ms, value_or_panic};
 use crate::sandbox::{FileWatch, Noted, Sandbox};
-use crate::scenario::{AFTER_CLOSING_TAG, Action, Check, Markers, Step, closing_tag};
+use crate::scenario::{AFTER_CLOSING_TAG, Action, Check, EngineChange, Markers, Step, closing_tag};
 
 /// How often the amount that the plugin has written is checked during a step.
 const OVERFLOW_CHECK_EVERY: Duration = Duration::from_millis(500);
@@ -272,6 +273,9 @@ impl StepRunner<'_> {
         if step.moves() {
             self.move_for(step)?;
         }
+        if self.restarts_bot(step) {
+            self.player.close()?;
+        }
         self.engine.change(&step.engine, &step.faults)?;
         fake_codex::set_stalling(&self.sandbox, step.review_stalls)?;
         self.config.update(step);
@@ -288,6 +292,21 @@ impl StepRunner<'_> {
             self.sandbox.make_read_only(&self.sandbox.home)?;
         }
         Ok(())
+    }
+
+    /// Whether a chat bot is started again for `step`, because that is about a session that starts with another engine.
+    ///
+    /// A bot tells no plugin that a session starts, so a plugin looks at its engine when the bot starts. The bot keeps
+    /// running if the scenario goes back to an earlier session.
+    fn restarts_bot(&self, step: &Step) -> bool {
+        let PlayContext { host, promises, scenario, .. } = self.context;
+        let is_open = |step: &Step| step.session.as_ref().is_some_and(|name| self.sessions.contains_key(name));
+        let mut from_here = scenario.steps().skip_while(|other| !std::ptr::eq(*other, step));
+        host.info().has(Feature::Chats)
+            && promises.engine == EngineKind::Rsrs
+            && step.engine != EngineChange::default()
+            && step.session.is_some()
+            && !from_here.any(is_open)
     }
 
     /// Ends all sessions, and installs the plugin again in the folder or on the machine that `step` names.
