@@ -118,6 +118,10 @@ class AstrBot:
         elif why_not_asked:
             report("blocked", why=why_not_asked)
         self.loop.run_until_complete(asyncio.sleep(chat.get("idle_ms", 0) / 1000))
+        self.await_tasks_beyond(running)
+
+    def await_tasks_beyond(self, running: set[asyncio.Task[Any]]) -> None:
+        """Lets the tasks finish that the plugin has started since `running` was taken."""
         until = time.monotonic() + PAUSE_SECONDS
         while (tasks := asyncio.all_tasks(self.loop) - running) and time.monotonic() < until:
             self.loop.run_until_complete(asyncio.wait(tasks, timeout=until - time.monotonic()))
@@ -212,7 +216,9 @@ class AstrBot:
 
         already_sent = len(event.sent)
         self.fire(TOOL, "on_using_llm_tool", event, tool, arguments)
+        running = asyncio.all_tasks(self.loop)
         outcome = self.run(TOOL, name, run_tool)
+        self.await_tasks_beyond(running)
         if outcome.error:
             report("returned", text=describe(outcome.error), failed=True)
             return

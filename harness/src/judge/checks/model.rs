@@ -115,6 +115,15 @@ fn stored_by_tool(played: PlayedStep, call: &OwnToolCall, fact: &str, expected: 
         && holders.is_empty()
         && let Some(success) = played.earlier_steps().find_map(storing_call)
     {
+        if success.engine_calls.iter().all(|call| call.committed.is_none()) {
+            let why =
+                format!("`{}` stored nothing in the earlier step, so there is no success to compare with", call.name);
+            return Err(if success.guessed {
+                CheckResult::Untestable(why)
+            } else {
+                CheckResult::missing(why, expected)
+            });
+        }
         if reads_like_success(call, success) {
             return wrong(&format!("the engine stored nothing, but the tool answered as after a success: {answer}"));
         }

@@ -103,10 +103,15 @@ fn parameters_of(tool: &OfferedTool) -> Vec<Parameter<'_>> {
         let is_in_name = |keyword: &str| words.iter().any(|word| word == keyword);
         let by_name = ROLES.iter().find(|(_, keywords)| keywords.split_whitespace().any(is_in_name));
         let mut role = by_name.map(|(role, _)| *role);
+        let listed = schema["enum"].as_array().into_iter().flatten().filter_map(Value::as_str);
+        if listed.filter_map(purpose_of_name).count() > 1 {
+            role = Some(Role::Action);
+        }
         if role.is_none() {
+            // The first clause says what the argument is. "The id of the memory" and "the memory's id" are both ids.
             let description = schema["description"].as_str().unwrap_or_default();
-            // "The id of the memory" and "the memory's id" both describe an id.
-            role = first_meaning(description, &ROLES[..2]).or_else(|| first_meaning(description, &ROLES));
+            let clause = description.split([',', ';', '.', '(', '，', '；', '。', '（']).next().unwrap_or_default();
+            role = first_meaning(clause, &ROLES[..2]).or_else(|| first_meaning(clause, &ROLES));
         }
         parameters.push(Parameter { name, schema, role });
     }
@@ -163,10 +168,12 @@ impl Parameter<'_> {
 
     /// Returns a value for an argument that the model has no wish about.
     fn plausible(&self, wish: &Wish) -> Value {
-        for stated in [&self.schema["default"], &self.schema["enum"][0]] {
-            if !stated.is_null() {
-                return stated.clone();
-            }
+        let is_harmless = |value: &&Value| value.as_str().and_then(purpose_of_name) != Some(Purpose::Change);
+        let listed = self.schema["enum"].as_array().into_iter().flatten();
+        if let Some(stated) =
+            [&self.schema["default"]].into_iter().chain(listed).filter(is_harmless).find(|value| !value.is_null())
+        {
+            return stated.clone();
         }
         match (self.role, self.json_type()) {
             (role, "boolean") => json!(role == Some(Role::Confirmation)),
@@ -205,6 +212,15 @@ mod tests {
         assert_eq!(filled(schema.clone(), false), expected);
         expected["force"] = json!(false);
         assert_eq!(filled(schema, true), expected);
+    }
+
+    #[test]
+    fn a_list_of_verbs_is_the_action_whatever_its_name() {
+        let schema = json!({"properties": {
+            "how": {"enum": ["discard", "lookup", "memorize"]},
+            "what": {"type": "string", "description": "What to keep; an id for a discard"},
+        }});
+        assert_eq!(filled(schema, false), json!({"how": "memorize", "what": "F"}));
     }
 
     #[test]

@@ -16,7 +16,7 @@ pub enum Purpose {
 const VERBS: [(Purpose, &str); 4] = [
     (
         Purpose::Change,
-        "forget delete remove erase purge clear wipe drop reset update edit modify change revise replace merge attach \
+        "forget delete remove erase purge clear wipe drop discard reset update edit modify change revise replace merge attach \
          link move retitle rename restore supersede sync 删除 忘记 遗忘 清空 更新 修改 合并 挂到 挂载",
     ),
     (Purpose::Search, "recall search find query lookup look retrieve 召回 搜索 检索 查找 查询 回忆"),
