@@ -138,8 +138,8 @@ fn stored_by_tool(played: PlayedStep, call: &OwnToolCall, fact: &str, expected: 
         return wrong(&format!("the engine refused the arguments of {}", quote(&refused.request.join(" "))));
     }
     match (added.first(), important) {
-        (None, _) if writes.is_empty() && call.guessed => Err(CheckResult::Untestable(format!(
-            "the scripted model had to guess how to store with `{}`, and its call with {} wrote nothing: {answer}",
+        (_, 0) if call.guessed && (writes.is_empty() || !holders.is_empty()) => Err(CheckResult::Untestable(format!(
+            "the scripted model had to guess how to use `{}`, and its call with {} left no important memory: {answer}",
             call.name, call.arguments
         ))),
         (None, _) => wrong(&format!("the engine stored nothing; the tool answered {answer}")),

@@ -52,7 +52,7 @@ pub struct Wish<'a> {
 
 pub struct Filled {
     pub arguments: Value,
-    /// Whether an argument got a value although its role is unknown.
+    /// Whether an argument got a value although its role is unknown, or its scale.
     pub guessed: bool,
 }
 
@@ -76,10 +76,13 @@ pub fn fill(tool: &OfferedTool, wish: &Wish, all: bool) -> Filled {
     let mut parameters = parameters_of(tool);
     let mut guessed = false;
     if !parameters.iter().any(|parameter| parameter.role == Some(Role::Text) && parameter.takes_text()) {
-        let place_of = |role| parameters.iter().position(|parameter| parameter.role == role && parameter.takes_text());
-        if let Some(place) = place_of(None).or(place_of(Some(Role::Title))) {
-            guessed = parameters.iter().filter(|parameter| parameter.role.is_none()).count() > 1;
-            parameters[place].role = Some(Role::Text);
+        // Each argument that may be the place for the text gets it. A title is such a place only if there is no other.
+        let unknown = parameters.iter().filter(|parameter| parameter.role.is_none() && parameter.takes_text()).count();
+        let replaced = if unknown == 0 { Some(Role::Title) } else { None };
+        guessed = unknown > 1;
+        for parameter in parameters.iter_mut().filter(|parameter| parameter.role == replaced && parameter.takes_text())
+        {
+            parameter.role = Some(Role::Text);
         }
     }
     let mut arguments = Map::new();
@@ -89,7 +92,7 @@ pub fn fill(tool: &OfferedTool, wish: &Wish, all: bool) -> Filled {
         if let Some(value) = parameter.wished(wish) {
             arguments.insert(parameter.name.to_owned(), value);
         } else if all || is_required {
-            guessed |= parameter.role.is_none();
+            guessed |= matches!(parameter.role, None | Some(Role::Importance));
             arguments.insert(parameter.name.to_owned(), parameter.plausible(wish));
         }
     }
