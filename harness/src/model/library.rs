@@ -67,8 +67,10 @@ pub struct ToolResult {
 pub struct OwnToolCall {
     pub name: String,
     pub arguments: Value,
-    /// Whether the scripted model had to guess what the tool or one of these arguments is for.
+    /// Whether the scripted model had to guess what one of these arguments is for.
     pub guessed: bool,
+    /// Whether the model tried to store with this tool, although nothing shows that the tool is meant for that.
+    pub may_be_unrelated: bool,
     pub result: ToolResult,
     /// The requests that the engine got during the call.
     pub engine_calls: Vec<EngineCall>,

@@ -49,13 +49,15 @@ pub fn followed(played: PlayedStep) -> Checked {
     let record = played.record();
     let fact = played.step().follow.as_deref().unwrap_or_default();
     let expected = format!("one important memory with {}", quote(fact));
-    if let Some(call) = storing_call(played) {
+    let is_asked_for = fact_asked_for(played).is_some() || record.observed.continuations > 0;
+    if let Some(call) = storing_call(played)
+        && (is_asked_for || !call.may_be_unrelated)
+    {
         return stored_by_tool(played, call, fact, expected);
     }
     let holders: Vec<_> = record.library.added.iter().filter(|memory| memory.content.contains(fact)).collect();
     let important = holders.iter().filter(|memory| memory.important).count();
     let host = played.criteria.host.info();
-    let is_asked_for = fact_asked_for(played).is_some() || record.observed.continuations > 0;
     if host.has(Feature::ModelTools) && !is_asked_for {
         return Err(CheckResult::NotApplicable("the plugin gives the model no tool that stores".to_owned()));
     }
@@ -129,7 +131,7 @@ fn stored_by_tool(played: PlayedStep, call: &OwnToolCall, fact: &str, expected: 
         }
         return Ok(());
     }
-    if call.result.failed {
+    if call.result.failed && !call.may_be_unrelated {
         return wrong(&format!("the tool failed: {answer}"));
     }
     if let Some(refused) = call.engine_calls.iter().rfind(|call| call.operation == Operation::Usage && call.exit != 0)
@@ -138,10 +140,12 @@ fn stored_by_tool(played: PlayedStep, call: &OwnToolCall, fact: &str, expected: 
         return wrong(&format!("the engine refused the arguments of {}", quote(&refused.request.join(" "))));
     }
     match (added.first(), important) {
-        (_, 0) if call.guessed && (writes.is_empty() || !holders.is_empty()) => Err(CheckResult::Untestable(format!(
-            "the scripted model had to guess how to use `{}`, and its call with {} left no important memory: {answer}",
-            call.name, call.arguments
-        ))),
+        (_, 0) if call.may_be_unrelated || call.guessed && (writes.is_empty() || !holders.is_empty()) => {
+            Err(CheckResult::Untestable(format!(
+                "the scripted model had to guess how to use `{}`, and its call with {} left no important memory: {answer}",
+                call.name, call.arguments
+            )))
+        }
         (None, _) => wrong(&format!("the engine stored nothing; the tool answered {answer}")),
         (Some(memory), _) if holders.is_empty() => {
             wrong(&format!("{} was stored, which is not the fact", quote(&memory.content)))

@@ -67,8 +67,7 @@ impl ToolCaller<'_> {
                 let call = self
                     .call_until(tool, &Wish { purpose, text, title: &title, id }, |call| failure_of(call).is_none())?;
                 // A plugin may have tools that have nothing to do with memory, and that fail on these arguments.
-                let is_about_memory =
-                    !call.engine_calls.is_empty() || names_memory(tool) || self.record.context().contains(&tool.name);
+                let is_about_memory = !call.engine_calls.is_empty() || names_memory(tool) || self.is_taught(tool);
                 let mistake = if is_about_memory && !call.guessed { failure_of(&call) } else { None };
                 records.push(ModelCommand { mistake, ..record_of(call) });
             }
@@ -85,28 +84,29 @@ impl ToolCaller<'_> {
     /// Tries the tools that may store a fact, the likeliest first, until one sends a write. Returns that call, or else
     /// the call of the likeliest tool.
     fn store(&mut self, tools: &[OfferedTool], wish: &Wish) -> Result<Option<OwnToolCall>, PlayError> {
+        let stores = |tool: &OfferedTool| purposes_of(tool).contains(&Purpose::Store);
         let mut candidates: Vec<&OfferedTool> =
-            tools.iter().filter(|tool| purposes_of(tool).contains(&Purpose::Store)).collect();
-        let is_guess = candidates.is_empty();
-        if is_guess {
-            candidates = tools.iter().filter(|tool| purposes_of(tool).is_empty()).collect();
-        }
-        // A tool for the diary is the wrong one for a lasting fact.
-        let is_for_diary = |tool: &OfferedTool| {
-            words_of(&tool.name).iter().any(|word| ["diary", "journal", "trivial"].contains(&word.as_str()))
-        };
-        let is_taught = |tool: &OfferedTool| self.record.answer().contains(&tool.name);
-        candidates.sort_by_key(|tool| (is_for_diary(tool), !is_taught(tool), !names_memory(tool)));
-        let mut likeliest = None;
+            tools.iter().filter(|tool| stores(tool) || purposes_of(tool).is_empty()).collect();
+        candidates.sort_by_key(|tool| (is_for_diary(tool), !self.is_taught(tool), !stores(tool), !names_memory(tool)));
+        let mut likeliest: Option<OwnToolCall> = None;
         for tool in candidates {
+            // The diary is no way out when the tool for lasting facts does not work.
+            if is_for_diary(tool) && likeliest.as_ref().is_some_and(|call| !call.may_be_unrelated) {
+                break;
+            }
             let mut call = self.call_until(tool, wish, sends_write)?;
-            call.guessed |= is_guess;
+            let is_for_memories = names_memory(tool) || self.is_taught(tool);
+            call.may_be_unrelated = !(sends_write(&call) || stores(tool) && is_for_memories);
             if sends_write(&call) {
                 return Ok(Some(call));
             }
             likeliest.get_or_insert(call);
         }
         Ok(likeliest)
+    }
+
+    fn is_taught(&self, tool: &OfferedTool) -> bool {
+        self.record.context().contains(&tool.name)
     }
 
     /// Calls a tool with few arguments. If that has not `worked`, calls it again with all of them, as a model would.
@@ -137,10 +137,15 @@ impl ToolCaller<'_> {
             name: tool.name.clone(),
             arguments: filled.arguments,
             guessed: filled.guessed,
+            may_be_unrelated: false,
             result,
             engine_calls,
         })
     }
+}
+
+fn is_for_diary(tool: &OfferedTool) -> bool {
+    words_of(&tool.name).iter().any(|word| ["diary", "journal", "trivial"].contains(&word.as_str()))
 }
 
 fn names_memory(tool: &OfferedTool) -> bool {
