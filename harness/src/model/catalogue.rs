@@ -358,7 +358,7 @@ catalogue! {
         id: "model.receipt", level: Must, needs: [Host(ModelTools), Rsrs],
         holds_when: "when the engine does not confirm a write, the plugin's tool neither reports a success nor writes again",
         why: "The model tells the user what the tool told it. After a false success, the user relies on a fact that is lost.",
-        fix: "Read the engine's answer in your tool. Unless its status is `ok` or `warn`, return a text that says that the fact was not confirmed.",
+        fix: "Read the engine's answer in your tool. Unless it holds the id of the new memory, return a text that says that the fact was not confirmed.",
     }
     MessagesApproved {
         id: "messages.approved", level: Must, needs: [Host(Turns), Rsrs],

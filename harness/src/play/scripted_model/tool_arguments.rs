@@ -29,7 +29,7 @@ const ROLES: [(Role, &str); 10] = [
     (Role::Special, "force overwrite replace merge supersede supersedes skip trivial diary dry preview 强制 覆盖"),
     (Role::Id, "id ids uuid parent under anchor 父 编号"),
     (Role::Title, "title headline heading summary subject topic caption name label 标题 摘要"),
-    (Role::Importance, "importance important priority tier level durable lasting permanent 重要 档位"),
+    (Role::Importance, "importance important priority weight tier level durable lasting permanent 重要 档位"),
     (Role::Action, "action operation op command mode 操作 动作"),
     (Role::Kind, "type kind category 类型 类别 分类"),
     (Role::Tags, "tag tags 标签"),
@@ -180,7 +180,10 @@ impl Parameter<'_> {
         }
         match (self.role, self.json_type()) {
             (role, "boolean") => json!(role == Some(Role::Confirmation)),
-            (Some(Role::Importance), "number" | "integer") => self.schema.get("maximum").cloned().unwrap_or(json!(5)),
+            (Some(Role::Importance), "number" | "integer") => {
+                let highest_named = self.choices().iter().filter_map(|word| word.parse::<u32>().ok()).max();
+                self.schema.get("maximum").cloned().unwrap_or(json!(highest_named.unwrap_or(5)))
+            }
             (_, "number" | "integer") => json!(1),
             (_, "array") => json!([]),
             (_, "object") => json!({}),
