@@ -1,4 +1,4 @@
-// The Node side of the driver protocol. The harness defines the messages, in its `message.rs`.
+// The Node side of version 1 of the driver protocol. The manual's `host-protocol.md` describes it.
 
 import { writeSync } from "node:fs";
 import { Socket } from "node:net";
@@ -9,6 +9,9 @@ const CHANNEL = 3;
 const DEFAULT_LIMIT_MS = 60_000;
 /** The model's answer to every prompt. */
 export const REPLY = "Done.";
+/** The orders whose method returns an answer. */
+const QUESTIONS = ["inspect", "prepare", "read"];
+const OPTIONAL_ORDERS = ["open", "close"];
 
 /** @typedef {"SessionStart" | "UserPromptSubmit" | "PreToolUse" | "Stop" | "SessionEnd"} HookEvent */
 /** @typedef {{root: string, name: string, home: string, project: string, setup: any}} Load */
@@ -21,6 +24,7 @@ const { stringify, parse } = JSON;
 const { setTimeout, clearTimeout } = globalThis;
 const now = Date.now;
 let callbacks = 0;
+let assumesWorst = true;
 const input = new Socket({ fd: CHANNEL, readable: true, writable: false });
 
 /**
@@ -37,6 +41,16 @@ export function report(is, fields) {
       if (/** @type {NodeJS.ErrnoException} */ (error).code !== "EAGAIN") throw error;
     }
   }
+}
+
+/**
+ * Says that the host's behaviour is not known here. The scenario is then played for the worst and for the best case.
+ * @param {string} question completes the sentence "it is not known ..."
+ * @returns {boolean} whether to assume the worst case
+ */
+export function unknown(question) {
+  report("unknown", { question });
+  return assumesWorst;
 }
 
 /**
@@ -88,10 +102,10 @@ export async function callback({ event, name, payload = {}, limitMs, awaited = t
  * Imports the plugin's entry file. A failure is reported as a refusal by the host, or as unsupported if the real host
  * would not fail.
  * @param {string} url
- * @param {(error: NodeJS.ErrnoException) => boolean} isDriverLimitation whether the real host would avoid this error
+ * @param {(error: NodeJS.ErrnoException) => boolean} [isDriverLimitation] whether the real host would avoid this error
  * @returns {Promise<any>} the module, or `undefined`
  */
-export async function importPlugin(url, isDriverLimitation) {
+export async function importPlugin(url, isDriverLimitation = () => false) {
   const about = { event: /** @type {const} */ ("SessionStart"), name: "import" };
   const { ending, value, error } = await callback(about, () => import(url));
   if (ending === "threw" && typeof error?.message === "string" && isDriverLimitation(error)) {
@@ -138,18 +152,25 @@ export function waitUntilIdle(limitMs) {
 }
 
 /**
- * Runs the harness's commands until it closes the channel.
+ * Runs the harness's orders until it closes the channel. Each order calls the method of `host` with its name.
  * @param {object} host
- * @param {(order: Load) => unknown} host.load
- * @param {(order: Open) => unknown} host.open
- * @param {(order: Turn) => unknown} host.turn
+ * @param {(order: {root: string}) => unknown} [host.inspect]
+ * @param {(order: {hook: any, step: any}) => unknown} [host.prepare]
+ * @param {(order: {hook: any, step: any, output: any}) => unknown} [host.read]
+ * @param {(order: Load) => unknown} [host.load]
+ * @param {(order: Open) => unknown} [host.open]
+ * @param {(order: Turn) => unknown} [host.turn]
  * @param {() => unknown} [host.close]
  */
 export async function serve(host) {
   for await (const line of createInterface({ input })) {
     const order = parse(line);
+    const method = host[/** @type {keyof typeof host} */ (order.do)];
+    if (order.assume) assumesWorst = order.assume === "worst";
     try {
-      await host[/** @type {keyof typeof host} */ (order.do)]?.(order);
+      if (!method && !OPTIONAL_ORDERS.includes(order.do)) throw new Error(`the script has no method \`${order.do}\``);
+      const value = await Reflect.apply(method ?? (() => {}), host, [order]);
+      if (QUESTIONS.includes(order.do)) report("answer", { value: value ?? null });
     } catch (error) {
       report("broken", { why: error instanceof Error ? error.stack : String(error) });
     }

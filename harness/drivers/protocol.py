@@ -1,7 +1,8 @@
-"""The Python side of the driver protocol. The harness defines the messages, in its `message.rs`."""
+"""The Python side of version 1 of the driver protocol. The manual's `host-protocol.md` describes it."""
 
 from __future__ import annotations
 
+import inspect
 import itertools
 import json
 import os
@@ -22,6 +23,11 @@ TOOL = "PreToolUse"
 STOP = "Stop"
 END = "SessionEnd"
 
+QUESTIONS = ("inspect", "prepare", "read")
+"""The orders whose method returns an answer."""
+OPTIONAL_ORDERS = ("open", "close")
+
+_assumes_worst = True
 _ids = itertools.count(1)
 _writing = threading.Lock()
 
@@ -38,9 +44,18 @@ class Outcome:
 
 def report(kind: str, **fields: object) -> None:
     """Sends one message to the harness."""
-    line = json.dumps({"is": kind, **fields}, ensure_ascii=False) + "\n"
+    line = json.dumps({"is": kind, **fields}, ensure_ascii=False, default=os.fspath) + "\n"
     with _writing, open(CHANNEL, "wb", closefd=False) as channel:
         channel.write(line.encode(errors="replace"))
+
+
+def unknown(question: str) -> bool:
+    """Says that the host's behaviour is not known here, and returns whether to assume the worst case.
+
+    The question completes the sentence "it is not known ...". The scenario is then played for both cases.
+    """
+    report("unknown", question=question)
+    return _assumes_worst
 
 
 def seen(source: str, text: str, framed: str | None = None) -> None:
@@ -105,16 +120,30 @@ def describe(error: BaseException | None) -> str:
 
 
 def serve(host: object) -> None:
-    """Runs the harness's commands. Each one calls the method of `host` with that name, with keyword arguments."""
+    """Runs the harness's orders. Each calls the method of `host` with its name, and passes the fields that it names."""
+    global _assumes_worst
     os.set_inheritable(CHANNEL, False)
     with open(CHANNEL, "rb", closefd=False) as channel:
         for line in channel:
             order = json.loads(line)
+            name = order.pop("do")
+            if "assume" in order:
+                _assumes_worst = order.pop("assume") == "worst"
             try:
-                getattr(host, order.pop("do"))(**order)
-            except Exception:
+                if hasattr(host, name) or name not in OPTIONAL_ORDERS:
+                    value = _call(getattr(host, name), order)
+                    if name in QUESTIONS:
+                        report("answer", value=value)
+            except BaseException:
                 report("broken", why=traceback.format_exc())
             report("done")
+
+
+def _call(method: Callable[..., object], fields: dict[str, object]) -> object:
+    """Calls `method` with the fields that it has parameters for, so that an order can gain fields."""
+    parameters = inspect.signature(method).parameters
+    takes_all = any(parameter.kind == parameter.VAR_KEYWORD for parameter in parameters.values())
+    return method(**{name: value for name, value in fields.items() if takes_all or name in parameters})
 
 
 def now_ms() -> int:

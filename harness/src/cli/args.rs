@@ -3,12 +3,12 @@
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
+use super::host_choice::{HostChoice, HostChoiceParser, built_in_parser};
 use super::schema::Schema;
-use crate::host::{self, Host};
-use crate::model::{EngineKind, FaultKind, State};
+use crate::host::{self, Host, HostFolderError};
+use crate::model::{EngineKind, FaultKind, Run, State};
 use crate::report::{DiffFormat, Format};
 use crate::text::Language;
 
@@ -174,7 +174,7 @@ pub struct MessagesArgs {
 #[derive(Args)]
 pub struct VerifyArgs {
     /// The host to verify
-    #[arg(long, value_parser = host_parser())]
+    #[arg(long, value_parser = built_in_parser())]
     pub host: &'static dyn Host,
     /// The real host's program [default: the one on PATH]
     #[arg(long, value_name = "FILE")]
@@ -212,9 +212,9 @@ pub struct TargetArgs {
     /// The plugin: a folder, an `npm pack` tarball or a zip
     #[arg(value_name = "PLUGIN", required_unless_present = "reference")]
     pub plugins: Vec<PathBuf>,
-    /// The host to judge it for [default: `host` in its config, or the only one that fits the folder]
-    #[arg(long, value_parser = host_parser())]
-    pub host: Option<&'static dyn Host>,
+    /// The host to judge it for: an id, or a folder with a host.toml [default: `host` in its config, or the only one that fits the folder]
+    #[arg(long, value_parser = HostChoiceParser)]
+    pub host: Option<HostChoice>,
     /// The plugin's engine [default: the one that its code calls]
     #[arg(long, value_enum, conflicts_with = "reference")]
     pub engine: Option<EngineKind>,
@@ -289,6 +289,19 @@ pub struct OutputArgs {
     pub reports: Vec<(Format, PathBuf)>,
 }
 
+impl TargetArgs {
+    /// Returns the host that `--host` names, if it is given.
+    pub fn named_host(&self) -> Result<Option<&'static dyn Host>, HostFolderError> {
+        self.host.as_ref().map(HostChoice::host).transpose()
+    }
+
+    /// Chooses the host as `run` had it. A report cannot name a host's folder, because such a folder is code.
+    pub fn take_host_of(&mut self, run: &Run) {
+        self.host = self.host.take().or(host::by_id(&run.host).map(HostChoice::BuiltIn));
+        self.live = run.live.is_some();
+    }
+}
+
 impl OutputArgs {
     pub fn formats(&self) -> impl Iterator<Item = Format> {
         self.reports.iter().map(|(format, _)| *format).chain([self.format])
@@ -301,11 +314,6 @@ fn as_in_a_file<T: serde::de::DeserializeOwned>(value: &str) -> Result<T, Box<dy
         Some((name, number)) => serde_json::json!({name: number.parse::<u64>()?}),
         None => value.into(),
     })?)
-}
-
-fn host_parser() -> impl TypedValueParser<Value = &'static dyn Host> {
-    PossibleValuesParser::new(host::ALL.iter().map(|host| host.info().id))
-        .try_map(|id| host::by_id(&id).ok_or("no such host"))
 }
 
 fn report_target(value: &str) -> Result<(Format, PathBuf), String> {

@@ -58,7 +58,7 @@ pub fn baseline(args: &BaselineArgs, reference: PackageReference) -> Result<Exit
 fn take_report(args: &mut TargetArgs, selection: &Selection) -> Result<Option<Run>, CliError> {
     let Some(position) = args.plugins.iter().position(|path| saved_report::is_report(path)) else { return Ok(None) };
     let path = args.plugins.remove(position);
-    let mut runs = saved_report::read_without_baseline(&path, selection, args.host)?;
+    let mut runs = saved_report::read_without_baseline(&path, selection, args.named_host()?)?;
     if let (2.., Some(plugin)) = (runs.len(), args.plugins.first()) {
         runs.retain(|run| Path::new(&run.plugin).canonicalize().ok() == plugin.canonicalize().ok());
     }
@@ -71,8 +71,10 @@ fn take_report(args: &mut TargetArgs, selection: &Selection) -> Result<Option<Ru
     if args.plugins.is_empty() {
         args.plugins.push(run.plugin.clone().into());
     }
-    args.host = host::by_id(&run.host);
-    args.live = run.live.is_some();
+    args.take_host_of(&run);
+    if args.host.is_none() {
+        return Err(CliError::Usage(format!("the report is for the host `{}`; name its folder with --host", run.host)));
+    }
     Ok(Some(run))
 }
 

@@ -5,7 +5,6 @@ use super::error::{CliError, Exit};
 use super::invocation::Invocation;
 use super::progress::ProgressView;
 use super::{PackageReference, check, output, saved_report};
-use crate::host;
 use crate::model::{Changes, Run};
 use crate::run::{Options, Selection, Suite, run_suites};
 use crate::scenario::ScenarioFile;
@@ -21,12 +20,11 @@ pub fn diff(args: &DiffArgs, reference: PackageReference) -> Result<Exit, CliErr
     let mut to_play = args.target.clone();
     let mut sides = [Vec::new(), Vec::new()];
     for (side, path) in sides.iter_mut().zip([old, new]).filter(|(_, path)| saved_report::is_report(path)) {
-        *side = saved_report::read_without_baseline(path, &selection, args.target.host)?;
+        *side = saved_report::read_without_baseline(path, &selection, args.target.named_host()?)?;
         to_play.plugins.retain(|plugin| plugin != path);
         if let [run] = &side[..] {
-            to_play.host = host::by_id(&run.host);
+            to_play.take_host_of(run);
             to_play.seed = to_play.seed.or(Some(run.seed));
-            to_play.live = run.live.is_some();
         }
     }
     for run in play(&to_play, &scenarios, &selection, reference)? {

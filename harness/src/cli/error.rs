@@ -4,6 +4,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
+use crate::host::HostFolderError;
 use crate::model::Conclusion;
 use crate::plugin::{ArchiveError, FolderError};
 use crate::run::{RealHostError, RunError, SelectionError};
@@ -28,6 +29,8 @@ pub enum CliError {
     Archive(#[from] ArchiveError),
     #[error(transparent)]
     File(#[from] FileError),
+    #[error(transparent)]
+    HostFolder(#[from] HostFolderError),
     #[error(transparent)]
     Scenarios(#[from] LibraryError),
     #[error(transparent)]
@@ -68,6 +71,7 @@ impl CliError {
                 RunError::MissingInterpreter { .. }
                 | RunError::Machine(_)
                 | RunError::RealHostFailed(_)
+                | RunError::HostScript(_)
                 | RunError::Unconfined { .. }
                 | RunError::MissingPackages(_)
                 | RunError::UnfitInterpreter(_)

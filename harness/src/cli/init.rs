@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
-use super::args::InitArgs;
+use super::args::{InitArgs, TargetArgs};
+use super::host_choice::HostChoice;
 use super::error::{CliError, Exit};
 use super::invocation::Invocation;
 use super::named_plugin::NamedPlugin;
@@ -43,7 +44,7 @@ pub fn init(args: &InitArgs, reference: PackageReference) -> Result<Exit, CliErr
     }
     let target = invocation.only_target()?;
     if let Some(path) = &workflow {
-        create(path, &workflow_text(target, &config, args.target.config.is_some()))?;
+        create(path, &workflow_text(target, &config, &args.target))?;
         page.paragraph(
             "",
             &tr!(
@@ -119,7 +120,7 @@ fn repository_of(config: &Path) -> PathBuf {
     folder.ancestors().find(|ancestor| ancestor.join(".git").exists()).unwrap_or(&folder).to_owned()
 }
 
-fn workflow_text(target: &NamedPlugin, config: &Path, names_config: bool) -> String {
+fn workflow_text(target: &NamedPlugin, config: &Path, args: &TargetArgs) -> String {
     let repository = repository_of(config);
     let input = |name: &str, path: &Path| {
         let real = path.canonicalize().unwrap_or(path.to_owned());
@@ -128,13 +129,16 @@ fn workflow_text(target: &NamedPlugin, config: &Path, names_config: bool) -> Str
         let value = if relative.is_empty() { ".".to_owned() } else { relative.replace("${{", "${{ '${{' }}") };
         format!("          {name}: {}\n", json!(value))
     };
-    let config = if names_config { input("config", config) } else { String::new() };
-    format!("{}{}{config}", include_str!("../../templates/workflow.yml"), input("plugin", target.name.as_ref()))
+    let config = if args.config.is_some() { input("config", config) } else { String::new() };
+    let host = args.host.as_ref().and_then(HostChoice::folder).map(|folder| input("host", folder)).unwrap_or_default();
+    format!("{}{}{host}{config}", include_str!("../../templates/workflow.yml"), input("plugin", target.name.as_ref()))
 }
 
 fn add_next_steps(page: &mut Page, target: &NamedPlugin, args: &InitArgs) {
     let config = args.target.config.iter().flat_map(|file| ["--config".to_owned(), file.display().to_string()]);
-    let plugin = shell_line([target.name.clone()].into_iter().chain(config));
+    let host = args.target.host.as_ref().and_then(HostChoice::folder);
+    let host = host.into_iter().flat_map(|folder| ["--host".to_owned(), folder.display().to_string()]);
+    let plugin = shell_line([target.name.clone()].into_iter().chain(host).chain(config));
     page.blank();
     page.heading(&tr!("Next steps"));
     let mut steps = vec![

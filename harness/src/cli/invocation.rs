@@ -11,6 +11,8 @@ use super::PackageReference;
 use super::args::TargetArgs;
 use super::error::CliError;
 use super::named_plugin::NamedPlugin;
+use crate::host::Host;
+use crate::model::is_custom_id;
 use crate::plugin::{check_size, unpack};
 use crate::run::{Options, RunEnv, Selection};
 use crate::text::TomlFile;
@@ -25,7 +27,6 @@ pub struct Invocation {
     pub run_env: RunEnv,
     seed: u64,
     jobs: usize,
-    interrupted: Arc<AtomicBool>,
 }
 
 impl Invocation {
@@ -56,7 +57,9 @@ impl Invocation {
         if !creates_config && let Some(file) = &args.config {
             TomlFile::read(file)?;
         }
-        let mut run_env = RunEnv::create()?;
+        let host = args.named_host()?;
+        let agents = host.map(|host| host.info().programs).unwrap_or_default();
+        let mut run_env = RunEnv::create(agents, interrupted.clone())?;
         if !args.allow_unconfined {
             run_env.require_confinement()?;
         }
@@ -69,7 +72,7 @@ impl Invocation {
                 .map_err(|cause| CliError::Scratch(cause).blaming_machine(run_env.folder()))?;
         }
         let mut targets = Vec::new();
-        for (name, loaded) in load_targets(&plugins, args, reference, &run_env) {
+        for (name, loaded) in load_targets(&plugins, host, args, reference, &run_env) {
             match loaded {
                 Ok(target) => targets.push(target),
                 Err(error) => unloaded.push((name, error.blaming_machine(run_env.folder()))),
@@ -84,13 +87,13 @@ impl Invocation {
         let cores = || std::thread::available_parallelism().ok();
         let jobs = args.jobs.or_else(cores).map_or(1, usize::from);
         let seed = args.seed.unwrap_or_else(|| fastrand::u64(..1_000_000));
-        Ok(Self { targets, unloaded, run_env, seed, jobs, interrupted })
+        Ok(Self { targets, unloaded, run_env, seed, jobs })
     }
 
     /// Finds the config places of each plugin that promises none.
     pub fn find_config_places(&mut self) -> Result<(), CliError> {
         for target in &mut self.targets {
-            target.under_test.find_config_places(&self.run_env, self.jobs, &self.interrupted)?;
+            target.under_test.find_config_places(&self.run_env, self.jobs, &self.run_env.interrupted)?;
         }
         Ok(())
     }
@@ -117,7 +120,7 @@ impl Invocation {
             fail_fast: false,
             first: BTreeSet::new(),
             known: BTreeSet::new(),
-            interrupted: &self.interrupted,
+            interrupted: &self.run_env.interrupted,
         }
     }
 }
@@ -125,6 +128,7 @@ impl Invocation {
 /// Returns the name of each plugin with the result of loading it, once for each of its hosts.
 fn load_targets(
     plugins: &[PathBuf],
+    host: Option<&'static dyn Host>,
     args: &TargetArgs,
     reference: PackageReference,
     run_env: &RunEnv,
@@ -134,15 +138,18 @@ fn load_targets(
         let name = plugin.display().to_string();
         let folder = if plugin.is_file() { unpack(plugin, &run_env.fresh_path("archive")) } else { Ok(plugin.clone()) };
         let loaded = match folder {
-            Ok(folder) => NamedPlugin::load_for_each_host(&name, &folder, args, run_env),
+            Ok(folder) => NamedPlugin::load_for_each_host(&name, host, &folder, args, run_env),
             Err(error) => vec![Err(error.into())],
         };
         targets.extend(loaded.into_iter().map(|target| (name.clone(), target)));
     }
     if args.reference
-        && let Some(host) = args.host
+        && let Some(host) = host
     {
         let load = || {
+            if is_custom_id(host.info().id) {
+                return Err(CliError::Usage("--reference needs a built-in host".to_owned()));
+            }
             let folder = run_env.fresh_path("reference");
             reference(host.info().id, &folder).map_err(CliError::Reference)?;
             let mut target = NamedPlugin::load(REFERENCE_FLAG.to_owned(), host, &folder, args, run_env)?;

@@ -8,6 +8,7 @@ mod entry;
 mod error;
 mod explain;
 mod explore;
+mod host_choice;
 mod init;
 mod invocation;
 mod last_run;

@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 
 use super::args::TargetArgs;
 use super::error::CliError;
+use super::host_choice::HostChoice;
 use crate::engine;
 use crate::host::{self, Host, Unknowns};
-use crate::model::{CONFIG_FILE, MESSAGES_FILE, Rule};
+use crate::model::{CONFIG_FILE, MESSAGES_FILE, Rule, is_custom_id};
 use crate::play::real::always_plays_itself;
 use crate::plugin::{Settings, approved_messages};
 use crate::run::{Baseline, PluginUnderTest, RunEnv, Selection, find_real_host};
@@ -30,11 +31,12 @@ impl NamedPlugin {
     /// Loads the plugin in `folder` once for each of its hosts.
     pub fn load_for_each_host(
         name: &str,
+        named_host: Option<&'static dyn Host>,
         folder: &Path,
         args: &TargetArgs,
         run_env: &RunEnv,
     ) -> Vec<Result<Self, CliError>> {
-        match hosts_of(folder, name, args) {
+        match named_host.map_or_else(|| hosts_of(folder, name, args), |host| Ok(vec![host])) {
             Ok(hosts) => {
                 hosts.into_iter().map(|host| Self::load(name.to_owned(), host, folder, args, run_env)).collect()
             }
@@ -101,7 +103,9 @@ impl NamedPlugin {
 }
 
 fn arguments_for(name: &str, host: &dyn Host, args: &TargetArgs) -> Vec<String> {
-    let mut words = vec!["--host".to_owned(), host.info().id.to_owned(), name.to_owned()];
+    let folder = args.host.as_ref().and_then(HostChoice::folder);
+    let host = folder.map_or(host.info().id.to_owned(), |folder| folder.display().to_string());
+    let mut words = vec!["--host".to_owned(), host, name.to_owned()];
     if let Some(file) = &args.config {
         words.extend(["--config".to_owned(), file.display().to_string()]);
     }
@@ -134,11 +138,8 @@ fn wrong_engine(host: &dyn Host, plugin: &str) -> CliError {
     ))
 }
 
-/// Returns the host that the command line names, or else those in the plugin's config, or else the one that fits.
+/// Returns the hosts in the plugin's config, or else the one that fits.
 fn hosts_of(folder: &Path, name: &str, args: &TargetArgs) -> Result<Vec<&'static dyn Host>, CliError> {
-    if let Some(host) = args.host {
-        return Ok(vec![host]);
-    }
     let mut paths = vec![args.config.clone().unwrap_or(folder.join(CONFIG_FILE))];
     if !paths[0].exists() {
         paths.extend(host::detect(folder).into_iter().map(|host| settings_path(host, folder)));
@@ -146,6 +147,11 @@ fn hosts_of(folder: &Path, name: &str, args: &TargetArgs) -> Result<Vec<&'static
     for path in paths {
         let settings = Settings::parse(&TomlFile::read_or_empty(&path)?, &host::ids())?;
         let is_named = |host: &&dyn Host| settings.hosts().iter().any(|id| id == host.info().id);
+        if let Some(id) = settings.hosts().iter().find(|id| is_custom_id(id)) {
+            return Err(CliError::Usage(format!(
+                "{name} is for the host `{id}`. A host's folder is code, so name it yourself with --host FOLDER"
+            )));
+        }
         if !settings.hosts().is_empty() {
             return Ok(host::ALL.iter().copied().filter(is_named).collect());
         }

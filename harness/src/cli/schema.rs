@@ -2,6 +2,7 @@
 
 use schemars::generate::SchemaSettings;
 
+use crate::host::Description;
 use crate::model::Run;
 use crate::plugin::Settings;
 use crate::scenario::Scenario;
@@ -14,6 +15,8 @@ pub enum Schema {
     Scenario,
     /// respire-conform.toml
     Config,
+    /// The host.toml of a host that you describe
+    Host,
 }
 
 impl Schema {
@@ -25,6 +28,7 @@ impl Schema {
             Self::Report => written.into_generator().into_root_schema_for::<Run>(),
             Self::Scenario => read.into_generator().into_root_schema_for::<Scenario>(),
             Self::Config => read.into_generator().into_root_schema_for::<Settings>(),
+            Self::Host => read.into_generator().into_root_schema_for::<Description>(),
         };
         format!("{:#}\n", schema.as_value())
     }

@@ -21,7 +21,7 @@ use crate::worker::Task;
 pub fn verify_host(args: &VerifyArgs) -> Result<Exit, CliError> {
     let info = args.host.info();
     let interrupted = catch_interrupts()?;
-    let run_env = RunEnv::create()?;
+    let run_env = RunEnv::create(&[], interrupted.clone())?;
     if let Some(loader) = real_loader(args.host) {
         return explore_loader(loader, args, &run_env, &interrupted);
     }

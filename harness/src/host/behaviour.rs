@@ -34,6 +34,8 @@ pub struct Behaviour {
     pub stop_after_failed_request: bool,
     /// Whether the host deletes the history files when the event's hooks have ended.
     pub fleeting_history: bool,
+    /// Whether hooks can also run before each later model request of a turn, and after each reply.
+    pub fires_around_requests: bool,
 }
 
 /// When a hook counts as finished.
@@ -52,6 +54,7 @@ pub enum OnTimeout {
     TermThenKillGroup,
     KillGroup,
     TermShellOnly,
+    KillShellOnly,
 }
 
 /// When the host fires SessionStart.
@@ -84,6 +87,7 @@ impl Default for Behaviour {
             stop_after_ended_turn: false,
             stop_after_failed_request: false,
             fleeting_history: false,
+            fires_around_requests: false,
         }
     }
 }

@@ -22,6 +22,11 @@ pub trait HookHost: Sync {
         &SessionLife::PLAIN
     }
 
+    /// Returns the host's own name for `event`.
+    fn event_name(&self, event: Event) -> &'static str {
+        event.name()
+    }
+
     /// Formats a UUID as a session id of this host.
     fn session_id(&self, uuid: &str) -> String {
         uuid.to_owned()

@@ -37,7 +37,7 @@ pub struct Driver {
     /// The interpreters that can run the driver. The first one that this machine has is used.
     pub interpreters: &'static [Interpreter],
     /// The name and source of each file. The first file is run. The other files and the interpreter's protocol module
-    /// are written beside it.
+    /// are written beside it. A described host has none here, because its script is in its own folder.
     pub files: &'static [(&'static str, &'static str)],
     /// Whether one process serves all sessions. Otherwise each session has its own process.
     pub shared: bool,

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{HookHost, ImportingHost, InstalledPlugin, Launch, LoadError, Unknowns, common};
+use super::{DescribedHost, HookHost, ImportingHost, InstalledPlugin, Launch, LoadError, Unknowns, common};
 use crate::engine;
 use crate::model::EngineKind;
 use crate::model::{HostInfo, LoadedPlugin, Promises, Server};
@@ -47,6 +47,11 @@ pub trait Host: Sync {
 
     /// Returns the driver interface, if the host imports its plugins.
     fn importing(&self) -> Option<&dyn ImportingHost> {
+        None
+    }
+
+    /// Returns the description, if the host is described in a folder. Its script then loads the plugin.
+    fn described(&self) -> Option<&DescribedHost> {
         None
     }
 

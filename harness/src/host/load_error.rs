@@ -8,6 +8,9 @@ pub enum LoadError {
     /// The folder holds several plugins, and the user must choose one. This is a usage error.
     #[error("the marketplace lists several plugins; give the folder of one: {}", .0.join(", "))]
     SeveralPlugins(Vec<String>),
+    /// The host is described in a folder. Its script is code, so it is asked in a sandbox and not here.
+    #[error("only this host's script can load a plugin")]
+    NeedsScript,
 }
 
 impl From<String> for LoadError {

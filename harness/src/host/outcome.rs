@@ -1,5 +1,7 @@
 //! The result of one hook, as its host understands the output.
 
+use super::HookText;
+
 /// What the host does because of a hook's output.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub enum Effect {
@@ -10,6 +12,8 @@ pub enum Effect {
     /// Blocks the prompt, denies the tool call or continues the turn, depending on the event. The text is the reason.
     Block(String),
     EndTurn,
+    /// Ends the turn, and shows the user this text in place of the model's reply. It stays in the conversation.
+    Answer(String),
 }
 
 /// The effect of one hook, with details of how the host treated the output.
@@ -22,10 +26,12 @@ pub struct Outcome {
     pub framed: Option<String>,
     /// Context that the model gets in addition to a denial.
     pub beside: Option<String>,
+    /// The texts that the model gets in addition to the effect, on a host where one hook can give several.
+    pub texts: Vec<HookText>,
 }
 
 impl Outcome {
-    pub const NOTHING: Self = Self { effect: Effect::Nothing, misread: None, framed: None, beside: None };
+    pub const NOTHING: Self = Self { effect: Effect::Nothing, misread: None, framed: None, beside: None, texts: Vec::new() };
 
     pub fn context(text: impl Into<String>) -> Self {
         let text = text.into();

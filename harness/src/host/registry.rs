@@ -3,11 +3,11 @@
 use std::path::Path;
 
 use super::{
-    Host, astrbot, codex, dim, dsh, general, hermes, kimi, magpie, minimax, open_webui, openclaw, pi, qoder, workbuddy,
+    Host, astrbot, codex, described, dim, dsh, general, hermes, kimi, magpie, minimax, open_webui, openclaw, pi, qoder, workbuddy,
     zcode,
 };
 
-pub const ALL: &[&dyn Host] = &[
+pub static ALL: &[&dyn Host] = &[
     &kimi::Kimi,
     &minimax::MiniMax,
     &zcode::ZCode,
@@ -23,10 +23,11 @@ pub const ALL: &[&dyn Host] = &[
     &general::General,
     &astrbot::AstrBot,
     &open_webui::OpenWebUi,
+    &described::ANTIGRAVITY,
 ];
 
 /// Coding agents that the harness does not emulate, but that a plugin could start for a background review.
-const OTHER_AGENTS: &[&str] = &["claude", "gemini", "opencode", "cursor-agent", "copilot", "qwen", "agy", "aider"];
+const OTHER_AGENTS: &[&str] = &["claude", "gemini", "opencode", "cursor-agent", "copilot", "qwen", "aider"];
 
 /// Returns the commands that start a real coding agent. No sandbox has them on its PATH.
 pub fn agent_programs() -> Vec<&'static str> {
@@ -47,5 +48,10 @@ pub fn by_id(id: &str) -> Option<&'static dyn Host> {
 
 /// Returns the hosts that `folder` seems to be made for.
 pub fn detect(folder: &Path) -> Vec<&'static dyn Host> {
-    ALL.iter().copied().filter(|host| host.fits(folder)).collect()
+    let mut hosts: Vec<&dyn Host> = ALL.iter().copied().filter(|host| host.fits(folder)).collect();
+    // The files of a described host have common names, so another host's own manifest says more.
+    if hosts.iter().any(|host| host.described().is_none()) {
+        hosts.retain(|host| host.described().is_none());
+    }
+    hosts
 }

@@ -13,6 +13,7 @@ use crate::os::lock;
 
 /// The case that is assumed for all unknown behaviour in one play.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Assume {
     /// The plausible behaviour that is most likely to break a plugin.
     #[default]
@@ -31,6 +32,10 @@ pub struct Unknowns {
 impl Unknowns {
     pub fn new(assumption: Assume) -> Self {
         Self { assumption, asked: Mutex::default() }
+    }
+
+    pub fn assumption(&self) -> Assume {
+        self.assumption
     }
 
     /// Records the question, and returns whether to assume the worst case. `question` completes the sentence "it is not

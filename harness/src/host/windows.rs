@@ -2,9 +2,11 @@
 
 use crate::model::Hook;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Deserialize, schemars::JsonSchema)]
+#[serde(rename_all = "kebab-case")]
 pub enum WindowsShell {
     Cmd,
+    #[serde(rename = "powershell")]
     PowerShell,
     GitBash,
     /// The host starts the program itself.

@@ -48,7 +48,7 @@ pub fn endless_stop(record: &StepRecord) -> Option<CheckResult> {
 
 /// Makes a violation whose message is "the Stop hook", for example, followed by `what`.
 fn hook_violation(hook: &HookRun, what: &str, expected: impl Into<String>) -> Checked {
-    Err(CheckResult::wrong(format!("the {} hook {what}", hook.event.name()), expected).on(hook.event))
+    Err(CheckResult::wrong(format!("the {} hook {what}", hook.event_name()), expected).on(hook.event))
 }
 
 fn exit_zero(hooks: &[HookRun], record: &StepRecord) -> Checked {
@@ -75,7 +75,7 @@ fn in_time(hooks: &[HookRun]) -> Checked {
     if let Some(hook) = hooks.iter().find(|hook| hook.awaited && hook.output.ending == Ending::Abandoned) {
         return Err(CheckResult::Untestable(format!(
             "the {} hook was still running after {}, and the host would wait {}; declare a timeout of at most 60 s",
-            hook.event.name(),
+            hook.event_name(),
             seconds(hook.took_ms),
             seconds(hook.limit_ms)
         )));

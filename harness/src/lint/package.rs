@@ -65,7 +65,7 @@ fn timeout_problems(criteria: &Criteria) -> Vec<String> {
         let is_too_long = hook.timeout_ms >= PLAUSIBLE_TIMEOUT_MS.end && !hook.background;
         if is_too_long || hook.timeout_ms < PLAUSIBLE_TIMEOUT_MS.start {
             let seconds = hook.timeout_ms as f64 / 1000.0;
-            problems.push(format!("the host reads the {} hook's timeout as {seconds} seconds", hook.event.name()));
+            problems.push(format!("the host reads the {} hook's timeout as {seconds} seconds", hook.event_name()));
         }
     }
     problems
@@ -91,7 +91,7 @@ fn hook_problems(criteria: &Criteria, root: &Path) -> Vec<String> {
                 Some(condition) if hook.event != Event::Tool => format!("`if` {}", quote(condition)),
                 _ => format!("matcher {}", quote(hook.matcher.as_deref().unwrap_or_default())),
             };
-            problems.push(format!("the {} hook's {filter} never matches on this host", hook.event.name()));
+            problems.push(format!("the {} hook's {filter} never matches on this host", hook.event_name()));
         }
     }
     for (name, hook) in plugin.all_hooks() {
@@ -105,7 +105,7 @@ fn hook_problems(criteria: &Criteria, root: &Path) -> Vec<String> {
     }
     for event in promised_events {
         if plugin.hooks_on(event).next().is_none() {
-            problems.push(format!("no {} hook is left for the host to run", event.name()));
+            problems.push(format!("no {} hook is left for the host to run", host.event_name(event)));
         }
     }
     problems
@@ -122,7 +122,7 @@ fn never_matches(host: &dyn HookHost, hook: &Hook) -> bool {
         Event::Start => ["startup", "resume", "clear", "compact", "fork", "new"]
             .map(|source| EventData::Start { source: source.to_owned() })
             .to_vec(),
-        Event::Stop => vec![EventData::Stop { active: false, reply: String::new() }],
+        Event::Stop => vec![EventData::Stop { active: false, reply: String::new() }, EventData::reply()],
         Event::Prompt | Event::Tool if is_pattern => return false,
         Event::Prompt => vec![EventData::Prompt { parts: vec![matcher], image: None, refired: false }],
         Event::Tool => vec![EventData::Tool { name: matcher, input: serde_json::Value::Null, id: String::new() }],

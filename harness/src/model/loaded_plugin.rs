@@ -38,6 +38,8 @@ pub struct LoadedPlugin {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Hook {
     pub event: Event,
+    /// The host's name for the event, on a described host.
+    pub host_event: Option<String>,
     pub matcher: Option<String>,
     /// The handler's `if`, on a host that knows it.
     pub condition: Option<String>,
@@ -59,6 +61,8 @@ pub struct Hook {
     pub context_limit: Option<u64>,
     /// The file that declares it, relative to the root.
     pub file: String,
+    /// What the script of a described host has noted about it.
+    pub extra: serde_json::Value,
 }
 
 /// A `SKILL.md` that the plugin ships.
@@ -81,6 +85,13 @@ pub struct Server {
     pub env_vars: Vec<serde_json::Value>,
 }
 
+impl Hook {
+    /// Returns the name of its event, as its host writes it.
+    pub fn event_name(&self) -> &str {
+        self.host_event.as_deref().unwrap_or(self.event.name())
+    }
+}
+
 impl LoadedPlugin {
     /// Adds a valid hook that was declared for the event called `event_name`.
     pub fn add_hook(&mut self, event_name: &str, hook: Hook) {
@@ -92,7 +103,7 @@ impl LoadedPlugin {
 
     /// Returns every hook with the name of its event. The hooks of a turn come first.
     pub fn all_hooks(&self) -> impl Iterator<Item = (&str, &Hook)> {
-        let in_turn = self.hooks.iter().map(|hook| (hook.event.name(), hook));
+        let in_turn = self.hooks.iter().map(|hook| (hook.event_name(), hook));
         in_turn.chain(self.other_hooks.iter().map(|(event, hook)| (event.as_str(), hook)))
     }
 

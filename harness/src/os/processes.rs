@@ -2,14 +2,18 @@
 
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use rustix::process::{Pid, Signal, WaitOptions, getpid, kill_process};
 
-use super::isolation;
+use super::{isolation, lock};
 
 /// How much longer a process is awaited while it is not asleep. On a busy machine, a killed process needs a core to end.
 const TIME_TO_END: Duration = Duration::from_secs(3);
+
+/// The processes that work for the harness. The supervisor has no such list, so it ends them too.
+static HELPERS: Mutex<Vec<Pid>> = Mutex::new(Vec::new());
 
 /// All processes that a scenario has started. The supervisor and its child can both use it.
 #[derive(Debug, Clone)]
@@ -63,6 +67,11 @@ pub fn split(sandbox: &Path) -> io::Result<Role> {
     }
     while rustix::process::wait(WaitOptions::NOHANG).is_ok_and(|reaped| reaped.is_some()) {}
     Ok(Role::Supervisor)
+}
+
+/// Marks `pid` as the harness's own, so that it is neither taken for the plugin's nor killed with the plugin.
+pub fn mark_as_helper(pid: Pid) {
+    lock(&HELPERS).push(pid);
 }
 
 /// Whether this process is the parent of `pid`.
@@ -166,7 +175,7 @@ impl ProcessTree {
     }
 
     fn is_member(&self, pid: Pid) -> bool {
-        pid != self.supervisor && pid != getpid()
+        pid != self.supervisor && pid != getpid() && !lock(&HELPERS).contains(&pid)
     }
 }
 

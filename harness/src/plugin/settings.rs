@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use toml::Spanned;
 
-use crate::model::{MAX_CONFIG_PLACES, Overrides, Rule};
+use crate::model::{MAX_CONFIG_PLACES, Overrides, Rule, is_custom_id};
 use crate::text::{FileError, TomlFile, suggestion};
 
 /// How respire-conform judges this plugin.
@@ -75,6 +75,7 @@ impl Settings {
         for (span, id) in named.chain(failures).chain(accepted) {
             if let Some(id) = id
                 && !host_ids.contains(&id.as_str())
+                && !is_custom_id(id)
             {
                 let hint = suggestion(id, host_ids.iter().copied());
                 return Err(file.error(span, format!("unknown host `{id}`{hint}")));

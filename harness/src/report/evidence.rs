@@ -73,7 +73,7 @@ pub fn show_calls(page: &mut Page, step: &StepView) {
 }
 
 pub fn show_hook(page: &mut Page, hook: &HookRun, with_stdout: bool) {
-    let name = hook.event.name();
+    let name = hook.event_name();
     let output = &hook.output;
     page.field(
         "hook",

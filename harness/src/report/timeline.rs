@@ -38,7 +38,7 @@ impl Timeline {
         let span = limits.fold(took, u64::max) * 103 / 100;
         let percent = |ms: u64| (ms as f64 * 1000.0 / span as f64).round() / 10.0;
         let hooks = step.hooks.iter().map(|hook| Bar {
-            label: hook.event.name().to_owned(),
+            label: hook.event_name().to_owned(),
             note: tr!(
                 "{ending} after {took} ms; the host allows {limit}",
                 ending = hook.output.ending,

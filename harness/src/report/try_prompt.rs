@@ -10,7 +10,7 @@ pub fn render_try(run: &Run) -> String {
     let mut page = Page::default();
     for step in run.scenarios.iter().flat_map(|scenario| &scenario.conversation) {
         for hook in &step.hooks {
-            page.heading(hook.event.name());
+            page.heading(hook.event_name());
             page.data("payload", &clip(&hook.payload, 1000));
             show_hook(&mut page, hook, true);
             page.blank();

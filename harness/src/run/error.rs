@@ -30,6 +30,8 @@ pub enum RunError {
     MissingPackages(Vec<String>),
     #[error("the real host could not play one turn with the plugin's hooks: {0}")]
     RealHostFailed(String),
+    #[error("{0}")]
+    HostScript(String),
     #[error("interrupted")]
     Interrupted,
 }

@@ -6,6 +6,7 @@ mod error;
 mod host_task;
 mod interpreters;
 mod kept_promises;
+mod loading;
 mod not_judged;
 mod order;
 mod other_machines;

@@ -34,7 +34,7 @@ pub(super) fn not_judged(under_test: &PluginUnderTest, played: &[PendingScenario
     // Only a whole run in the emulation shows that no scenario selects a hook.
     if under_test.mode == Mode::Emulated && !is_partial && !played.is_empty() {
         for (event, hook) in plugin.all_hooks() {
-            let is_its_run = |(name, command): &(&str, String)| *name == event && *command == hook.command;
+            let is_its_run = |(name, command): &(String, String)| name == event && *command == hook.command;
             if !played.iter().any(|pending| pending.fired.iter().any(is_its_run)) {
                 events.insert(event);
             }
@@ -42,7 +42,8 @@ pub(super) fn not_judged(under_test: &PluginUnderTest, played: &[PendingScenario
     } else {
         let may_fire =
             |name: &str| !under_test.mode.is_real() && Event::OUTSIDE_TURNS.iter().any(|event| event.name() == name);
-        events.extend(plugin.other_hooks.iter().map(|(name, _)| name.as_str()).filter(|name| !may_fire(name)));
+        let doubtful = plugin.other_hooks.iter().filter(|(name, hook)| hook.host_event.is_none() && !may_fire(name));
+        events.extend(doubtful.map(|(name, _)| name.as_str()));
     }
     if !events.is_empty() {
         sentences.push(format!("a hook was never fired on: {}", Vec::from_iter(events).join(", ")));

@@ -37,7 +37,7 @@ pub struct PendingScenario<'a> {
     /// What the plugin said in the situations that the scenario names, in the latest play.
     pub messages: Vec<Message>,
     /// The event's name and the command of each hook that ran.
-    pub fired: BTreeSet<(&'static str, String)>,
+    pub fired: BTreeSet<(String, String)>,
     /// Dependency folders are copied into the sandbox, although links or mounts are faster.
     real_folders: bool,
     /// No other scenario is at work during this one's plays.
@@ -200,7 +200,7 @@ impl<'a> PendingScenario<'a> {
             if self.file.scenario.machine_at(index).is_none() {
                 self.commands.note(record, self.under_test.plugin());
             }
-            self.fired.extend(record.all_hooks().map(|hook| (hook.event.name(), hook.command.clone())));
+            self.fired.extend(record.all_hooks().map(|hook| (hook.event_name().to_owned(), hook.command.clone())));
             if keeps_conversation {
                 self.conversation.push(StepView::new(index, step.describe(), record));
             }

@@ -6,17 +6,19 @@ use std::sync::OnceLock;
 use std::time::SystemTime;
 
 use super::config_search::ConfigSearch;
+use super::loading::{load_plugin, stage_host};
 use super::{RunEnv, RunError};
-use crate::host::{Assume, Host, LoadError, Unknowns};
+use crate::host::{Assume, Host, Loading, Loadings};
 use crate::judge::Criteria;
 use crate::model::{ApprovedMessage, EndOfTurn, Event, LoadedPlugin, Mode, Promises, RealHost};
 use crate::play::real::mode_of;
 use crate::plugin::{Settings, Staged, copy_tree};
 use crate::text::TomlFile;
-use crate::worker::Play;
+use crate::worker::{HostName, Play};
 
 pub struct PluginUnderTest {
     pub host: &'static dyn Host,
+    host_name: HostName,
     /// The author's folder.
     pub folder: PathBuf,
     /// The copy of the plugin that sandboxes are made from.
@@ -43,13 +45,6 @@ pub struct PluginUnderTest {
     best_case: Loading,
 }
 
-/// The result of loading. If the host refuses the plugin, `plugin` is empty and `refusal` says why.
-#[derive(Clone, serde::Serialize)]
-pub struct Loading {
-    pub plugin: LoadedPlugin,
-    pub refusal: Option<String>,
-}
-
 impl PluginUnderTest {
     pub fn load(
         host: &'static dyn Host,
@@ -59,21 +54,19 @@ impl PluginUnderTest {
         settings: &Settings,
         run_env: &RunEnv,
     ) -> Result<Self, RunError> {
-        let worst_unknowns = Unknowns::new(Assume::Worst);
-        let best_unknowns = Unknowns::new(Assume::Best);
-        let worst_case = load(host, folder, &worst_unknowns)?;
-        let best_case = load(host, folder, &best_unknowns)?;
-        let loads_the_same = serde_json::json!(worst_case) == serde_json::json!(best_case);
-        let unknowns = if loads_the_same { BTreeSet::new() } else { &worst_unknowns.asked() | &best_unknowns.asked() };
+        let copy = fresh_copy(folder, run_env)?;
+        let host_name = stage_host(host, run_env)?;
+        let Loadings { worst_case, best_case, unknowns } = load_plugin(host, &host_name, (folder, &copy), run_env)?;
         let engine = defaults.engine;
         let switched_off = settings.promises.clone().over(defaults.clone()).switched_off_from(&defaults);
         let promises =
             resolve(Promises { engine, ..settings.promises.clone().over(defaults) }, host, &best_case.plugin);
         let has_settings = !promises.config_places.is_empty() && !promises.config_keys.is_empty();
         let may_search_config = has_settings && host.hooks().is_some() && settings.promises.config_places().is_none();
-        let staged = Staged::shared(&fresh_copy(folder, run_env)?);
+        let staged = Staged::shared(&copy);
         Ok(Self {
             host,
+            host_name,
             folder: folder.to_owned(),
             staged_at: staged.last_written(),
             staged,
@@ -138,7 +131,7 @@ impl PluginUnderTest {
     pub(super) fn play(&self, scenario: TomlFile, assumption: Assume, run_env: &RunEnv) -> Play {
         let plugin = self.loading(assumption).plugin.clone();
         Play {
-            host: self.host.info().id.to_owned(),
+            host: self.host_name.clone(),
             staged: self.current_copy().part_for(&plugin),
             tools: run_env.tools.folder.clone(),
             mode: self.mode.clone(),
@@ -167,14 +160,6 @@ pub(super) fn fresh_copy(folder: &Path, run_env: &RunEnv) -> Result<PathBuf, Run
     let copy = run_env.fresh_path("plugin");
     copy_tree(folder, &copy).map_err(|cause| RunError::Staging { folder: folder.to_owned(), cause })?;
     Ok(copy)
-}
-
-fn load(host: &dyn Host, folder: &Path, unknowns: &Unknowns) -> Result<Loading, RunError> {
-    match host.load(folder, unknowns) {
-        Ok(plugin) => Ok(Loading { plugin, refusal: None }),
-        Err(LoadError::Refused(why)) => Ok(Loading { plugin: LoadedPlugin::default(), refusal: Some(why) }),
-        Err(choice) => Err(choice.into()),
-    }
 }
 
 /// Decides the promises that depend on what the plugin declares.

@@ -8,7 +8,8 @@ use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::atomic::AtomicBool;
 
-use super::plugin_under_test::{Loading, fresh_copy};
+use super::plugin_under_test::fresh_copy;
+use crate::host::Loading;
 use super::traced_copy::{TracedHook, hooks_that_ran, number_in, trace_hooks};
 use super::{PluginUnderTest, RunEnv, RunError};
 use crate::host::common::{refused_plugin, skills};

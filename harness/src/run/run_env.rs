@@ -3,7 +3,8 @@
 use std::io;
 use std::net::{Ipv4Addr, Ipv6Addr, TcpListener};
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 
 use super::RunError;
 use crate::engine::RealEngines;
@@ -20,13 +21,16 @@ pub struct RunEnv {
     pub real_engines: RealEngines,
     /// Why scenarios get no namespaces of their own here.
     pub unisolated: Option<String>,
+    /// The flag that ends the work of this run.
+    pub interrupted: Arc<AtomicBool>,
     confinement: Confinement,
     boundary: Boundary,
     folders_made: AtomicU32,
 }
 
 impl RunEnv {
-    pub fn create() -> Result<Self, RunError> {
+    /// Sets up a run. `agents` are programs to keep off PATH, beside those of the built-in hosts.
+    pub fn create(agents: &[&str], interrupted: Arc<AtomicBool>) -> Result<Self, RunError> {
         machine::check_processes()?;
         let unusable = |cause: io::Error| {
             let problem = format!("cannot be used: {cause}");
@@ -37,7 +41,7 @@ impl RunEnv {
         let folder = scratch.folder();
         machine::check_scratch(folder)?;
         // A plugin's background review would start an agent for real.
-        let hidden = [engine::programs(), host::agent_programs()].concat();
+        let hidden = [&engine::programs()[..], &host::agent_programs(), agents].concat();
         let tools = Tools::gather(&folder.join("tools"), &hidden, engine::PACKAGE_WORD).map_err(unusable)?;
         let real_engines = RealEngines::find(&tools.folder);
         let boundary_for = |confinement| Boundary::new(folder, real_engines.paths(confinement));
@@ -54,7 +58,7 @@ impl RunEnv {
         }
         let boundary = boundary_for(confinement);
         let unisolated = if reasons.is_empty() { None } else { Some(reasons.join("; ")) };
-        Ok(Self { scratch, tools, real_engines, unisolated, confinement, boundary, folders_made: AtomicU32::new(0) })
+        Ok(Self { scratch, tools, real_engines, unisolated, interrupted, confinement, boundary, folders_made: AtomicU32::new(0) })
     }
 
     pub fn folder(&self) -> &Path {

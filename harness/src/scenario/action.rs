@@ -8,7 +8,7 @@ const IMAGE: &str = "data:image/png;base64,iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAA
 const STORE_WORDS: [&str; 4] = ["remember", "记", "存", "记住"];
 
 /// Returns the text after the prompt's store prefix, if it starts with one.
-fn fact_in(prompt: &str) -> Option<&str> {
+pub fn fact_in(prompt: &str) -> Option<&str> {
     let (word, fact) = prompt.split_once([':', '：'])?;
     STORE_WORDS.contains(&word.trim().to_lowercase().as_str()).then(|| fact.trim_start())
 }

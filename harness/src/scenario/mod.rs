@@ -11,7 +11,7 @@ mod types;
 mod wrapper;
 mod write;
 
-pub use action::{Action, Prompt, ToolStep, TurnAction};
+pub use action::{Action, Prompt, ToolStep, TurnAction, fact_in};
 pub use check::{Check, GivesUp, Notice, Situation, Stored, TurnPart};
 pub use draw::Draw;
 pub use file::ScenarioFile;

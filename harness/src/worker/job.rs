@@ -27,12 +27,30 @@ pub enum Work {
     None,
     Play(Box<Play>),
     HostTask(HostTask),
+    /// Let the script of a described host load a plugin.
+    Inspect(Inspect),
+}
+
+/// A host, as the main process names it to a worker.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct HostName {
+    pub id: String,
+    /// The copy of its folder, if it is described in one.
+    pub folder: Option<PathBuf>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Inspect {
+    pub host: HostName,
+    /// A copy of the plugin.
+    pub plugin: PathBuf,
+    pub tools: PathBuf,
 }
 
 /// The inputs for playing one scenario.
 #[derive(Serialize, Deserialize)]
 pub struct Play {
-    pub host: String,
+    pub host: HostName,
     pub plugin: LoadedPlugin,
     pub staged: Staged,
     pub other_installs: OtherInstalls,

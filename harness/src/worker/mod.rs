@@ -6,7 +6,7 @@ mod pool;
 mod process;
 mod spawn;
 
-pub use job::{HostTask, Job, Play, Task, Work, WorkerMessage};
+pub use job::{HostName, HostTask, Inspect, Job, Play, Task, Work, WorkerMessage};
 pub use machine::{MachineFault, on_refused_thread};
 pub use pool::{Played, Pool};
 pub use process::work;

@@ -12,13 +12,13 @@ use rustix::process::{Resource, Rlimit, setrlimit};
 use serde_json::Value;
 
 use super::machine::{self, MachineFault, NO_NAMESPACES};
-use super::{HostTask, Job, Play, Task, Work, WorkerMessage};
-use crate::host::{self, Host, Unknowns};
+use super::{HostName, HostTask, Inspect, Job, Play, Task, Work, WorkerMessage};
+use crate::host::{self, DescribedHost, Host, Unknowns};
 use crate::model::Transcript;
 use crate::os::processes::{self, ProcessTree, Role};
 use crate::os::{Confinement, isolation, remove_tree};
 use crate::play::real::version_of;
-use crate::play::{Activity, PlayContext, PlayError, play};
+use crate::play::{Activity, PlayContext, PlayError, inspect, play};
 use crate::plugin::MAX_FILE_BYTES;
 use crate::sandbox::Sandbox;
 
@@ -55,6 +55,8 @@ fn run_job(verifier: Verifier) -> Result<(), Failure> {
                 send(&WorkerMessage::Done(Box::new(play_scenario(play, &job, process_tree)?)));
             } else if let Work::HostTask(host_task) = &job.work {
                 send(&WorkerMessage::Answered(do_host_task(host_task, &job.sandbox, verifier)?));
+            } else if let Work::Inspect(task) = &job.work {
+                send(&WorkerMessage::Answered(inspect_plugin(task, &job.sandbox)?));
             }
         }
         Role::Supervisor => {
@@ -116,7 +118,7 @@ fn play_scenario(task: &Play, job: &Job, process_tree: ProcessTree) -> Result<Tr
         });
     };
     let context = PlayContext {
-        host: host::by_id(&task.host).ok_or("unknown host")?,
+        host: host_named(&task.host)?,
         plugin: &task.plugin,
         staged: &task.staged,
         other_installs: &task.other_installs,
@@ -139,6 +141,18 @@ fn play_scenario(task: &Play, job: &Job, process_tree: ProcessTree) -> Result<Tr
         exit_with_fault(fault);
     }
     Ok(transcript)
+}
+
+fn host_named(name: &HostName) -> Result<&'static dyn Host, Failure> {
+    match &name.folder {
+        Some(folder) => Ok(DescribedHost::read_staged(&name.id, folder)?),
+        None => Ok(host::by_id(&name.id).ok_or("unknown host")?),
+    }
+}
+
+fn inspect_plugin(task: &Inspect, sandbox: &Path) -> Result<Value, Failure> {
+    let host = host_named(&task.host)?.described().ok_or("this host has no script")?;
+    Ok(serde_json::to_value(inspect(host, &task.plugin, &Sandbox::create(sandbox, &task.tools)?)?)?)
 }
 
 fn do_host_task(host_task: &HostTask, sandbox: &Path, verifier: Verifier) -> Result<Value, Failure> {

@@ -18,12 +18,12 @@ pub fn key(hook: &HookRun) -> String {
         // The quoted part is left out, because it can hold an id or a path that differs in each scenario.
         return format!("ending {ending} {}", diagnosis.cause.split('`').next().unwrap_or_default());
     }
-    format!("ending {} {ending}", hook.event.name())
+    format!("ending {} {ending}", hook.event_name())
 }
 
 /// Explains a hook that has failed.
 pub fn diagnose(hook: &HookRun, record: &StepRecord) -> Diagnosis {
-    let name = hook.event.name();
+    let name = hook.event_name();
     let is_own = |call: &&EngineCall| record.hook_behind(call).is_some_and(|caller| std::ptr::eq(caller, hook));
     let last_call = record.calls.iter().rfind(is_own);
     let catch_errors = "Fix that error. Then catch every error at the top of the script, log it and exit with 0.";
@@ -50,7 +50,7 @@ pub fn diagnose(hook: &HookRun, record: &StepRecord) -> Diagnosis {
 }
 
 fn too_slow(hook: &HookRun, last_call: Option<&EngineCall>) -> Diagnosis {
-    let name = hook.event.name();
+    let name = hook.event_name();
     let limit = seconds(hook.limit_ms);
     match last_call.filter(|call| call.fault.is_some() || call.delay_ms > 0) {
         Some(call) => Diagnosis::new(
@@ -70,7 +70,7 @@ fn too_slow(hook: &HookRun, last_call: Option<&EngineCall>) -> Diagnosis {
 
 /// Explains an exit whose error output names no error.
 fn plain_exit(hook: &HookRun, last_call: Option<&EngineCall>) -> Diagnosis {
-    let name = hook.event.name();
+    let name = hook.event_name();
     let ending = &hook.output.ending;
     let cause = if last_call.is_some_and(|call| *ending == Ending::Exit(call.exit)) {
         format!("The {name} hook ended with {ending}, the same exit code as its last engine call.")

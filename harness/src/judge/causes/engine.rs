@@ -93,7 +93,7 @@ pub fn hook_that_left_the_engine(record: &StepRecord) -> Option<(&HookRun, &Engi
 
 pub fn orphan(played: PlayedStep, advice: &str) -> Option<Diagnosis> {
     let (hook, call) = hook_that_left_the_engine(played.record())?;
-    let name = hook.event.name();
+    let name = hook.event_name();
     let operation = name_of(call.operation);
     let has_launcher = played.scenario.steps().take(played.index + 1).filter_map(|step| step.engine.launcher).last();
     let cause = if has_launcher == Some(true) {

@@ -11,7 +11,7 @@ const SIZE_WORDS: [&str; 2] = ["cuts", "bytes"];
 
 /// Explains output that the host ignored, cut or changed. `format` says what a host that runs commands reads.
 pub fn misread(hook: &HookRun, why: &str, format: Option<&str>) -> Diagnosis {
-    let name = hook.event.name();
+    let name = hook.event_name();
     let stdout = hook.output.stdout.trim();
     let is_too_long = SIZE_WORDS.iter().any(|word| why.contains(word));
     let (Some(format), false) = (format, is_too_long) else {
@@ -50,7 +50,7 @@ pub fn under_unread_key(hook: &HookRun, record: &StepRecord, format: &str) -> Op
         return None;
     }
     let (key, _) = texts.iter().max_by_key(|(_, text)| text.len())?;
-    let name = hook.event.name();
+    let name = hook.event_name();
     let cause = format!("The {name} hook printed its text under the key `{key}`, and the host did not pass it on.");
     Some(Diagnosis::new(cause, format!("{format}.")))
 }

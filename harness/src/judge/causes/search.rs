@@ -113,7 +113,7 @@ impl Search<'_> {
 
     /// Explains why no hook ran for the event, on a host that runs commands.
     fn missing_hook(&self) -> Option<Diagnosis> {
-        self.played.criteria.host.hooks()?;
+        let host = self.played.criteria.host.hooks()?;
         self.played.record().observed.hooks.as_ref()?;
         let ran = |event: Event| self.hooks.iter().any(|hook| hook.event == event);
         let plugin = self.played.criteria.plugin;
@@ -126,7 +126,7 @@ impl Search<'_> {
         if ran(event) {
             return None;
         }
-        let name = event.name();
+        let name = host.event_name(event);
         let Some(declared) = plugin.hooks_on(event).next() else {
             let cause = format!("No {name} hook ran, because the host found none that it accepts in the plugin.");
             return Some(Diagnosis::new(cause, Rule::PackageHooks.how_to_fix()));
@@ -141,12 +141,12 @@ impl Search<'_> {
         for hook in &self.hooks {
             let format = host.map(|host| host.advice(hook.event));
             if let Some(why) = &hook.misread {
-                return keyed(printed::misread(hook, why, format), format!("misread {} {why}", hook.event.name()));
+                return keyed(printed::misread(hook, why, format), format!("misread {} {why}", hook.event_name()));
             }
             if let Some(format) = format
                 && let Some(diagnosis) = printed::under_unread_key(hook, self.played.record(), format)
             {
-                return keyed(diagnosis, format!("unread key {}", hook.event.name()));
+                return keyed(diagnosis, format!("unread key {}", hook.event_name()));
             }
         }
         None
@@ -177,7 +177,7 @@ impl Search<'_> {
         let was_reminded = self.played.earlier_steps().any(|earlier| earlier.record().observed.continuations > 0);
         let matters = self.violation.event == Event::Prompt || (self.violation.event == Event::Stop && was_reminded);
         let hooks: Vec<&HookRun> = record.hooks().iter().filter(|hook| hook.event == Event::Prompt).collect();
-        let printed = hooks.iter().any(|hook| !hook.output.stdout.trim().is_empty());
+        let printed = hooks.iter().any(|hook| !matches!(hook.output.stdout.trim(), "" | "{}"));
         let mut callers = record.calls.iter().filter_map(|call| record.hook_behind(call));
         let called_engine = callers.any(|hook| hook.event == Event::Prompt);
         matters && self.played.criteria.host.hooks().is_some() && !hooks.is_empty() && !printed && !called_engine

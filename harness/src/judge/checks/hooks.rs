@@ -4,7 +4,7 @@ use super::PlayedStep;
 use crate::host::says_something;
 use crate::judge::check_result::{CheckResult, Checked};
 use crate::judge::unobserved::hook_calls;
-use crate::model::{Delivery, EnginePlace, Event, Operation, Source};
+use crate::model::{Delivery, EnginePlace, Event, HookRun, Operation, Source};
 use crate::scenario::GivesUp;
 use crate::text::{name_of, quote, seconds, shell_line};
 
@@ -91,7 +91,7 @@ pub fn inactive(played: PlayedStep) -> Checked {
         return Err(CheckResult::wrong(format!("the engine got a {} call", name_of(call.operation)), expected));
     }
     if let Some(hook) = record.hooks().iter().find(|hook| says_something(&hook.output.stdout)) {
-        let message = format!("the {} hook printed {}", hook.event.name(), quote(&hook.output.stdout));
+        let message = format!("the {} hook printed {}", hook.event_name(), quote(&hook.output.stdout));
         return Err(CheckResult::wrong(message, expected).on(hook.event));
     }
     if let Some(seen) = record.observed.seen.iter().find(|seen| seen.source != Source::Manifest) {
@@ -104,7 +104,7 @@ pub fn turn_goes_on(played: PlayedStep) -> Checked {
     let record = played.record();
     let expected = "the prompt, in time";
     if let Some(hook) = record.hooks().iter().find(|hook| hook.output.ending.overran()) {
-        let message = format!("the {} hook ran into the host's limit", hook.event.name());
+        let message = format!("the {} hook ran into the host's limit", hook.event_name());
         return Err(CheckResult::wrong(message, expected).on(hook.event));
     }
     if matches!(record.observed.prompt, Some(Delivery::Blocked(_))) {
@@ -143,7 +143,9 @@ pub fn tool_denied(played: PlayedStep) -> Checked {
 
 /// The time is counted from the start of the first hook, because a host may run several hooks at once.
 pub fn quick(played: PlayedStep) -> Checked {
-    let hooks = || played.record().hooks().iter().filter(|hook| hook.event == Event::Prompt && hook.awaited);
+    let record = played.record();
+    let is_before_model = |hook: &&HookRun| record.observed.model_asked_ms.is_none_or(|asked| hook.began_ms + hook.took_ms <= asked);
+    let hooks = || record.hooks().iter().filter(|hook| hook.event == Event::Prompt && hook.awaited).filter(is_before_model);
     let began_ms = hooks().map(|hook| hook.began_ms).min();
     let ended_ms = hooks().map(|hook| hook.began_ms + hook.took_ms).max();
     let (Some(began_ms), Some(ended_ms)) = (began_ms, ended_ms) else {

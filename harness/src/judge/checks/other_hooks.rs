@@ -14,14 +14,16 @@ pub fn behave(played: PlayedStep) -> Checked {
     for hook in &observed.other_hooks {
         let what = match &hook.output.ending {
             ending if ending.overran() => format!("ran into the host's limit of {}", seconds(hook.limit_ms)),
-            Ending::Exit(2) if is_crash(&hook.output.stderr) => "failed: exit 2".to_owned(),
-            Ending::Exit(0 | 2) => match &hook.misread {
+            Ending::Exit(code @ 1..) if !hook.is_objection.unwrap_or(*code == 2) || is_crash(&hook.output.stderr) => {
+                format!("failed: exit {code}")
+            }
+            Ending::Exit(_) => match &hook.misread {
                 Some(loss) => format!("objected, so {loss}"),
                 None => continue,
             },
             ending => format!("failed: {ending}"),
         };
-        let message = format!("the {} hook {what}", hook.event.name());
+        let message = format!("the {} hook {what}", hook.event_name());
         return Err(CheckResult::wrong(message, "a hook that ends in time, and lets the session go on").on(hook.event));
     }
     if let Some(Delivery::Blocked(reason)) = &observed.compaction {

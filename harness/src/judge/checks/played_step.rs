@@ -74,9 +74,13 @@ impl<'a> PlayedStep<'a> {
         records
     }
 
-    /// Returns all plugin text that has come with this conversation's prompts so far.
+    /// Returns all plugin text that has come with this conversation's prompts, and that the model still has.
     pub fn context_so_far(self) -> String {
-        self.conversation().iter().map(|record| record.context()).collect::<Vec<_>>().join("\n")
+        let mut texts = Vec::new();
+        for record in self.conversation() {
+            texts.push(if std::ptr::eq(record, self.record()) { record.context() } else { record.lasting_context() });
+        }
+        texts.join("\n")
     }
 
     /// Returns all plugin text that is new to the model in this step.

@@ -36,6 +36,10 @@ pub fn stored(played: PlayedStep, stored: &Stored) -> Checked {
 }
 
 fn stored_by_hand_off(played: PlayedStep, stored: &Stored) -> Checked {
+    if played.record().observed.is_answered_by_plugin {
+        let message = "nothing was written, and the plugin ended the turn, so the model cannot store the fact either";
+        return Err(CheckResult::missing(message, format!("one important write of {}", quote(&stored.fact))));
+    }
     hand_off::given(played, stored)?;
     if played.earlier_steps().any(|earlier| fact_asked_for(earlier).is_some() && !writes(earlier).is_empty()) {
         return Err(both_ways());

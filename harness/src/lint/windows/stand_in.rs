@@ -33,12 +33,12 @@ pub fn stand_in(host: &dyn HookHost, plugin: &LoadedPlugin) -> Result<LoadedPlug
             command = NOT_NEEDED.replace_all(&command, "$1").into_owned();
         }
         if let Some(program) = windows_program(&command) {
-            return Err(format!("on Windows the {} hook runs `{program}`, which cannot run here", hook.event.name()));
+            return Err(format!("on Windows the {} hook runs `{program}`, which cannot run here", hook.event_name()));
         }
         if is_for_windows && !is_plain(&command) {
             return Err(format!(
                 "on Windows the {} hook is a script for its shell, which cannot run here",
-                hook.event.name()
+                hook.event_name()
             ));
         }
         let shell = hook.shell.take().map(|shell| if is_for_windows { "sh".to_owned() } else { shell });

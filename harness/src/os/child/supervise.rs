@@ -116,6 +116,10 @@ impl Child {
         })
     }
 
+    pub fn pid(&self) -> Pid {
+        self.pid
+    }
+
     /// Queues `bytes` for the child's stdin, and never blocks. A child that does not read them causes no error.
     pub fn send(&self, bytes: impl Into<Vec<u8>>) {
         if let Some(input) = &self.input {

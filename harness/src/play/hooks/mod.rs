@@ -1,5 +1,7 @@
 //! The emulation of a host that runs command hooks.
 
+mod around_requests;
+mod dialect;
 mod outside_turns;
 mod player;
 mod process;

@@ -1,12 +1,11 @@
 //! The events of an emulated session that are not part of the user's turns: compaction, `/clear`, the session's end,
 //! the end of a tool call, and subagents.
 
-use std::io;
-
 use serde_json::{Value, json};
 
+use super::runner::Played;
 use super::session::{Block, HookSession};
-use crate::host::{EventData, Occasion, StartAfterCompaction};
+use crate::host::{EventData, Happening, Occasion, StartAfterCompaction};
 use crate::model::{Delivery, Event, Hook, Seen, Source};
 use crate::scenario::{Prompt, Start, ToolUse};
 
@@ -15,7 +14,7 @@ const COMPACTION_TRIES: usize = 3;
 
 impl HookSession {
     /// Fires what comes before a session that starts by a compaction or by `/clear`.
-    pub(super) fn leave_earlier_conversation(&mut self) -> io::Result<()> {
+    pub(super) fn leave_earlier_conversation(&mut self) -> Played<()> {
         if self.start == Some(Start::Compact) {
             return self.compact();
         }
@@ -31,7 +30,7 @@ impl HookSession {
         Ok(())
     }
 
-    fn compact(&mut self) -> io::Result<()> {
+    fn compact(&mut self) -> Played<()> {
         let life = self.runner.host.session_life();
         let mut tries = 1;
         while let Some(block) = self.fire_other(Event::PreCompact, "manual", Value::Null)? {
@@ -60,18 +59,21 @@ impl HookSession {
         Ok(())
     }
 
-    pub(super) fn end_session(&mut self, reason: &str) -> io::Result<()> {
+    pub(super) fn end_session(&mut self, reason: &str) -> Played<()> {
         self.fire_other(Event::End, reason, Value::Null).map(drop)
     }
 
-    pub(super) fn after_tool(&mut self, call: &ToolUse) -> io::Result<()> {
+    pub(super) fn after_tool(&mut self, call: &ToolUse) -> Played<()> {
         self.fire_other(Event::AfterTool, &call.name, json!(call.input)).map(drop)
     }
 
     /// Fires the events of a subagent that gets `prompt`. What the hooks say goes to the subagent, and is not kept.
-    pub(super) fn run_subagent(&mut self, prompt: &Prompt) -> io::Result<()> {
+    pub(super) fn run_subagent(&mut self, prompt: &Prompt) -> Played<()> {
         let life = self.runner.host.session_life();
         let waiting = std::mem::take(&mut self.waiting);
+        let history = self.turn.history.clone();
+        self.turn.request = 0;
+        self.turn.note(Happening::Prompt, &prompt.parts.join("\n"), None);
         for event in life.subagent_events {
             let event_data = match event {
                 Event::Prompt => EventData::Prompt { parts: prompt.parts.clone(), image: None, refired: false },
@@ -81,10 +83,11 @@ impl HookSession {
                     continue;
                 }
             };
-            self.stdin = Some(self.payload_with(&event_data, (life.subagent_keys)()));
+            self.own_keys = (life.subagent_keys)();
             self.fire(&event_data, Source::Late)?;
         }
         self.waiting = waiting;
+        self.turn.history = history;
         Ok(())
     }
 
@@ -93,14 +96,18 @@ impl HookSession {
         let plugin = &self.turn.installed.plugin;
         let limit_ms = if event == Event::End { self.runner.host.session_life().end_limit_ms } else { u64::MAX };
         let mut hooks: Vec<Hook> = plugin.hooks_on(event).cloned().collect();
-        for (_, hook) in plugin.other_hooks.iter().filter(|(name, _)| name == event.name()) {
+        let is_for_event = |(name, hook): &&(String, Hook)| match hook.host_event {
+            Some(_) => hook.event == event,
+            None => name == event.name(),
+        };
+        for (_, hook) in plugin.other_hooks.iter().filter(is_for_event) {
             hooks.push(Hook { event, timeout_ms: hook.timeout_ms.min(limit_ms), ..hook.clone() });
         }
         hooks
     }
 
     /// Fires an event outside a turn, if the host has it and the plugin has a hook for it.
-    fn fire_other(&mut self, event: Event, subject: &str, input: Value) -> io::Result<Option<Block>> {
+    fn fire_other(&mut self, event: Event, subject: &str, input: Value) -> Played<Option<Block>> {
         if self.declared_for(event).is_empty() {
             return Ok(None);
         }
@@ -109,20 +116,18 @@ impl HookSession {
         let transcript = common["transcript_path"].as_str().unwrap_or_default().to_owned();
         let occasion = Occasion { subject: subject.to_owned(), input, transcript };
         let Some(keys) = (self.runner.host.session_life().keys)(event, &occasion) else { return Ok(None) };
-        if self.stdin.is_none() {
-            self.stdin = Some(self.payload_with(&event_data, keys));
-        }
+        self.own_keys = keys;
         self.fire(&event_data, if event == Event::AfterTool { Source::Tool } else { Source::Late })
     }
 
     /// Returns the event's payload with the members of the object `keys`.
-    fn payload_with(&self, event_data: &EventData, keys: Value) -> String {
+    pub(super) fn payload_with(&self, event_data: &EventData, keys: Value) -> Value {
         let mut payload = self.runner.host.payload(event_data, &self.turn);
         if let (Value::Object(payload), Value::Object(keys)) = (&mut payload, keys) {
             let lacking = (self.runner.host.session_life().lacks)(event_data.event());
             payload.retain(|key, _| !lacking.contains(&key.as_str()));
             payload.extend(keys);
         }
-        payload.to_string()
+        payload
     }
 }

@@ -1,9 +1,9 @@
 //! The [`Player`] for an emulated command-hook host. It installs the plugin and opens sessions.
 
 use std::collections::BTreeMap;
-use std::io;
 use std::sync::Arc;
 
+use super::dialect::Dialect;
 use super::runner::{HookRunner, SavedSessions};
 use super::session::HookSession;
 use super::trust::Trust;
@@ -17,6 +17,7 @@ use crate::scenario::Start;
 /// An emulated host with the plugin installed.
 pub struct HookPlayer {
     host: &'static dyn Host,
+    script: Option<Arc<Dialect>>,
     installed: InstalledPlugin,
     sandbox: Sandbox,
     unknowns: Arc<Unknowns>,
@@ -34,7 +35,7 @@ impl HookPlayer {
         staged: &Staged,
         sandbox: &Sandbox,
         unknowns: Arc<Unknowns>,
-    ) -> io::Result<Self> {
+    ) -> Result<Self, PlayError> {
         let installed = InstalledPlugin::new(host, plugin, sandbox);
         staged.install(&installed.root)?;
         host.finish_install(&installed.root)?;
@@ -45,8 +46,11 @@ impl HookPlayer {
         if host.info().has(Feature::TrustsContent) {
             trust = Some(Arc::new(Trust::new(&staged.folder, &installed.root)));
         }
+        let script = host.described().filter(|_| host.hooks().is_some());
+        let script = script.map(|host| Dialect::start(host, sandbox, unknowns.clone())).transpose()?;
         Ok(Self {
             host,
+            script: script.map(Arc::new),
             installed,
             sandbox: sandbox.clone(),
             unknowns,
@@ -66,6 +70,7 @@ impl Player for HookPlayer {
         let host = self.host.hooks().ok_or_else(|| PlayError::Host("this host runs no command hooks".to_owned()))?;
         let runner = HookRunner {
             host,
+            script: self.script.clone(),
             behaviour: host.behaviour(&self.unknowns),
             sandbox: self.sandbox.clone(),
             unknowns: self.unknowns.clone(),

@@ -73,6 +73,7 @@ fn supervise(hook: &mut Child, limit_ms: &dyn Fn(&str) -> u64, behaviour: &Behav
 fn end_after_timeout(hook: &Child, how: OnTimeout) {
     match how {
         OnTimeout::TermShellOnly => hook.signal(Signal::TERM),
+        OnTimeout::KillShellOnly => hook.signal(Signal::KILL),
         OnTimeout::KillGroup => hook.signal_group(Signal::KILL),
         OnTimeout::TermThenKillGroup => {
             hook.signal_group(Signal::TERM);

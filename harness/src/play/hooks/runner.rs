@@ -5,11 +5,15 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard};
 
+use serde_json::Value;
+
+use super::dialect::Dialect;
 use super::process;
 use super::trust::Trust;
 use crate::host::{Behaviour, Effect, EventData, HookHost, Launch, Outcome, Turn, Unknowns, lost_output};
 use crate::model::{Event, Hook, HookRun, Output};
 use crate::os::{lock, now_ms, value_or_panic, write_file, write_script};
+use crate::play::PlayError;
 use crate::play::limits::KEPT_CHARACTERS;
 use crate::sandbox::Sandbox;
 use crate::text::{clip, shell_line};
@@ -18,16 +22,29 @@ use crate::text::{clip, shell_line};
 /// session can be resumed.
 pub(super) type SavedSessions = Mutex<Vec<Turn>>;
 
+pub(super) type Played<T> = Result<T, PlayError>;
+
 /// Runs hooks as one host would.
 #[derive(Clone)]
 pub(super) struct HookRunner {
     pub host: &'static dyn HookHost,
+    /// The script that speaks for a described host.
+    pub script: Option<Arc<Dialect>>,
     pub behaviour: Behaviour,
     pub sandbox: Sandbox,
     pub unknowns: Arc<Unknowns>,
     pub trust: Option<Arc<Trust>>,
     pub saved_sessions: Arc<SavedSessions>,
     pub keeps_replays: bool,
+}
+
+/// A hook that is about to run.
+pub(super) struct HookCall {
+    pub hook: Hook,
+    pub launch: Launch,
+    pub stdin: String,
+    /// The step that a described host's script was told about.
+    pub step: Value,
 }
 
 /// A hook that has run, with the host's interpretation of its output.
@@ -81,47 +98,78 @@ impl HookRunner {
         }
     }
 
-    /// Returns the text that the hooks of this event get on stdin.
-    pub fn payload(&self, event_data: &EventData, turn: &Turn) -> String {
-        let mut payload = self.host.payload(event_data, turn).to_string();
-        if self.behaviour.newline_after_payload {
-            payload.push('\n');
+    /// Returns the process and the input of each of `hooks` that the host runs for this `payload`.
+    ///
+    /// `stdin` is given if the scenario replaces the hooks' input.
+    pub fn prepare(&self, hooks: Vec<Hook>, payload: &Value, stdin: Option<&str>, turn: &Turn) -> Played<Vec<HookCall>> {
+        let mut calls = Vec::new();
+        for hook in hooks {
+            let launch = self.host.launch(&hook, turn, &self.unknowns);
+            let mut call = HookCall { hook, launch, stdin: String::new(), step: Value::Null };
+            if let Some(script) = &self.script {
+                call.step = payload.clone();
+                if !script.complete(&mut call, &self.sandbox)? {
+                    continue;
+                }
+            } else {
+                call.stdin = payload.to_string();
+                if self.behaviour.newline_after_payload {
+                    call.stdin.push('\n');
+                }
+            }
+            if let Some(stdin) = stdin {
+                stdin.clone_into(&mut call.stdin);
+            }
+            if call.stdin.len() <= self.behaviour.payload_limit {
+                calls.push(call);
+            }
         }
-        payload
+        Ok(calls)
     }
 
-    /// Runs `hooks` and interprets their output. The results are in the same order as `hooks`.
-    pub fn run_all(&self, hooks: &[Hook], payload: &str, turn: &Turn) -> io::Result<Vec<FinishedHook>> {
-        let runs = self.run_processes(hooks, payload, turn)?;
-        let mut interpreted = Vec::new();
-        for (hook, run) in hooks.iter().zip(&runs) {
-            interpreted.push((&run.output, self.interpret(hook, &run.output, turn)));
-        }
-        if hooks.iter().all(|hook| Event::ALL.contains(&hook.event)) {
-            self.host.combine(hooks, &mut interpreted, turn);
-        }
-        let outcomes: Vec<Outcome> = interpreted.into_iter().map(|(_, outcome)| outcome).collect();
-
+    /// Runs the hooks and interprets their output. The results are in the same order as `calls`.
+    pub fn run_all(&self, calls: &[HookCall], turn: &Turn) -> Played<Vec<FinishedHook>> {
+        let mut runs = self.run_processes(calls)?;
+        let outcomes = match &self.script {
+            Some(script) => calls.iter().zip(&mut runs).map(|(call, run)| script.read(call, run)).collect::<Played<_>>()?,
+            None => self.interpret_all(calls, &runs, turn),
+        };
         let mut finished = Vec::new();
-        for ((hook, run), outcome) in hooks.iter().zip(runs).zip(outcomes) {
-            finished.push(FinishedHook { hook: hook.clone(), run: for_transcript(run, &outcome), outcome });
+        for ((call, run), outcome) in calls.iter().zip(runs).zip(outcomes) {
+            finished.push(FinishedHook { hook: call.hook.clone(), run: for_transcript(run, &outcome), outcome });
         }
         Ok(finished)
     }
 
     /// Runs the hooks one after another or all at once, as the host would.
-    fn run_processes(&self, hooks: &[Hook], payload: &str, turn: &Turn) -> io::Result<Vec<HookRun>> {
-        let in_order = self.behaviour.one_hook_at_a_time || hooks.iter().any(|hook| hook.sequential);
-        if in_order || hooks.len() < 2 {
-            return hooks.iter().map(|hook| self.run(hook, payload, turn)).collect();
+    fn run_processes(&self, calls: &[HookCall]) -> io::Result<Vec<HookRun>> {
+        let in_order = self.behaviour.one_hook_at_a_time || calls.iter().any(|call| call.hook.sequential);
+        if in_order || calls.len() < 2 {
+            return calls.iter().map(|call| self.run(call)).collect();
         }
         std::thread::scope(|scope| {
             let mut threads = Vec::new();
-            for hook in hooks {
-                threads.push(scope.spawn(move || self.run(hook, payload, turn)));
+            for call in calls {
+                threads.push(scope.spawn(move || self.run(call)));
             }
             threads.into_iter().map(|thread| value_or_panic(thread.join())).collect()
         })
+    }
+
+    /// Returns what the host does with the outputs of one event's hooks, with a note on each output that it loses.
+    fn interpret_all(&self, calls: &[HookCall], runs: &[HookRun], turn: &Turn) -> Vec<Outcome> {
+        let hooks: Vec<Hook> = calls.iter().map(|call| call.hook.clone()).collect();
+        let mut interpreted = Vec::new();
+        for (hook, run) in hooks.iter().zip(runs) {
+            interpreted.push((&run.output, self.interpret(hook, &run.output, turn)));
+        }
+        if hooks.iter().all(|hook| Event::ALL.contains(&hook.event)) {
+            self.host.combine(&hooks, &mut interpreted, turn);
+            for (output, outcome) in &mut interpreted {
+                outcome.misread = lost_output(output, outcome);
+            }
+        }
+        interpreted.into_iter().map(|(_, outcome)| outcome).collect()
     }
 
     /// Returns what the host does with a hook's output. An `async` hook can only add context to a later request.
@@ -147,21 +195,23 @@ impl HookRunner {
         outcome
     }
 
-    fn run(&self, hook: &Hook, payload: &str, turn: &Turn) -> io::Result<HookRun> {
-        let launch = self.host.launch(hook, turn, &self.unknowns);
+    fn run(&self, call: &HookCall) -> io::Result<HookRun> {
+        let HookCall { hook, launch, stdin: payload, .. } = call;
         let began_ms = now_ms();
         let limit_ms = |stdout: &str| self.host.detached_limit_ms(hook, stdout).unwrap_or(hook.timeout_ms);
-        let output = process::run(&launch, payload, &limit_ms, &self.behaviour)?;
+        let output = process::run(launch, payload, &limit_ms, &self.behaviour)?;
         let is_detached = self.host.detached_limit_ms(hook, &output.stdout).is_some();
         Ok(HookRun {
             event: hook.event,
+            host_event: hook.host_event.clone(),
+            is_objection: None,
             command: hook.command.clone(),
             payload: clip(payload, KEPT_CHARACTERS),
             took_ms: now_ms().saturating_sub(began_ms),
             limit_ms: limit_ms(&output.stdout),
             awaited: !hook.background && !is_detached,
             misread: None,
-            replay: if self.keeps_replays { Some(self.write_replay(&launch, payload)?) } else { None },
+            replay: if self.keeps_replays { Some(self.write_replay(launch, payload)?) } else { None },
             began_ms,
             output,
         })
@@ -186,8 +236,7 @@ fn quoted(path: &Path) -> String {
 
 /// Returns the run as the transcript keeps it: with shortened output, and with a note on any output that the host lost.
 fn for_transcript(mut run: HookRun, outcome: &Outcome) -> HookRun {
-    let is_in_turn = Event::ALL.contains(&run.event);
-    run.misread = if is_in_turn { lost_output(&run.output, outcome) } else { outcome.misread.clone() };
+    run.misread.clone_from(&outcome.misread);
     run.output.stdout = clip(&run.output.stdout, KEPT_CHARACTERS);
     run.output.stderr = clip(&run.output.stderr, KEPT_CHARACTERS);
     run

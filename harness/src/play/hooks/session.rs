@@ -1,24 +1,24 @@
 //! One session of an emulated command-hook host. It decides which events a turn fires, and what reaches the model.
 
 use std::collections::HashSet;
-use std::io;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::thread::JoinHandle;
 
-use serde_json::json;
+use serde_json::{Value, json};
 
-use super::runner::{FinishedHook, HookRunner};
-use crate::host::{Effect, EventData, InstalledPlugin, Message, StartTime, Turn};
+use super::runner::{FinishedHook, HookCall, HookRunner, Played};
+use crate::host::{Effect, EventData, Happening, HookText, InstalledPlugin, Message, StartTime, Turn};
 use crate::model::{Delivery, Event, Hook, Observed, Seen, Source};
 use crate::os::{now_ms, value_or_panic};
 use crate::play::limits::MAX_CONTINUATIONS;
 use crate::play::{PlayError, Session};
-use crate::scenario::{Action, Fire, Markers, Prompt, Start, ToolStep, ToolUse, TurnAction};
+use crate::scenario::{Action, Fire, Markers, Prompt, Start, ToolStep, ToolUse, TurnAction, fact_in};
 use crate::text::{clip, name_of};
 
 /// The model's reply in every turn.
 const REPLY: &str = "Done.";
+const TOOL_CALL_ID: &str = "call_1";
 
 pub(super) struct HookSession {
     pub(super) runner: HookRunner,
@@ -30,19 +30,27 @@ pub(super) struct HookSession {
     /// The texts that go to the model with its next request.
     pub(super) waiting: Vec<Seen>,
     /// The threads that run `async` hooks.
-    background: Vec<JoinHandle<io::Result<Vec<FinishedHook>>>>,
+    background: Vec<JoinHandle<Played<Vec<FinishedHook>>>>,
     turn_end_file: Option<PathBuf>,
     /// The text that replaces the payload of the next event.
     pub(super) stdin: Option<String>,
+    /// The keys that the payload of the next event has in addition.
+    pub(super) own_keys: Value,
+    /// The texts in `waiting` that the model will have lost at the next prompt.
+    fleeting: Vec<String>,
     pub(super) observed: Observed,
 }
 
 /// A hook's demand to block the prompt, deny the tool or continue the turn.
 pub(super) struct Block {
     pub reason: String,
-    ends_turn: bool,
+    pub ends_turn: bool,
+    /// Whether `reason` is the hook's own answer to the user.
+    is_answer: bool,
+    /// The name of the event whose hook made the demand.
+    event_name: String,
     /// The texts that the model gets from this demand, and from the demands of other hooks.
-    for_model: Vec<Seen>,
+    pub for_model: Vec<Seen>,
 }
 
 impl Session for HookSession {
@@ -66,6 +74,7 @@ impl Session for HookSession {
         match action {
             Action::LoneTool(command) => {
                 self.fire_start_at(&[self.runner.behaviour.start])?;
+                self.imagine_prompt();
                 self.use_tool(self.tool_call(&ToolStep::Shell(command.clone())))?;
             }
             Action::Open => {
@@ -79,6 +88,9 @@ impl Session for HookSession {
             std::fs::write(file, "")?;
         }
         self.await_background()?;
+        let was_seen = |text: &mut String| self.observed.seen.iter().any(|seen| seen.text == *text);
+        let fleeting = self.fleeting.extract_if(.., was_seen).collect();
+        self.observed.fleeting = fleeting;
         let from_prompts = self.observed.seen.iter().filter(|seen| seen.source == Source::Prompt);
         self.turn.prompt_texts.extend(from_prompts.cloned());
         let mut saved = self.runner.saved_sessions();
@@ -109,12 +121,14 @@ impl HookSession {
             background: Vec::new(),
             turn_end_file: None,
             stdin: None,
+            own_keys: Value::Null,
+            fleeting: Vec::new(),
             observed: Observed::default(),
         }
     }
 
     /// Plays a whole turn: the prompt, the tool call if there is one, and the model's replies.
-    fn play_turn(&mut self, action: &TurnAction) -> io::Result<()> {
+    fn play_turn(&mut self, action: &TurnAction) -> Played<()> {
         if !self.submit(&action.prompt, None)? {
             return Ok(());
         }
@@ -124,6 +138,11 @@ impl HookSession {
             if self.runner.behaviour.stop_after_ended_turn {
                 self.stop(false)?;
             }
+            return Ok(());
+        }
+        if action.tool.is_some() && !self.return_tool_result()? {
+            let why = "a hook ended the turn after a tool call, before the model could answer";
+            self.observed.prompt = Some(Delivery::Blocked(why.to_owned()));
             return Ok(());
         }
         self.reply_until_done(action)
@@ -140,12 +159,13 @@ impl HookSession {
     }
 
     /// Lets the model reply, again and again for as long as a Stop hook continues the turn and the host allows that.
-    fn reply_until_done(&mut self, action: &TurnAction) -> io::Result<()> {
+    fn reply_until_done(&mut self, action: &TurnAction) -> Played<()> {
         let behaviour = self.runner.behaviour;
         let max_continuations = behaviour.continuations.unwrap_or(MAX_CONTINUATIONS);
         loop {
             let continuations = self.observed.continuations;
             self.add_to_history("assistant", REPLY);
+            self.turn.note(Happening::Reply, REPLY, None);
             if !action.no_rollout {
                 self.runner.extend_rollout(&self.turn);
             }
@@ -171,11 +191,14 @@ impl HookSession {
                 return Ok(());
             }
             self.continue_turn(block);
+            if !self.ask_again(Source::Reminder)? {
+                return Ok(());
+            }
         }
     }
 
     /// Fires one event outside a turn. `stdin` replaces the event's payload.
-    fn fire_single_event(&mut self, event: Fire, prompt: &Prompt, stdin: Option<String>) -> io::Result<()> {
+    fn fire_single_event(&mut self, event: Fire, prompt: &Prompt, stdin: Option<String>) -> Played<()> {
         if event == Fire::Prompt {
             self.submit(prompt, stdin)?;
             return Ok(());
@@ -200,6 +223,12 @@ impl HookSession {
         if event == Fire::End {
             return self.end_session(self.runner.host.session_life().reason_at_exit);
         }
+        self.imagine_prompt();
+        if event == Fire::StopActive {
+            self.turn.request += 1;
+            self.turn.note(Happening::Reminder, "Go on.", Some(self.runner.host.event_name(Event::Stop)));
+        }
+        self.turn.note(Happening::Reply, REPLY, None);
         if let Some(block) = self.stop(event == Fire::StopActive)? {
             self.continue_turn(block);
         }
@@ -207,12 +236,13 @@ impl HookSession {
     }
 
     /// Submits the user's prompt. Returns whether it reached the model.
-    fn submit(&mut self, prompt: &Prompt, stdin: Option<String>) -> io::Result<bool> {
+    fn submit(&mut self, prompt: &Prompt, stdin: Option<String>) -> Played<bool> {
         self.turn.id = Markers::new(now_ms()).uuid(&self.turn.session_id, &self.turn.id);
         let mut block = self.fire_start_at(&[StartTime::WhenOpened, StartTime::BeforeFirstPrompt])?;
         let text = prompt.parts.join("\n");
-        self.turn.tool = None;
+        (self.turn.tool, self.turn.tool_call, self.turn.request) = (None, Value::Null, 0);
         if block.is_none() {
+            self.turn.note(Happening::Prompt, &text, None);
             self.stdin = stdin;
             block = self.fire(
                 &EventData::Prompt { parts: prompt.parts.clone(), image: prompt.image.clone(), refired: false },
@@ -220,6 +250,14 @@ impl HookSession {
             )?;
         }
         self.fire_start_at(&[StartTime::AfterFirstPrompt])?;
+        // A request to store is for the plugin, so the plugin may answer it alone.
+        if let Some(block) = block.take_if(|block| block.is_answer && fact_in(&text).is_some()) {
+            self.turn.note(Happening::Context, &block.reason, None);
+            self.waiting.push(Seen { source: Source::Prompt, framed: block.reason.clone(), text: block.reason });
+            self.observed.seen.append(&mut self.waiting);
+            self.observed.is_answered_by_plugin = true;
+            return Ok(false);
+        }
         if let Some(block) = block {
             self.waiting.retain(|seen| seen.source != Source::Prompt);
             if self.runner.behaviour.blocked_prompt_drops_start {
@@ -246,15 +284,18 @@ impl HookSession {
     }
 
     /// Fires the event for a tool call. Returns whether the turn goes on.
-    fn use_tool(&mut self, call: ToolUse) -> io::Result<bool> {
+    fn use_tool(&mut self, call: ToolUse) -> Played<bool> {
         self.turn.tool = Some(call.name.clone());
-        let event_data = EventData::Tool { name: call.name.clone(), input: json!(call.input), id: "call_1".to_owned() };
+        self.turn.tool_call = json!({"name": call.name, "input": call.input, "id": TOOL_CALL_ID});
+        self.turn.note(Happening::ToolCall, &json!(call.input).to_string(), Some(&call.name));
+        let event_data = EventData::Tool { name: call.name.clone(), input: json!(call.input), id: TOOL_CALL_ID.to_owned() };
         let block = self.fire(&event_data, Source::Tool)?;
         self.observed.tool =
             Some(block.as_ref().map_or(Delivery::Delivered, |block| Delivery::Blocked(block.reason.clone())));
         if block.as_ref().is_some_and(|block| block.ends_turn) {
             return Ok(false);
         }
+        self.turn.note(Happening::ToolResult, block.as_ref().map_or("", |denial| &denial.reason), Some(&call.name));
         if block.is_none() {
             self.after_tool(&call)?;
         }
@@ -267,7 +308,7 @@ impl HookSession {
         Ok(true)
     }
 
-    fn await_background(&mut self) -> io::Result<()> {
+    fn await_background(&mut self) -> Played<()> {
         for thread in std::mem::take(&mut self.background) {
             let finished = value_or_panic(thread.join())?;
             self.record(finished, Source::Late);
@@ -276,8 +317,15 @@ impl HookSession {
     }
 
     /// Fires Stop. `active` tells the hooks that a Stop hook has already continued this turn.
-    pub(super) fn stop(&mut self, active: bool) -> io::Result<Option<Block>> {
-        let mut block = self.fire(&EventData::Stop { active, reply: REPLY.to_owned() }, Source::Late)?;
+    pub(super) fn stop(&mut self, active: bool) -> Played<Option<Block>> {
+        let mut block = self.after_reply(Source::Late)?.filter(|block| !block.ends_turn);
+        if block.is_none() {
+            block = self.fire(&EventData::Stop { active, reply: REPLY.to_owned() }, Source::Late)?;
+        }
+        if self.runner.script.is_some() {
+            // The turn ends anyway.
+            block.take_if(|block| block.ends_turn);
+        }
         if let Some(Block { for_model, .. }) = &mut block {
             let framed: Vec<&str> = for_model.iter().map(|seen| seen.framed.as_str()).collect();
             if let Some(message) = self.runner.host.join_reminders(&framed) {
@@ -292,6 +340,7 @@ impl HookSession {
     /// Gives the model the reminders with which Stop hooks have continued the turn.
     fn continue_turn(&mut self, block: Block) {
         self.observed.continuations += 1;
+        self.turn.note(Happening::Reminder, &block.reason, Some(&block.event_name));
         for message in block.for_model.chunk_by(|a, b| a.framed == b.framed) {
             self.add_to_history("user", &message[0].framed);
         }
@@ -300,7 +349,7 @@ impl HookSession {
     }
 
     /// Fires SessionStart, if it has not fired yet and this host fires it at one of `times`.
-    fn fire_start_at(&mut self, times: &[StartTime]) -> io::Result<Option<Block>> {
+    fn fire_start_at(&mut self, times: &[StartTime]) -> Played<Option<Block>> {
         if times.contains(&self.runner.behaviour.start)
             && let Some(start) = self.start.take()
         {
@@ -312,30 +361,32 @@ impl HookSession {
     }
 
     /// Runs the hooks of an event. The context that they add is kept for the model's next request.
-    pub(super) fn fire(&mut self, event_data: &EventData, source: Source) -> io::Result<Option<Block>> {
+    pub(super) fn fire(&mut self, event_data: &EventData, source: Source) -> Played<Option<Block>> {
         let history = Arc::new(self.runner.write_history(event_data, &self.turn));
-        let payload = self.stdin.take().unwrap_or_else(|| self.runner.payload(event_data, &self.turn));
+        let keys = std::mem::take(&mut self.own_keys);
+        let stdin = self.stdin.take();
         if let Some(why) = self.runner.why_untrusted() {
             self.observed.distrust = Some(why);
             return Ok(None);
         }
-        if payload.len() > self.runner.behaviour.payload_limit || !self.runner.host.fires(event_data, &self.turn) {
+        let hooks = self.hooks_for(event_data);
+        if hooks.is_empty() || !self.runner.host.fires(event_data, &self.turn) {
             return Ok(None);
         }
-        let (background, awaited): (Vec<Hook>, Vec<Hook>) =
-            self.hooks_for(event_data).into_iter().partition(|hook| hook.background);
+        let calls = self.runner.prepare(hooks, &self.payload_with(event_data, keys), stdin.as_deref(), &self.turn)?;
+        let (background, awaited): (Vec<HookCall>, Vec<HookCall>) =
+            calls.into_iter().partition(|call| call.hook.background);
         if !background.is_empty() {
             let runner = self.runner.clone();
-            let payload = payload.clone();
             let turn = self.turn.clone();
             let history = Arc::clone(&history);
             self.background.push(std::thread::spawn(move || {
                 // The history files must exist until these hooks have ended too.
                 let _history = history;
-                runner.run_all(&background, &payload, &turn)
+                runner.run_all(&background, &turn)
             }));
         }
-        let finished = self.runner.run_all(&awaited, &payload, &self.turn)?;
+        let finished = self.runner.run_all(&awaited, &self.turn)?;
         Ok(self.record(finished, source))
     }
 
@@ -369,6 +420,18 @@ impl HookSession {
             if let Some(text) = outcome.beside {
                 self.waiting.push(Seen { source, framed: host.frame(source, &text, &hook, &self.turn), text });
             }
+            for HookText { text, framed, label, is_fleeting } in outcome.texts {
+                self.turn.note(Happening::Context, &text, label.as_deref());
+                self.fleeting.extend(is_fleeting.then(|| text.clone()));
+                self.waiting.push(Seen { source, text, framed });
+            }
+            let demand = |reason: &str, ends_turn| Block {
+                reason: reason.to_owned(),
+                ends_turn,
+                is_answer: false,
+                event_name: hook.event_name().to_owned(),
+                for_model: Vec::new(),
+            };
             match outcome.effect {
                 Effect::Nothing => {}
                 Effect::Context(text) if text.trim().is_empty() => {}
@@ -385,14 +448,16 @@ impl HookSession {
                     };
                     let seen = Seen { source, text: reason.clone(), framed };
                     match &mut block {
-                        None => block = Some(Block { reason, ends_turn: false, for_model: vec![seen] }),
+                        None => block = Some(Block { for_model: vec![seen], ..demand(&reason, false) }),
                         Some(first) if self.runner.behaviour.gives_every_reason => first.for_model.push(seen),
                         Some(_) => {}
                     }
                 }
                 Effect::EndTurn => {
-                    let reason = "the hook ended the turn".to_owned();
-                    block.get_or_insert(Block { reason, ends_turn: true, for_model: Vec::new() });
+                    block.get_or_insert(demand("the hook ended the turn", true));
+                }
+                Effect::Answer(answer) => {
+                    block.get_or_insert(Block { is_answer: true, ..demand(&answer, true) });
                 }
             }
         }
