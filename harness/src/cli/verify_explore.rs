@@ -1,7 +1,6 @@
 //! `verify-host --explore`: compares the emulation with the real host on generated cases.
 
 use std::path::Path;
-use std::sync::Mutex;
 use std::sync::atomic::AtomicBool;
 
 use indicatif::ProgressBar;
@@ -13,7 +12,7 @@ use super::error::{CliError, Exit};
 use super::output;
 use super::verify_host::describe;
 use crate::host::Host;
-use crate::os::{lock, value_or_panic};
+use crate::os::map_in_threads;
 use crate::play::real::ProbeLayout;
 use crate::run::{RealHostError, RunEnv, RunError, run_host_task};
 use crate::text::inert;
@@ -50,21 +49,14 @@ impl Explorer<'_> {
     }
 
     fn compare(&self, recipes: &[Recipe]) -> Result<Vec<Compared<Comparison>>, CliError> {
-        let batches = Mutex::new(explore::batches(recipes).into_iter());
-        let next_batch = || lock(&batches).next();
-        let work = || {
-            let mut results = Vec::new();
-            while let Some(batch) = next_batch() {
-                let members: Vec<&Recipe> = batch.iter().map(|index| &recipes[*index]).collect();
-                results.extend(batch.into_iter().zip(self.compare_batch(&members)?));
-            }
-            Some(results)
-        };
-        let by_thread: Option<Vec<_>> = std::thread::scope(|scope| {
-            let threads: Vec<_> = (0..HOSTS_AT_ONCE).map(|_| scope.spawn(work)).collect();
-            threads.into_iter().map(|thread| value_or_panic(thread.join())).collect()
+        let batches = explore::batches(recipes);
+        let compared = map_in_threads(&batches, HOSTS_AT_ONCE, |batch| {
+            self.compare_batch(&Vec::from_iter(batch.iter().map(|index| &recipes[*index])))
         });
-        let mut results: Vec<_> = by_thread.ok_or(RunError::Interrupted)?.into_iter().flatten().collect();
+        let mut results = Vec::new();
+        for (batch, compared) in batches.into_iter().zip(compared) {
+            results.extend(batch.into_iter().zip(compared.ok_or(RunError::Interrupted)?));
+        }
         results.sort_by_key(|(index, _)| *index);
         Ok(results.into_iter().map(|(_, compared)| compared).collect())
     }

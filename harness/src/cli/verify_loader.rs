@@ -8,7 +8,7 @@ use super::args::VerifyArgs;
 use super::error::{CliError, Exit};
 use super::output;
 use super::verify_explore::{conclude, record, seed_and_number};
-use crate::os::value_or_panic;
+use crate::os::map_in_threads;
 use crate::play::real::RealLoader;
 use crate::run::{RunEnv, RunError, find_program, run_host_task};
 use crate::text::inert;
@@ -37,13 +37,7 @@ pub fn explore_loader(
         Some(answer.transpose()?.map(|comparison| (comparison.agreement(), comparison)))
     };
     let compare = |cases: &[Vec<Oddity>]| {
-        let mut results = Vec::new();
-        for group in cases.chunks(LOADERS_AT_ONCE) {
-            std::thread::scope(|scope| {
-                let threads: Vec<_> = group.iter().map(|case| scope.spawn(|| compare_one(case))).collect();
-                results.extend(threads.into_iter().map(|thread| value_or_panic(thread.join())));
-            });
-        }
+        let results = map_in_threads(cases, LOADERS_AT_ONCE, |case| compare_one(case));
         results.into_iter().collect::<Option<Vec<_>>>().ok_or(CliError::from(RunError::Interrupted))
     };
     let report = |finding: Finding<Vec<Oddity>, LoaderComparison>| {

@@ -16,4 +16,4 @@ pub use boundary::{Boundary, Confinement};
 pub use clock::now_ms;
 pub use files::{create_parent, holds_dependencies, remove_tree, write_file, write_script};
 pub use question::Question;
-pub use sync::{lock, value_or_panic};
+pub use sync::{lock, map_in_threads, value_or_panic};

@@ -19,19 +19,9 @@ pub struct Baseline<'a> {
 }
 
 impl Baseline<'_> {
-    /// Does the same as [`Self::apply`], but no entry is stale only because its scenario was not played.
-    pub fn apply_to(&self, results: &mut Results) -> Vec<StaleEntry> {
-        let mut stale = self.apply(&mut results.findings);
-        stale.retain(|entry| {
-            let mut findings = results.findings.iter();
-            let was_judged = findings.any(|finding| finding.rule == entry.rule && finding.scenario == entry.scenario);
-            was_judged || !(results.is_saved || results.unplayed.contains(&entry.scenario))
-        });
-        stale
-    }
-
     /// Marks the findings that the baseline lists as known, and returns the entries that no longer fail.
-    pub fn apply(&self, findings: &mut [Finding]) -> Vec<StaleEntry> {
+    pub fn apply_to(&self, results: &mut Results) -> Vec<StaleEntry> {
+        let Results { findings, is_saved, unplayed, .. } = results;
         let mut stale = Vec::new();
         for (index, spanned) in self.settings.baseline.iter().enumerate() {
             let entry = spanned.get_ref();
@@ -49,6 +39,7 @@ impl Baseline<'_> {
                 Some(Finding { verdict: Verdict::NotApplicable, .. }) if !self.mode.observes_hooks() => continue,
                 Some(Finding { verdict: Verdict::NotApplicable, .. }) => "no longer applies",
                 Some(_) => continue,
+                None if *is_saved || unplayed.contains(&entry.scenario) => continue,
                 None => "is not among this run's results",
             };
             let (line, _) = self.file.line_at(spanned.span().start);

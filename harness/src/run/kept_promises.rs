@@ -104,10 +104,11 @@ impl Trial<'_> {
 
     /// Returns the findings that the plugin has under the kept and the default promises.
     pub fn remaining_findings(&self) -> Vec<&Finding> {
-        self.findings
-            .iter()
-            .filter(|finding| self.needs_of(finding).into_iter().all(|need| self.stands(need)))
-            .collect()
+        let mut needs = Vec::new();
+        add_missing(&mut needs, self.findings.iter().flat_map(|finding| self.needs_of(finding)));
+        needs.retain(|need| self.stands(*need));
+        let remains = |finding: &&Finding| self.needs_of(finding).iter().all(|need| needs.contains(need));
+        self.findings.iter().filter(remains).collect()
     }
 
     /// Whether the plugin has this need by default, or was seen to keep it.

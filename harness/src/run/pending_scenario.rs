@@ -247,9 +247,8 @@ impl<'a> PendingScenario<'a> {
     /// Whether no second play is expected to change the findings.
     pub fn is_certain(&self) -> bool {
         let may_be_load = self.options.confirms && !self.is_alone && self.load_could_explain();
-        let may_be_links =
-            self.run_env.unisolated.is_some() && !self.real_folders && self.under_test.staged.links_folders();
-        let root = self.under_test.staged.folder.join(&self.under_test.plugin().subfolder);
+        let may_be_links = !self.real_folders && self.under_test.has_linked_folders(self.run_env);
+        let root = self.under_test.staged_root();
         !may_be_load && !may_be_links && self.commands.check_interpreters(&root, &self.run_env.tools).is_ok()
     }
 

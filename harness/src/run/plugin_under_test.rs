@@ -107,6 +107,16 @@ impl PluginUnderTest {
         &self.best_case.plugin
     }
 
+    /// The plugin's root in the copy that was made first.
+    pub(super) fn staged_root(&self) -> PathBuf {
+        self.staged.folder.join(&self.plugin().subfolder)
+    }
+
+    /// Whether sandboxes get links to the plugin's large folders, because nothing can be mounted here.
+    pub(super) fn has_linked_folders(&self, run_env: &RunEnv) -> bool {
+        run_env.unisolated.is_some() && self.staged.links_folders()
+    }
+
     /// Makes a play that comes before the scenarios. It is never repeated, so its dependency folders must be real ones from the start.
     pub(super) fn trial_play(&self, scenario: TomlFile, run_env: &RunEnv) -> Play {
         let mut play = self.play(scenario, Assume::Best, run_env);

@@ -154,7 +154,7 @@ fn rule_out_shared_files(
     run_env: &RunEnv,
     schedule: &Schedule,
 ) -> Result<(), RunError> {
-    if run_env.unisolated.is_some() && !options.keep && under_test.staged.links_folders() {
+    if !options.keep && under_test.has_linked_folders(run_env) {
         rule_out_linked_folders(played, schedule)?;
     }
     if under_test.restage_if_written(run_env)? {
@@ -203,6 +203,5 @@ fn check_interpreters(
     for pending in played {
         commands.add(&pending.commands, pending.has_passed());
     }
-    let root = under_test.staged.folder.join(&under_test.plugin().subfolder);
-    commands.check_interpreters(&root, &run_env.tools)
+    commands.check_interpreters(&under_test.staged_root(), &run_env.tools)
 }

@@ -1,6 +1,6 @@
 //! Hosts that are described without Rust: a `host.toml` holds the facts, and a script holds the host's dialect.
 //!
-//! `docs/own-host.md` and `docs/host-protocol.md` are the public description of both.
+//! `docs/adding-a-host.md` and `docs/host-protocol.md` are the public description of both.
 
 mod commands;
 mod description;

@@ -12,7 +12,7 @@ use super::process;
 use super::trust::Trust;
 use crate::host::{Behaviour, Effect, EventData, HookHost, Launch, Outcome, Turn, Unknowns, lost_output};
 use crate::model::{Event, Hook, HookRun, Output};
-use crate::os::{lock, now_ms, value_or_panic, write_file, write_script};
+use crate::os::{lock, map_in_threads, now_ms, write_file, write_script};
 use crate::play::PlayError;
 use crate::play::limits::KEPT_CHARACTERS;
 use crate::sandbox::Sandbox;
@@ -147,13 +147,7 @@ impl HookRunner {
         if in_order || calls.len() < 2 {
             return calls.iter().map(|call| self.run(call)).collect();
         }
-        std::thread::scope(|scope| {
-            let mut threads = Vec::new();
-            for call in calls {
-                threads.push(scope.spawn(move || self.run(call)));
-            }
-            threads.into_iter().map(|thread| value_or_panic(thread.join())).collect()
-        })
+        map_in_threads(calls, calls.len(), |call| self.run(call)).into_iter().collect()
     }
 
     /// Returns what the host does with the outputs of one event's hooks, with a note on each output that it loses.
