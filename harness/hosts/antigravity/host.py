@@ -29,8 +29,6 @@ class Antigravity:
         return loading.load(Path(root))
 
     def prepare(self, hook: dict[str, Any], step: dict[str, Any]) -> dict[str, Any] | None:
-        if hook["moment"] == "start" and step["source"] == "resume":
-            return None
         if hook["matcher"] is not None and not matches(hook["matcher"], step["tool"]["name"]):
             return None
         return payload.for_event(hook["event"], step)

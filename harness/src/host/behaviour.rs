@@ -14,6 +14,8 @@ pub struct Behaviour {
     pub kills_group_after_exit: bool,
     pub one_hook_at_a_time: bool,
     pub start: StartTime,
+    /// Whether SessionStart is left out when a session is resumed.
+    pub resumes_without_start: bool,
     /// How many times Stop hooks can continue one turn. `None` means that there is no limit.
     pub continuations: Option<u32>,
     /// Whether Stop fires once more after the last continuation.
@@ -77,6 +79,7 @@ impl Default for Behaviour {
             kills_group_after_exit: false,
             one_hook_at_a_time: false,
             start: StartTime::WhenOpened,
+            resumes_without_start: false,
             continuations: None,
             stop_after_last: true,
             delivers_late: false,

@@ -84,6 +84,12 @@ impl Interpreter {
         protocol: ("protocol.py", include_str!("../../drivers/protocol.py")),
     };
 
+    /// Returns the command that runs `script`.
+    pub fn command(&self, script: &Path) -> Vec<String> {
+        let words = [&self.program].into_iter().chain(self.options).map(|word| (*word).to_owned());
+        words.chain([script.display().to_string()]).collect()
+    }
+
     fn check(&self, tools: &Path) -> Result<(), String> {
         let program = self.program;
         let (major, minor) = self.oldest;

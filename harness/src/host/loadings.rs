@@ -1,6 +1,7 @@
 //! A plugin as its host loads it in the worst case and in the best case.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
@@ -24,10 +25,10 @@ pub struct Loadings {
 
 impl Loadings {
     /// Calls `load` for both cases. Its inner error is the reason why the host refuses the plugin.
-    pub fn of<E>(mut load: impl FnMut(&Unknowns) -> Result<Result<LoadedPlugin, String>, E>) -> Result<Self, E> {
+    pub fn of<E>(mut load: impl FnMut(&Arc<Unknowns>) -> Result<Result<LoadedPlugin, String>, E>) -> Result<Self, E> {
         let mut unknowns = BTreeSet::new();
         let mut load_assuming = |assumption| {
-            let asked = Unknowns::new(assumption);
+            let asked = Arc::new(Unknowns::new(assumption));
             let loaded = load(&asked)?;
             unknowns.extend(asked.asked());
             Ok(Loading { refusal: loaded.as_ref().err().cloned(), plugin: loaded.unwrap_or_default() })

@@ -3,6 +3,14 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+/// The start of the id of each host that a user describes. So such an id is never that of a built-in host.
+pub const CUSTOM_PREFIX: &str = "custom:";
+
+/// Whether `id` is that of a host which a user describes.
+pub fn is_custom_id(id: &str) -> bool {
+    id.starts_with(CUSTOM_PREFIX)
+}
+
 /// The fixed facts about a host.
 #[derive(Debug)]
 pub struct HostInfo {
@@ -36,6 +44,7 @@ pub enum Evidence {
     Run,
     Source,
     Specification,
+    Documentation,
     PluginClaims,
 }
 
@@ -51,6 +60,8 @@ pub enum Feature {
     PromptParts,
     /// It fires the prompt hook again for a Stop reminder.
     RefiredPrompt,
+    /// It runs a hook before each model request, so that hook can get the same prompt several times.
+    HookBeforeEachRequest,
     /// It removes the line breaks from a prompt before a hook gets it.
     OneLinePrompt,
     /// Hooks get the host's whole environment.
@@ -69,7 +80,7 @@ pub enum Feature {
     ServerData,
     /// It does not start with options that fail the plugin's schema.
     ChecksOptions,
-    /// What a plugin gives the model is gone at the next prompt.
+    /// Some or all of what a plugin gives the model is gone at the next prompt.
     FleetingText,
     /// It edits requests on their way to the model, so the agent's conversation keeps none of the plugin's text.
     Gateway,
@@ -118,6 +129,7 @@ impl HostSummary {
             Evidence::Run => format!("runs of {version}"),
             Evidence::Source => format!("the source of {version}, never run"),
             Evidence::Specification => format!("the specification {version}"),
+            Evidence::Documentation => format!("the documentation of {version}, never run"),
             Evidence::PluginClaims => format!("plugins' claims about {version} only"),
         }
     }
@@ -131,6 +143,7 @@ impl Feature {
             Self::LoneEvents => "runs no command hooks",
             Self::PromptParts => "sends a prompt as one string",
             Self::RefiredPrompt => "does not fire the prompt hook for a reminder",
+            Self::HookBeforeEachRequest => "runs no hook before each model request",
             Self::OneLinePrompt => "keeps a prompt's line breaks",
             Self::InheritedEnv => "filters a hook's environment",
             Self::NoActiveStop => "lets a Stop hook continue a turn again",

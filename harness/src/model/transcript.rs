@@ -76,7 +76,10 @@ pub struct Observed {
     pub unsupported: Option<String>,
     /// Why the host did not ask the plugin about this prompt.
     pub withheld: Option<String>,
+    /// `None` if there was no prompt, or if the plugin answered it.
     pub prompt: Option<Delivery>,
+    /// Whether the plugin answered a request to store by itself, so that the model was not asked.
+    pub is_answered_by_plugin: bool,
     pub tool: Option<Delivery>,
     /// When the model was first asked. Later engine calls belong to the end of the turn.
     pub model_asked_ms: Option<u64>,
@@ -118,6 +121,9 @@ pub enum Source {
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct HookRun {
     pub event: Event,
+    /// The host's own name for the event, on a host that is described in a folder.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub host_event: Option<String>,
     pub command: String,
     pub payload: String,
     pub began_ms: u64,
@@ -128,6 +134,9 @@ pub struct HookRun {
     pub output: Output,
     /// Set if the host ignored, cut or changed what the hook printed, and says how.
     pub misread: Option<String>,
+    /// Whether such a host took the output for an objection on purpose, whatever the exit code was.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub is_objection: Option<bool>,
     /// A shell command that runs this hook again; only with `--keep`.
     pub replay: Option<String>,
 }
@@ -249,6 +258,7 @@ impl HookRun {
     pub fn begun(event: Event, command: String, began_ms: u64, limit_ms: u64) -> Self {
         Self {
             event,
+            host_event: None,
             command,
             payload: String::new(),
             began_ms,
@@ -257,8 +267,14 @@ impl HookRun {
             awaited: true,
             output: Output { ending: Ending::Exit(0), stdout: String::new(), stderr: String::new() },
             misread: None,
+            is_objection: None,
             replay: None,
         }
+    }
+
+    /// Returns the name of its event, as its host writes it.
+    pub fn event_name(&self) -> &str {
+        self.host_event.as_deref().unwrap_or(self.event.name())
     }
 }
 

@@ -127,7 +127,7 @@ fn reason_to_stop(record: &StepRecord, engine_waits: bool) -> Option<String> {
     let is_out_of_control =
         |ending: &Ending| matches!(ending, Ending::Abandoned | Ending::Flooded) || (ending.overran() && !engine_waits);
     let hook = record.hooks().iter().find(|hook| hook.awaited && is_out_of_control(&hook.output.ending));
-    hook.map(|hook| format!("the {} hook: {}", hook.event.name(), hook.output.ending)).or(record.overflow.clone())
+    hook.map(|hook| format!("the {} hook: {}", hook.event_name(), hook.output.ending)).or(record.overflow.clone())
 }
 
 impl StepRunner<'_> {

@@ -14,5 +14,5 @@ pub use message::{
     between, changed_lines, clip, count, inert, name_of, nearest, quote, seconds, shell_line, suggestion,
 };
 pub use pattern::pattern;
-pub use toml_file::{FORMAT_VERSION, FileError, TomlFile};
+pub use toml_file::{FORMAT_VERSION, FileError, TomlFile, with_nearest};
 pub use translation::{counted, translate, translate_template, translation_in};

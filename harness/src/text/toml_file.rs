@@ -83,7 +83,7 @@ impl TomlFile {
 }
 
 /// Adds the nearest valid name to serde's message "unknown field `x`, expected one of `a`, `b`".
-fn with_nearest(message: &str) -> String {
+pub fn with_nearest(message: &str) -> String {
     let mut names = message.split('`').skip(1).step_by(2);
     let unknown = message.starts_with("unknown field") || message.starts_with("unknown variant");
     match (names.next(), message.split_once(", expected")) {

@@ -6,7 +6,7 @@ use respire_conform::model::Rule::{PackageLoads, RecallNomem, RecallReachesModel
 use respire_conform::model::Verdict::{Error, Fail, Known, NotApplicable, Pass, Undetermined, Warn};
 use respire_conform::model::{Conclusion, Finding, Mode, PACKAGE_SCENARIO, Verdict};
 use respire_conform::plugin::Settings;
-use respire_conform::run::{Baseline, Selection};
+use respire_conform::run::{Baseline, Results, Selection};
 use respire_conform::text::TomlFile;
 
 use crate::build::finding;
@@ -14,13 +14,15 @@ use crate::build::finding;
 const KNOWN_RECALL: &str = "[[baseline]]\nrule = 'recall.reaches-model'\nscenario = 'a'\n";
 
 /// Applies the baseline in `text` to a run on Kimi, and returns the verdicts and the conclusion.
-fn applied(text: &str, mut findings: Vec<Finding>) -> (Vec<Verdict>, Conclusion) {
+fn applied(text: &str, findings: Vec<Finding>) -> (Vec<Verdict>, Conclusion) {
     let file = TomlFile { name: "respire-conform.toml".to_owned(), text: text.to_owned() };
     let settings = Settings::parse(&file, &host::ids()).unwrap();
     let selection = Selection::default();
     let baseline =
         Baseline { settings: &settings, file: &file, host: "kimi", mode: &Mode::Emulated, selection: &selection };
-    let stale = baseline.apply(&mut findings);
+    let mut results = Results { findings, ..Results::default() };
+    let stale = baseline.apply_to(&mut results);
+    let findings = results.findings;
     (findings.iter().map(|finding| finding.verdict).collect(), Conclusion::of(&findings, &stale, false))
 }
 

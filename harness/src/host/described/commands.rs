@@ -40,6 +40,8 @@ pub struct Commands {
     continuations: Option<Continuations>,
     /// Whether the start hooks wait for the first prompt; false if left out.
     starts_with_first_prompt: bool,
+    /// Whether a resumed session runs no start hooks; false if left out.
+    resumes_without_start: bool,
     /// The name of the model's shell tool; `Bash` if left out.
     pub shell_tool: Option<String>,
     /// For some moments, a sentence that says what a hook must print. A report gives it when a hook's output is lost.
@@ -143,6 +145,7 @@ impl Commands {
                 Some(Continuations::Unlimited(_)) | None => None,
             },
             start: if self.starts_with_first_prompt { StartTime::BeforeFirstPrompt } else { StartTime::WhenOpened },
+            resumes_without_start: self.resumes_without_start,
             fires_around_requests: true,
             gives_every_reason: true,
             ..Behaviour::default()

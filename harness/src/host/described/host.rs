@@ -109,6 +109,7 @@ fn features_of(description: &Description, commands: &Commands) -> Vec<Feature> {
     let implied = [
         (Feature::Turns, true),
         (Feature::LoneEvents, description.kind == Kind::Commands),
+        (Feature::FleetingText, description.kind == Kind::Commands),
         (Feature::InheritedEnv, commands.passes_only.is_none()),
         (Feature::NoActiveStop, commands.continues_only_once()),
         (Feature::HookBeforeEachRequest, description.has_moment(Moment::Request)),

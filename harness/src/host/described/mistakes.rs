@@ -13,15 +13,15 @@ use crate::text::{FileError, TomlFile, name_of};
 /// The features that a description of any kind can name. Others follow from its facts, or need code in the harness.
 const FEATURES_OF_ANY_KIND: [Feature; 5] = [
     Feature::BareHandOff,
-    Feature::FleetingText,
+    Feature::NoShell,
     Feature::OneLinePrompt,
     Feature::NoInjectTarget,
     Feature::McpHandshakeOnly,
 ];
 const FEATURES_WITH_COMMANDS: [Feature; 5] =
     [Feature::PromptParts, Feature::RestartsSession, Feature::Subagents, Feature::TrustsContent, Feature::ReadOnlyCopy];
-const FEATURES_WITH_IMPORTS: [Feature; 4] =
-    [Feature::Chats, Feature::Gateway, Feature::ChecksOptions, Feature::NoActiveStop];
+const FEATURES_WITH_IMPORTS: [Feature; 6] =
+    [Feature::FleetingText, Feature::ModelTools, Feature::Chats, Feature::Gateway, Feature::ChecksOptions, Feature::NoActiveStop];
 
 /// A place in the file, and what is wrong there.
 type Mistake = (Range<usize>, String);

@@ -38,8 +38,7 @@ pub fn reminded(played: PlayedStep) -> Checked {
     if !is_written_by_plugin(&reminder, command_hooks) {
         return no_reminder(&format!("the turn was continued with {quoted}, which is not a reminder"));
     }
-    let mut told = played.conversation().into_iter().flat_map(|record| &record.observed.seen);
-    if !told.any(|seen| names_memory(&seen.text)) {
+    if !played.still_seen().iter().any(|seen| names_memory(&seen.text)) {
         return no_reminder(&format!("neither the reminder {quoted} nor earlier text names `rsrs` or a memory tool"));
     }
     Ok(())

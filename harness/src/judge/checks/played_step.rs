@@ -1,7 +1,7 @@
 //! One step of a scenario, together with the record of what happened in it.
 
 use crate::judge::Criteria;
-use crate::model::{Feature, StepRecord, Transcript};
+use crate::model::{Feature, Seen, Source, StepRecord, Transcript};
 use crate::scenario::{MarkedMemory, Markers, Scenario, Start, Step};
 
 /// One played step, and all that a check may compare it with.
@@ -52,12 +52,8 @@ impl<'a> PlayedStep<'a> {
         self.markers().all_memories(self.scenario)
     }
 
-    /// Returns this step, and the earlier steps whose plugin text the model still has.
-    pub fn conversation(self) -> Vec<&'a StepRecord> {
-        let host = self.criteria.host.info();
-        if host.has(Feature::FleetingText) || host.has(Feature::Gateway) {
-            return vec![self.record()];
-        }
+    /// Returns this step, and the earlier steps of the same conversation.
+    fn conversation(self) -> Vec<&'a StepRecord> {
         let mut records = Vec::new();
         for index in (0..=self.index).rev() {
             let earlier = self.at(index);
@@ -74,13 +70,27 @@ impl<'a> PlayedStep<'a> {
         records
     }
 
-    /// Returns all plugin text that has come with this conversation's prompts, and that the model still has.
-    pub fn context_so_far(self) -> String {
+    /// Returns the plugin text that the model has in this step: what is new, and what the host has kept.
+    pub fn still_seen(self) -> Vec<&'a Seen> {
+        let host = self.criteria.host.info();
+        let keeps_all = !host.has(Feature::FleetingText) && !host.has(Feature::Gateway);
         let mut texts = Vec::new();
         for record in self.conversation() {
-            texts.push(if std::ptr::eq(record, self.record()) { record.context() } else { record.lasting_context() });
+            let has_all = keeps_all || std::ptr::eq(record, self.record());
+            texts.extend(record.observed.seen.iter().filter(|seen| has_all || record.observed.kept.contains(&seen.text)));
         }
-        texts.join("\n")
+        texts
+    }
+
+    /// Returns the text from these sources that the model has in this step.
+    pub fn text_so_far(self, sources: &[Source]) -> String {
+        let wanted = self.still_seen().into_iter().filter(|seen| sources.contains(&seen.source));
+        wanted.map(|seen| seen.text.as_str()).collect::<Vec<_>>().join("\n")
+    }
+
+    /// Returns the plugin text that has come with this conversation's prompts, and that the model still has.
+    pub fn context_so_far(self) -> String {
+        self.text_so_far(&[Source::Start, Source::Prompt, Source::Late])
     }
 
     /// Returns all plugin text that is new to the model in this step.

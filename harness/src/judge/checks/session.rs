@@ -11,7 +11,7 @@ pub fn rules_given(played: PlayedStep) -> Checked {
     if let Some(why) = played.criteria.unmet(&[Need::SessionRules]) {
         return Err(CheckResult::NotApplicable(why));
     }
-    let given = played.record().text_from(&[Source::Manifest, Source::Start, Source::Prompt, Source::Late]);
+    let given = played.text_so_far(&[Source::Manifest, Source::Start, Source::Prompt, Source::Late]);
     if !names_memory(&given) {
         let message = format!("by the first prompt, the model got no {NAMING_MEMORY}");
         return Err(CheckResult::missing(message, NAMING_MEMORY).on(Event::Start));

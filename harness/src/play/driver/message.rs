@@ -1,12 +1,14 @@
 //! The protocol between the harness and a driver: one JSON object on each line, on the driver's descriptor 3.
 //!
-//! The driver answers each [`Order`] with any number of [`Report`]s, and then with `done`.
+//! The driver answers each [`Order`] with any number of [`Report`]s, and then with `done`. The protocol is
+//! public: `docs/host-protocol.md` describes it, and within a version it only gains messages and fields.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use crate::host::{Assume, HookFacts};
 use crate::model::{Event, OfferedTool, Seen, ToolAnswer, ToolResult};
 use crate::scenario::Chat;
 
@@ -14,7 +16,13 @@ use crate::scenario::Chat;
 #[derive(Serialize)]
 #[serde(tag = "do", rename_all = "kebab-case")]
 pub enum Order<'a> {
-    /// The host starts and loads the plugin. This is always the first order.
+    /// A described host says what it finds in a plugin's folder. It runs none of the plugin's code for that.
+    Inspect { root: &'a Path },
+    /// A described host is about to run a hook.
+    Prepare { hook: HookFacts<'a>, step: &'a Value },
+    /// A hook of a described host has ended with this output.
+    Read { hook: HookFacts<'a>, step: &'a Value, output: Value },
+    /// A host that imports its plugins starts and loads the plugin. This is the first order of such a process.
     Load { root: &'a PathBuf, name: &'a str, home: &'a PathBuf, project: &'a PathBuf, setup: Value },
     /// A session is opened or resumed.
     Open { session: &'a str, resumed: bool },
@@ -32,6 +40,14 @@ pub enum Order<'a> {
     Tools { text: &'a str },
     /// The host exits. This is always the last order.
     Close,
+}
+
+/// An order as it is sent, with the case that the driver assumes where its host's behaviour is unknown.
+#[derive(Serialize)]
+pub struct Envelope<'a> {
+    #[serde(flatten)]
+    pub order: &'a Order<'a>,
+    pub assume: Assume,
 }
 
 /// A message from a driver to the harness.
@@ -70,6 +86,13 @@ pub enum Report {
     Unsupported { what: String },
     /// The host does not pass a prompt like this one to the plugin.
     Withheld { why: String },
+    /// The answer to `inspect`, `prepare` or `read`.
+    Answer {
+        #[serde(default)]
+        value: Value,
+    },
+    /// The host's behaviour is not known here. The question completes the sentence "it is not known ...".
+    Unknown { question: String },
     /// The driver itself failed.
     Broken { why: String },
     /// The order is complete.

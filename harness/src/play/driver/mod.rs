@@ -4,5 +4,8 @@ mod message;
 mod player;
 mod process;
 mod record;
+mod script;
 
+pub use message::Order;
 pub use player::DriverPlayer;
+pub use script::Script;

@@ -12,7 +12,8 @@ use serde_json::{Map, Value};
 use super::message::Order;
 use super::process::DriverProcess;
 use super::record::run_order;
-use crate::host::{ImportingHost, InstalledPlugin, Launch, Unknowns};
+use super::script::command_of;
+use crate::host::{Driver, ImportingHost, InstalledPlugin, Launch, Unknowns};
 use crate::model::{ConfigPlace, Delivery, EndOfTurn, Observed, RuntimeUse, ToolResult};
 use crate::os::{lock, write_file};
 use crate::play::player::HOST_LOST;
@@ -35,6 +36,7 @@ struct HostLauncher {
     host: &'static dyn ImportingHost,
     installed: InstalledPlugin,
     argv: Vec<String>,
+    is_users_script: bool,
     config_files: Vec<PathBuf>,
     runtime: RuntimeUse,
     /// The model that answers the plugin's own requests, if the plugin reviews turns in the background.
@@ -75,12 +77,10 @@ impl DriverPlayer {
         if let Some(data) = &installed.data {
             std::fs::create_dir_all(data)?;
         }
-        let folder = sandbox.top.join("driver");
-        let interpreter = driver.interpreter(&sandbox.tools).map_err(PlayError::Host)?;
-        let command = [&interpreter.program].into_iter().chain(interpreter.options).map(|word| (*word).to_owned());
-        for (name, source) in driver.files.iter().chain([&interpreter.protocol]) {
-            write_file(&folder.join(name), source)?;
-        }
+        let argv = match context.host.described() {
+            Some(described) => command_of(described)?,
+            None => write_driver(driver, sandbox)?,
+        };
         let path_of = |place: &ConfigPlace| config_files::path_of(place, context.host, sandbox, &installed);
         let reviews = context.promises.end_of_turn == EndOfTurn::Background;
         let review_model = if reviews { Some(Arc::new(MockModel::start()?)) } else { None };
@@ -89,7 +89,8 @@ impl DriverPlayer {
             runtime: context.promises.runtime,
             review_model,
             sandbox: sandbox.clone(),
-            argv: command.chain([folder.join(driver.files[0].0).display().to_string()]).collect(),
+            argv,
+            is_users_script: context.host.described().is_some(),
             config_files: context.promises.config_places.iter().filter_map(path_of).collect(),
             unknowns: context.unknowns.clone(),
             installed,
@@ -97,6 +98,16 @@ impl DriverPlayer {
         let shared = if driver.shared { Some(Arc::default()) } else { None };
         Ok(Self { launcher, shared, slots: Mutex::default() })
     }
+}
+
+/// Writes a built-in driver into the sandbox, and returns the command that runs it.
+fn write_driver(driver: &Driver, sandbox: &Sandbox) -> Result<Vec<String>, PlayError> {
+    let folder = sandbox.top.join("driver");
+    let interpreter = driver.interpreter(&sandbox.tools).map_err(PlayError::Host)?;
+    for (name, source) in driver.files.iter().chain([&interpreter.protocol]) {
+        write_file(&folder.join(name), source)?;
+    }
+    Ok(interpreter.command(&folder.join(driver.files[0].0)))
 }
 
 impl Player for DriverPlayer {
@@ -232,8 +243,9 @@ impl HostLauncher {
             run_order(&mut running.process, &Order::Close, observed)?;
         }
         let env = installed.env.clone().into_iter().chain(self.host.env(installed)).collect();
-        let mut process =
-            DriverProcess::start(&Launch { argv: self.argv.clone(), cwd: installed.project.clone(), env })?;
+        let launch = Launch { argv: self.argv.clone(), cwd: installed.project.clone(), env };
+        let mut process = DriverProcess::start(&launch, self.unknowns.clone())?;
+        process.plugin_beside_users_script = self.is_users_script.then(|| installed.root.clone());
         let setup = self.host.setup(installed, self.options(), &self.unknowns);
         let load = Order::Load {
             root: &installed.root,

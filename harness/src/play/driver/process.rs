@@ -1,21 +1,30 @@
 //! The process of a driver. Messages travel on a socket of their own, so that a plugin's output cannot corrupt them.
 
 use std::io;
+use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::message::{Order, Report};
-use crate::host::Launch;
+use super::message::{Envelope, Order, Report};
+use crate::host::{Launch, Unknowns};
 use crate::model::Ending;
 use crate::os::child::{Child, ChildEvent, ChildOptions, Stream, Wiring};
+use crate::os::processes::mark_as_helper;
 use crate::play::limits::FLOOD_BYTES;
 use crate::text::js_json;
 
 /// The shell script that moves the socket from stdin to descriptor 3, and then starts the driver.
 const MOVE_CHANNEL: &str = "exec \"$@\" 3<&0 </dev/null";
 
+/// How long a driver that has closed its socket may take to exit, and to close its output.
+const TIME_TO_EXIT: Duration = Duration::from_millis(500);
+
 /// A running driver. Dropping it ends the process.
 pub struct DriverProcess {
     child: Child,
+    unknowns: Arc<Unknowns>,
+    /// The plugin's folder, if a user has written the driver. Such a driver may be at fault itself when it ends.
+    pub plugin_beside_users_script: Option<PathBuf>,
 }
 
 pub enum DriverEvent {
@@ -28,17 +37,24 @@ pub enum DriverEvent {
 }
 
 impl DriverProcess {
-    pub fn start(launch: &Launch) -> io::Result<Self> {
+    pub fn start(launch: &Launch, unknowns: Arc<Unknowns>) -> io::Result<Self> {
         let mut argv = ["/bin/sh", "-c", MOVE_CHANNEL, "sh"].map(str::to_owned).to_vec();
         argv.extend_from_slice(&launch.argv);
         let mut command = Launch { argv, ..launch.clone() }.command();
         let child = Child::start(&mut command, ChildOptions::chunks(Wiring::Channel, FLOOD_BYTES))?;
-        Ok(Self { child })
+        Ok(Self { child, unknowns, plugin_beside_users_script: None })
+    }
+
+    /// Keeps this process out of what is listed, and killed, as the plugin's processes.
+    pub fn mark_as_helper(&self) {
+        mark_as_helper(self.child.pid());
     }
 
     /// Sends an order without blocking. If the driver has ended or is busy, the next event shows that.
     pub fn send(&self, order: &Order) -> io::Result<()> {
-        self.child.send(serde_json::to_string(order)? + "\n");
+        let line = serde_json::to_string(&Envelope { order, assume: self.unknowns.assumption() })?;
+        // Node's reader of lines also ends a line at these two characters.
+        self.child.send(line.replace('\u{2028}', "\\u2028").replace('\u{2029}', "\\u2029") + "\n");
         Ok(())
     }
 
@@ -47,13 +63,25 @@ impl DriverProcess {
         let deadline = Instant::now() + timeout;
         loop {
             return Some(match self.child.next_event(deadline)? {
-                ChildEvent::Output(Stream::Channel, line) => DriverEvent::Report(js_json::parse(&line)),
+                ChildEvent::Output(Stream::Channel, line) => match js_json::parse(&line) {
+                    Ok(Report::Unknown { question }) => {
+                        self.unknowns.assumes_worst(&question);
+                        continue;
+                    }
+                    report => DriverEvent::Report(report),
+                },
                 ChildEvent::Output(_, bytes) => DriverEvent::Printed(String::from_utf8_lossy(&bytes).into_owned()),
                 ChildEvent::Flooded => DriverEvent::Flooded,
                 ChildEvent::Closed(Stream::Channel) => DriverEvent::Disconnected,
                 ChildEvent::Closed(_) | ChildEvent::Exited(_) => continue,
             });
         }
+    }
+
+    /// Ends a driver that has closed its socket. Returns how it ended, and the output that had not been read yet.
+    pub fn last_words(&mut self) -> io::Result<(Ending, String)> {
+        self.child.wait_until(Instant::now() + TIME_TO_EXIT, |child| child.status().is_some() && child.is_output_closed());
+        Ok((self.end()?, String::from_utf8_lossy(&self.child.collected(Stream::Stdout)).into_owned()))
     }
 
     /// Kills the driver alone. The processes that the plugin started stay, as they would when the real host exits.

@@ -1,6 +1,7 @@
 //! The recording of what a driver reports for one order. Each callback of the plugin is recorded as a hook run.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 use std::time::Duration;
 
 use super::message::{CallbackEnding, Order, Report};
@@ -44,7 +45,9 @@ pub fn run_order(process: &mut DriverProcess, order: &Order, observed: &mut Obse
             Some(DriverEvent::Report(Err(cause))) if !cause.is_eof() => return Err(driver_error(cause)),
             Some(DriverEvent::Flooded) => break Ending::Flooded,
             Some(DriverEvent::Disconnected | DriverEvent::Report(Err(_))) => {
-                break Ending::Threw(format!("it ended the host's process ({})", process.end()?));
+                let (ending, rest) = process.last_words()?;
+                recorder.printed.push_str(&rest);
+                break Ending::Threw(format!("it ended the host's process ({ending})"));
             }
             None => break Ending::TimedOut,
         }
@@ -52,8 +55,22 @@ pub fn run_order(process: &mut DriverProcess, order: &Order, observed: &mut Obse
     if matches!(order, Order::Load { .. }) && recorder.running.is_empty() && recorder.hooks().is_empty() {
         return Err(driver_error(format!("it did not start: {}", recorder.printed)));
     }
+    // Outside a callback, only an error that names one of the plugin's files shows that the plugin is at fault.
+    if let Some(root) = &process.plugin_beside_users_script
+        && recorder.running.is_empty()
+        && !names_a_file_in(root, &recorder.printed)
+    {
+        return Err(driver_error(format!("it stopped outside any callback of the plugin: {}", recorder.printed)));
+    }
     recorder.record_lost_host(&ending, last_report_ms);
     Ok(false)
+}
+
+fn names_a_file_in(root: &Path, printed: &str) -> bool {
+    // Only the last folders are compared, because Node writes the path as a URL.
+    let mut names: Vec<_> = root.iter().rev().take(2).map(|name| name.to_string_lossy()).collect();
+    names.reverse();
+    printed.contains(&format!("/{}/", names.join("/")))
 }
 
 fn driver_error(why: impl std::fmt::Display) -> PlayError {
@@ -111,7 +128,7 @@ impl Recorder<'_> {
             Report::Unsupported { what } => self.observed.unsupported = Some(what),
             Report::Withheld { why } => self.observed.withheld = Some(why),
             Report::Broken { why } => return Err(driver_error(why)),
-            Report::Done => {}
+            Report::Answer { .. } | Report::Unknown { .. } | Report::Done => {}
         }
         Ok(())
     }

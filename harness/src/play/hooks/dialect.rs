@@ -38,25 +38,25 @@ struct Preparation {
 
 impl Dialect {
     pub fn start(host: &'static DescribedHost, sandbox: &Sandbox, unknowns: Arc<Unknowns>) -> Played<Self> {
-        Ok(Self { host, script: Mutex::new(Script::start(host, sandbox)?), unknowns })
+        Ok(Self { host, script: Mutex::new(Script::start(host, sandbox, unknowns.clone())?), unknowns })
     }
 
     /// Lets the script fill in `call`, and writes the host's files. Returns false if the host does not run the hook.
     pub fn complete(&self, call: &mut HookCall, sandbox: &Sandbox) -> Played<bool> {
         let mut script = lock(&self.script);
         let order = Order::Prepare { hook: self.host.facts_of(&call.hook), step: &call.step };
-        let Some(preparation) = script.ask::<Option<Preparation>>(&order, &self.unknowns)? else { return Ok(false) };
+        let Some(preparation) = script.ask::<Option<Preparation>>(&order)? else { return Ok(false) };
         let Preparation { stdin, argv, cwd, env, files } = preparation;
         for (path, content) in files {
             if !path.starts_with(sandbox.world()) || path.components().any(|part| part.as_os_str() == "..") {
                 let place = "is not an absolute path under the step's `home` or `project`";
-                return Err(script.failure("prepare", &format!("the file `{}` {place}", path.display())));
+                return Err(script.failure(&order, &format!("the file `{}` {place}", path.display())));
             }
             // With a read-only HOME the real host cannot write its files either, and it continues without.
             let _ = sandbox.write(&path, &content);
         }
         if argv.as_ref().is_some_and(Vec::is_empty) {
-            return Err(script.failure("prepare", "`argv` is empty"));
+            return Err(script.failure(&order, "`argv` is empty"));
         }
         call.stdin = match stdin {
             Value::Null => String::new(),
@@ -68,7 +68,7 @@ impl Dialect {
         launch.cwd.extend(cwd);
         launch.env.extend(env);
         if !launch.cwd.is_dir() {
-            return Err(script.failure("prepare", &format!("`cwd` is `{}`, which is no folder", launch.cwd.display())));
+            return Err(script.failure(&order, &format!("`cwd` is `{}`, which is no folder", launch.cwd.display())));
         }
         Ok(true)
     }
@@ -83,7 +83,7 @@ impl Dialect {
             "stderr": run.output.stderr,
         });
         let order = Order::Read { hook: self.host.facts_of(&call.hook), step: &call.step, output };
-        let reading: Option<Reading> = lock(&self.script).ask(&order, &self.unknowns)?;
+        let reading: Option<Reading> = lock(&self.script).ask(&order)?;
         run.is_objection = Some(reading.as_ref().is_some_and(Reading::is_objection));
         Ok(match reading {
             Some(reading) => reading.into_outcome(self.host, &self.unknowns),

@@ -36,7 +36,7 @@ pub(super) struct HookSession {
     pub(super) stdin: Option<String>,
     /// The keys that the payload of the next event has in addition.
     pub(super) own_keys: Value,
-    /// The texts in `waiting` that the model will have lost at the next prompt.
+    /// The texts of this session that the model has only until the next prompt.
     fleeting: Vec<String>,
     pub(super) observed: Observed,
 }
@@ -88,9 +88,8 @@ impl Session for HookSession {
             std::fs::write(file, "")?;
         }
         self.await_background()?;
-        let was_seen = |text: &mut String| self.observed.seen.iter().any(|seen| seen.text == *text);
-        let fleeting = self.fleeting.extract_if(.., was_seen).collect();
-        self.observed.fleeting = fleeting;
+        let texts = self.observed.seen.iter().map(|seen| &seen.text);
+        self.observed.kept = texts.filter(|text| !self.fleeting.contains(text)).cloned().collect();
         let from_prompts = self.observed.seen.iter().filter(|seen| seen.source == Source::Prompt);
         self.turn.prompt_texts.extend(from_prompts.cloned());
         let mut saved = self.runner.saved_sessions();
@@ -108,6 +107,11 @@ impl HookSession {
             .collect();
         let session_id = runner.host.session_id(uuid);
         let saved = runner.saved_sessions().iter().find(|turn| turn.session_id == session_id).cloned();
+        let first_event = match start {
+            // A session that this play has not seen got its start hooks when it was new.
+            Start::Resume if runner.behaviour.resumes_without_start => saved.is_none().then_some(Start::Startup),
+            _ => Some(start),
+        };
         let turn = match saved {
             Some(saved) if matches!(start, Start::Resume | Start::Compact) => Turn { installed, ..saved },
             _ => Turn::new(installed, session_id, uuid.to_owned()),
@@ -115,7 +119,7 @@ impl HookSession {
         Self {
             runner,
             turn,
-            start: Some(start),
+            start: first_event,
             has_begun: false,
             waiting,
             background: Vec::new(),
