@@ -14,6 +14,9 @@ pub struct Fault {
     /// The number of the one matching call that fails. Calls count from 1, starting when the faults are set. If you
     /// leave it out, every matching call fails.
     pub call: Option<u32>,
+    /// Whether the fault starts only after the next `store` call.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub after_store: bool,
     /// The kind of failure.
     pub kind: FaultKind,
 }
@@ -78,6 +81,10 @@ impl Schedule {
     pub fn advance(&mut self, operation: Operation) -> Due {
         let mut kinds = Vec::new();
         for (fault, seen) in &mut self.0 {
+            if fault.after_store {
+                fault.after_store = operation != Operation::Store;
+                continue;
+            }
             let matches = match fault.on {
                 Some(on) => on == operation,
                 None => operation != Operation::Usage,

@@ -72,6 +72,12 @@ fn a_numbered_fault_counts_its_own_operation_since_it_was_set() {
 }
 
 #[test]
+fn a_fault_can_wait_for_a_store() {
+    let fake = Fake::faulty(vec![Fault { after_store: true, ..on(Operation::Recall, Crash) }]);
+    assert_eq!([RECALL, STORE, RECALL, RECALL].map(|line| fake.ask(line).fault), [None, None, Some(Crash), Some(Crash)]);
+}
+
+#[test]
 fn a_fault_skips_usage_errors_and_writes_without_a_check() {
     assert_eq!(Fake::faulty(vec![always(Hang)]).ask(&["recall", "-x"]).delay_ms, 0);
     let forced = Fake::faulty(vec![always(SlowDuplicateCheck(900))]).ask(&[STORE, &["--force"]].concat());

@@ -58,7 +58,7 @@ pub fn canary() -> Memory {
 }
 
 pub fn always(kind: FaultKind) -> Fault {
-    Fault { on: None, call: None, kind }
+    Fault { on: None, call: None, after_store: false, kind }
 }
 
 pub fn on(operation: Operation, kind: FaultKind) -> Fault {

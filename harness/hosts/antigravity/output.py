@@ -26,7 +26,7 @@ def effect_of(event: str, output: dict[str, Any]) -> dict[str, Any]:
     """Returns the answer to `read`."""
     printed = output["stdout"].strip()
     if output["code"] != 0:
-        return after_failure(event)
+        return {"block": "the hook failed", "failed": True} if event == "PreToolUse" else {}
     if not printed:
         return {}
     try:
@@ -43,15 +43,6 @@ def effect_of(event: str, output: dict[str, Any]) -> dict[str, Any]:
             return {"block": f"the host denies the tool for this output: {why}", "failed": True}
         # The output of PostToolUse can have no effect, so nothing is lost there.
         return {} if event == "PostToolUse" else {"ignored": f"the host ignores the whole output: {why}"}
-
-
-def after_failure(event: str) -> dict[str, Any]:
-    """Returns the effect of a hook that has timed out, or has not exited with 0."""
-    if event == "PreToolUse":
-        return {"block": "the hook failed", "failed": True}
-    if event == "SessionStart" and unknown("whether a conversation starts after its SessionStart hook has failed"):
-        return {"block": "the SessionStart hook failed", "failed": True}
-    return {}
 
 
 def checked(value: Any, known: tuple[str, ...], what: str) -> dict[str, Any]:

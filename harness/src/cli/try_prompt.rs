@@ -8,6 +8,7 @@ use super::args::TryArgs;
 use super::error::{CliError, Exit};
 use super::invocation::Invocation;
 use super::{PackageReference, output};
+use crate::host::Host;
 use crate::model::{Event, Fault, Finding, PACKAGE_SCENARIO, Rule, Verdict};
 use crate::report::render_try;
 use crate::run::{Options, Selection, run_suite};
@@ -38,11 +39,11 @@ pub fn try_prompt(args: &TryArgs, reference: PackageReference) -> Result<Exit, C
 /// Makes the scenario of one step that the arguments describe.
 fn scenario(args: &TryArgs) -> Result<Scenario, CliError> {
     let mut step = match &args.payload {
-        Some(path) => step_for_payload(path)?,
+        Some(path) => step_for_payload(path, args.target.named_host()?)?,
         None => Step { say: args.prompt.clone(), ..Step::default() },
     };
     step.engine.state = args.state;
-    step.faults = args.faults.iter().map(|kind| Fault { on: None, call: None, kind: *kind }).collect();
+    step.faults = args.faults.iter().map(|kind| Fault { on: None, call: None, after_store: false, kind: *kind }).collect();
 
     let mut titles = args.memories.clone();
     if titles.is_empty() {
@@ -61,11 +62,11 @@ fn scenario(args: &TryArgs) -> Result<Scenario, CliError> {
 }
 
 /// Makes a step that fires the event of a captured payload, with that payload on stdin.
-fn step_for_payload(path: &Path) -> Result<Step, CliError> {
+fn step_for_payload(path: &Path, host: Option<&dyn Host>) -> Result<Step, CliError> {
     let text = TomlFile::read(path)?.text.trim_start_matches('\u{feff}').to_owned();
     let payload: Value = serde_json::from_str(&text)
         .map_err(|cause| CliError::Usage(format!("{} is not JSON: {cause}", path.display())))?;
-    let event = match payload["hook_event_name"].as_str().map(Event::named) {
+    let event = match event_of(&payload, host) {
         Some(Some(Event::Start)) => Fire::Start,
         Some(Some(Event::Stop)) => Fire::Stop,
         Some(Some(Event::Prompt)) | None => Fire::Prompt,
@@ -80,4 +81,14 @@ fn step_for_payload(path: &Path) -> Result<Step, CliError> {
         step.say = Some(prompt.unwrap_or_default().to_owned());
     }
     Ok(step)
+}
+
+/// Returns the event that a payload names, if it names one. The inner value is `None` for an event outside a turn.
+fn event_of(payload: &Value, host: Option<&dyn Host>) -> Option<Option<Event>> {
+    let Some(described) = host.and_then(Host::described) else {
+        return payload["hook_event_name"].as_str().map(Event::named);
+    };
+    // Each described host has its own key for the name.
+    let mut texts = payload.as_object()?.values().filter_map(Value::as_str);
+    texts.find_map(|text| described.description().moment_of(text)).map(|moment| Some(moment.event()))
 }

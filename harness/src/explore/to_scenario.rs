@@ -118,6 +118,7 @@ impl ScenarioBuilder<'_> {
             step.faults.push(Fault {
                 on: Some(if stores { Operation::Store } else { Operation::Recall }),
                 call: None,
+                after_store: false,
                 kind,
             });
         }

@@ -40,6 +40,8 @@ pub struct PluginUnderTest {
     pub danger: Option<String>,
     /// The config places are the host's defaults, which the plugin may not share.
     pub(super) may_search_config: bool,
+    /// Only the host's default says that a store needs a parent, and this plugin may do without one.
+    pub(super) may_need_no_parent: bool,
     pub(super) config_search: Option<ConfigSearch>,
     worst_case: Loading,
     best_case: Loading,
@@ -58,11 +60,15 @@ impl PluginUnderTest {
         let host_name = stage_host(host, run_env)?;
         let Loadings { worst_case, best_case, unknowns } = load_plugin(host, &host_name, (folder, &copy), run_env)?;
         let engine = defaults.engine;
-        let switched_off = settings.promises.clone().over(defaults.clone()).switched_off_from(&defaults);
+        // A plugin that needs no parent does more than the default, and not less.
+        let least = Promises { store_needs_parent: false, ..defaults.clone() };
+        let switched_off = settings.promises.clone().over(least.clone()).switched_off_from(&least);
         let promises =
             resolve(Promises { engine, ..settings.promises.clone().over(defaults) }, host, &best_case.plugin);
         let has_settings = !promises.config_places.is_empty() && !promises.config_keys.is_empty();
         let may_search_config = has_settings && host.hooks().is_some() && settings.promises.config_places().is_none();
+        let is_promised = settings.promises.clone().over(Promises::default()).store_needs_parent;
+        let may_need_no_parent = promises.store_needs_parent && !is_promised && best_case.refusal.is_none();
         let staged = Staged::shared(&copy);
         Ok(Self {
             host,
@@ -79,6 +85,7 @@ impl PluginUnderTest {
             real_host,
             danger: None,
             may_search_config,
+            may_need_no_parent,
             config_search: None,
             worst_case,
             best_case,

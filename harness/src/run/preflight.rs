@@ -1,4 +1,4 @@
-//! One turn before the scenarios, to learn what the plugin's files do not say.
+//! A few turns before the scenarios, to learn what the plugin's files do not say.
 
 use std::sync::atomic::AtomicBool;
 
@@ -9,10 +9,13 @@ use crate::text::TomlFile;
 use crate::worker::{Pool, Work};
 
 const ONE_TURN: &str = "title = 'One turn'\n[[step]]\nsay = 'weather forecast'\n";
+/// A store without a parent, and then one with it.
+const TWO_STORES: &str = "title = 'Two stores'\n[[step]]\nno_parent = true\nsay = 'remember: standup moves to nine thirty'\n\
+                          [[step]]\nsay = 'remember: invoices close every quarter'\n";
 
 impl PluginUnderTest {
     /// Finds out how a real host loads the plugin, whether the plugin continues a turn or reviews it in the background,
-    /// and whether it is safe to play.
+    /// whether a store needs a parent, and whether the plugin is safe to play.
     pub fn preflight(&mut self, run_env: &RunEnv, interrupted: &AtomicBool) -> Result<(), RunError> {
         if !self.mode.observes_hooks() {
             self.load_in_real_host(run_env, interrupted)?;
@@ -21,7 +24,7 @@ impl PluginUnderTest {
         let is_undecided = self.promises.end_of_turn == EndOfTurn::ContinuesOrBackground;
         let if_not_calling_fake = self.danger_of_preferring_real_engine(run_env);
         let is_needed = self.danger.is_none() && (is_undecided || if_not_calling_fake.is_some());
-        let steps = if is_needed { self.one_turn(run_env, interrupted)? } else { Vec::new() };
+        let steps = if is_needed { self.trial(ONE_TURN, run_env, interrupted)? } else { Vec::new() };
         if is_undecided {
             let continues = steps.iter().any(|record| record.observed.continuations > 0);
             self.promises.end_of_turn = if continues { EndOfTurn::Continues } else { EndOfTurn::Background };
@@ -29,6 +32,11 @@ impl PluginUnderTest {
         let calls_fake = steps.iter().any(|record| !record.calls.is_empty());
         if self.danger.is_none() && !calls_fake {
             self.danger = if_not_calling_fake;
+        }
+        if self.danger.is_none() && self.may_need_no_parent {
+            let steps = self.trial(TWO_STORES, run_env, interrupted)?;
+            let writes: Vec<bool> = steps.iter().map(|step| step.calls.iter().any(|call| call.committed.is_some())).collect();
+            self.promises.store_needs_parent = writes == [false, true];
         }
         Ok(())
     }
@@ -49,9 +57,9 @@ impl PluginUnderTest {
         ))
     }
 
-    /// Plays the turn. If that fails, it returns no steps, and the scenarios report the same error.
-    fn one_turn(&self, run_env: &RunEnv, interrupted: &AtomicBool) -> Result<Vec<StepRecord>, RunError> {
-        let scenario = TomlFile { name: "one turn".to_owned(), text: ONE_TURN.to_owned() };
+    /// Plays a small scenario. If that fails, it returns no steps, and the scenarios report the same error.
+    fn trial(&self, text: &str, run_env: &RunEnv, interrupted: &AtomicBool) -> Result<Vec<StepRecord>, RunError> {
+        let scenario = TomlFile { name: "trial".to_owned(), text: text.to_owned() };
         let play = self.trial_play(scenario, run_env);
         let mut job = Some(((), run_env.job(Work::Play(Box::new(play)))));
         let played = Pool::new(1, interrupted).next_played(|| job.take())?;

@@ -118,7 +118,7 @@ fn play_scenario(task: &Play, job: &Job, process_tree: ProcessTree) -> Result<Tr
         });
     };
     let context = PlayContext {
-        host: host_named(&task.host)?,
+        host: host_named(&task.host, &task.tools)?,
         plugin: &task.plugin,
         staged: &task.staged,
         other_installs: &task.other_installs,
@@ -143,15 +143,15 @@ fn play_scenario(task: &Play, job: &Job, process_tree: ProcessTree) -> Result<Tr
     Ok(transcript)
 }
 
-fn host_named(name: &HostName) -> Result<&'static dyn Host, Failure> {
+fn host_named(name: &HostName, tools: &Path) -> Result<&'static dyn Host, Failure> {
     match &name.folder {
-        Some(folder) => Ok(DescribedHost::read_staged(&name.id, folder)?),
+        Some(folder) => Ok(DescribedHost::read_staged(&name.id, folder, tools)?),
         None => Ok(host::by_id(&name.id).ok_or("unknown host")?),
     }
 }
 
 fn inspect_plugin(task: &Inspect, sandbox: &Path) -> Result<Value, Failure> {
-    let host = host_named(&task.host)?.described().ok_or("this host has no script")?;
+    let host = host_named(&task.host, &task.tools)?.described().ok_or("this host has no script")?;
     Ok(serde_json::to_value(inspect(host, &task.plugin, &Sandbox::create(sandbox, &task.tools)?)?)?)
 }
 

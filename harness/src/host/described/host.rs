@@ -24,12 +24,15 @@ pub static ANTIGRAVITY: DescribedHost = DescribedHost {
         ("payload.py", include_str!("../../../hosts/antigravity/payload.py")),
     ]),
     facts: OnceLock::new(),
+    tools: None,
 };
 
 /// A host that a `host.toml` and a script describe.
 pub struct DescribedHost {
     folder: HostFolder,
     facts: OnceLock<&'static Facts>,
+    /// The folder with this machine's programs. Only a copy that is made for the sandboxes has it.
+    tools: Option<PathBuf>,
 }
 
 /// The description of a host, and what follows from it.
@@ -44,14 +47,14 @@ impl DescribedHost {
     /// Reads a user's host. No script is run. Like every host, it lives until the program ends.
     pub fn read(folder: HostFolder) -> Result<&'static Self, FileError> {
         let facts = Facts::read(&folder, CUSTOM_PREFIX)?;
-        Ok(Box::leak(Box::new(Self { folder, facts: facts.into() })))
+        Ok(Box::leak(Box::new(Self { folder, facts: facts.into(), tools: None })))
     }
 
-    /// Reads the copy that [`Self::stage`] made of the host with this id.
-    pub fn read_staged(id: &str, copy: &Path) -> Result<&'static Self, FileError> {
+    /// Reads the copy that [`Self::stage`] made of the host with this id. `tools` has the script's interpreter.
+    pub fn read_staged(id: &str, copy: &Path, tools: &Path) -> Result<&'static Self, FileError> {
         let folder = HostFolder::OnDisk(copy.to_owned());
         let facts = Facts::read(&folder, if is_custom_id(id) { CUSTOM_PREFIX } else { "" })?;
-        Ok(Box::leak(Box::new(Self { folder, facts: facts.into() })))
+        Ok(Box::leak(Box::new(Self { folder, facts: facts.into(), tools: Some(tools.to_owned()) })))
     }
 
     /// Copies the host's files to `copy`, and puts the protocol module beside the script.
@@ -61,12 +64,14 @@ impl DescribedHost {
         write_file(&copy.join(self.description().script.get_ref()).with_file_name(name), source)
     }
 
-    /// Returns the script's path, if the host is on disk.
-    pub fn script(&self) -> Option<PathBuf> {
-        match &self.folder {
-            HostFolder::OnDisk(folder) => Some(folder.join(self.description().script.get_ref())),
-            HostFolder::BuiltIn(_) => None,
-        }
+    /// Returns the command that runs the script of a staged copy.
+    ///
+    /// The interpreter has its full path, because a scenario may put another one on the plugin's PATH.
+    pub fn command(&self) -> Option<Vec<String>> {
+        let HostFolder::OnDisk(folder) = &self.folder else { return None };
+        let mut argv = self.driver().interpreters[0].command(&folder.join(self.description().script.get_ref()));
+        argv[0] = self.tools.as_ref()?.join(&argv[0]).display().to_string();
+        Some(argv)
     }
 
     pub fn description(&self) -> &'static Description {

@@ -12,7 +12,6 @@ use serde_json::{Map, Value};
 use super::message::Order;
 use super::process::DriverProcess;
 use super::record::run_order;
-use super::script::command_of;
 use crate::host::{Driver, ImportingHost, InstalledPlugin, Launch, Unknowns};
 use crate::model::{ConfigPlace, Delivery, EndOfTurn, Observed, RuntimeUse, ToolResult};
 use crate::os::{lock, write_file};
@@ -78,7 +77,12 @@ impl DriverPlayer {
             std::fs::create_dir_all(data)?;
         }
         let argv = match context.host.described() {
-            Some(described) => command_of(described)?,
+            Some(described) => {
+                let mut argv = described.command().ok_or(PlayError::Unplayable)?;
+                // The plugin runs in this process, so it gets the interpreter of the machine that is played.
+                argv[0] = driver.interpreters[0].program.to_owned();
+                argv
+            }
             None => write_driver(driver, sandbox)?,
         };
         let path_of = |place: &ConfigPlace| config_files::path_of(place, context.host, sandbox, &installed);

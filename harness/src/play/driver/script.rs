@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::message::{Order, Report};
 use super::process::{DriverEvent, DriverProcess};
-use crate::host::{DescribedHost, ImportingHost, Launch, Unknowns};
+use crate::host::{DescribedHost, Launch, Unknowns};
 use crate::play::PlayError;
 use crate::play::limits::KEPT_CHARACTERS;
 use crate::sandbox::Sandbox;
@@ -24,18 +24,11 @@ pub struct Script {
     name: String,
 }
 
-/// Returns the command that runs the script of `host`.
-pub fn command_of(host: &DescribedHost) -> Result<Vec<String>, PlayError> {
-    Ok(host.driver().interpreters[0].command(&host.script().ok_or(PlayError::Unplayable)?))
-}
-
 impl Script {
     pub fn start(host: &DescribedHost, sandbox: &Sandbox, unknowns: Arc<Unknowns>) -> Result<Self, PlayError> {
-        let mut argv = command_of(host)?;
+        let argv = host.command().ok_or(PlayError::Unplayable)?;
         let name = host.description().script.get_ref().clone();
         let folder = argv.last().and_then(|path| path.strip_suffix(&name)).unwrap_or_default().to_owned();
-        // A scenario may put another interpreter first on the plugin's PATH.
-        argv[0] = sandbox.tools.join(&argv[0]).display().to_string();
         let process = DriverProcess::start(&Launch { argv, cwd: sandbox.top.clone(), env: sandbox.env() }, unknowns)?;
         process.mark_as_helper();
         Ok(Self { process, folder, name })
