@@ -25,7 +25,8 @@ const { setTimeout, clearTimeout } = globalThis;
 const now = Date.now;
 let callbacks = 0;
 let assumesWorst = true;
-const input = new Socket({ fd: CHANNEL, readable: true, writable: false });
+// Until `serve` is called, the socket does not keep the process alive.
+const input = new Socket({ fd: CHANNEL, readable: true, writable: false }).unref();
 
 /**
  * Sends one message to the harness. The write is synchronous, so it ends before the plugin can block or exit.
@@ -163,7 +164,7 @@ export function waitUntilIdle(limitMs) {
  * @param {() => unknown} [host.close]
  */
 export async function serve(host) {
-  for await (const line of createInterface({ input })) {
+  for await (const line of createInterface({ input: input.ref() })) {
     const order = parse(line);
     const method = host[/** @type {keyof typeof host} */ (order.do)];
     if (order.assume) assumesWorst = order.assume === "worst";

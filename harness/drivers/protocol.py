@@ -134,9 +134,15 @@ def serve(host: object) -> None:
                     value = _call(getattr(host, name), order)
                     if name in QUESTIONS:
                         report("answer", value=value)
-            except BaseException:
-                report("broken", why=traceback.format_exc())
+            except BaseException as error:
+                report("broken", why=_own_traceback(error))
             report("done")
+
+
+def _own_traceback(error: BaseException) -> str:
+    """Returns the error with its traceback, without the lines of this module."""
+    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename != __file__]
+    return f"{error!r}\n" + "".join(traceback.format_list(frames))
 
 
 def _call(method: Callable[..., object], fields: dict[str, object]) -> object:

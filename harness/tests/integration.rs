@@ -6,6 +6,7 @@
 pub mod support;
 
 mod cli;
+mod described;
 mod drivers;
 mod explore;
 mod hosts;

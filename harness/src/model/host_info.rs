@@ -6,6 +6,9 @@ use serde::{Deserialize, Serialize};
 /// The start of the id of each host that a user describes. So such an id is never that of a built-in host.
 pub const CUSTOM_PREFIX: &str = "custom:";
 
+/// The start of each error of a described host's script.
+pub const SCRIPT_FAILED: &str = "the host's script failed";
+
 /// Whether `id` is that of a host which a user describes.
 pub fn is_custom_id(id: &str) -> bool {
     id.starts_with(CUSTOM_PREFIX)

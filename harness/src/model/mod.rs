@@ -28,7 +28,7 @@ pub use example::Example;
 // These words fit every engine. The crate `fake-rsrs` defines them, because its own files use them too.
 pub use fake_rsrs::{Fault, FaultKind, Generation, InjectState, Operation, State};
 pub use finding::{Cause, Detail, Diagnosis, Finding, Level, PACKAGE_SCENARIO, PLATFORM_SCENARIO, StepView, Verdict};
-pub use host_info::{CUSTOM_PREFIX, Evidence, Feature, HostInfo, HostSummary, is_custom_id};
+pub use host_info::{CUSTOM_PREFIX, Evidence, Feature, HostInfo, HostSummary, SCRIPT_FAILED, is_custom_id};
 pub use library::{HeldMemory, LibraryChange, ModelCommand, OfferedTool, OwnToolCall, ToolResult};
 pub use loaded_plugin::{Hook, LoadedPlugin, Server, Skill, folder_name};
 pub use messages::{ApprovedMessage, MESSAGES_FILE, Message};

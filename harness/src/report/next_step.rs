@@ -1,6 +1,6 @@
 //! What to do about a result that is neither a pass nor a failure.
 
-use crate::model::{Conclusion, Finding, Level, Run, Verdict, never_loaded};
+use crate::model::{Conclusion, Finding, Level, Run, SCRIPT_FAILED, Verdict, never_loaded};
 use crate::text::translate;
 use crate::tr;
 
@@ -17,6 +17,9 @@ pub fn for_finding(finding: &Finding) -> Option<String> {
              `respire-conform baseline`.",
             scenario = scenario
         )),
+        (Verdict::Error, ..) if finding.message.starts_with(SCRIPT_FAILED) => {
+            Some(tr!("This is no verdict on the plugin. Fix the host's script, and run again."))
+        }
         (Verdict::Error, ..) => Some(tr!(
             "This is no verdict on the plugin. Run again with `--only {scenario} --keep`, and report a bug in \
              respire-conform if the error stays.",
@@ -36,7 +39,12 @@ pub fn for_run(run: &Run) -> Option<(String, String)> {
         return Some((why, tr!("Fix `package.loads`. A baseline cannot accept it.")));
     }
     if let Some(error) = run.results.iter().find(|finding| finding.verdict == Verdict::Error) {
-        return Some((tr!("The harness itself failed in {scenario}.", scenario = error.scenario), for_finding(error)?));
+        let why = if error.message.starts_with(SCRIPT_FAILED) {
+            tr!("The host's script failed in {scenario}.", scenario = error.scenario)
+        } else {
+            tr!("The harness itself failed in {scenario}.", scenario = error.scenario)
+        };
+        return Some((why, for_finding(error)?));
     }
     let is_open = |finding: &&Finding| finding.verdict == Verdict::Undetermined && finding.level == Level::Must;
     if let Some(open) = run.results.iter().find(is_open) {

@@ -51,12 +51,26 @@ fn the_example_plugin_for_pi_works() {
     assert_example_works("pi");
 }
 
+#[test]
+fn the_example_of_an_importing_host_works() {
+    let scratch = tempfile::tempdir().unwrap();
+    write_files("docs/host-protocol.md", scratch.path());
+    write(&scratch.path().join("plugin/index.mjs"), &format!("export const onPrompt = () => {:?};", REPLIES[0]));
+    let report = play_turn(scratch.path(), "./bolt", &REPLIES[..1]);
+    assert_eq!(report["conclusion"], "conformant", "{report:#}");
+}
+
 /// Writes the files on a host's page into `scratch/plugin`, and returns all their text.
 pub fn write_example(scratch: &Path, host: &str) -> String {
+    write_files(&host_page(host), &scratch.join("plugin"))
+}
+
+/// Writes the files that a page shows into `folder`, and returns all their text.
+pub fn write_files(page: &str, folder: &Path) -> String {
     let mut all_text = String::new();
-    for block in code_blocks(&host_page(host)) {
+    for block in code_blocks(page) {
         if let Some(file) = &block.file {
-            write(&scratch.join("plugin").join(file), &block.text);
+            write(&folder.join(file), &block.text);
             all_text += &block.text;
         }
     }

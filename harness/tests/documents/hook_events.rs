@@ -16,7 +16,7 @@ const HOOKS_FILE: &str = "hooks/hooks.json";
 #[test]
 fn each_command_hook_host_has_its_payloads_and_working_replies() {
     for host in host::ALL {
-        let Some(hooks) = host.hooks() else { continue };
+        let Some(hooks) = host.hooks().filter(|_| host.described().is_none()) else { continue };
         let mut turn = example_turn(*host, hooks);
         let mut section = String::new();
         for event_data in example_events(hooks) {

@@ -103,3 +103,40 @@ fn the_report_schema_is_current_and_accepts_a_real_report() {
     let report = report(&mut conform(&project(""), &["examples/deaf-plugin", "--only", "recall/*"]));
     current_schema("report").validate(&report).unwrap();
 }
+
+#[test]
+fn the_host_schema_and_its_tables_are_current() {
+    let schema = current_schema("host");
+    schema.validate(&toml::from_str(&read("harness/hosts/antigravity/host.toml")).unwrap()).unwrap();
+    assert!(!schema.is_valid(&json!({"id": "acme"})));
+
+    let schema: Value = serde_json::from_str(&read("docs/schemas/host.json")).unwrap();
+    let definitions = &schema["definitions"];
+    assert_section("docs/host-protocol.md", "keys", &table_of_keys(&schema, definitions));
+    assert_section("docs/host-protocol.md", "commands", &table_of_keys(&definitions["Commands"], definitions));
+}
+
+/// The keys of an object in a schema, each with its meaning and with the names that it can hold.
+fn table_of_keys(object: &Value, definitions: &Value) -> String {
+    let mut table = heading(&["Key", "Meaning"]);
+    for (key, property) in object["properties"].as_object().unwrap() {
+        let is_required = object["required"].as_array().is_some_and(|keys| keys.contains(&json!(key)));
+        let mut meaning = property["description"].as_str().unwrap().replace('\n', " ");
+        let reference = [&property["allOf"][0], &property["anyOf"][0], &property["additionalProperties"]]
+            .into_iter()
+            .find_map(|part| part["$ref"].as_str()?.rsplit('/').next());
+        let names = reference.filter(|name| *name != "Moment").map(|name| names_in(&definitions[name]));
+        if let Some(names) = names.filter(|names| !names.is_empty()) {
+            meaning += &format!(" One of `{}`.", names.join("`, `"));
+        }
+        table += &format!("| `{key}` | {}{meaning} |\n", if is_required { "Required. " } else { "" });
+    }
+    table
+}
+
+fn names_in(choice: &Value) -> Vec<&str> {
+    let mut names = Vec::from_iter(choice["const"].as_str());
+    names.extend(choice["enum"].as_array().into_iter().flatten().filter_map(Value::as_str));
+    names.extend(choice["oneOf"].as_array().into_iter().flatten().flat_map(names_in));
+    names
+}

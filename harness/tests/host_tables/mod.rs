@@ -1,5 +1,6 @@
 //! Tables of what each host does with a hook's output and processes, checked against the emulated hosts.
 
+mod antigravity;
 mod children;
 mod contracts;
 mod explored;
@@ -10,6 +11,7 @@ use libtest_mimic::Trial;
 use crate::Tests;
 
 pub fn add_tests(tests: &mut Tests) {
+    antigravity::add_tests(tests);
     children::add_tests(tests);
     contracts::add_tests(tests);
     recorded::add_tests(tests);

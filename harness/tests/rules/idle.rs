@@ -19,6 +19,7 @@ fn idle_package(host: &str) -> Package {
     let files: &[&str] = match host {
         "kimi" => &["kimi.plugin.json"],
         "minimax" => &["hooks/hooks.json", "notes.mcp.json"],
+        "antigravity" => &["hooks.json"],
         "general" => &["mcp.json"],
         _ => &["hooks/hooks.json"],
     };

@@ -64,14 +64,14 @@ impl DescribedHost {
         write_file(&copy.join(self.description().script.get_ref()).with_file_name(name), source)
     }
 
-    /// Returns the command that runs the script of a staged copy.
+    /// Returns the folder of a staged copy, and the command that runs its script.
     ///
     /// The interpreter has its full path, because a scenario may put another one on the plugin's PATH.
-    pub fn command(&self) -> Option<Vec<String>> {
+    pub fn staged_command(&self) -> Option<(PathBuf, Vec<String>)> {
         let HostFolder::OnDisk(folder) = &self.folder else { return None };
         let mut argv = self.driver().interpreters[0].command(&folder.join(self.description().script.get_ref()));
         argv[0] = self.tools.as_ref()?.join(&argv[0]).display().to_string();
-        Some(argv)
+        Some((folder.clone(), argv))
     }
 
     pub fn description(&self) -> &'static Description {

@@ -10,9 +10,9 @@ use std::sync::{Arc, Mutex, Weak};
 use serde_json::{Map, Value};
 
 use super::message::Order;
-use super::process::DriverProcess;
+use super::process::{DriverProcess, ScriptOrigin};
 use super::record::run_order;
-use crate::host::{Driver, ImportingHost, InstalledPlugin, Launch, Unknowns};
+use crate::host::{DescribedHost, Driver, ImportingHost, InstalledPlugin, Launch, Unknowns};
 use crate::model::{ConfigPlace, Delivery, EndOfTurn, Observed, RuntimeUse, ToolResult};
 use crate::os::{lock, write_file};
 use crate::play::player::HOST_LOST;
@@ -35,7 +35,7 @@ struct HostLauncher {
     host: &'static dyn ImportingHost,
     installed: InstalledPlugin,
     argv: Vec<String>,
-    is_users_script: bool,
+    script: Option<ScriptOrigin>,
     config_files: Vec<PathBuf>,
     runtime: RuntimeUse,
     /// The model that answers the plugin's own requests, if the plugin reviews turns in the background.
@@ -76,14 +76,13 @@ impl DriverPlayer {
         if let Some(data) = &installed.data {
             std::fs::create_dir_all(data)?;
         }
-        let argv = match context.host.described() {
-            Some(described) => {
-                let mut argv = described.command().ok_or(PlayError::Unplayable)?;
+        let (script, argv) = match context.host.described().and_then(DescribedHost::staged_command) {
+            Some((folder, mut argv)) => {
                 // The plugin runs in this process, so it gets the interpreter of the machine that is played.
                 argv[0] = driver.interpreters[0].program.to_owned();
-                argv
+                (Some(ScriptOrigin { folder, plugin: Some(installed.root.clone()) }), argv)
             }
-            None => write_driver(driver, sandbox)?,
+            None => (None, write_driver(driver, sandbox)?),
         };
         let path_of = |place: &ConfigPlace| config_files::path_of(place, context.host, sandbox, &installed);
         let reviews = context.promises.end_of_turn == EndOfTurn::Background;
@@ -94,7 +93,7 @@ impl DriverPlayer {
             review_model,
             sandbox: sandbox.clone(),
             argv,
-            is_users_script: context.host.described().is_some(),
+            script,
             config_files: context.promises.config_places.iter().filter_map(path_of).collect(),
             unknowns: context.unknowns.clone(),
             installed,
@@ -249,7 +248,7 @@ impl HostLauncher {
         let env = installed.env.clone().into_iter().chain(self.host.env(installed)).collect();
         let launch = Launch { argv: self.argv.clone(), cwd: installed.project.clone(), env };
         let mut process = DriverProcess::start(&launch, self.unknowns.clone())?;
-        process.plugin_beside_users_script = self.is_users_script.then(|| installed.root.clone());
+        process.script.clone_from(&self.script);
         let setup = self.host.setup(installed, self.options(), &self.unknowns);
         let load = Order::Load {
             root: &installed.root,

@@ -7,11 +7,12 @@ use std::time::{Duration, Instant};
 
 use super::message::{Envelope, Order, Report};
 use crate::host::{Launch, Unknowns};
-use crate::model::Ending;
+use crate::model::{Ending, SCRIPT_FAILED};
 use crate::os::child::{Child, ChildEvent, ChildOptions, Stream, Wiring};
 use crate::os::processes::mark_as_helper;
-use crate::play::limits::FLOOD_BYTES;
-use crate::text::js_json;
+use crate::play::PlayError;
+use crate::play::limits::{FLOOD_BYTES, KEPT_CHARACTERS};
+use crate::text::{clip, js_json};
 
 /// The shell script that moves the socket from stdin to descriptor 3, and then starts the driver.
 const MOVE_CHANNEL: &str = "exec \"$@\" 3<&0 </dev/null";
@@ -23,8 +24,17 @@ const TIME_TO_EXIT: Duration = Duration::from_millis(500);
 pub struct DriverProcess {
     child: Child,
     unknowns: Arc<Unknowns>,
-    /// The plugin's folder, if a user has written the driver. Such a driver may be at fault itself when it ends.
-    pub plugin_beside_users_script: Option<PathBuf>,
+    /// Set if the driver is the script of a described host.
+    pub script: Option<ScriptOrigin>,
+}
+
+/// What is needed to tell a script's own failure from a plugin's, and to report it.
+#[derive(Clone)]
+pub struct ScriptOrigin {
+    /// The folder of the script's copy. Messages leave it out, because the user does not know it.
+    pub folder: PathBuf,
+    /// The folder of the plugin that the script imports, if it imports one.
+    pub plugin: Option<PathBuf>,
 }
 
 pub enum DriverEvent {
@@ -42,7 +52,16 @@ impl DriverProcess {
         argv.extend_from_slice(&launch.argv);
         let mut command = Launch { argv, ..launch.clone() }.command();
         let child = Child::start(&mut command, ChildOptions::chunks(Wiring::Channel, FLOOD_BYTES))?;
-        Ok(Self { child, unknowns, plugin_beside_users_script: None })
+        Ok(Self { child, unknowns, script: None })
+    }
+
+    /// Returns the error for something that the driver did wrong on `order`.
+    pub fn failure(&self, order: &Order, why: &str) -> PlayError {
+        let Some(script) = &self.script else { return PlayError::Host(format!("the host's driver failed: {why}")) };
+        let method = serde_json::json!(order)["do"].as_str().unwrap_or_default().to_owned();
+        let folder = format!("{}/", script.folder.display());
+        let why = why.replace(&format!("file://{folder}"), "").replace(&folder, "");
+        PlayError::Host(format!("{SCRIPT_FAILED} in `{method}`: {}", clip(why.trim_end(), KEPT_CHARACTERS)))
     }
 
     /// Keeps this process out of what is listed, and killed, as the plugin's processes.

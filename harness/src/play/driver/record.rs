@@ -33,16 +33,19 @@ pub fn run_order(process: &mut DriverProcess, order: &Order, observed: &mut Obse
         let limits = recorder.running.values().map(|run| run.began_ms + run.limit_ms.min(MAX_WAIT_MS));
         let due_ms = limits.min().unwrap_or(last_report_ms + MAX_WAIT_MS) + OVERDUE_MS;
         match process.next_event(Duration::from_millis(due_ms.saturating_sub(now_ms()))) {
+            Some(DriverEvent::Report(Ok(Report::Done))) if process.script.is_some() && recorder.lacks_outcome(order) => {
+                return Err(process.failure(order, "it reported neither `asked` nor `blocked`"));
+            }
             Some(DriverEvent::Report(Ok(Report::Done))) => return Ok(true),
             Some(DriverEvent::Report(Ok(report))) => {
                 last_report_ms = now_ms();
-                recorder.record(report)?;
+                recorder.record(report).map_err(|why| process.failure(order, &why))?;
             }
             Some(DriverEvent::Printed(text)) if recorder.printed.len() < KEPT_CHARACTERS => {
                 recorder.printed.push_str(&text)
             }
             Some(DriverEvent::Printed(_)) => {}
-            Some(DriverEvent::Report(Err(cause))) if !cause.is_eof() => return Err(driver_error(cause)),
+            Some(DriverEvent::Report(Err(cause))) if !cause.is_eof() => return Err(process.failure(order, &cause.to_string())),
             Some(DriverEvent::Flooded) => break Ending::Flooded,
             Some(DriverEvent::Disconnected | DriverEvent::Report(Err(_))) => {
                 let (ending, rest) = process.last_words()?;
@@ -53,14 +56,14 @@ pub fn run_order(process: &mut DriverProcess, order: &Order, observed: &mut Obse
         }
     };
     if matches!(order, Order::Load { .. }) && recorder.running.is_empty() && recorder.hooks().is_empty() {
-        return Err(driver_error(format!("it did not start: {}", recorder.printed)));
+        return Err(process.failure(order, &format!("it did not start: {}", recorder.printed)));
     }
     // Outside a callback, only an error that names one of the plugin's files shows that the plugin is at fault.
-    if let Some(root) = &process.plugin_beside_users_script
+    if let Some(root) = process.script.as_ref().and_then(|script| script.plugin.as_ref())
         && recorder.running.is_empty()
         && !names_a_file_in(root, &recorder.printed)
     {
-        return Err(driver_error(format!("it stopped outside any callback of the plugin: {}", recorder.printed)));
+        return Err(process.failure(order, &format!("it stopped outside any callback of the plugin\n{}", recorder.printed)));
     }
     recorder.record_lost_host(&ending, last_report_ms);
     Ok(false)
@@ -73,16 +76,19 @@ fn names_a_file_in(root: &Path, printed: &str) -> bool {
     printed.contains(&format!("/{}/", names.join("/")))
 }
 
-fn driver_error(why: impl std::fmt::Display) -> PlayError {
-    PlayError::Host(format!("the host's driver failed: {why}"))
-}
-
 impl Recorder<'_> {
     fn hooks(&mut self) -> &mut Vec<HookRun> {
         self.observed.hooks.get_or_insert_default()
     }
 
-    fn record(&mut self, report: Report) -> Result<(), PlayError> {
+    /// Whether `order` is a turn, and nothing says what became of its prompt.
+    fn lacks_outcome(&self, order: &Order) -> bool {
+        let Observed { prompt, refusal, unsupported, withheld, .. } = &self.observed;
+        matches!(order, Order::Turn { .. }) && prompt.is_none() && [refusal, unsupported, withheld].iter().all(|why| why.is_none())
+    }
+
+    /// Records one report. The error says what the driver has done wrong.
+    fn record(&mut self, report: Report) -> Result<(), String> {
         match report {
             Report::Begin { id, at_ms, event, name, payload, limit_ms, awaited } => {
                 let payload = clip(&payload, KEPT_CHARACTERS);
@@ -91,7 +97,7 @@ impl Recorder<'_> {
             }
             Report::End { id, at_ms, ending, text } => {
                 let run =
-                    self.running.remove(&id).ok_or_else(|| driver_error("a callback ended that had not begun"))?;
+                    self.running.remove(&id).ok_or("a callback ended that had not begun")?;
                 match ending {
                     CallbackEnding::Returned => self.finish(run, at_ms, Ending::Exit(0), &text),
                     CallbackEnding::Threw => self.finish(run, at_ms, Ending::Threw(clip(&text, 300)), ""),
@@ -127,7 +133,7 @@ impl Recorder<'_> {
             Report::Refused { why } => self.observed.refusal = Some(why),
             Report::Unsupported { what } => self.observed.unsupported = Some(what),
             Report::Withheld { why } => self.observed.withheld = Some(why),
-            Report::Broken { why } => return Err(driver_error(why)),
+            Report::Broken { why } => return Err(why),
             Report::Answer { .. } | Report::Unknown { .. } | Report::Done => {}
         }
         Ok(())

@@ -7,31 +7,27 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::message::{Order, Report};
-use super::process::{DriverEvent, DriverProcess};
+use super::process::{DriverEvent, DriverProcess, ScriptOrigin};
 use crate::host::{DescribedHost, Launch, Unknowns};
+use crate::model::Ending;
 use crate::play::PlayError;
-use crate::play::limits::KEPT_CHARACTERS;
 use crate::sandbox::Sandbox;
-use crate::text::{clip, with_nearest};
+use crate::text::with_nearest;
 
 /// The longest wait for one answer.
 const ANSWER_TIME: Duration = Duration::from_secs(20);
 
 pub struct Script {
     process: DriverProcess,
-    /// The folder of the script's copy, with a `/`. Messages leave it out, because the user does not know it.
-    folder: String,
-    name: String,
 }
 
 impl Script {
     pub fn start(host: &DescribedHost, sandbox: &Sandbox, unknowns: Arc<Unknowns>) -> Result<Self, PlayError> {
-        let argv = host.command().ok_or(PlayError::Unplayable)?;
-        let name = host.description().script.get_ref().clone();
-        let folder = argv.last().and_then(|path| path.strip_suffix(&name)).unwrap_or_default().to_owned();
-        let process = DriverProcess::start(&Launch { argv, cwd: sandbox.top.clone(), env: sandbox.env() }, unknowns)?;
+        let (folder, argv) = host.staged_command().ok_or(PlayError::Unplayable)?;
+        let mut process = DriverProcess::start(&Launch { argv, cwd: folder.clone(), env: sandbox.env() }, unknowns)?;
+        process.script = Some(ScriptOrigin { folder, plugin: None });
         process.mark_as_helper();
-        Ok(Self { process, folder, name })
+        Ok(Self { process })
     }
 
     /// Sends `order`, and returns the script's answer.
@@ -47,9 +43,7 @@ impl Script {
 
     /// Returns the error for something that the script did wrong on `order`.
     pub fn failure(&self, order: &Order, why: &str) -> PlayError {
-        let method = serde_json::json!(order)["do"].as_str().unwrap_or_default().to_owned();
-        let why = if self.folder.is_empty() { why.to_owned() } else { why.replace(&self.folder, "") };
-        PlayError::Host(format!("the host's script `{}` failed in `{method}`: {}", self.name, why.trim_end()))
+        self.process.failure(order, why)
     }
 
     fn await_answer(&mut self) -> Result<Value, String> {
@@ -60,7 +54,7 @@ impl Script {
             match self.process.next_event(deadline.saturating_duration_since(Instant::now())) {
                 Some(DriverEvent::Report(Ok(Report::Done))) => return Ok(answer),
                 Some(DriverEvent::Report(Ok(Report::Answer { value }))) => answer = value,
-                Some(DriverEvent::Report(Ok(Report::Broken { why }))) => return Err(clip(&why, KEPT_CHARACTERS)),
+                Some(DriverEvent::Report(Ok(Report::Broken { why }))) => return Err(why),
                 Some(DriverEvent::Report(Ok(_))) => return Err("it sent a report that belongs to `imports`".to_owned()),
                 Some(DriverEvent::Report(Err(cause))) if !cause.is_eof() => {
                     return Err(format!("it sent a message that the protocol does not have: {cause}"));
@@ -69,8 +63,8 @@ impl Script {
                 Some(DriverEvent::Flooded) => return Err("it printed too much".to_owned()),
                 Some(DriverEvent::Disconnected | DriverEvent::Report(Err(_))) => {
                     let (ending, rest) = self.process.last_words().map_err(|cause| cause.to_string())?;
-                    let printed = clip(&(printed + &rest), KEPT_CHARACTERS);
-                    return Err(format!("it ended without an answer ({ending}). Does it call `serve`?\n{printed}"));
+                    let hint = if ending == Ending::Exit(0) { ". Does it call `serve`?" } else { "" };
+                    return Err(format!("it ended without an answer ({ending}){hint}\n{printed}{rest}"));
                 }
                 None => return Err(format!("it gave no answer within {} s", ANSWER_TIME.as_secs())),
             }
