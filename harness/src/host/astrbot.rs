@@ -31,6 +31,7 @@ impl Host for AstrBot {
                 Feature::Turns,
                 Feature::InheritedEnv,
                 Feature::Chats,
+                Feature::FleetingText,
                 Feature::BareHandOff,
                 Feature::ModelTools,
                 Feature::NoShell,

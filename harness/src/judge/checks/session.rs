@@ -3,7 +3,7 @@
 use super::PlayedStep;
 use crate::judge::check_result::{CheckResult, Checked};
 use crate::judge::wording::{NAMING_MEMORY, lines_beyond, names_memory};
-use crate::model::{Event, Need, Source, State};
+use crate::model::{Event, Feature, Need, Source, State};
 use crate::scenario::{EngineChange, Notice};
 use crate::text::quote;
 
@@ -12,18 +12,23 @@ pub fn rules_given(played: PlayedStep) -> Checked {
         return Err(CheckResult::NotApplicable(why));
     }
     let given = played.text_so_far(&[Source::Manifest, Source::Start, Source::Prompt, Source::Late]);
-    if !names_memory(&given) {
+    if !names_memory_or_tool(played, &given) {
         let message = format!("by the first prompt, the model got no {NAMING_MEMORY}");
         return Err(CheckResult::missing(message, NAMING_MEMORY).on(Event::Start));
     }
     Ok(())
 }
 
+/// Whether `text` names the engine, a memory tool, or one of the plugin's own tools, whatever that is called.
+fn names_memory_or_tool(played: PlayedStep, text: &str) -> bool {
+    names_memory(text) || played.record().observed.offered.iter().any(|tool| text.contains(&tool.name))
+}
+
 pub fn rules_withheld(played: PlayedStep, name: &str) -> Checked {
     let before = played.named(name).record();
     let at_start = before.text_from(&[Source::Start]);
     let given = if names_memory(&at_start) { at_start } else { before.answer() };
-    let rules: Vec<&str> = given.lines().filter(|line| names_memory(line)).collect();
+    let rules: Vec<&str> = given.lines().filter(|line| names_memory_or_tool(played, line)).collect();
     if rules.is_empty() {
         return Err(CheckResult::NotApplicable("no hook gives the rules, and the key governs only hooks".to_owned()));
     }
@@ -75,7 +80,13 @@ pub fn notice_not_repeated(played: PlayedStep, name: &str) -> Checked {
     // That step's own check names a step without the notice.
     let without_notice = with_notice.step().checks().find_map(|check| check.get_ref().earlier_steps().pop());
     let usual = without_notice.map(|name| played.named(name).record().context()).unwrap_or_default();
-    if let Some(line) = notice_in(played, &with_notice.record().context(), &usual) {
+    // A chat bot builds each request anew. Unless it has saved the notice, the model has only one copy of it.
+    let told = if played.criteria.host.info().has(Feature::Chats) {
+        with_notice.record().observed.kept.join("\n")
+    } else {
+        with_notice.record().context()
+    };
+    if let Some(line) = notice_in(played, &told, &usual) {
         let message = format!("the notice {} is said again on the next prompt", quote(line));
         return Err(CheckResult::wrong(message, "the notice once in each session"));
     }
