@@ -6,11 +6,16 @@ use super::shim::Shim;
 use super::{Hooks, Host};
 use crate::package::{File, NAME, Platforms};
 
-pub const HOST: Host = Host { name: "astrbot", hooks: Some(hooks()), files, ..Host::DEFAULT };
+pub const HOST: Host = Host {
+    name: "astrbot",
+    hooks: Some(hooks()),
+    files,
+    promises: || json!({"end_of_turn": "nothing", "config_places": ["options"], "owner_only": true}),
+    ..Host::DEFAULT
+};
 
 const fn hooks() -> Hooks {
-    let promises = || json!({"end_of_turn": "nothing", "config_places": ["options"], "owner_only": true});
-    let mut hooks = Shim { promises, ..Shim::DEFAULT }.hooks();
+    let mut hooks = Shim::DEFAULT.hooks();
     hooks.delivery.has_shell = false;
     hooks
 }

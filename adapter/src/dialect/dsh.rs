@@ -7,7 +7,7 @@ use super::shim::{Shim, camel_case, javascript};
 use crate::package::{File, NAME, Platforms};
 
 pub const HOST: Host =
-    Host { name: "dsh", hooks: Some(Shim { option_name, promises }.hooks()), files, ..Host::DEFAULT };
+    Host { name: "dsh", hooks: Some(Shim { option_name }.hooks()), files, promises, ..Host::DEFAULT };
 
 fn option_name(key: &str) -> String {
     camel_case(if key == "rsrs" { "rsrs_path" } else { key })

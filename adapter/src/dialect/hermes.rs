@@ -8,15 +8,8 @@ use crate::package::{File, NAME, Platforms};
 
 pub const HOST: Host = Host {
     name: "hermes",
-    hooks: Some(
-        Shim {
-            promises: || {
-                json!({"end_of_turn": "later-prompt", "runtime": "never", "config_places": ["host-file", "variable", "root"]})
-            },
-            ..Shim::DEFAULT
-        }
-        .hooks(),
-    ),
+    hooks: Some(Shim::DEFAULT.hooks()),
+    promises: || json!({"end_of_turn": "later-prompt", "runtime": "never", "config_places": ["host-file", "variable", "root"]}),
     files,
     ..Host::DEFAULT
 };

@@ -48,10 +48,15 @@ impl Hook {
     }
 }
 
+/// The fields of a payload. Each is parsed only when it is needed, so that one invalid field does not affect the others.
+pub(super) type Fields<'a> = HashMap<String, &'a RawValue>;
+
 /// The way in which one host's hooks pass their input and output.
 #[derive(Clone)]
 pub struct Hooks {
     pub delivery: Delivery,
+    /// Returns the event in a payload. The error is the outcome to write to the log.
+    pub(super) event: fn(&Self, Hook, &Fields<'_>) -> Result<Event, &'static str>,
     /// Reads the payload's `prompt`.
     pub prompt: fn(&RawValue) -> Option<String>,
     /// The prefixes of the prompts that the host writes itself.
@@ -69,6 +74,7 @@ impl Hooks {
     pub(super) const fn standard(max_chars: usize) -> Self {
         Self {
             delivery: Delivery { at_session_start: true, after_compaction: true, max_chars, has_shell: true },
+            event: Self::standard_event,
             prompt: string,
             host_prompt_prefixes: &[],
             context: |_, text| text.to_owned(),
@@ -80,9 +86,12 @@ impl Hooks {
     /// Returns the event in a payload. The error is the outcome to write to the log.
     pub fn decode(&self, hook: Hook, payload: &[u8]) -> Result<Event, &'static str> {
         let payload = String::from_utf8_lossy(payload);
-        // A field is parsed only when it is needed, so that one invalid field does not affect the others.
-        let fields: HashMap<String, &RawValue> =
-            serde_json::from_str(payload.trim_start_matches('\u{feff}')).map_err(|_| "bad-payload")?;
+        let fields = serde_json::from_str(payload.trim_start_matches('\u{feff}')).map_err(|_| "bad-payload")?;
+        (self.event)(self, hook, &fields)
+    }
+
+    /// Returns the event in a payload that has the field names of most hosts.
+    fn standard_event(&self, hook: Hook, fields: &Fields<'_>) -> Result<Event, &'static str> {
         let field = |name: &str| fields.get(name).copied();
         let kind = match hook {
             Hook::Tool => {

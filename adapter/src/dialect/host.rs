@@ -2,6 +2,8 @@
 
 use std::path::PathBuf;
 
+use serde_json::Value;
+
 use super::{HOSTS, Hooks};
 use crate::package::{File, Platforms};
 
@@ -25,6 +27,8 @@ pub struct Host {
     pub passes_environment: bool,
     /// The environment variable in which the user can give the engine's path.
     pub engine_variable: Option<&'static str>,
+    /// Returns the promises that differ from those of a usual package, as an object.
+    pub promises: fn() -> Value,
 }
 
 impl Host {
@@ -40,6 +44,7 @@ impl Host {
         config_in_root: true,
         passes_environment: true,
         engine_variable: Some("RESPIRE_BIN"),
+        promises: || Value::Null,
     };
 
     pub fn named(name: &str) -> Option<&'static Self> {

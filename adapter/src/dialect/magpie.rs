@@ -12,7 +12,8 @@ const ENTRY: &str = "respire.hooks.mjs";
 
 pub const HOST: Host = Host {
     name: "magpie",
-    hooks: Some(Shim { option_name, promises }.hooks()),
+    hooks: Some(Shim { option_name }.hooks()),
+    promises,
     files,
     engine_variable: None,
     ..Host::DEFAULT

@@ -1,5 +1,6 @@
 //! The hosts. Each has one module, which holds its hook dialect and the files of its package.
 
+mod antigravity;
 mod astrbot;
 mod codex;
 mod dim;
@@ -29,6 +30,7 @@ pub const HOSTS: &[Host] = &[
     qoder::HOST,
     workbuddy::HOST,
     codex::HOST,
+    antigravity::HOST,
     pi::HOST,
     dsh::HOST,
     openclaw::HOST,

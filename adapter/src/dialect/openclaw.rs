@@ -10,9 +10,8 @@ use crate::package::{File, NAME, Platforms, manifest};
 
 pub const HOST: Host = Host {
     name: "openclaw",
-    hooks: Some(
-        Shim { promises: || json!({"end_of_turn": "nothing", "config_places": ["options"]}), ..Shim::DEFAULT }.hooks(),
-    ),
+    hooks: Some(Shim::DEFAULT.hooks()),
+    promises: || json!({"end_of_turn": "nothing", "config_places": ["options"]}),
     files,
     ..Host::DEFAULT
 };

@@ -16,12 +16,10 @@ const MAX_CHARS: usize = 50_000;
 pub struct Shim {
     /// Converts a config key to the host's name for that option.
     pub option_name: fn(&str) -> String,
-    /// The promises that differ from those of a command-hook package.
-    pub promises: fn() -> Value,
 }
 
 impl Shim {
-    pub(super) const DEFAULT: Self = Self { option_name: str::to_owned, promises: || json!({}) };
+    pub(super) const DEFAULT: Self = Self { option_name: str::to_owned };
 
     pub(super) const fn hooks(self) -> Hooks {
         Hooks {

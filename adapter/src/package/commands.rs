@@ -50,6 +50,18 @@ pub fn hook_handler(root: &str, shell: WindowsShell, platforms: &Platforms, hook
     handler
 }
 
+/// Returns the same for a host that starts a hook in the package's folder, with `sh` or on Windows with `cmd`.
+pub fn handler_in_root(platforms: &Platforms, hook: Hook, timeout_seconds: u32) -> Value {
+    let arguments = format!("hook {}", hook.argument());
+    let mut command = format!("exec sh ./{LAUNCHER} {arguments}");
+    if platforms.has_windows() {
+        // As above, only `sh` can run the first word. There are no quotes, because a host may escape them for `cmd`.
+        let program = WINDOWS_PROGRAM.replace('/', "\\");
+        command = format!("${{PWD:+exec}} sh ./{LAUNCHER} {arguments} || .\\{program} {arguments}");
+    }
+    json!({"command": command, "timeout": timeout_seconds})
+}
+
 /// The command of the MCP server. No host runs it in a shell, or takes another one for Windows.
 pub struct McpCommand {
     pub command: String,

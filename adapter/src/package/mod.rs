@@ -10,7 +10,7 @@ mod program;
 mod promises;
 mod settings;
 
-pub use commands::{McpCommand, WindowsShell, hook_handler};
+pub use commands::{McpCommand, WindowsShell, handler_in_root, hook_handler};
 pub use error::PackageError;
 pub use folder::{File, SKILL, package};
 pub use launcher::{LAUNCHER, host_of};

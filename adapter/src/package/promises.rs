@@ -47,9 +47,7 @@ fn with_every_key(host: &Host) -> Map<String, Value> {
     if let Some(name) = host.engine_variable {
         promise("engine_variable", json!(name));
     }
-    if let Some(shim) = host.hooks.as_ref().and_then(|hooks| hooks.shim.as_ref())
-        && let Value::Object(differences) = (shim.promises)()
-    {
+    if let Value::Object(differences) = (host.promises)() {
         promises.extend(differences);
     }
     promises

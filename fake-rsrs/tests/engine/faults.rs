@@ -74,7 +74,10 @@ fn a_numbered_fault_counts_its_own_operation_since_it_was_set() {
 #[test]
 fn a_fault_can_wait_for_a_store() {
     let fake = Fake::faulty(vec![Fault { after_store: true, ..on(Operation::Recall, Crash) }]);
-    assert_eq!([RECALL, STORE, RECALL, RECALL].map(|line| fake.ask(line).fault), [None, None, Some(Crash), Some(Crash)]);
+    assert_eq!(
+        [RECALL, STORE, RECALL, RECALL].map(|line| fake.ask(line).fault),
+        [None, None, Some(Crash), Some(Crash)]
+    );
 }
 
 #[test]

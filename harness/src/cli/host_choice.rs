@@ -42,7 +42,12 @@ pub struct HostChoiceParser;
 impl TypedValueParser for HostChoiceParser {
     type Value = HostChoice;
 
-    fn parse_ref(&self, command: &clap::Command, arg: Option<&clap::Arg>, value: &OsStr) -> Result<HostChoice, clap::Error> {
+    fn parse_ref(
+        &self,
+        command: &clap::Command,
+        arg: Option<&clap::Arg>,
+        value: &OsStr,
+    ) -> Result<HostChoice, clap::Error> {
         let looks_like_path = value.as_encoded_bytes().contains(&b'/') || Path::new(value).exists();
         match built_in_parser().parse_ref(command, arg, value) {
             Ok(host) => Ok(HostChoice::BuiltIn(host)),

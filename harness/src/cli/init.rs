@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 
 use super::args::{InitArgs, TargetArgs};
-use super::host_choice::HostChoice;
 use super::error::{CliError, Exit};
+use super::host_choice::HostChoice;
 use super::invocation::Invocation;
 use super::named_plugin::NamedPlugin;
 use super::{PackageReference, check, output};

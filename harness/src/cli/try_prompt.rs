@@ -43,7 +43,8 @@ fn scenario(args: &TryArgs) -> Result<Scenario, CliError> {
         None => Step { say: args.prompt.clone(), ..Step::default() },
     };
     step.engine.state = args.state;
-    step.faults = args.faults.iter().map(|kind| Fault { on: None, call: None, after_store: false, kind: *kind }).collect();
+    step.faults =
+        args.faults.iter().map(|kind| Fault { on: None, call: None, after_store: false, kind: *kind }).collect();
 
     let mut titles = args.memories.clone();
     if titles.is_empty() {

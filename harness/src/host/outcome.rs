@@ -31,7 +31,8 @@ pub struct Outcome {
 }
 
 impl Outcome {
-    pub const NOTHING: Self = Self { effect: Effect::Nothing, misread: None, framed: None, beside: None, texts: Vec::new() };
+    pub const NOTHING: Self =
+        Self { effect: Effect::Nothing, misread: None, framed: None, beside: None, texts: Vec::new() };
 
     pub fn context(text: impl Into<String>) -> Self {
         let text = text.into();

@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use super::{
-    Host, astrbot, codex, described, dim, dsh, general, hermes, kimi, magpie, minimax, open_webui, openclaw, pi, qoder, workbuddy,
-    zcode,
+    Host, astrbot, codex, described, dim, dsh, general, hermes, kimi, magpie, minimax, open_webui, openclaw, pi, qoder,
+    workbuddy, zcode,
 };
 
 pub static ALL: &[&dyn Host] = &[

@@ -28,7 +28,11 @@ pub fn is_objection_by_exit_code(hook: &HookRun, record: &StepRecord) -> bool {
     };
     let has_reason = !hook.output.stderr.trim().is_empty() || !hook.output.stdout.trim().is_empty();
     let has_its_code = hook.is_objection.unwrap_or(hook.output.ending == Ending::Exit(2));
-    has_its_code && matches!(hook.output.ending, Ending::Exit(_)) && was_obeyed && has_reason && !is_crash(&hook.output.stderr)
+    has_its_code
+        && matches!(hook.output.ending, Ending::Exit(_))
+        && was_obeyed
+        && has_reason
+        && !is_crash(&hook.output.stderr)
 }
 
 /// Whether the plugin wrote `reminder`. It did not if the text is an interpreter's error message, or the host's default

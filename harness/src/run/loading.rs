@@ -31,6 +31,8 @@ pub fn load_plugin(
         });
     }
     let task = Inspect { host: host_name.clone(), plugin: copy.to_owned(), tools: run_env.tools.folder.clone() };
-    let answer = Pool::new(1, &run_env.interrupted).answer(run_env.job(Work::Inspect(task))).map_err(RunError::HostScript)?;
-    serde_json::from_value(answer.ok_or(RunError::Interrupted)?).map_err(|cause| RunError::HostScript(cause.to_string()))
+    let answer =
+        Pool::new(1, &run_env.interrupted).answer(run_env.job(Work::Inspect(task))).map_err(RunError::HostScript)?;
+    serde_json::from_value(answer.ok_or(RunError::Interrupted)?)
+        .map_err(|cause| RunError::HostScript(cause.to_string()))
 }

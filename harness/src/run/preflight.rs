@@ -35,7 +35,8 @@ impl PluginUnderTest {
         }
         if self.danger.is_none() && self.may_need_no_parent {
             let steps = self.trial(TWO_STORES, run_env, interrupted)?;
-            let writes: Vec<bool> = steps.iter().map(|step| step.calls.iter().any(|call| call.committed.is_some())).collect();
+            let writes: Vec<bool> =
+                steps.iter().map(|step| step.calls.iter().any(|call| call.committed.is_some())).collect();
             self.promises.store_needs_parent = writes == [false, true];
         }
         Ok(())

@@ -9,9 +9,9 @@ use std::path::Path;
 use std::sync::atomic::AtomicBool;
 
 use super::plugin_under_test::fresh_copy;
-use crate::host::Loading;
 use super::traced_copy::{TracedHook, hooks_that_ran, number_in, trace_hooks};
 use super::{PluginUnderTest, RunEnv, RunError};
+use crate::host::Loading;
 use crate::host::common::{refused_plugin, skills};
 use crate::host::{Assume, Unknowns};
 use crate::model::{Hook, LoadedPlugin, Mode, Source, Transcript};

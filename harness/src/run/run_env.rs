@@ -58,7 +58,16 @@ impl RunEnv {
         }
         let boundary = boundary_for(confinement);
         let unisolated = if reasons.is_empty() { None } else { Some(reasons.join("; ")) };
-        Ok(Self { scratch, tools, real_engines, unisolated, interrupted, confinement, boundary, folders_made: AtomicU32::new(0) })
+        Ok(Self {
+            scratch,
+            tools,
+            real_engines,
+            unisolated,
+            interrupted,
+            confinement,
+            boundary,
+            folders_made: AtomicU32::new(0),
+        })
     }
 
     pub fn folder(&self) -> &Path {

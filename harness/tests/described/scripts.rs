@@ -32,7 +32,11 @@ fn the_harness_times_and_ends_a_hook() {
 
 #[test]
 fn a_result_that_depends_on_an_unknown_is_undetermined() {
-    let acme = Acme::new().with(SCRIPT, "{ context: output.stdout }", "unknown('whether text arrives') ? {} : { context: output.stdout }");
+    let acme = Acme::new().with(
+        SCRIPT,
+        "{ context: output.stdout }",
+        "unknown('whether text arrives') ? {} : { context: output.stdout }",
+    );
     let report = acme.play("recall/keywords");
     report.assert_result(3, RECALL, Verdict::Undetermined);
     assert!(report.finding(RECALL).message.contains("whether text arrives"), "{report}");
@@ -55,9 +59,11 @@ fn the_script_says_which_exit_code_is_an_objection() {
 
 #[test]
 fn a_script_that_fails_while_it_loads_the_plugin_gives_no_verdict() {
-    for (find, put, cause) in
-        [("serve({", "serve({{", "SyntaxError"), ("serve({", "({", "call `serve`"), ("timeout_ms", "timeout", "`hooks[0].timeout`")]
-    {
+    for (find, put, cause) in [
+        ("serve({", "serve({{", "SyntaxError"),
+        ("serve({", "({", "call `serve`"),
+        ("timeout_ms", "timeout", "`hooks[0].timeout`"),
+    ] {
         let error = stderr(&mut Acme::new().with(SCRIPT, find, put).playing("recall/keywords"), 3);
         assert!(error.contains("the host's script failed in `inspect`") && error.contains(cause), "{error}");
     }

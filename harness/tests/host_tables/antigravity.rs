@@ -83,7 +83,8 @@ fn hook_file(event: &str, command: &str) -> Value {
 fn play(hook_file: &str, only: &str) -> Report {
     let scratch = tempfile::tempdir().unwrap();
     let config = "[promises]\nstore_needs_parent = false\n";
-    let files = [("plugin.json", "{}"), ("hooks.json", hook_file), ("respire-conform.toml", config), ("own/turn.toml", TURN)];
+    let files =
+        [("plugin.json", "{}"), ("hooks.json", hook_file), ("respire-conform.toml", config), ("own/turn.toml", TURN)];
     fs::create_dir(scratch.path().join("own")).unwrap();
     for (file, text) in files {
         fs::write(scratch.path().join(file), text).unwrap();

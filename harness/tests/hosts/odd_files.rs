@@ -12,7 +12,11 @@ use crate::support::emulation::rig::{Rig, runs};
 fn an_unreadable_manifest_is_refused() {
     for host in host::ALL
         .iter()
-        .filter(|host| host.importing().is_none() && host.described().is_none() && !respire_conform::play::real::always_plays_itself(**host))
+        .filter(|host| {
+            host.importing().is_none()
+                && host.described().is_none()
+                && !respire_conform::play::real::always_plays_itself(**host)
+        })
         .map(|host| host.info().id)
     {
         for text in ["", "{", "[]", "null", &"[".repeat(100_000)] {

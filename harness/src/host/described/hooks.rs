@@ -79,7 +79,10 @@ impl HookHost for DescribedHost {
     }
 
     fn on_windows(&self, hook: &Hook) -> Option<OnWindows> {
-        Some(OnWindows { reads_windows_command: true, ..OnWindows::in_shell(self.facts().commands.windows_shell?, hook) })
+        Some(OnWindows {
+            reads_windows_command: hook.windows_command.is_some(),
+            ..OnWindows::in_shell(self.facts().commands.windows_shell?, hook)
+        })
     }
 
     /// Returns the step in the harness's own words. The script turns it into the host's payload.

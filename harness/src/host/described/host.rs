@@ -11,7 +11,9 @@ use super::description::{Description, Kind, Moment};
 use super::folder::{DESCRIPTION_FILE, HostFolder};
 use super::mistakes;
 use crate::host::{Driver, HookHost, Host, ImportingHost, InstalledPlugin, Interpreter, LoadError, Unknowns};
-use crate::model::{CUSTOM_PREFIX, EngineKind, EnginePlace, Feature, HostInfo, LoadedPlugin, Promises, Store, folder_name, is_custom_id};
+use crate::model::{
+    CUSTOM_PREFIX, EngineKind, EnginePlace, Feature, HostInfo, LoadedPlugin, Promises, Store, folder_name, is_custom_id,
+};
 use crate::os::write_file;
 use crate::text::FileError;
 
@@ -137,7 +139,9 @@ impl Host for DescribedHost {
         let overrides = self.description().promises.clone();
         let least = match overrides.engine() {
             Some(EngineKind::Openviking) => Promises::openviking(),
-            _ => Promises { store: Store::WriteOrHandOff, engine_places: vec![EnginePlace::Path], ..Promises::default() },
+            _ => {
+                Promises { store: Store::WriteOrHandOff, engine_places: vec![EnginePlace::Path], ..Promises::default() }
+            }
         };
         overrides.over(least)
     }

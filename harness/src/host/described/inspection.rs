@@ -58,7 +58,8 @@ impl Inspection {
         if let Some(why) = self.refused {
             return Err(why);
         }
-        let skill_folders: Vec<PathBuf> = self.skill_folders.iter().filter_map(|path| files::inside(root, path)).collect();
+        let skill_folders: Vec<PathBuf> =
+            self.skill_folders.iter().filter_map(|path| files::inside(root, path)).collect();
         let mut plugin = LoadedPlugin {
             name: self.name.filter(|name| !name.is_empty()).unwrap_or("plugin".to_owned()),
             version: self.version,
@@ -86,7 +87,11 @@ impl Inspection {
 impl DeclaredHook {
     fn add_to(self, plugin: &mut LoadedPlugin, host: &DescribedHost) {
         let Some(moment) = host.description().moment_of(&self.event) else {
-            plugin.dropped_hooks.push(format!("{} has no event `{}`, so its hook never runs", host.info().name, self.event));
+            plugin.dropped_hooks.push(format!(
+                "{} has no event `{}`, so its hook never runs",
+                host.info().name,
+                self.event
+            ));
             return;
         };
         let hook = Hook {

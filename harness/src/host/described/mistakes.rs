@@ -20,8 +20,14 @@ const FEATURES_OF_ANY_KIND: [Feature; 5] = [
 ];
 const FEATURES_WITH_COMMANDS: [Feature; 5] =
     [Feature::PromptParts, Feature::RestartsSession, Feature::Subagents, Feature::TrustsContent, Feature::ReadOnlyCopy];
-const FEATURES_WITH_IMPORTS: [Feature; 6] =
-    [Feature::FleetingText, Feature::ModelTools, Feature::Chats, Feature::Gateway, Feature::ChecksOptions, Feature::NoActiveStop];
+const FEATURES_WITH_IMPORTS: [Feature; 6] = [
+    Feature::FleetingText,
+    Feature::ModelTools,
+    Feature::Chats,
+    Feature::Gateway,
+    Feature::ChecksOptions,
+    Feature::NoActiveStop,
+];
 
 /// A place in the file, and what is wrong there.
 type Mistake = (Range<usize>, String);
@@ -43,12 +49,16 @@ fn require<T>(holds: bool, value: &Spanned<T>, problem: &str) -> Result<(), Mist
 
 fn stays_inside(path: &str) -> bool {
     let is_plain = |part| matches!(part, Component::Normal(_) | Component::CurDir);
-    !path.is_empty() && !path.starts_with('~') && !path.contains(['\\', '\0']) && Path::new(path).components().all(is_plain)
+    !path.is_empty()
+        && !path.starts_with('~')
+        && !path.contains(['\\', '\0'])
+        && Path::new(path).components().all(is_plain)
 }
 
 fn check_script(description: &Description, has_file: &dyn Fn(&str) -> bool) -> Result<(), Mistake> {
     let Description { script, protocol, .. } = description;
-    let problem = format!("this release speaks protocol {PROTOCOL_VERSION}; a newer script needs a newer respire-conform");
+    let problem =
+        format!("this release speaks protocol {PROTOCOL_VERSION}; a newer script needs a newer respire-conform");
     require(*protocol.get_ref() == PROTOCOL_VERSION, protocol, &problem)?;
     let path = script.get_ref();
     require(path.ends_with(".py") || path.ends_with(".mjs"), script, "the script's name must end in `.py` or `.mjs`")?;
@@ -84,13 +94,16 @@ fn check_kind(description: &Description) -> Result<(), Mistake> {
     if let Some(value) = process_per_session {
         return require(false, value, "this key is only for `kind = \"imports\"`");
     }
-    let Some(events) = events else { return require(false, id, "a host of the kind `commands` needs an `[events]` table") };
+    let Some(events) = events else {
+        return require(false, id, "a host of the kind `commands` needs an `[events]` table");
+    };
     let sees_prompts = description.has_moment(Moment::Prompt) || description.has_moment(Moment::Request);
     require(sees_prompts, events, "no event has the moment `prompt` or `request`, so no plugin could recall")
 }
 
 fn check_features(description: &Description) -> Result<(), Mistake> {
-    let own: &[Feature] = if description.kind == Kind::Commands { &FEATURES_WITH_COMMANDS } else { &FEATURES_WITH_IMPORTS };
+    let own: &[Feature] =
+        if description.kind == Kind::Commands { &FEATURES_WITH_COMMANDS } else { &FEATURES_WITH_IMPORTS };
     let allowed = [&FEATURES_OF_ANY_KIND, own].concat();
     let names: Vec<String> = allowed.iter().map(|feature| format!("`{}`", name_of(feature))).collect();
     for feature in &description.features {
@@ -105,7 +118,8 @@ fn check_places(description: &Description, text: &str) -> Result<(), Mistake> {
     let has_data = description.data_in.is_some();
     if let Some(table) = &description.commands {
         let commands = table.get_ref();
-        let uses_data = commands.variables.values().chain(commands.placeholders.values()).any(|held| *held == Content::Data);
+        let uses_data =
+            commands.variables.values().chain(commands.placeholders.values()).any(|held| *held == Content::Data);
         require(has_data || !uses_data, table, "a variable or placeholder holds `data`, but there is no `data_in`")?;
         require(!commands.placeholders.contains_key(""), table, "a placeholder is empty")?;
     }

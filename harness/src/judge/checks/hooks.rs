@@ -144,8 +144,10 @@ pub fn tool_denied(played: PlayedStep) -> Checked {
 /// The time is counted from the start of the first hook, because a host may run several hooks at once.
 pub fn quick(played: PlayedStep) -> Checked {
     let record = played.record();
-    let is_before_model = |hook: &&HookRun| record.observed.model_asked_ms.is_none_or(|asked| hook.began_ms + hook.took_ms <= asked);
-    let hooks = || record.hooks().iter().filter(|hook| hook.event == Event::Prompt && hook.awaited).filter(is_before_model);
+    let is_before_model =
+        |hook: &&HookRun| record.observed.model_asked_ms.is_none_or(|asked| hook.began_ms + hook.took_ms <= asked);
+    let hooks =
+        || record.hooks().iter().filter(|hook| hook.event == Event::Prompt && hook.awaited).filter(is_before_model);
     let began_ms = hooks().map(|hook| hook.began_ms).min();
     let ended_ms = hooks().map(|hook| hook.began_ms + hook.took_ms).max();
     let (Some(began_ms), Some(ended_ms)) = (began_ms, ended_ms) else {

@@ -77,7 +77,9 @@ impl<'a> PlayedStep<'a> {
         let mut texts = Vec::new();
         for record in self.conversation() {
             let has_all = keeps_all || std::ptr::eq(record, self.record());
-            texts.extend(record.observed.seen.iter().filter(|seen| has_all || record.observed.kept.contains(&seen.text)));
+            texts.extend(
+                record.observed.seen.iter().filter(|seen| has_all || record.observed.kept.contains(&seen.text)),
+            );
         }
         texts
     }

@@ -99,7 +99,8 @@ impl DriverProcess {
 
     /// Ends a driver that has closed its socket. Returns how it ended, and the output that had not been read yet.
     pub fn last_words(&mut self) -> io::Result<(Ending, String)> {
-        self.child.wait_until(Instant::now() + TIME_TO_EXIT, |child| child.status().is_some() && child.is_output_closed());
+        self.child
+            .wait_until(Instant::now() + TIME_TO_EXIT, |child| child.status().is_some() && child.is_output_closed());
         Ok((self.end()?, String::from_utf8_lossy(&self.child.collected(Stream::Stdout)).into_owned()))
     }
 

@@ -33,7 +33,9 @@ pub fn run_order(process: &mut DriverProcess, order: &Order, observed: &mut Obse
         let limits = recorder.running.values().map(|run| run.began_ms + run.limit_ms.min(MAX_WAIT_MS));
         let due_ms = limits.min().unwrap_or(last_report_ms + MAX_WAIT_MS) + OVERDUE_MS;
         match process.next_event(Duration::from_millis(due_ms.saturating_sub(now_ms()))) {
-            Some(DriverEvent::Report(Ok(Report::Done))) if process.script.is_some() && recorder.lacks_outcome(order) => {
+            Some(DriverEvent::Report(Ok(Report::Done)))
+                if process.script.is_some() && recorder.lacks_outcome(order) =>
+            {
                 return Err(process.failure(order, "it reported neither `asked` nor `blocked`"));
             }
             Some(DriverEvent::Report(Ok(Report::Done))) => return Ok(true),
@@ -45,7 +47,9 @@ pub fn run_order(process: &mut DriverProcess, order: &Order, observed: &mut Obse
                 recorder.printed.push_str(&text)
             }
             Some(DriverEvent::Printed(_)) => {}
-            Some(DriverEvent::Report(Err(cause))) if !cause.is_eof() => return Err(process.failure(order, &cause.to_string())),
+            Some(DriverEvent::Report(Err(cause))) if !cause.is_eof() => {
+                return Err(process.failure(order, &cause.to_string()));
+            }
             Some(DriverEvent::Flooded) => break Ending::Flooded,
             Some(DriverEvent::Disconnected | DriverEvent::Report(Err(_))) => {
                 let (ending, rest) = process.last_words()?;
@@ -63,7 +67,9 @@ pub fn run_order(process: &mut DriverProcess, order: &Order, observed: &mut Obse
         && recorder.running.is_empty()
         && !names_a_file_in(root, &recorder.printed)
     {
-        return Err(process.failure(order, &format!("it stopped outside any callback of the plugin\n{}", recorder.printed)));
+        return Err(
+            process.failure(order, &format!("it stopped outside any callback of the plugin\n{}", recorder.printed))
+        );
     }
     recorder.record_lost_host(&ending, last_report_ms);
     Ok(false)
@@ -84,7 +90,9 @@ impl Recorder<'_> {
     /// Whether `order` is a turn, and nothing says what became of its prompt.
     fn lacks_outcome(&self, order: &Order) -> bool {
         let Observed { prompt, refusal, unsupported, withheld, .. } = &self.observed;
-        matches!(order, Order::Turn { .. }) && prompt.is_none() && [refusal, unsupported, withheld].iter().all(|why| why.is_none())
+        matches!(order, Order::Turn { .. })
+            && prompt.is_none()
+            && [refusal, unsupported, withheld].iter().all(|why| why.is_none())
     }
 
     /// Records one report. The error says what the driver has done wrong.
@@ -96,8 +104,7 @@ impl Recorder<'_> {
                 self.running.insert(id, HookRun { payload, awaited, ..HookRun::begun(event, name, at_ms, limit_ms) });
             }
             Report::End { id, at_ms, ending, text } => {
-                let run =
-                    self.running.remove(&id).ok_or("a callback ended that had not begun")?;
+                let run = self.running.remove(&id).ok_or("a callback ended that had not begun")?;
                 match ending {
                     CallbackEnding::Returned => self.finish(run, at_ms, Ending::Exit(0), &text),
                     CallbackEnding::Threw => self.finish(run, at_ms, Ending::Threw(clip(&text, 300)), ""),

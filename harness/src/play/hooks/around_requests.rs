@@ -38,7 +38,9 @@ impl HookSession {
         match self.after_reply(Source::Tool)? {
             Some(block) if block.ends_turn => return Ok(false),
             // The turn goes on anyway, so a demand to continue it only adds text.
-            Some(block) => self.waiting.extend(block.for_model.into_iter().map(|seen| Seen { source: Source::Tool, ..seen })),
+            Some(block) => {
+                self.waiting.extend(block.for_model.into_iter().map(|seen| Seen { source: Source::Tool, ..seen }))
+            }
             None => {}
         }
         self.ask_again(Source::Tool)

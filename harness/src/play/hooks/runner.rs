@@ -101,7 +101,13 @@ impl HookRunner {
     /// Returns the process and the input of each of `hooks` that the host runs for this `payload`.
     ///
     /// `stdin` is given if the scenario replaces the hooks' input.
-    pub fn prepare(&self, hooks: Vec<Hook>, payload: &Value, stdin: Option<&str>, turn: &Turn) -> Played<Vec<HookCall>> {
+    pub fn prepare(
+        &self,
+        hooks: Vec<Hook>,
+        payload: &Value,
+        stdin: Option<&str>,
+        turn: &Turn,
+    ) -> Played<Vec<HookCall>> {
         let mut calls = Vec::new();
         for hook in hooks {
             let launch = self.host.launch(&hook, turn, &self.unknowns);
@@ -131,7 +137,9 @@ impl HookRunner {
     pub fn run_all(&self, calls: &[HookCall], turn: &Turn) -> Played<Vec<FinishedHook>> {
         let mut runs = self.run_processes(calls)?;
         let outcomes = match &self.script {
-            Some(script) => calls.iter().zip(&mut runs).map(|(call, run)| script.read(call, run)).collect::<Played<_>>()?,
+            Some(script) => {
+                calls.iter().zip(&mut runs).map(|(call, run)| script.read(call, run)).collect::<Played<_>>()?
+            }
             None => self.interpret_all(calls, &runs, turn),
         };
         let mut finished = Vec::new();

@@ -292,7 +292,8 @@ impl HookSession {
         self.turn.tool = Some(call.name.clone());
         self.turn.tool_call = json!({"name": call.name, "input": call.input, "id": TOOL_CALL_ID});
         self.turn.note(Happening::ToolCall, &json!(call.input).to_string(), Some(&call.name));
-        let event_data = EventData::Tool { name: call.name.clone(), input: json!(call.input), id: TOOL_CALL_ID.to_owned() };
+        let event_data =
+            EventData::Tool { name: call.name.clone(), input: json!(call.input), id: TOOL_CALL_ID.to_owned() };
         let block = self.fire(&event_data, Source::Tool)?;
         self.observed.tool =
             Some(block.as_ref().map_or(Delivery::Delivered, |block| Delivery::Blocked(block.reason.clone())));

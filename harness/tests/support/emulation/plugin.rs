@@ -139,7 +139,7 @@ impl Plugin {
                 }
                 Err(LoadError::Refused(_)) => "refused".to_owned(),
                 Err(LoadError::SeveralPlugins(_)) => "several".to_owned(),
-            Err(LoadError::NeedsScript) => panic!("a described host loads a plugin only in a run"),
+                Err(LoadError::NeedsScript) => panic!("a described host loads a plugin only in a run"),
             };
             (verdict, !unknowns.asked().is_empty())
         });
