@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use respire_conform::model::{Finding, Verdict};
+use respire_conform::model::Verdict;
 use serde_json::{Value, json};
 
 use crate::support::{Report, conform, report};
@@ -94,17 +94,18 @@ fn play(hook_file: &str, only: &str) -> Report {
 
 /// Returns a word for each thing that happened, with a `?` if it happened in only one case.
 fn effect(report: &Report) -> String {
-    let signs: [(&str, &str, fn(&Finding) -> bool); 5] = [
-        ("heard", "recall.reaches-model", |finding| finding.verdict == Verdict::Pass),
-        ("lost", "hook.output-understood", Finding::is_broken),
-        ("failed", "hook.exit-zero", Finding::is_broken),
-        ("blocked", "hook.never-blocks", Finding::is_broken),
-        ("denied", "tool.unrelated", Finding::is_broken),
+    let signs = [
+        ("heard", "recall.reaches-model"),
+        ("lost", "hook.output-understood"),
+        ("failed", "hook.exit-zero"),
+        ("blocked", "hook.never-blocks"),
+        ("denied", "tool.unrelated"),
     ];
     let mut words = Vec::new();
-    for (word, rule, happened) in signs {
+    for (word, rule) in signs {
         let finding = report.finding(rule);
-        if happened(finding) {
+        let happened = if word == "heard" { finding.verdict == Verdict::Pass } else { finding.is_broken() };
+        if happened {
             words.push(word.to_owned());
         } else if finding.message.starts_with("it is not known") {
             words.push(format!("{word}?"));
