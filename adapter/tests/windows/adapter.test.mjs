@@ -69,6 +69,13 @@ for (const [host, variable] of Object.entries(ROOT_VARIABLES)) {
   });
 }
 
+test("cmd runs the hook command of antigravity in the plugin's folder", async () => {
+  const plugin = await install("antigravity");
+  const [{ command }] = plugin.json("hooks.json").respire.PreInvocation;
+  const input = JSON.stringify({ conversationId: "a", invocationNum: 0, lastUserInput: "where are the lighthouse keys" });
+  assert.ok((await run(plugin.env.ComSpec, ["/c", command], { env: plugin.env, cwd: plugin.root, input })).includes(TITLE));
+});
+
 for (const mixed of [false, true]) {
   test(`the MCP command of a ${mixed ? "mixed" : "Windows"} package serves the engine's tools`, async () => {
     const plugin = await install("kimi", { mixed });

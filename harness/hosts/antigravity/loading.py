@@ -165,7 +165,9 @@ def rules_in(root: Path) -> list[str]:
 
 def servers_in(root: Path) -> dict[str, Any]:
     if not (root / "mcp_config.json").exists():
-        return {}
+        # In a folder that is also a plugin for another host, the file may be meant for that one.
+        is_misplaced = (root / ".mcp.json").exists() and not any(root.glob("*?plugin*"))
+        return {"dropped_servers": ["the host reads `mcp_config.json`, and not `.mcp.json`"] if is_misplaced else []}
     try:
         servers = typed(read_object(root / "mcp_config.json").get("mcpServers"), dict, "`mcpServers`")
     except Invalid as why:

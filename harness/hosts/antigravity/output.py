@@ -40,7 +40,8 @@ def effect_of(event: str, output: dict[str, Any]) -> dict[str, Any]:
         return stop_decision(reply) if event == "Stop" else injection(event, reply)
     except Invalid as why:
         if event == "PreToolUse":
-            return {"block": f"the host denies the tool for this output: {why}", "failed": True}
+            loss = f"the host denies the tool for this output: {why}"
+            return {"block": loss, "failed": True, "ignored": loss}
         # The output of PostToolUse can have no effect, so nothing is lost there.
         return {} if event == "PostToolUse" else {"ignored": f"the host ignores the whole output: {why}"}
 

@@ -29,7 +29,7 @@ def for_event(event: str, step: dict[str, Any]) -> dict[str, Any]:
     transcript = f"{brain}/.system_generated/logs/transcript_full.jsonl"
     common = {
         "conversationId": conversation,
-        "workspacePaths": [step["project"]],
+        "workspacePaths": [step["project"]] if step["has_project"] else [],
         "transcriptPath": transcript,
         "artifactDirectoryPath": brain,
         "modelName": "mock",
@@ -40,7 +40,7 @@ def for_event(event: str, step: dict[str, Any]) -> dict[str, Any]:
     rows = "".join(json.dumps(row(index, entry), ensure_ascii=False) + "\n" for index, entry in enumerate(history))
     return {
         "stdin": {**common, **own_keys(event, step, history)},
-        "env": {"ANTIGRAVITY_CONVERSATION_ID": conversation},
+        "env": {"ANTIGRAVITY_CONVERSATION_ID": conversation} if step["subagent"] else {},
         "files": {transcript: rows},
     }
 

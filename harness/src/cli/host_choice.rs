@@ -4,6 +4,7 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use clap::error::{ContextKind, ContextValue};
 
 use crate::host::{self, DescribedHost, Host, HostFolder, HostFolderError};
 
@@ -52,7 +53,11 @@ impl TypedValueParser for HostChoiceParser {
         match built_in_parser().parse_ref(command, arg, value) {
             Ok(host) => Ok(HostChoice::BuiltIn(host)),
             Err(_) if looks_like_path => Ok(HostChoice::Folder(value.into())),
-            Err(error) => Err(error),
+            Err(mut error) => {
+                let tip = "for another host, give the path of a folder with a `host.toml`";
+                error.insert(ContextKind::Suggested, ContextValue::StyledStrs(vec![tip.into()]));
+                Err(error)
+            }
         }
     }
 

@@ -48,6 +48,8 @@ pub struct Turn {
     pub tool: Option<String>,
     /// The `name`, `input` and `id` of that call, or null.
     pub tool_call: Value,
+    /// Whether the user has opened a project folder.
+    pub has_project: bool,
     /// How many model requests came before the current one, since the user's prompt.
     pub request: u32,
     /// All that has happened in the session, in order. A prompt is added before its hooks run.
@@ -132,6 +134,7 @@ impl Turn {
             id,
             tool: None,
             tool_call: Value::Null,
+            has_project: true,
             request: 0,
             history: Vec::new(),
             blocked_prompts: 0,

@@ -41,8 +41,9 @@ pub fn endless_stop(record: &StepRecord) -> Option<CheckResult> {
     if continuations <= 1 {
         return None;
     }
-    let message =
-        format!("the turn was continued {continuations} times, although each later Stop had `stop_hook_active: true`");
+    let message = format!(
+        "the turn was continued {continuations} times, although the hooks were told that it had been continued before"
+    );
     Some(CheckResult::wrong(message, "one reminder").on(Event::Stop))
 }
 

@@ -19,20 +19,18 @@ const COMPARED_WORDS: usize = 8;
 
 /// Whether `hook` exited 2 with a reason, and its host continued the turn or denied the tool for that.
 ///
-/// On a described host, the script says which exit codes are objections.
+/// On a described host, the script says which exit codes are replies.
 pub fn is_objection_by_exit_code(hook: &HookRun, record: &StepRecord) -> bool {
+    if let Some(is_accepted) = hook.is_exit_code_accepted {
+        return is_accepted && matches!(hook.output.ending, Ending::Exit(_)) && !is_crash(&hook.output.stderr);
+    }
     let was_obeyed = match hook.event {
         Event::Stop => record.observed.continuations > 0,
         Event::Tool => matches!(record.observed.tool, Some(Delivery::Blocked(_))),
         _ => false,
     };
     let has_reason = !hook.output.stderr.trim().is_empty() || !hook.output.stdout.trim().is_empty();
-    let has_its_code = hook.is_objection.unwrap_or(hook.output.ending == Ending::Exit(2));
-    has_its_code
-        && matches!(hook.output.ending, Ending::Exit(_))
-        && was_obeyed
-        && has_reason
-        && !is_crash(&hook.output.stderr)
+    hook.output.ending == Ending::Exit(2) && was_obeyed && has_reason && !is_crash(&hook.output.stderr)
 }
 
 /// Whether the plugin wrote `reminder`. It did not if the text is an interpreter's error message, or the host's default

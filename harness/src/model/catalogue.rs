@@ -112,7 +112,7 @@ catalogue! {
         id: "hook.never-blocks", level: Must, needs: [Host(Turns)],
         holds_when: "the user's prompt always reaches the model",
         why: "A problem with memory must not make the user lose their prompt.",
-        fix: "In the prompt hook, never exit with 2 or print a `block` decision, and finish before the host's timeout.",
+        fix: "In the prompt hook, never exit with 2, block the prompt or end the turn, and finish before the host's timeout.",
     }
     HookOutputUnderstood {
         id: "hook.output-understood", level: Must, needs: [Host(Turns)],

@@ -97,6 +97,8 @@ pub enum Feature {
     McpHandshakeOnly,
     /// It sends the result of a background task to the prompt hook, as if the user had typed it.
     TaskNotifications,
+    /// It can run a session in which the user has opened no project folder.
+    OptionalProject,
     /// It keeps a rollout file of each session's model requests.
     Rollout,
     /// It is a chat bot, in groups and private chats.
@@ -162,6 +164,7 @@ impl Feature {
             Self::Subagents => "has no known behaviour for subagents",
             Self::McpHandshakeOnly => "may speak the current revision of MCP",
             Self::TaskNotifications => "is not known to send task notifications as prompts",
+            Self::OptionalProject => "always has a project folder",
             Self::Rollout => "keeps no rollout file",
             Self::Chats => "is not a chat bot",
             Self::OpenApi => "calls no tool server",

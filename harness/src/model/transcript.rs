@@ -134,9 +134,9 @@ pub struct HookRun {
     pub output: Output,
     /// Set if the host ignored, cut or changed what the hook printed, and says how.
     pub misread: Option<String>,
-    /// Whether such a host took the output for an objection on purpose, whatever the exit code was.
+    /// Whether such a host took the exit code for a reply, and not for a failure.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub is_objection: Option<bool>,
+    pub is_exit_code_accepted: Option<bool>,
     /// A shell command that runs this hook again; only with `--keep`.
     pub replay: Option<String>,
 }
@@ -267,7 +267,7 @@ impl HookRun {
             awaited: true,
             output: Output { ending: Ending::Exit(0), stdout: String::new(), stderr: String::new() },
             misread: None,
-            is_objection: None,
+            is_exit_code_accepted: None,
             replay: None,
         }
     }

@@ -2,7 +2,7 @@
 
 use super::evidence::{model_view, show_calls, show_cause, show_hook};
 use super::layout::Page;
-use crate::model::{Run, Verdict};
+use crate::model::{PACKAGE_SCENARIO, Run};
 use crate::text::clip;
 use crate::tr;
 
@@ -31,8 +31,9 @@ pub fn render_try(run: &Run) -> String {
     let unplayed = run.scenarios.iter().all(|scenario| scenario.conversation.is_empty());
     let mut notable: Vec<_> = run.results.iter().filter(|finding| finding.is_broken()).collect();
     if unplayed && notable.is_empty() {
-        // The first finding that is not a pass says why nothing was played.
-        notable = run.results.iter().filter(|finding| finding.verdict != Verdict::Pass).take(1).collect();
+        // The scenario's most severe finding says why nothing was played.
+        let of_scenario = run.results.iter().filter(|finding| finding.scenario != PACKAGE_SCENARIO);
+        notable.extend(of_scenario.rev().max_by_key(|finding| finding.verdict));
     }
     for finding in notable {
         page.blank();

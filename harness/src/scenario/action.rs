@@ -40,6 +40,8 @@ pub struct TurnAction {
     pub chat: Option<Chat>,
     /// The host keeps no rollout file of this turn.
     pub no_rollout: bool,
+    /// The user has opened no project folder.
+    pub no_project: bool,
 }
 
 /// A tool call by the model.
@@ -88,7 +90,13 @@ impl Action {
             return Self::Open;
         }
         let tool = step.tool.clone().map(ToolStep::Shell).or(step.call.clone().map(ToolStep::Named));
-        Self::Turn(TurnAction { prompt, tool, chat: step.chat.clone(), no_rollout: step.no_rollout })
+        Self::Turn(TurnAction {
+            prompt,
+            tool,
+            chat: step.chat.clone(),
+            no_rollout: step.no_rollout,
+            no_project: step.no_project,
+        })
     }
 }
 

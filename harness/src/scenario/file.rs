@@ -78,6 +78,9 @@ fn needs_of(step: &Step) -> Vec<Need> {
     if step.no_rollout {
         needs.push(Need::Host(Feature::Rollout));
     }
+    if step.no_project {
+        needs.push(Need::Host(Feature::OptionalProject));
+    }
     if step.chat.is_some() {
         needs.push(Need::Host(Feature::Chats));
     }

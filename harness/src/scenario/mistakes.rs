@@ -78,8 +78,9 @@ fn step_mistake(scenario: &Scenario, index: usize, step: &Step) -> Option<&'stat
             "`tools` cannot be combined with `say`, `fire` or `mcp`",
         ),
         (
-            (step.call.is_some() || step.chat.is_some() || step.no_rollout) && (!has_prompt || step.fire.is_some()),
-            "`call`, `chat` and `no_rollout` need a whole turn: `say` without `fire`",
+            (step.call.is_some() || step.chat.is_some() || step.no_rollout || step.no_project)
+                && (!has_prompt || step.fire.is_some()),
+            "`call`, `chat`, `no_project` and `no_rollout` need a whole turn: `say` without `fire`",
         ),
         (step.call.is_some() && step.tool.is_some(), "a turn has a `tool` or a `call`, not both"),
         (

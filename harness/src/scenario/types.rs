@@ -154,6 +154,9 @@ pub struct Step {
     /// The host keeps no rollout file of this turn.
     #[serde(skip_serializing_if = "is_default")]
     pub no_rollout: bool,
+    /// The user has opened no project folder for this turn.
+    #[serde(skip_serializing_if = "is_default")]
+    pub no_project: bool,
     /// Where the prompt is said, on a chat bot. If left out, it is a private chat with sender 7, an administrator.
     #[serde(skip_serializing_if = "is_default")]
     pub chat: Option<Chat>,

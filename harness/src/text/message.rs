@@ -46,7 +46,8 @@ pub fn count(number: usize, noun: &str) -> String {
 
 /// Formats milliseconds as seconds, such as `1.5 s`.
 pub fn seconds(milliseconds: u64) -> String {
-    format!("{:.1} s", milliseconds as f64 / 1000.0)
+    let seconds = milliseconds as f64 / 1000.0;
+    if (1..50).contains(&milliseconds) { format!("{seconds} s") } else { format!("{seconds:.1} s") }
 }
 
 /// The candidate most like `word`, if any is close enough to be a likely misspelling.

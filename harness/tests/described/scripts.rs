@@ -49,12 +49,17 @@ fn a_fact_that_is_left_out_is_unknown() {
 }
 
 #[test]
-fn the_script_says_which_exit_code_is_an_objection() {
+fn the_script_says_which_exit_code_is_a_reply() {
     let acme = Acme::new();
     acme.write("plugin/stop.sh", r#"[ "$AGAIN" = true ] || { echo Save it with rsrs.; exit 7; }"#);
     acme.play("recall/keywords").assert_passes(&["hook.exit-zero"]);
     let acme = acme.with(SCRIPT, "{ block: output.stdout }", "{ block: output.stdout, failed: true }");
     acme.play("recall/keywords").assert_result(1, "hook.exit-zero", Verdict::Fail);
+
+    let acme = Acme::new().with("plugin/prompt.sh", "-f4", "-f4; exit 10");
+    let acme =
+        acme.with(SCRIPT, "{ context: output.stdout }", "{ context: output.stdout, failed: output.code !== 10 }");
+    acme.play("recall/keywords").assert_passes(&["hook.exit-zero", RECALL]);
 }
 
 #[test]

@@ -2,8 +2,10 @@
 
 use std::fs;
 
+use respire_conform::model::Verdict;
+
 use super::acme::Acme;
-use crate::support::{report, rerun, stderr};
+use crate::support::{report, rerun, stderr, stdout};
 
 #[test]
 fn a_config_cannot_name_a_hosts_folder() {
@@ -34,9 +36,17 @@ fn a_failure_can_be_rerun_and_put_into_a_baseline() {
     report(rerun(failed.finding("recall.nomem")).current_dir(acme.path(""))).assert_result(
         1,
         "recall.nomem",
-        respire_conform::model::Verdict::Fail,
+        Verdict::Fail,
     );
     acme.conform(&["baseline", "--host", "host", "plugin", "--only", "recall/nomem"]).assert().success();
     assert!(fs::read_to_string(acme.path("plugin/respire-conform.toml")).unwrap().contains("custom:acme"));
     acme.playing("recall/nomem").assert().success();
+}
+
+#[test]
+fn try_shows_the_error_of_a_script() {
+    let acme = Acme::importing("throw new Error('my own mistake');");
+    acme.write("plugin/index.mjs", "");
+    let page = stdout(&mut acme.conform(&["try", "--host", "host", "plugin", "--prompt", "deploy"]));
+    assert!(page.contains("my own mistake"), "{page}");
 }

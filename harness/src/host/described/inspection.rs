@@ -12,7 +12,7 @@ use crate::host::{Host, Unknowns};
 use crate::model::{Event, Hook, LoadedPlugin};
 
 #[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[serde(default, deny_unknown_fields, expecting = "an object with keys such as `hooks` or `refused`")]
 pub struct Inspection {
     /// Why the host does not load the plugin at all.
     refused: Option<String>,
@@ -28,7 +28,7 @@ pub struct Inspection {
 }
 
 #[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
+#[serde(deny_unknown_fields, expecting = "an object with `event`, `command` and `timeout_ms`")]
 struct DeclaredHook {
     event: String,
     command: String,

@@ -18,8 +18,14 @@ const FEATURES_OF_ANY_KIND: [Feature; 5] = [
     Feature::NoInjectTarget,
     Feature::McpHandshakeOnly,
 ];
-const FEATURES_WITH_COMMANDS: [Feature; 5] =
-    [Feature::PromptParts, Feature::RestartsSession, Feature::Subagents, Feature::TrustsContent, Feature::ReadOnlyCopy];
+const FEATURES_WITH_COMMANDS: [Feature; 6] = [
+    Feature::OptionalProject,
+    Feature::PromptParts,
+    Feature::RestartsSession,
+    Feature::Subagents,
+    Feature::TrustsContent,
+    Feature::ReadOnlyCopy,
+];
 const FEATURES_WITH_IMPORTS: [Feature; 6] = [
     Feature::FleetingText,
     Feature::ModelTools,

@@ -6,7 +6,7 @@ use super::host::DescribedHost;
 use crate::host::{Effect, Outcome, Unknowns};
 
 #[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[serde(default, deny_unknown_fields, expecting = "an object with keys such as `context` or `block`")]
 pub struct Reading {
     context: Option<Context>,
     /// The reason with which the hook blocks the prompt, denies the tool or continues the turn.
@@ -16,8 +16,8 @@ pub struct Reading {
     end_turn: bool,
     /// Why the host does not use what the hook printed.
     ignored: Option<String>,
-    /// Whether the host takes the hook for failed, although that has an effect.
-    failed: bool,
+    /// Whether the hook has failed. If this is left out, any exit code but 0 is a failure, except with a reason to block.
+    failed: Option<bool>,
 }
 
 #[derive(Deserialize)]
@@ -63,9 +63,10 @@ pub struct HookText {
 }
 
 impl Reading {
-    /// Whether the hook has objected on purpose, whatever its exit code is.
-    pub fn is_objection(&self) -> bool {
-        self.block.is_some() && !self.failed
+    /// Whether the hook has used its exit code on purpose.
+    pub fn accepts_exit_code(&self) -> bool {
+        let has_reason = self.block.as_ref().is_some_and(|reason| !reason.trim().is_empty());
+        self.failed.map_or(has_reason, |failed| !failed)
     }
 
     pub fn into_outcome(self, host: &DescribedHost, unknowns: &Unknowns) -> Outcome {

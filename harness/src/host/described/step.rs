@@ -44,6 +44,7 @@ pub fn step(event_data: &EventData, turn: &Turn) -> Value {
         "data": installed.data,
         "home": installed.home,
         "project": installed.project,
+        "has_project": turn.has_project,
         "prompt": prompt,
         "parts": [prompt],
         "image": null,
@@ -55,6 +56,9 @@ pub fn step(event_data: &EventData, turn: &Turn) -> Value {
         "subagent": false,
         "history": turn.history,
     });
+    if matches!(event_data.event(), Event::Start | Event::End | Event::PreCompact | Event::PostCompact) {
+        (step["request"], step["continued"], step["tool"]) = (json!(0), json!(false), Value::Null);
+    }
     match event_data {
         EventData::Start { source } => step["source"] = json!(source),
         EventData::Prompt { parts, image, .. } => {

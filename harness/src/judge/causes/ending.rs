@@ -1,9 +1,15 @@
 //! Causes in the way that a hook ended.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
+
 use super::error_output;
 use crate::judge::objection::is_objection_by_exit_code;
 use crate::model::{Diagnosis, Ending, EngineCall, HookRun, Rule, StepRecord};
-use crate::text::{name_of, quote, seconds};
+use crate::text::{name_of, pattern, quote, seconds};
+
+static PATH_AFTER_VARIABLE: LazyLock<Regex> = LazyLock::new(|| pattern(r#"\$\{?(\w+)\}?"?(/[^\s"';&|]+)"#));
 
 pub fn has_failed(hook: &HookRun, record: &StepRecord) -> bool {
     hook.output.ending != Ending::Exit(0) && !is_objection_by_exit_code(hook, record)
@@ -44,9 +50,22 @@ pub fn diagnose(hook: &HookRun, record: &StepRecord) -> Diagnosis {
             "Fix that error, and let no error leave a callback.",
         ),
         Ending::Signal(_) | Ending::Exit(_) => {
-            error_output::diagnose(&error_output::of(hook), catch_errors).unwrap_or_else(|| plain_exit(hook, last_call))
+            let named = unset_variable(hook).or_else(|| error_output::diagnose(&error_output::of(hook), catch_errors));
+            named.unwrap_or_else(|| plain_exit(hook, last_call))
         }
     }
+}
+
+/// Explains an error that names a path from the command without the variable before it.
+fn unset_variable(hook: &HookRun) -> Option<Diagnosis> {
+    let errors = error_output::of(hook);
+    let is_named = |path: &str| errors.contains(&format!("'{path}'")) || errors.contains(&format!(" {path}:"));
+    let found = PATH_AFTER_VARIABLE.captures_iter(&hook.command).find(|found| is_named(&found[2]))?;
+    let (name, path) = (&found[1], &found[2]);
+    Some(Diagnosis::new(
+        format!("The host does not set `{name}`, so the command names `{path}`."),
+        "Use this host's own variable for the plugin's folder.",
+    ))
 }
 
 fn too_slow(hook: &HookRun, last_call: Option<&EngineCall>) -> Diagnosis {

@@ -60,12 +60,23 @@ fn values_in(text: &str) -> Option<Vec<(String, Value)>> {
     let object: Map<String, Value> = serde_json::from_str(text).ok()?;
     let mut values = Vec::new();
     for (key, value) in object {
-        match value {
-            Value::Object(inner) => {
-                values.extend(inner.into_iter().map(|(name, value)| (format!("{key}.{name}"), value)));
-            }
-            other => values.push((key, other)),
-        }
+        add_values(key, value, &mut values);
     }
     Some(values)
+}
+
+fn add_values(key: String, value: Value, values: &mut Vec<(String, Value)>) {
+    match value {
+        Value::Object(inner) => {
+            for (name, value) in inner {
+                add_values(format!("{key}.{name}"), value, values);
+            }
+        }
+        Value::Array(items) if items.iter().any(Value::is_object) => {
+            for item in items {
+                add_values(key.clone(), item, values);
+            }
+        }
+        other => values.push((key, other)),
+    }
 }

@@ -54,7 +54,12 @@ impl Search<'_> {
             return Some((error_output::diagnose(&server.stderr, self.advice)?, None));
         }
         match self.rule {
-            Rule::PackageRootUntouched | Rule::HookBounded | Rule::ToolGuard => None,
+            Rule::PackageRootUntouched | Rule::HookBounded => None,
+            Rule::ToolGuard => Some((self.missing_hook()?, None)),
+            Rule::ToolUnrelated | Rule::ToolTaught if self.hooks.iter().any(|hook| hook.misread.is_some()) => {
+                self.lost_output()
+            }
+            Rule::StopActive => Some((self.endless_turn()?, None)),
             Rule::HookNoOrphans => Some((engine::orphan(self.played, self.advice)?, None)),
             Rule::HookOtherEvents => {
                 let failed = self.hooks.iter().find(|hook| ending::has_failed(hook, record))?;
@@ -69,6 +74,19 @@ impl Search<'_> {
             _ if self.violation.seen && !Rule::INVARIANTS.contains(&self.rule) => None,
             _ => self.behind_omission(),
         }
+    }
+
+    /// Explains a turn that was continued too often, on a host for which the rule's advice names the wrong field.
+    fn endless_turn(&self) -> Option<Diagnosis> {
+        self.played.criteria.host.described()?;
+        let printed = |hook: &&&HookRun| {
+            !matches!(hook.output.stdout.trim(), "" | "{}") || hook.is_exit_code_accepted == Some(true)
+        };
+        let name = self.hooks.iter().rfind(printed)?.event_name();
+        Some(Diagnosis::new(
+            format!("The {name} hook continued a turn that had already been continued."),
+            "Continue a turn only once. `respire-conform try` shows how the payload changes after that on this host.",
+        ))
     }
 
     /// Looks for an error on another machine. The difference between the machines is then the thing to fix.
@@ -128,10 +146,18 @@ impl Search<'_> {
         }
         let name = host.event_name(event);
         let Some(declared) = plugin.hooks_on(event).next() else {
+            if self.rule == Rule::SessionRules && plugin.dropped_hooks.is_empty() && plugin.standing_text.is_empty() {
+                let cause = format!("The plugin has no {name} hook, and no text that the host always gives the model.");
+                return Some(Diagnosis::new(cause, self.advice));
+            }
             let cause = format!("No {name} hook ran, because the host found none that it accepts in the plugin.");
             return Some(Diagnosis::new(cause, Rule::PackageHooks.how_to_fix()));
         };
-        let matcher = declared.matcher.as_ref()?;
+        let Some(matcher) = &declared.matcher else {
+            self.played.criteria.host.described()?;
+            let cause = format!("No {name} hook ran, because `prepare` in the host's script returned nothing for it.");
+            return Some(Diagnosis::new(cause, "If the real host runs this hook, correct the host's script."));
+        };
         let cause = format!("No {name} hook ran. The declared one has the matcher `{matcher}`.");
         Some(Diagnosis::new(cause, "Remove the matcher, or let it match this step too."))
     }

@@ -14,7 +14,9 @@ pub fn behave(played: PlayedStep) -> Checked {
     for hook in &observed.other_hooks {
         let what = match &hook.output.ending {
             ending if ending.overran() => format!("ran into the host's limit of {}", seconds(hook.limit_ms)),
-            Ending::Exit(code @ 1..) if !hook.is_objection.unwrap_or(*code == 2) || is_crash(&hook.output.stderr) => {
+            Ending::Exit(code @ 1..)
+                if !hook.is_exit_code_accepted.unwrap_or(*code == 2) || is_crash(&hook.output.stderr) =>
+            {
                 format!("failed: exit {code}")
             }
             Ending::Exit(_) => match &hook.misread {
@@ -27,7 +29,8 @@ pub fn behave(played: PlayedStep) -> Checked {
         return Err(CheckResult::wrong(message, "a hook that ends in time, and lets the session go on").on(hook.event));
     }
     if let Some(Delivery::Blocked(reason)) = &observed.compaction {
-        let message = format!("the PreCompact hook cancelled each of three tries to compact: {}", quote(reason));
+        let name = played.criteria.host.hooks().map_or("PreCompact", |host| host.event_name(Event::PreCompact));
+        let message = format!("the {name} hook cancelled each of three tries to compact: {}", quote(reason));
         return Err(CheckResult::wrong(message, "a compaction").on(Event::PreCompact));
     }
     Ok(())

@@ -35,6 +35,10 @@ pub fn served(played: PlayedStep, names: &[String]) -> Checked {
 pub fn fails_clearly(played: PlayedStep) -> Checked {
     let run = server_run(played)?;
     only_json_rpc(run)?;
+    if run.command.split(' ').next() == Some("rsrs") && run.result.is_none() {
+        let why = "the host starts `rsrs` itself, so no code of the plugin runs without an engine";
+        return Err(CheckResult::NotApplicable(why.to_owned()));
+    }
     let exited_with_message = matches!(run.ending, Some(Ending::Exit(1..))) && !run.stderr.trim().is_empty();
     if run.reported_error || (run.result.is_none() && exited_with_message) {
         return Ok(());

@@ -13,6 +13,7 @@ use crate::model::{Ending, Event, HookRun};
 use crate::os::lock;
 use crate::play::driver::{Order, Script};
 use crate::sandbox::Sandbox;
+use crate::text::shell_line;
 
 pub(super) struct Dialect {
     host: &'static DescribedHost,
@@ -22,7 +23,7 @@ pub(super) struct Dialect {
 
 /// A script's answer to `prepare`.
 #[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
+#[serde(deny_unknown_fields, expecting = "an object with keys such as `stdin`")]
 struct Preparation {
     /// A string is sent as it is, and any other value as JSON.
     #[serde(default)]
@@ -58,6 +59,12 @@ impl Dialect {
         if argv.as_ref().is_some_and(Vec::is_empty) {
             return Err(script.failure(&order, "`argv` is empty"));
         }
+        for (name, value) in &env {
+            call.other_input += &format!("\n{name}={value}");
+        }
+        if let Some(argv) = &argv {
+            call.other_input += &format!("\n$ {}", shell_line(argv));
+        }
         call.stdin = match stdin {
             Value::Null => String::new(),
             Value::String(text) => text,
@@ -84,7 +91,7 @@ impl Dialect {
         });
         let order = Order::Read { hook: self.host.facts_of(&call.hook), step: &call.step, output };
         let reading: Option<Reading> = lock(&self.script).ask(&order)?;
-        run.is_objection = Some(reading.as_ref().is_some_and(Reading::is_objection));
+        run.is_exit_code_accepted = Some(reading.as_ref().is_some_and(Reading::accepts_exit_code));
         Ok(match reading {
             Some(reading) => reading.into_outcome(self.host, &self.unknowns),
             None if Event::ALL.contains(&call.hook.event) => {

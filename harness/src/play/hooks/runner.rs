@@ -43,6 +43,8 @@ pub(super) struct HookCall {
     pub hook: Hook,
     pub launch: Launch,
     pub stdin: String,
+    /// The variables and arguments that a described host's script has added, as a report shows them.
+    pub other_input: String,
     /// The step that a described host's script was told about.
     pub step: Value,
 }
@@ -111,7 +113,8 @@ impl HookRunner {
         let mut calls = Vec::new();
         for hook in hooks {
             let launch = self.host.launch(&hook, turn, &self.unknowns);
-            let mut call = HookCall { hook, launch, stdin: String::new(), step: Value::Null };
+            let mut call =
+                HookCall { hook, launch, stdin: String::new(), other_input: String::new(), step: Value::Null };
             if let Some(script) = &self.script {
                 call.step = payload.clone();
                 if !script.complete(&mut call, &self.sandbox)? {
@@ -198,7 +201,7 @@ impl HookRunner {
     }
 
     fn run(&self, call: &HookCall) -> io::Result<HookRun> {
-        let HookCall { hook, launch, stdin: payload, .. } = call;
+        let HookCall { hook, launch, stdin: payload, other_input, .. } = call;
         let began_ms = now_ms();
         let limit_ms = |stdout: &str| self.host.detached_limit_ms(hook, stdout).unwrap_or(hook.timeout_ms);
         let output = process::run(launch, payload, &limit_ms, &self.behaviour)?;
@@ -206,9 +209,9 @@ impl HookRunner {
         Ok(HookRun {
             event: hook.event,
             host_event: hook.host_event.clone(),
-            is_objection: None,
+            is_exit_code_accepted: None,
             command: hook.command.clone(),
-            payload: clip(payload, KEPT_CHARACTERS),
+            payload: clip(&format!("{payload}{other_input}"), KEPT_CHARACTERS),
             took_ms: now_ms().saturating_sub(began_ms),
             limit_ms: limit_ms(&output.stdout),
             awaited: !hook.background && !is_detached,

@@ -133,6 +133,7 @@ impl HookSession {
 
     /// Plays a whole turn: the prompt, the tool call if there is one, and the model's replies.
     fn play_turn(&mut self, action: &TurnAction) -> Played<()> {
+        self.turn.has_project = !action.no_project;
         if !self.submit(&action.prompt, None)? {
             return Ok(());
         }
