@@ -4,4 +4,5 @@ cargo test
 .ci/ignored-tests tables --skip needs-hosts
 .ci/ignored-tests integration safety::
 .ci/ignored-tests integration cli::init::
+.ci/ignored-tests integration cli::messages::
 .ci/ignored-tests integration explore::a_short_seeded_run

@@ -4,8 +4,6 @@ use std::fs;
 use std::io::{BufRead, BufReader, Read};
 use std::process::{Command, Stdio};
 
-use respire_conform::model::Verdict;
-
 use crate::support::good_plugin::Package;
 use crate::support::{PROGRAM, Report, conform, report, stderr, stdout};
 
@@ -31,7 +29,7 @@ fn fail_fast_stops_at_the_first_new_failure_and_leaves_the_baseline_alone() {
     let package = deaf_plugin();
     package.add("respire-conform.toml", "[[baseline]]\nrule = 'recall.sentences'\nscenario = 'recall/sentence-path'\n");
     let report = run(&package, &["--fail-fast", "--jobs", "1", "--only", "recall/*"]);
-    report.assert_result(1, "recall.reaches-model", Verdict::Fail);
+    assert_eq!((report.code, report.first_failure().unwrap().rule.id()), (1, "recall.reaches-model"));
     assert!(report.run.partial && report.run.stale.is_empty());
     assert_eq!(played(&report), ["recall/keywords"]);
 }

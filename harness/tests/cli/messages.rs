@@ -19,6 +19,7 @@ fn judge(package: &Package, scenarios: &str) -> Report {
 }
 
 #[test]
+#[ignore = "plays all message scenarios several times"]
 fn approved_wording_passes_at_another_seed_and_a_change_fails_with_its_difference() {
     let package = Package::for_host("qoder");
     let file = package.path().join("respire-messages.toml");

@@ -45,7 +45,7 @@ pub fn add_tests(tests: &mut Tests) {
             play(&copy.package(), &copy.host, &WITHOUT_WORDING_AND_PLATFORMS).assert_passes(&[])
         });
         tests.long.push(suite.with_ignored_flag(true));
-        tests.long.push(test(name, move || passes_its_own_scenarios(&design)));
+        tests.long.push(test(name, move || passes_its_own_scenarios(&design)).with_ignored_flag(true));
     }
     tests.long.push(test("design::kimi::state-among-dependencies", state_among_dependencies_stays_in_its_scenario));
 }

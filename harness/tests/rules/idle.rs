@@ -2,14 +2,13 @@
 
 use respire_conform::model::{Conclusion, PACKAGE_SCENARIO, PLATFORM_SCENARIO, Verdict};
 
-use super::QUICK_HOSTS;
 use super::play::play;
 use crate::support::good_plugin::{Package, hosts};
 use crate::{Tests, test};
 
 pub fn add_tests(tests: &mut Tests) {
     for host in hosts() {
-        let is_slow = !QUICK_HOSTS.contains(&host.as_str());
+        let is_slow = host != "general";
         tests.long.push(test(format!("suite::idle::{host}"), move || earns_no_pass(&host)).with_ignored_flag(is_slow));
     }
 }

@@ -1,6 +1,6 @@
 //! Tests of the rules: good plugins pass, every rule catches a fault, and a plugin that does nothing earns no pass.
 //!
-//! `.ci/run` runs the ignored tests. They either play a whole suite or are marked `[needs-hosts]`.
+//! `.ci/run` runs the ignored tests. They either play many scenarios or are marked `[needs-hosts]`.
 
 mod faulty;
 mod good;

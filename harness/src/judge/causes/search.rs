@@ -3,7 +3,7 @@
 use super::{DISTRUSTED, SILENT, UNHOOKED, ending, engine, error_output, printed};
 use crate::judge::check_result::Violation;
 use crate::judge::checks::PlayedStep;
-use crate::model::{Cause, Diagnosis, Event, HookRun, Operation, Rule};
+use crate::model::{Cause, Delivery, Diagnosis, Event, HookRun, Operation, Rule};
 
 /// The rules about text that may come from the start hook as well as from the prompt hook.
 const START_RULES: [Rule; 4] = [Rule::SessionRules, Rule::SessionCompaction, Rule::SessionNotice, Rule::SessionProfile];
@@ -169,7 +169,9 @@ impl Search<'_> {
             if let Some(why) = &hook.misread {
                 return keyed(printed::misread(hook, why, format), format!("misread {} {why}", hook.event_name()));
             }
+            // A text that came with a blocked prompt is lost because of the block, and not because of its key.
             if let Some(format) = format
+                && !matches!(self.played.record().observed.prompt, Some(Delivery::Blocked(_)))
                 && let Some(diagnosis) = printed::under_unread_key(hook, self.played.record(), format)
             {
                 return keyed(diagnosis, format!("unread key {}", hook.event_name()));
