@@ -233,8 +233,11 @@ pub struct ServerRun {
     /// The first line on stdout that was not JSON-RPC.
     pub stray_output: Option<String>,
     pub stderr: String,
-    /// `None` if it was still running after being told to end.
+    /// `None` if it never started, or was still running after being told to end.
     pub ending: Option<Ending>,
+    /// The host started no MCP server. `failure` says why.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub never_started: bool,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub tools: Vec<ToolAnswer>,
 }

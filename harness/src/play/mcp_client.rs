@@ -37,7 +37,7 @@ struct McpClient<'a> {
 pub fn use_server(host: &dyn Host, installed: &InstalledPlugin, unknowns: &Unknowns, usage: &ServerUse) -> ServerRun {
     let why_no_server =
         installed.plugin.dropped_servers.first().map_or("the plugin declares no stdio server", String::as_str);
-    let mut run = ServerRun { failure: Some(why_no_server.to_owned()), ..ServerRun::default() };
+    let mut run = ServerRun { failure: Some(why_no_server.to_owned()), never_started: true, ..ServerRun::default() };
     for server in &installed.plugin.servers {
         let launch = host.launch_server(server, installed, unknowns);
         run = run_server(&launch, usage, host.info(), unknowns);
@@ -70,6 +70,7 @@ fn run_server(launch: &Launch, usage: &ServerUse, host: &HostInfo, unknowns: &Un
         Ok(rpc) => McpClient { rpc, host, unknowns, is_current: false, reported_error: false },
         Err(cause) => {
             run.failure = Some(format!("`{}` cannot be started: {cause}", launch.argv[0]));
+            run.never_started = true;
             return run;
         }
     };

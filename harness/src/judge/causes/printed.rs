@@ -21,7 +21,11 @@ pub fn misread(hook: &HookRun, why: &str, format: Option<&str>) -> Diagnosis {
     let last_line = stdout.lines().last().unwrap_or_default();
     let cause = if let Some(values) = values_in(stdout) {
         let keys: Vec<String> = values.iter().map(|(key, _)| format!("`{key}`")).collect();
-        format!("The {name} hook printed JSON with the keys {}. The result: {why}.", keys.join(", "))
+        if keys.is_empty() {
+            format!("The {name} hook printed JSON that holds no value. The result: {why}.")
+        } else {
+            format!("The {name} hook printed JSON with the keys {}. The result: {why}.", keys.join(", "))
+        }
     } else if values_in(last_line).is_some() {
         format!("The {name} hook printed other text before its JSON. The result: {why}.")
     } else if stdout.starts_with('{') && stdout.contains("more characters]") {

@@ -53,7 +53,12 @@ pub fn fails_clearly(played: PlayedStep) -> Checked {
 
 pub fn ends(played: PlayedStep) -> Checked {
     let expected = "no process left";
-    if server_run(played)?.ending.is_none() {
+    let run = server_run(played)?;
+    if run.never_started {
+        let why = run.failure.as_deref().unwrap_or_default();
+        return Err(CheckResult::Untestable(format!("no server was started: {why}")));
+    }
+    if run.ending.is_none() {
         return Err(CheckResult::wrong("the server was still running 3 s after it was told to end", expected));
     }
     if let Some(command) = played.record().orphans.first() {
