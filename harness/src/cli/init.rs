@@ -29,6 +29,9 @@ pub fn init(args: &InitArgs, reference: PackageReference) -> Result<Exit, CliErr
         || CliError::Usage(format!("{} has no folder to keep a config in; name a file with --config", target.name));
     let config = target.settings_path.clone().ok_or_else(no_folder)?;
     let workflow = if args.workflow { Some(repository_of(&config).join(WORKFLOW_FILE)) } else { None };
+    if args.workflow {
+        check_host_is_in(&repository_of(&config), &args.target)?;
+    }
     // A plugin that has its config can still get its workflow.
     let writes_config = workflow.is_none() || !config.exists();
     for path in workflow.iter().chain(writes_config.then_some(&config)) {
@@ -118,6 +121,20 @@ fn repository_of(config: &Path) -> PathBuf {
     let folder = output::folder_of(config);
     let folder = folder.canonicalize().unwrap_or(folder);
     folder.ancestors().find(|ancestor| ancestor.join(".git").exists()).unwrap_or(&folder).to_owned()
+}
+
+/// Refuses a host's folder that a workflow would not find, because a checkout of `repository` does not have it.
+fn check_host_is_in(repository: &Path, args: &TargetArgs) -> Result<(), CliError> {
+    if let Some(folder) = args.host.as_ref().and_then(HostChoice::folder)
+        && !folder.canonicalize().is_ok_and(|real| real.starts_with(repository))
+    {
+        return Err(CliError::Usage(format!(
+            "a workflow would not find {}, which is outside {}; keep the host's folder in the plugin's Git repository",
+            folder.display(),
+            repository.display()
+        )));
+    }
+    Ok(())
 }
 
 fn workflow_text(target: &NamedPlugin, config: &Path, args: &TargetArgs) -> String {

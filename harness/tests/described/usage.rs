@@ -50,3 +50,19 @@ fn try_shows_the_error_of_a_script() {
     let page = stdout(&mut acme.conform(&["try", "--host", "host", "plugin", "--prompt", "deploy"]));
     assert!(page.contains("my own mistake"), "{page}");
 }
+
+#[test]
+fn a_workflow_names_the_hosts_folder_only_if_the_repository_has_it() {
+    let acme = Acme::new();
+    acme.write("plugin/respire-conform.toml", "");
+    let init = ["init", "--host", "host", "plugin", "--workflow"];
+    acme.write("plugin/.git/HEAD", "");
+    let error = stderr(&mut acme.conform(&init), 2);
+    assert!(error.contains("a workflow would not find"), "{error}");
+    assert!(!acme.path("plugin/.github").exists());
+
+    fs::rename(acme.path("plugin/.git"), acme.path(".git")).unwrap();
+    acme.conform(&init).assert().success();
+    let workflow = fs::read_to_string(acme.path(".github/workflows/respire-conform.yml")).unwrap();
+    assert!(workflow.contains("plugin: \"plugin\"\n          host: \"host\"\n"), "{workflow}");
+}

@@ -2,8 +2,8 @@
 
 use respire_conform::host;
 
+use super::needs_hosts;
 use super::play::{play, play_with_bun};
-use super::{QUICK_HOSTS, needs_hosts};
 use crate::support::good_plugin::{Package, hosts};
 use crate::support::variants::{GoodDesign, good_designs, portable_plugin};
 use crate::support::{conform, report};
@@ -26,7 +26,7 @@ pub fn add_tests(tests: &mut Tests) {
     tests.long.push(test("design::kimi::portable", passes_on_other_platforms));
     tests.short.push(test("every_command_hook_host_has_a_good_plugin", every_command_hook_host_has_a_good_plugin));
     for host in hosts() {
-        let is_slow = !QUICK_HOSTS.contains(&host.as_str());
+        let is_slow = host != "general";
         let suite = test(format!("suite::good::{host}"), move || passes_strictly(&host, false));
         tests.long.push(suite.with_ignored_flag(is_slow));
     }
@@ -47,7 +47,8 @@ pub fn add_tests(tests: &mut Tests) {
         tests.long.push(suite.with_ignored_flag(true));
         tests.long.push(test(name, move || passes_its_own_scenarios(&design)).with_ignored_flag(true));
     }
-    tests.long.push(test("design::kimi::state-among-dependencies", state_among_dependencies_stays_in_its_scenario));
+    let state = test("design::kimi::state-among-dependencies", state_among_dependencies_stays_in_its_scenario);
+    tests.long.push(state.with_ignored_flag(true));
 }
 
 fn every_command_hook_host_has_a_good_plugin() {

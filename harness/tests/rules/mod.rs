@@ -12,9 +12,6 @@ use libtest_mimic::Trial;
 
 use crate::Tests;
 
-/// The hosts whose whole suites fit into a plain `cargo test`.
-const QUICK_HOSTS: [&str; 2] = ["kimi", "general"];
-
 pub fn add_tests(tests: &mut Tests) {
     faulty::add_tests(tests);
     reference::add_tests(tests);

@@ -5,7 +5,7 @@ use std::fs;
 use respire_adapter::Program;
 use respire_conform::host;
 
-use super::{QUICK_HOSTS, needs_hosts};
+use super::needs_hosts;
 use crate::support::{PROGRAM, conform, report};
 use crate::{Tests, test};
 
@@ -24,7 +24,8 @@ const IMPORTING_HOSTS: [(&str, &[&str]); 6] = [
 pub fn add_tests(tests: &mut Tests) {
     for host in host::ALL.iter().filter(|host| host.hooks().is_some()) {
         let id = host.info().id;
-        tests.long.push(suite(id, HOOK_RULES).with_ignored_flag(!QUICK_HOSTS.contains(&id)));
+        let is_slow = !["kimi", "general"].contains(&id);
+        tests.long.push(suite(id, HOOK_RULES).with_ignored_flag(is_slow));
     }
     tests.long.push(suite("general", &["mcp.serves", "mcp.inject"]));
     tests.long.push(test("suite::reference::with a hand-off and a guard", guarded_hand_off));

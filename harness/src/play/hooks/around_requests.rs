@@ -1,7 +1,8 @@
 //! The events that some hosts fire before each model request of a turn, and after each reply.
 
+use super::firing::Block;
 use super::runner::Played;
-use super::session::{Block, HookSession};
+use super::session::HookSession;
 use crate::host::{EventData, Happening};
 use crate::model::{Seen, Source};
 

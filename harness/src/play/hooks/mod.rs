@@ -2,6 +2,7 @@
 
 mod around_requests;
 mod dialect;
+mod firing;
 mod outside_turns;
 mod player;
 mod process;

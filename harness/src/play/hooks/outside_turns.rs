@@ -3,8 +3,9 @@
 
 use serde_json::{Value, json};
 
+use super::firing::Block;
 use super::runner::Played;
-use super::session::{Block, HookSession};
+use super::session::HookSession;
 use crate::host::{EventData, Happening, Occasion, StartAfterCompaction};
 use crate::model::{Delivery, Event, Hook, Seen, Source};
 use crate::scenario::{Prompt, Start, ToolUse};
