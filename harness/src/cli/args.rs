@@ -1,7 +1,7 @@
 //! The grammar of the command line.
 
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
@@ -293,6 +293,14 @@ impl TargetArgs {
     /// Returns the host that `--host` names, if it is given.
     pub fn named_host(&self) -> Result<Option<&'static dyn Host>, HostFolderError> {
         self.host.as_ref().map(HostChoice::host).transpose()
+    }
+
+    /// Returns the folder that `--host` names, if it names one.
+    pub fn host_folder(&self) -> Option<&Path> {
+        match self.host.as_ref()? {
+            HostChoice::BuiltIn(_) => None,
+            HostChoice::Folder(path) => Some(path),
+        }
     }
 
     /// Chooses the host as `run` had it. A report cannot name a host's folder, because such a folder is code.

@@ -22,13 +22,6 @@ impl HostChoice {
             Self::Folder(path) => Ok(DescribedHost::read(HostFolder::named(path)?)?),
         }
     }
-
-    pub fn folder(&self) -> Option<&Path> {
-        match self {
-            Self::BuiltIn(_) => None,
-            Self::Folder(path) => Some(path),
-        }
-    }
 }
 
 /// Parses the id of a built-in host.

@@ -8,7 +8,6 @@ use serde_json::{Value, json};
 
 use super::args::{InitArgs, TargetArgs};
 use super::error::{CliError, Exit};
-use super::host_choice::HostChoice;
 use super::invocation::Invocation;
 use super::named_plugin::NamedPlugin;
 use super::{PackageReference, check, output};
@@ -28,9 +27,11 @@ pub fn init(args: &InitArgs, reference: PackageReference) -> Result<Exit, CliErr
     let no_folder =
         || CliError::Usage(format!("{} has no folder to keep a config in; name a file with --config", target.name));
     let config = target.settings_path.clone().ok_or_else(no_folder)?;
-    let workflow = if args.workflow { Some(repository_of(&config).join(WORKFLOW_FILE)) } else { None };
+    let mut workflow = None;
     if args.workflow {
-        check_host_is_in(&repository_of(&config), &args.target)?;
+        let repository = repository_of(&config);
+        check_host_is_in(&repository, &args.target)?;
+        workflow = Some(repository.join(WORKFLOW_FILE));
     }
     // A plugin that has its config can still get its workflow.
     let writes_config = workflow.is_none() || !config.exists();
@@ -125,7 +126,7 @@ fn repository_of(config: &Path) -> PathBuf {
 
 /// Refuses a host's folder that a workflow would not find, because a checkout of `repository` does not have it.
 fn check_host_is_in(repository: &Path, args: &TargetArgs) -> Result<(), CliError> {
-    if let Some(folder) = args.host.as_ref().and_then(HostChoice::folder)
+    if let Some(folder) = args.host_folder()
         && !folder.canonicalize().is_ok_and(|real| real.starts_with(repository))
     {
         return Err(CliError::Usage(format!(
@@ -147,13 +148,13 @@ fn workflow_text(target: &NamedPlugin, config: &Path, args: &TargetArgs) -> Stri
         format!("          {name}: {}\n", json!(value))
     };
     let config = if args.config.is_some() { input("config", config) } else { String::new() };
-    let host = args.host.as_ref().and_then(HostChoice::folder).map(|folder| input("host", folder)).unwrap_or_default();
+    let host = args.host_folder().map(|folder| input("host", folder)).unwrap_or_default();
     format!("{}{}{host}{config}", include_str!("../../templates/workflow.yml"), input("plugin", target.name.as_ref()))
 }
 
 fn add_next_steps(page: &mut Page, target: &NamedPlugin, args: &InitArgs) {
     let config = args.target.config.iter().flat_map(|file| ["--config".to_owned(), file.display().to_string()]);
-    let host = args.target.host.as_ref().and_then(HostChoice::folder);
+    let host = args.target.host_folder();
     let host = host.into_iter().flat_map(|folder| ["--host".to_owned(), folder.display().to_string()]);
     let plugin = shell_line([target.name.clone()].into_iter().chain(host).chain(config));
     page.blank();

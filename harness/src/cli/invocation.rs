@@ -59,7 +59,7 @@ impl Invocation {
         }
         let host = args.named_host()?;
         let agents = host.map(|host| host.info().programs).unwrap_or_default();
-        let mut run_env = RunEnv::create(agents, interrupted.clone())?;
+        let mut run_env = RunEnv::create(agents, interrupted)?;
         if !args.allow_unconfined {
             run_env.require_confinement()?;
         }
@@ -82,7 +82,7 @@ impl Invocation {
             targets.iter().filter_map(|target| Some(target.under_test.real_host.as_ref()?.program.clone())).collect();
         run_env.hide(&authors_folders(&plugins), &hosts);
         for target in &mut targets {
-            target.under_test.preflight(&run_env, &interrupted)?;
+            target.under_test.preflight(&run_env)?;
         }
         let cores = || std::thread::available_parallelism().ok();
         let jobs = args.jobs.or_else(cores).map_or(1, usize::from);
@@ -93,7 +93,7 @@ impl Invocation {
     /// Finds the config places of each plugin that promises none.
     pub fn find_config_places(&mut self) -> Result<(), CliError> {
         for target in &mut self.targets {
-            target.under_test.find_config_places(&self.run_env, self.jobs, &self.run_env.interrupted)?;
+            target.under_test.find_config_places(&self.run_env, self.jobs)?;
         }
         Ok(())
     }

@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 
 use super::args::TargetArgs;
 use super::error::CliError;
-use super::host_choice::HostChoice;
 use crate::engine;
 use crate::host::{self, Host, Unknowns};
 use crate::model::{CONFIG_FILE, MESSAGES_FILE, Rule, is_custom_id};
@@ -103,7 +102,7 @@ impl NamedPlugin {
 }
 
 fn arguments_for(name: &str, host: &dyn Host, args: &TargetArgs) -> Vec<String> {
-    let folder = args.host.as_ref().and_then(HostChoice::folder);
+    let folder = args.host_folder();
     let host = folder.map_or(host.info().id.to_owned(), |folder| folder.display().to_string());
     let mut words = vec!["--host".to_owned(), host, name.to_owned()];
     if let Some(file) = &args.config {

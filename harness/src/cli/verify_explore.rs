@@ -1,7 +1,6 @@
 //! `verify-host --explore`: compares the emulation with the real host on generated cases.
 
 use std::path::Path;
-use std::sync::atomic::AtomicBool;
 
 use indicatif::ProgressBar;
 use serde::Serialize;
@@ -30,7 +29,6 @@ pub(super) struct Explorer<'a> {
     pub layout: ProbeLayout,
     pub program: &'a Path,
     pub run_env: &'a RunEnv,
-    pub interrupted: &'a AtomicBool,
 }
 
 impl Explorer<'_> {
@@ -65,7 +63,7 @@ impl Explorer<'_> {
     fn compare_batch(&self, recipes: &[&Recipe]) -> Option<Vec<Compared<Comparison>>> {
         let inputs = recipes.iter().map(|recipe| recipe.input(&self.layout)).collect();
         let task = Task::Verify(json!(Request::Generated(inputs)));
-        match run_host_task::<Vec<Comparison>>(task, self.host, self.program, self.run_env, self.interrupted) {
+        match run_host_task::<Vec<Comparison>>(task, self.host, self.program, self.run_env, &self.run_env.interrupted) {
             Ok(comparisons) => Some(comparisons?.into_iter().map(|one| Ok((one.agreement(), one))).collect()),
             Err(why) if recipes.len() == 1 => Some(vec![Err(why)]),
             // One case that ends the host must not hide the others.

@@ -20,18 +20,16 @@ use crate::worker::Task;
 
 pub fn verify_host(args: &VerifyArgs) -> Result<Exit, CliError> {
     let info = args.host.info();
-    let interrupted = catch_interrupts()?;
-    let run_env = RunEnv::create(&[], interrupted.clone())?;
+    let run_env = RunEnv::create(&[], catch_interrupts()?)?;
     if let Some(loader) = real_loader(args.host) {
-        return explore_loader(loader, args, &run_env, &interrupted);
+        return explore_loader(loader, args, &run_env);
     }
     let real = find_real_host(args.host, args.host_program.as_deref(), &run_env)?;
     let title = format!("{}, {}", info.name, real.describe(info.version));
     if args.explore {
         let no_turns = || CliError::Usage(format!("{} has no emulation to compare", info.name));
         let layout = live_host(args.host).ok_or_else(no_turns)?.probe_layout();
-        let explorer =
-            Explorer { host: args.host, layout, program: &real.program, run_env: &run_env, interrupted: &interrupted };
+        let explorer = Explorer { host: args.host, layout, program: &real.program, run_env: &run_env };
         return explorer.explore(args, &title);
     }
     let all_cases = live_host(args.host).map(verify::cases).unwrap_or_default();
@@ -54,7 +52,7 @@ pub fn verify_host(args: &VerifyArgs) -> Result<Exit, CliError> {
     for batch in cases.chunk_by(|a, b| a.plugin.is_none() && b.plugin.is_none()) {
         let names = batch.iter().map(|case| case.name.clone()).collect();
         let task = Task::Verify(serde_json::json!(Request::Named(names)));
-        let answer = run_host_task::<Vec<Comparison>>(task, args.host, &real.program, &run_env, &interrupted);
+        let answer = run_host_task::<Vec<Comparison>>(task, args.host, &real.program, &run_env, &run_env.interrupted);
         comparisons.extend(answer.map_err(RealHostError::Broken)?.ok_or(RunError::Interrupted)?);
         bar.inc(batch.len() as u64);
     }

@@ -1,7 +1,5 @@
 //! `verify-host --explore` for a host of which only the loader can be run.
 
-use std::sync::atomic::AtomicBool;
-
 use serde_json::json;
 
 use super::args::VerifyArgs;
@@ -19,12 +17,7 @@ use crate::worker::Task;
 /// How many loaders run at the same time. A loader spends most of its time waiting.
 const LOADERS_AT_ONCE: usize = 5;
 
-pub fn explore_loader(
-    loader: &dyn RealLoader,
-    args: &VerifyArgs,
-    run_env: &RunEnv,
-    interrupted: &AtomicBool,
-) -> Result<Exit, CliError> {
+pub fn explore_loader(loader: &dyn RealLoader, args: &VerifyArgs, run_env: &RunEnv) -> Result<Exit, CliError> {
     let info = args.host.info();
     if !args.explore {
         return Err(CliError::Usage(format!("only the loader of {} can be run; give --explore", info.name)));
@@ -33,7 +26,7 @@ pub fn explore_loader(
     let layout = loader.probe_layout();
     let compare_one = |oddities: &[Oddity]| -> Option<Compared<LoaderComparison>> {
         let task = Task::Verify(json!(Request::Loader(plugin_files(&layout, oddities))));
-        let answer = run_host_task::<LoaderComparison>(task, args.host, &real.program, run_env, interrupted);
+        let answer = run_host_task::<LoaderComparison>(task, args.host, &real.program, run_env, &run_env.interrupted);
         Some(answer.transpose()?.map(|comparison| (comparison.agreement(), comparison)))
     };
     let compare = |cases: &[Vec<Oddity>]| {

@@ -10,7 +10,6 @@ use std::time::{Duration, Instant, SystemTime};
 
 use super::args::Cli;
 use super::error::{CliError, Exit};
-use super::host_choice::HostChoice;
 use super::invocation::catch_interrupts;
 use super::{PackageReference, check, output};
 use crate::model::MESSAGES_FILE;
@@ -68,7 +67,7 @@ fn await_change(cli: &Cli, before: &Snapshot, quits: &AtomicBool) {
 
 fn snapshot(cli: &Cli) -> Snapshot {
     let config = cli.target.config.iter().flat_map(|file| [file.clone(), file.with_file_name(MESSAGES_FILE)]);
-    let host = cli.target.host.as_ref().and_then(HostChoice::folder).map(Path::to_owned);
+    let host = cli.target.host_folder().map(Path::to_owned);
     let watched = cli.target.plugins.iter().chain(&cli.suite.scenarios).cloned().chain(config).chain(host);
     // This run's own output may be redirected into a watched folder.
     let streams = [rustix::fs::fstat(std::io::stdout()), rustix::fs::fstat(std::io::stderr())];

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use serde_json::{Map, Value, json};
-use yaml_rust2::YamlLoader;
+use yaml_rust2::{Yaml, YamlLoader};
 
 use super::common::files::{self, require};
 use super::{Driver, Host, ImportingHost, InstalledPlugin, Interpreter, LoadError, Unknowns};
@@ -75,7 +75,8 @@ impl Host for AstrBot {
 
     fn load(&self, root: &Path, _: &Unknowns) -> Result<LoadedPlugin, LoadError> {
         require(root.join(ENTRY).is_file(), || format!("there is no `{ENTRY}`"))?;
-        let declared = |key| metadata_value(root, key);
+        let metadata = metadata_of(root);
+        let declared = |key: &str| metadata[key].as_str().map(str::to_owned);
         Ok(LoadedPlugin {
             name: folder_name(&declared("name").unwrap_or("plugin".to_owned())).replace('.', "_"),
             version: declared("version"),
@@ -117,7 +118,8 @@ impl ImportingHost for AstrBot {
             options.insert("ov_admin_api_key".to_owned(), ADMIN_KEY.into());
         }
         // The host ignores the whole file if one of the required fields is missing.
-        let declared = |key| metadata_value(&installed.root, key);
+        let metadata = metadata_of(&installed.root);
+        let declared = |key: &str| metadata[key].as_str();
         let is_valid = ["name", "version", "author"].into_iter().all(|key| declared(key).is_some())
             && declared("desc").or(declared("description")).is_some();
         let required = if is_valid { declared("astrbot_version") } else { None };
@@ -129,8 +131,8 @@ fn text_of(root: &Path, file: &str) -> String {
     files::text(root, file).unwrap_or_default().trim_start_matches('\u{feff}').to_owned()
 }
 
-/// Returns a string at the top level of `metadata.yaml`.
-fn metadata_value(root: &Path, key: &str) -> Option<String> {
-    let documents = YamlLoader::load_from_str(&text_of(root, METADATA)).ok()?;
-    documents.first()?[key].as_str().map(str::to_owned)
+/// Returns the first document of `metadata.yaml`. It is null if the file is missing or invalid.
+fn metadata_of(root: &Path) -> Yaml {
+    let documents = YamlLoader::load_from_str(&text_of(root, METADATA)).unwrap_or_default();
+    documents.into_iter().next().unwrap_or(Yaml::Null)
 }

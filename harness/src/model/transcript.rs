@@ -304,6 +304,11 @@ impl EngineCall {
             answer: String::new(),
         }
     }
+
+    /// Whether the engine refused the call for its arguments.
+    pub fn is_usage_error(&self) -> bool {
+        self.operation == Operation::Usage && self.exit != 0
+    }
 }
 
 impl Ending {

@@ -3,8 +3,6 @@
 //! One turn is played without a config file, and one with a file in each known place. The file sets several keys at
 //! once, so a place counts as read even if the plugin gets one of them wrong.
 
-use std::sync::atomic::AtomicBool;
-
 use super::{PluginUnderTest, RunEnv, RunError};
 use crate::host::Assume;
 use crate::model::{
@@ -48,14 +46,9 @@ struct TurnEffects {
 
 impl PluginUnderTest {
     /// Replaces the host's default config places by those that the plugin reads, unless the author has promised some.
-    pub fn find_config_places(
-        &mut self,
-        run_env: &RunEnv,
-        jobs: usize,
-        interrupted: &AtomicBool,
-    ) -> Result<(), RunError> {
+    pub fn find_config_places(&mut self, run_env: &RunEnv, jobs: usize) -> Result<(), RunError> {
         if self.may_search_config && self.danger.is_none() && self.loading(Assume::Best).refusal.is_none() {
-            self.config_search = self.search(run_env, jobs, interrupted)?;
+            self.config_search = self.search(run_env, jobs)?;
         }
         // If the plugin reads none of them, the defaults stay, and the scenarios show which settings have no effect.
         if let Some(ConfigSearch { found, .. }) = &self.config_search
@@ -88,19 +81,14 @@ impl PluginUnderTest {
     }
 
     /// Plays the turns. Returns `None` if one could not be played, or if the plugin does nothing that a setting could change.
-    fn search(
-        &self,
-        run_env: &RunEnv,
-        jobs: usize,
-        interrupted: &AtomicBool,
-    ) -> Result<Option<ConfigSearch>, RunError> {
+    fn search(&self, run_env: &RunEnv, jobs: usize) -> Result<Option<ConfigSearch>, RunError> {
         let tried = self.known_places();
         let mut turns = vec![(0, self.turn_with(None, run_env))];
         for (index, place) in tried.iter().enumerate() {
             turns.push((index + 1, self.turn_with(Some(place), run_env)));
         }
         let mut turns = turns.into_iter();
-        let mut pool = Pool::new(jobs, interrupted);
+        let mut pool = Pool::new(jobs, &run_env.interrupted);
         let mut all_effects = Vec::new();
         while let Some((index, played)) = pool.next_played(|| turns.next())? {
             let Some(effects) = played.transcript.ok().as_ref().and_then(TurnEffects::of) else { return Ok(None) };

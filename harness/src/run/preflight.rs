@@ -1,7 +1,5 @@
 //! A few turns before the scenarios, to learn what the plugin's files do not say.
 
-use std::sync::atomic::AtomicBool;
-
 use super::{PluginUnderTest, RunEnv, RunError};
 use crate::engine;
 use crate::model::{EndOfTurn, Feature, StepRecord};
@@ -16,15 +14,15 @@ const TWO_STORES: &str = "title = 'Two stores'\n[[step]]\nno_parent = true\nsay 
 impl PluginUnderTest {
     /// Finds out how a real host loads the plugin, whether the plugin continues a turn or reviews it in the background,
     /// whether a store needs a parent, and whether the plugin is safe to play.
-    pub fn preflight(&mut self, run_env: &RunEnv, interrupted: &AtomicBool) -> Result<(), RunError> {
+    pub fn preflight(&mut self, run_env: &RunEnv) -> Result<(), RunError> {
         if !self.mode.observes_hooks() {
-            self.load_in_real_host(run_env, interrupted)?;
+            self.load_in_real_host(run_env)?;
         }
         self.danger = run_env.danger_over_http(&self.promises);
         let is_undecided = self.promises.end_of_turn == EndOfTurn::ContinuesOrBackground;
         let if_not_calling_fake = self.danger_of_preferring_real_engine(run_env);
         let is_needed = self.danger.is_none() && (is_undecided || if_not_calling_fake.is_some());
-        let steps = if is_needed { self.trial(ONE_TURN, run_env, interrupted)? } else { Vec::new() };
+        let steps = if is_needed { self.trial(ONE_TURN, run_env)? } else { Vec::new() };
         if is_undecided {
             let continues = steps.iter().any(|record| record.observed.continuations > 0);
             self.promises.end_of_turn = if continues { EndOfTurn::Continues } else { EndOfTurn::Background };
@@ -34,7 +32,7 @@ impl PluginUnderTest {
             self.danger = if_not_calling_fake;
         }
         if self.danger.is_none() && self.may_need_no_parent {
-            let steps = self.trial(TWO_STORES, run_env, interrupted)?;
+            let steps = self.trial(TWO_STORES, run_env)?;
             let writes: Vec<bool> =
                 steps.iter().map(|step| step.calls.iter().any(|call| call.committed.is_some())).collect();
             self.promises.store_needs_parent = writes == [false, true];
@@ -59,11 +57,11 @@ impl PluginUnderTest {
     }
 
     /// Plays a small scenario. If that fails, it returns no steps, and the scenarios report the same error.
-    fn trial(&self, text: &str, run_env: &RunEnv, interrupted: &AtomicBool) -> Result<Vec<StepRecord>, RunError> {
+    fn trial(&self, text: &str, run_env: &RunEnv) -> Result<Vec<StepRecord>, RunError> {
         let scenario = TomlFile { name: "trial".to_owned(), text: text.to_owned() };
         let play = self.trial_play(scenario, run_env);
         let mut job = Some(((), run_env.job(Work::Play(Box::new(play)))));
-        let played = Pool::new(1, interrupted).next_played(|| job.take())?;
+        let played = Pool::new(1, &run_env.interrupted).next_played(|| job.take())?;
         Ok(played.and_then(|((), played)| played.transcript.ok()).unwrap_or_default().steps)
     }
 }

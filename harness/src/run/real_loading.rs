@@ -6,7 +6,6 @@
 
 use std::collections::BTreeSet;
 use std::path::Path;
-use std::sync::atomic::AtomicBool;
 
 use super::plugin_under_test::fresh_copy;
 use super::traced_copy::{TracedHook, hooks_that_ran, number_in, trace_hooks};
@@ -35,7 +34,7 @@ struct Trial {
 
 impl PluginUnderTest {
     /// Installs the plugin in the real host, whatever the emulated loader says, and adopts what the host did.
-    pub(super) fn load_in_real_host(&mut self, run_env: &RunEnv, interrupted: &AtomicBool) -> Result<(), RunError> {
+    pub(super) fn load_in_real_host(&mut self, run_env: &RunEnv) -> Result<(), RunError> {
         let emulated_refusal = self.loading(Assume::Best).refusal.clone();
         // The host installs the plugin from a marketplace of ours, so it has no word on the author's own marketplace.
         if emulated_refusal.as_ref().is_some_and(|why| why.contains("marketplace")) {
@@ -46,17 +45,17 @@ impl PluginUnderTest {
             None => self.plugin().clone(),
         };
         let root = self.folder.join(&plugin.subfolder);
-        let trial = self.prepare_trial(&plugin, run_env, interrupted)?;
+        let trial = self.prepare_trial(&plugin, run_env)?;
         let mut watched = plugin.clone();
         watched
             .standing_text
             .extend(plugin.skills.iter().flat_map(|skill| listing_texts(&root, &skill.path)).flatten());
 
         // On a busy machine a host may stall, or start a hook late. So a hook counts as lost only after two tries.
-        let mut transcript = self.play_trial(&trial.staged, &watched, self.mode.clone(), run_env, interrupted)?;
+        let mut transcript = self.play_trial(&trial.staged, &watched, self.mode.clone(), run_env)?;
         if transcript.as_ref().map_or(true, |played| refusal_in(played).is_none() && !trial.lost_in(played).is_empty())
         {
-            transcript = self.play_trial(&trial.staged, &watched, self.mode.clone(), run_env, interrupted)?;
+            transcript = self.play_trial(&trial.staged, &watched, self.mode.clone(), run_env)?;
         }
         let transcript = transcript.map_err(RunError::RealHostFailed)?;
 
@@ -82,12 +81,7 @@ impl PluginUnderTest {
         Ok(())
     }
 
-    fn prepare_trial(
-        &self,
-        plugin: &LoadedPlugin,
-        run_env: &RunEnv,
-        interrupted: &AtomicBool,
-    ) -> Result<Trial, RunError> {
+    fn prepare_trial(&self, plugin: &LoadedPlugin, run_env: &RunEnv) -> Result<Trial, RunError> {
         let copy = fresh_copy(&self.folder, run_env)?;
         let hooks = trace_hooks(&copy.join(&plugin.subfolder))
             .map_err(|cause| RunError::Staging { folder: self.folder.clone(), cause })?;
@@ -96,7 +90,7 @@ impl PluginUnderTest {
         if let Ok(traced) = self.host.load(&copy, &Unknowns::new(Assume::Best)) {
             let all_hooks = traced.all_hooks().map(|(_, hook)| hook);
             trial.loaded = all_hooks.filter_map(|hook| number_in(&hook.command)).collect();
-            let emulated = self.play_trial(&trial.staged, &traced, Mode::Emulated, run_env, interrupted)?;
+            let emulated = self.play_trial(&trial.staged, &traced, Mode::Emulated, run_env)?;
             trial.expected = hooks_that_ran(&emulated.unwrap_or_default()).into_keys().collect();
         }
         Ok(trial)
@@ -109,7 +103,6 @@ impl PluginUnderTest {
         plugin: &LoadedPlugin,
         mode: Mode,
         run_env: &RunEnv,
-        interrupted: &AtomicBool,
     ) -> Result<Result<Transcript, String>, RunError> {
         let mut play = self.trial_play(TomlFile { name: "one turn".to_owned(), text: ONE_TURN.to_owned() }, run_env);
         play.staged = staged.part_for(plugin);
@@ -118,7 +111,8 @@ impl PluginUnderTest {
         // The traced hooks call `rsrs`, whichever engine the plugin is for.
         play.promises = self.host.promises();
         let mut job = Some(((), run_env.job(Work::Play(Box::new(play)))));
-        let ((), played) = Pool::new(1, interrupted).next_played(|| job.take())?.ok_or(RunError::Interrupted)?;
+        let ((), played) =
+            Pool::new(1, &run_env.interrupted).next_played(|| job.take())?.ok_or(RunError::Interrupted)?;
         Ok(played.transcript)
     }
 }

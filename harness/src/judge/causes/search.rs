@@ -79,9 +79,7 @@ impl Search<'_> {
     /// Explains a turn that was continued too often, on a host for which the rule's advice names the wrong field.
     fn endless_turn(&self) -> Option<Diagnosis> {
         self.played.criteria.host.described()?;
-        let printed = |hook: &&&HookRun| {
-            !matches!(hook.output.stdout.trim(), "" | "{}") || hook.is_exit_code_accepted == Some(true)
-        };
+        let printed = |hook: &&&HookRun| has_printed(hook) || hook.is_exit_code_accepted == Some(true);
         let name = self.hooks.iter().rfind(printed)?.event_name();
         Some(Diagnosis::new(
             format!("The {name} hook continued a turn that had already been continued."),
@@ -205,7 +203,7 @@ impl Search<'_> {
         let was_reminded = self.played.earlier_steps().any(|earlier| earlier.record().observed.continuations > 0);
         let matters = self.violation.event == Event::Prompt || (self.violation.event == Event::Stop && was_reminded);
         let hooks: Vec<&HookRun> = record.hooks().iter().filter(|hook| hook.event == Event::Prompt).collect();
-        let printed = hooks.iter().any(|hook| !matches!(hook.output.stdout.trim(), "" | "{}"));
+        let printed = hooks.iter().any(|hook| has_printed(hook));
         let mut callers = record.calls.iter().filter_map(|call| record.hook_behind(call));
         let called_engine = callers.any(|hook| hook.event == Event::Prompt);
         matters && self.played.criteria.host.hooks().is_some() && !hooks.is_empty() && !printed && !called_engine
@@ -229,4 +227,9 @@ impl Search<'_> {
         }
         Diagnosis::new(cause, self.advice)
     }
+}
+
+/// Whether a hook printed more than an empty object, which some hosts want from a hook that has nothing to say.
+fn has_printed(hook: &HookRun) -> bool {
+    !matches!(hook.output.stdout.trim(), "" | "{}")
 }

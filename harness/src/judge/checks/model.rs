@@ -4,7 +4,7 @@ use super::PlayedStep;
 use super::hand_off::fact_asked_for;
 use crate::judge::check_result::{CheckResult, Checked};
 use crate::judge::wording::{exchanged, has_own_status, own_words, reads_like, statuses};
-use crate::model::{EngineCall, Event, Feature, ModelCommand, Operation, OwnToolCall};
+use crate::model::{EngineCall, Event, Feature, HeldMemory, ModelCommand, Operation, OwnToolCall};
 use crate::text::quote;
 
 fn describe(command: &ModelCommand) -> String {
@@ -55,8 +55,7 @@ pub fn followed(played: PlayedStep) -> Checked {
     {
         return stored_by_tool(played, call, fact, expected);
     }
-    let holders: Vec<_> = record.library.added.iter().filter(|memory| memory.content.contains(fact)).collect();
-    let important = holders.iter().filter(|memory| memory.important).count();
+    let (holders, important) = holders_of(played, fact);
     let host = played.criteria.host.info();
     if host.has(Feature::ModelTools) && !is_asked_for {
         return Err(CheckResult::NotApplicable("the plugin gives the model no tool that stores".to_owned()));
@@ -82,6 +81,14 @@ pub fn followed(played: PlayedStep) -> Checked {
     Err(CheckResult::wrong(format!("the model ran {}, and {outcome}", describe(write)), expected))
 }
 
+/// Returns the new memories that hold `fact`, and how many of them are important.
+fn holders_of<'a>(played: PlayedStep<'a>, fact: &str) -> (Vec<&'a HeldMemory>, usize) {
+    let added = &played.record().library.added;
+    let holders: Vec<_> = added.iter().filter(|memory| memory.content.contains(fact)).collect();
+    let important = holders.iter().filter(|memory| memory.important).count();
+    (holders, important)
+}
+
 /// Returns the call of the plugin's own tool with which the model tried to store the fact.
 fn storing_call(played: PlayedStep<'_>) -> Option<&OwnToolCall> {
     played.record().model_commands.iter().find(|command| command.writes_fact)?.call.as_ref()
@@ -105,8 +112,7 @@ fn stored_by_tool(played: PlayedStep, call: &OwnToolCall, fact: &str, expected: 
     }
     let answer = quote(&call.result.text);
     let added = &played.record().library.added;
-    let holders: Vec<_> = added.iter().filter(|memory| memory.content.contains(fact)).collect();
-    let important = holders.iter().filter(|memory| memory.important).count();
+    let (holders, important) = holders_of(played, fact);
     if important == 1 && !call.result.failed {
         return Ok(());
     }
@@ -134,7 +140,7 @@ fn stored_by_tool(played: PlayedStep, call: &OwnToolCall, fact: &str, expected: 
     if call.result.failed && !call.may_be_unrelated {
         return wrong(&format!("the tool failed: {answer}"));
     }
-    if let Some(refused) = call.engine_calls.iter().rfind(|call| call.operation == Operation::Usage && call.exit != 0)
+    if let Some(refused) = call.engine_calls.iter().rfind(|call| call.is_usage_error())
         && writes.is_empty()
     {
         return wrong(&format!("the engine refused the arguments of {}", quote(&refused.request.join(" "))));

@@ -162,7 +162,7 @@ fn failure_of(call: &OwnToolCall) -> Option<String> {
     if call.result.failed {
         return Some(format!("that tool fails: {}", quote(&call.result.text)));
     }
-    let refused = call.engine_calls.last().filter(|call| call.operation == Operation::Usage && call.exit != 0)?;
+    let refused = call.engine_calls.last().filter(|call| call.is_usage_error())?;
     Some(format!("the engine refuses the arguments of {}", quote(&refused.request.join(" "))))
 }
 

@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value, json};
 
-use super::tool_purpose::{Purpose, first_meaning, purpose_of_name, words_of};
+use super::tool_purpose::{Purpose, first_meaning, meaning_of_name, purpose_of_name};
 use crate::model::OfferedTool;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -102,10 +102,7 @@ pub fn fill(tool: &OfferedTool, wish: &Wish, all: bool) -> Filled {
 fn parameters_of(tool: &OfferedTool) -> Vec<Parameter<'_>> {
     let mut parameters = Vec::new();
     for (name, schema) in tool.parameters["properties"].as_object().into_iter().flatten() {
-        let words = words_of(name);
-        let is_in_name = |keyword: &str| words.iter().any(|word| word == keyword);
-        let by_name = ROLES.iter().find(|(_, keywords)| keywords.split_whitespace().any(is_in_name));
-        let mut role = by_name.map(|(role, _)| *role);
+        let mut role = meaning_of_name(name, &ROLES);
         let listed = schema["enum"].as_array().into_iter().flatten().filter_map(Value::as_str);
         if listed.filter_map(purpose_of_name).count() > 1 {
             role = Some(Role::Action);

@@ -60,11 +60,16 @@ pub fn first_meaning<T: Copy>(text: &str, table: &[(T, &str)]) -> Option<T> {
     found.into_iter().min_by_key(|(at, _)| *at).map(|(_, meaning)| meaning)
 }
 
+/// Returns the meaning of the first row of `table` that has one of the words of `name` as a keyword.
+pub fn meaning_of_name<T: Copy>(name: &str, table: &[(T, &str)]) -> Option<T> {
+    let words = words_of(name);
+    let is_in_name = |keyword: &str| words.iter().any(|word| word == keyword);
+    table.iter().find(|(_, keywords)| keywords.split_whitespace().any(is_in_name)).map(|(meaning, _)| *meaning)
+}
+
 /// Returns the purpose that the verb in a name states.
 pub fn purpose_of_name(name: &str) -> Option<Purpose> {
-    let words = words_of(name);
-    let is_in_name = |verb: &str| words.iter().any(|word| word == verb);
-    VERBS.iter().find(|(_, verbs)| verbs.split_whitespace().any(is_in_name)).map(|(purpose, _)| *purpose)
+    meaning_of_name(name, &VERBS)
 }
 
 /// Returns the purposes of a tool. It has several if an argument chooses the action, and none if nothing says which.
